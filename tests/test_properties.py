@@ -7,8 +7,9 @@ import yaml
 
 from vault_tools import notes, text, vault
 from vault_tools.capture import journal
-from vault_tools.memory import profiles, session, store
-from vault_tools.recall import block, facts
+from vault_tools.memory import profiles, store
+from vault_tools.memory.session import model
+from vault_tools.recall.block import build, sections
 from vault_tools.redact import redact
 
 SECRETS = [
@@ -112,7 +113,7 @@ def test_any_text_comes_back_from_a_session_note(repo, memory, seed):
         sent[f"x:{number}"] = [text.clean(words).strip() for words in said]
     fold(memory)
 
-    found = [session.load(str(path)) for path in repo.path.glob(".memory/sessions/*/*/*.md")]
+    found = [model.load(str(path)) for path in repo.path.glob(".memory/sessions/*/*/*.md")]
 
     assert len(found) == len(sent)
     for one in found:
@@ -176,7 +177,7 @@ def test_the_block_never_exceeds_its_budget_and_stored_text_starts_no_heading(me
     ours = ("# Memory: ", "## Where work stopped", "## Reports, newest", "## What the user has")
 
     for budget in [300, 301, 4000, *rng.sample(range(302, 6000), 9)]:
-        given = block.build(memory, facts.Request(profile, budget=budget))
+        given = build.build(memory, sections.Request(profile, budget=budget))
 
         assert len(given) <= budget
         headings = [line for line in given.splitlines() if line.startswith("#")]

@@ -18,7 +18,7 @@ from vault_tools.settings import Settings
 ROOT = Path(__file__).parents[1]
 NAMES = [name for group in COMMANDS.values() for names in group.values() for name in names.split()]
 LAYERS = {
-    "capture": 1, "install": 1, "memory": 2, "recall": 3, "wiki": 3,
+    "runtimes": 1, "capture": 1, "install": 1, "memory": 2, "recall": 3, "wiki": 3, "importing": 3,
     "hook": 4, "cli": 4, "mcp_server": 4, "__main__": 5,
 }  # fmt: skip
 

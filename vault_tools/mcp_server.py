@@ -13,10 +13,11 @@ from pydantic import Field
 from vault_tools import __version__, clock, text
 from vault_tools import vault as vaults
 from vault_tools.errors import VaultError
-from vault_tools.memory import items, profiles, remarks, store
-from vault_tools.recall import block, documents, facts, hits, standing
+from vault_tools.memory import items, memos, profiles, store
 from vault_tools.recall import search as searching
 from vault_tools.recall import show as showing
+from vault_tools.recall.block import build, project_notes, sections
+from vault_tools.recall.search import documents, hits
 from vault_tools.vault import Vault
 
 MAX_CHARS = 12_000
@@ -57,7 +58,9 @@ def serve(runtime: str | None, profile_name: str | None) -> None:
         """Where work stopped on a branch: goal, open todos, failing commands, recent reports and
         the user's corrections. Use it when you lack that context, or for another branch."""
         with access(search=None) as vault:
-            return block.build(vault, facts.Request(profile(vault), branch or None, in_hook=True))
+            return build.build(
+                vault, sections.Request(profile(vault), branch or None, in_hook=True)
+            )
 
     @server.tool(annotations=reading, structured_output=False)
     def search(
@@ -102,7 +105,7 @@ def serve(runtime: str | None, profile_name: str | None) -> None:
         turn = meta.get("x-codex-turn-metadata")
         native = turn.get("session_id") if isinstance(turn, dict) else None
         with access(search=False) as vault:
-            return f"Noted in {remarks.add(vault, text, 'codex' if native else runtime, native)}."
+            return f"Noted in {memos.add(vault, text, 'codex' if native else runtime, native)}."
 
     server.run()
 
@@ -112,4 +115,4 @@ def _bounded(content: str, offset: int = 0) -> str:
     more = f"\n\nCut here; go on with offset {start + MAX_CHARS}." * (
         len(content) > start + MAX_CHARS
     )
-    return CAUTION + standing.defused(text.clean(content[start : start + MAX_CHARS])) + more
+    return CAUTION + project_notes.defused(text.clean(content[start : start + MAX_CHARS])) + more

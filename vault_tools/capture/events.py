@@ -8,7 +8,7 @@ import re
 import time
 
 from vault_tools import clock, git
-from vault_tools.capture import commands
+from vault_tools.capture import shell
 from vault_tools.redact import excerpt
 from vault_tools.vault import STORE, Vault
 
@@ -124,10 +124,10 @@ def _request(vault: Vault, words: str, first: bool) -> Event:
 
 def _command(vault: Vault, raw: Event) -> Event:
     command, output = raw["command"], raw.get("output") or ""
-    outcome = commands.outcome(command, raw.get("exit"), output)
-    why = commands.reason(output) if outcome == "failed" else ""
+    outcome = shell.outcome(command, raw.get("exit"), output)
+    why = shell.reason(output) if outcome == "failed" else ""
     return {
-        "command": one_line(vault, commands.without_input(command)),
+        "command": one_line(vault, shell.without_input(command)),
         "outcome": outcome,
         "why": one_line(vault, why),
     }

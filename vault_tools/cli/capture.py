@@ -10,7 +10,7 @@ from vault_tools import vault as vaults
 from vault_tools.capture import events, journal, record
 from vault_tools.cli.output import dump, json_option, report, tell
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import remarks, runs, store
+from vault_tools.memory import checkpoints, memos, store
 from vault_tools.redact import redact
 
 MAX_INPUT = 100_000_000
@@ -35,7 +35,7 @@ def note(words: tuple[str, ...], as_json: bool) -> None:
     \b
       vault-memory note "Refunds round half to even, as the bank does."
     """
-    session = remarks.add(vaults.current(), _words(words))
+    session = memos.add(vaults.current(), _words(words))
     report(as_json, {"id": session}, f"Noted in {session}.")
 
 
@@ -58,11 +58,11 @@ def checkpoint(name: str | None, words: tuple[str, ...], done: bool, as_json: bo
     if name is None:
         from vault_tools.cli import access
 
-        left = runs.left(access.allowed(search=False))
+        left = checkpoints.left(access.allowed(search=False))
         lines = "\n".join(f"{run.name}: {text.line(run.text)}" for run in left)
         report(as_json, [run._asdict() for run in left], lines or "No checkpoints.")
     elif done:
-        existed = runs.finish(vault, name)
+        existed = checkpoints.finish(vault, name)
         report(
             as_json,
             {"deleted": existed},
@@ -70,7 +70,7 @@ def checkpoint(name: str | None, words: tuple[str, ...], done: bool, as_json: bo
         )
     else:
         vault.require_on()
-        path = vault.relative(runs.save(vault, name, _words(words)))
+        path = vault.relative(checkpoints.save(vault, name, _words(words)))
         report(as_json, {"path": path}, "Checkpoint saved.")
 
 

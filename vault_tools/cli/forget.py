@@ -9,7 +9,7 @@ from vault_tools import clock, text
 from vault_tools.cli import access
 from vault_tools.cli.output import dump, is_interactive, json_option, say, tell
 from vault_tools.errors import VaultError
-from vault_tools.memory import items, retention, store
+from vault_tools.memory import forget, items, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.vault import Vault
 from vault_tools.wiki import drafts, inbox
@@ -17,10 +17,10 @@ from vault_tools.wiki import drafts, inbox
 _DAYS = {"": 1, "d": 1, "w": 7, "m": 30, "y": 365}
 
 
-@click.command()
+@click.command("forget")
 @click.argument("name", metavar="ID")
 @json_option
-def forget(name: str, as_json: bool) -> None:
+def forget_(name: str, as_json: bool) -> None:
     """Erase a session, a report or a candidate from memory. No import brings it back.
 
     \b
@@ -34,8 +34,8 @@ def forget(name: str, as_json: bool) -> None:
         click.confirm(question, abort=True, err=True)
     with store.opened(vault) as found:
         item = _find(found, item.id)
-        remaining = retention.backing(found, item)
-        phrases = retention.forget(found, [item])
+        remaining = forget.backing(found, item)
+        phrases = forget.forget(found, [item])
     inbox.forget(vault, phrases, item.session.id if isinstance(item, items.Report) else "")
     if as_json:
         return dump({"id": item.id, "promoted": remaining})
@@ -49,7 +49,7 @@ def _find(found: Catalog, name: str) -> items.Item:
     try:
         return items.find(found, name)
     except VaultError:
-        named = [one for one in retention.orphans(found) if one.id.startswith(name)]
+        named = [one for one in forget.orphans(found) if one.id.startswith(name)]
         if len(named) != 1:
             raise
         return named[0]
@@ -92,7 +92,7 @@ def prune(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bool
     """
     vault = access.allowed()
     with store.opened(vault) as found:
-        doomed, spared = retention.stale(found, before, everything=everything)
+        doomed, spared = forget.stale(found, before, everything=everything)
     if not as_json:
         for item in doomed:
             say(f"{item.id}  {_about(vault, item)}")
@@ -103,9 +103,9 @@ def prune(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bool
     if erase:
         with store.opened(vault) as found:  # A session may have come back to life meanwhile.
             agreed = {item.id for item in doomed}
-            still, _ = retention.stale(found, before, everything=everything)
+            still, _ = forget.stale(found, before, everything=everything)
             doomed = [item for item in still if item.id in agreed]
-            retention.forget(found, doomed, pruning=True)
+            forget.forget(found, doomed, pruning=True)
         inbox.forget(vault, [])
     if as_json:
         dump({"items": [item.id for item in doomed], "spared": spared, "erased": erase})

@@ -7,8 +7,8 @@ import click
 
 from vault_tools import vault as vaults
 from vault_tools.cli import output
-from vault_tools.memory import imports
-from vault_tools.memory.importer import Outcome
+from vault_tools.importing import run
+from vault_tools.importing.importer import Outcome
 from vault_tools.text import count
 
 _LEFT = {
@@ -41,7 +41,7 @@ def import_(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
       vault-memory import ~/.claude/projects/-home-me-old-name/
     """
     vault = vaults.current()
-    outcomes = imports.run(
+    outcomes = run.run(
         vault, paths, dry_run=dry_run, progress=lambda items: output.progress(items, "Importing")
     )
     added = [outcome for outcome in outcomes if outcome.events]

@@ -9,8 +9,8 @@ from vault_tools import text
 from vault_tools import vault as vaults
 from vault_tools.cli.output import dump, json_option, progress, say, tell
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.wiki import findings, lint
-from vault_tools.wiki.findings import Finding
+from vault_tools.wiki.lint import findings, run
+from vault_tools.wiki.lint.findings import Finding
 
 
 @click.command("lint")
@@ -43,11 +43,11 @@ def lint_(
         raise UsageError("give paths, --staged or --range, not several")
     bar = partial(progress, label="Checking")
     if paths:
-        found = lint.named(vaults.find(), list(paths), wiki_only, bar)
+        found = run.named(vaults.find(), list(paths), wiki_only, bar)
     elif span is not None:
-        found = lint.commits(vaults.checkout(), span)
+        found = run.commits(vaults.checkout(), span)
     else:
-        found = lint.staged(vaults.checkout()) if staged else lint.tree(vaults.checkout(), bar)
+        found = run.staged(vaults.checkout()) if staged else run.tree(vaults.checkout(), bar)
     if fix:
         found = _fixed(found, from_root=not paths)
     if as_json or layout == "json":
@@ -60,14 +60,14 @@ def lint_(
 
 
 def _fixed(found: list[Finding], *, from_root: bool) -> list[Finding]:
-    from vault_tools.wiki import rescue
+    from vault_tools.wiki.lint import fix
 
     moved = set()
     for finding in (one for one in found if one.fixable):
         vault = vaults.current()
         path = finding.path if from_root else vault.relative(os.path.abspath(finding.path))
         try:
-            name = rescue.move(vault, path)
+            name = fix.move(vault, path)
             moved.add(finding.path)
             tell(text.line(f"Moved {finding.path} into memory, redacted, as {name}."))
             tell(f"To keep its gist: `vault-memory promote {name} --edit`.")

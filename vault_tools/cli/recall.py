@@ -2,15 +2,15 @@
 
 import click
 
-from vault_tools import clock, settings, text
+from vault_tools import clock, runtimes, settings, text
 from vault_tools import vault as vaults
-from vault_tools.capture import caller, journal, runtimes
+from vault_tools.capture import caller, journal
 from vault_tools.cli import access
 from vault_tools.cli.output import dump, json_option, say, styled, tell, write
 from vault_tools.errors import VaultError
 from vault_tools.memory import items, store
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.session import Session
+from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 
 profile_option = click.option("--profile", metavar="NAME", help="Ask as this agent profile.")
@@ -33,12 +33,12 @@ def resume(branch: str | None, profile: str | None, budget: int | None, as_json:
       vault-memory resume
       vault-memory resume --branch fix/login --budget 1500
     """
-    from vault_tools.recall import block, facts
+    from vault_tools.recall.block import build, sections
 
     vault = vaults.current()
     # An agent that names another profile gains nothing by it.
     chosen = access.profile(vault, None if caller.runtimes() else profile)
-    content = block.build(vault, facts.Request(chosen, branch, budget))
+    content = build.build(vault, sections.Request(chosen, branch, budget))
     if as_json:
         dump({"block": content, "profile": chosen.name or None})
     else:

@@ -21,7 +21,7 @@ from vault_tools.cli.output import (
 from vault_tools.errors import VaultError
 from vault_tools.memory import backlog, items, store
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.session import Session
+from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 from vault_tools.vault import Vault
 from vault_tools.wiki import drafts, inbox, promote

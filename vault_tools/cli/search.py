@@ -9,7 +9,8 @@ from vault_tools import clock
 from vault_tools.cli import access
 from vault_tools.cli.output import dump, json_option, progress, styled, tell, write
 from vault_tools.errors import UsageError
-from vault_tools.recall import documents, hits, search
+from vault_tools.recall import search
+from vault_tools.recall.search import documents, hits
 
 
 def _day(context: click.Context, option: click.Parameter, value: str | None) -> str | None:

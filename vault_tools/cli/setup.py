@@ -12,10 +12,11 @@ from vault_tools import vault as vaults
 from vault_tools.capture import journal
 from vault_tools.cli.output import dump, json_option, report, say
 from vault_tools.errors import VaultError
+from vault_tools.importing import run
 from vault_tools.install import agents, health, setup
 from vault_tools.install.entries import AGENTS
 from vault_tools.install.ledger import Ledger
-from vault_tools.memory import backlog, imports, profiles, slips, store
+from vault_tools.memory import backlog, bypassed, profiles, store
 from vault_tools.vault import STORE, Vault
 
 _AGENT = click.Choice(list(AGENTS), case_sensitive=False)
@@ -59,7 +60,7 @@ def init(wiki: str | None, names: tuple[str, ...], mcp: bool, as_json: bool) -> 
     outcome = setup.init(vault, wiki, list(names), mcp=mcp)
     if mcp and not health.has_mcp():
         outcome.left.append(health.NO_MCP)
-    if past := imports.available(vaults.current()):
+    if past := run.available(vaults.current()):
         counts = ", ".join(f"{n} of {AGENTS[name].title}" for name, n in past.items())
         outcome.left.append(f"Past sessions can be imported ({counts}): `vault-memory import`.")
     return _tell(outcome, as_json)
@@ -109,7 +110,7 @@ def status(clear: bool, as_json: bool) -> int:
 
 
 def _state(vault: Vault) -> dict[str, Any]:
-    ledger, problems = Ledger(vault), slips.warnings(vault)
+    ledger, problems = Ledger(vault), bypassed.warnings(vault)
     sessions, pending, days, summary = 0, 0, 0, ""
     try:
         with store.opened(vault, reading=True) as found:

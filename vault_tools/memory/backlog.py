@@ -8,7 +8,7 @@ from vault_tools.memory import store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.items import Item
-from vault_tools.memory.session import Session
+from vault_tools.memory.session.model import Session
 
 OLD_DAYS = 14
 _PENDING = "FROM notes WHERE review = 'pending'"

@@ -6,7 +6,7 @@ from typing import Any
 from vault_tools import clock, files, notes, text
 from vault_tools.capture import feedback
 from vault_tools.memory import tombstones
-from vault_tools.memory.outline import Outline
+from vault_tools.memory.session.outline import Outline
 from vault_tools.notes import Note, Unreadable
 from vault_tools.vault import Vault
 

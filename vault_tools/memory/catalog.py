@@ -10,9 +10,10 @@ from typing import Any
 from vault_tools import files
 from vault_tools.capture import journal
 from vault_tools.errors import VaultError
-from vault_tools.memory import candidates, database, session
+from vault_tools.memory import candidates, database
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.session import Session
+from vault_tools.memory.session import model
+from vault_tools.memory.session.model import Session
 from vault_tools.notes import Unreadable
 from vault_tools.vault import Vault
 
@@ -61,7 +62,7 @@ class Catalog:
         """The sessions at the paths that a query selects, read from their notes."""
         for path in self.column(query, *values):
             with suppress(Unreadable):
-                yield session.load(self.vault.private(path))
+                yield model.load(self.vault.private(path))
 
     def candidates(self, query: str, *values: object) -> Iterator[Candidate]:
         for path in self.column(query, *values):
@@ -165,7 +166,7 @@ class Catalog:
                 return self._put(
                     relative, said.kind, said.id, said.review, started, said.updated, said.count
                 )
-            found = session.load(path)
+            found = model.load(path)
             name = journal.key(found.id)
             self._check_unique(path, name)
             # An editor that had the note open may have saved an older version over ours.

@@ -10,7 +10,7 @@ from vault_tools.capture import caller, events, journal
 from vault_tools.capture.events import Event
 from vault_tools.memory import rewrites, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.scribe import ID_CHARS
+from vault_tools.memory.session.writer import ID_CHARS
 from vault_tools.vault import Vault
 
 _BACKUP = re.compile(r"(?i)vault backup|(auto(matic|mated)?[ -]?(backup|commit|sync|save))\b")

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from vault_tools import git, text
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import candidates, session
+from vault_tools.memory import candidates
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.entries import Commit, Turn
-from vault_tools.memory.scribe import ID_CHARS
-from vault_tools.memory.session import Session
+from vault_tools.memory.session import model
+from vault_tools.memory.session.lines import Commit, Turn
+from vault_tools.memory.session.model import Session
+from vault_tools.memory.session.writer import ID_CHARS
 
 
 class Report(NamedTuple):
@@ -67,7 +68,7 @@ def find(found: Catalog, name: str) -> Item:
         more = ", …" if len(ids) > 4 else ""
         raise VaultError(f"{name} could be {', '.join(ids[:4])}{more}; type more of the id")
     if rows:
-        load = candidates.load if rows[0][1].startswith("feedback/") else session.load
+        load = candidates.load if rows[0][1].startswith("feedback/") else model.load
         return load(found.vault.private(rows[0][1]))
     if made := _commit(found, name):
         return made

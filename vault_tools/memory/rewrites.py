@@ -11,7 +11,7 @@ from vault_tools import files, git
 from vault_tools.capture import journal
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.scribe import ID_CHARS
+from vault_tools.memory.session.writer import ID_CHARS
 from vault_tools.vault import Vault
 
 MOST = 500

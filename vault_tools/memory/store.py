@@ -6,8 +6,9 @@ from contextlib import ExitStack, closing, contextmanager
 
 from vault_tools import failures, files, git, notes
 from vault_tools.capture import journal
-from vault_tools.memory import catalog, database, fold
+from vault_tools.memory import catalog, database
 from vault_tools.memory.catalog import HOOK_SECONDS, Catalog
+from vault_tools.memory.session import fold
 from vault_tools.notes import Value
 from vault_tools.vault import Vault
 

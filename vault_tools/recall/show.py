@@ -6,7 +6,7 @@ from typing import Any
 from vault_tools import text
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.items import Item, Made
-from vault_tools.memory.session import Session
+from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
 
 

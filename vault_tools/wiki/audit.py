@@ -4,11 +4,12 @@ import re
 
 from vault_tools import files
 from vault_tools.capture import journal
-from vault_tools.memory import fold, promoted
+from vault_tools.memory import promoted
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.items import Item
-from vault_tools.memory.session import Session
+from vault_tools.memory.session import fold
+from vault_tools.memory.session.model import Session
 
 
 def trail(found: Catalog, item: Item) -> str:

@@ -11,11 +11,11 @@ from vault_tools.errors import VaultError
 from vault_tools.memory import reports
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.items import Item, Made, Report
-from vault_tools.memory.session import Session, useful
+from vault_tools.memory.session.model import Session, useful
 from vault_tools.redact import redact
 from vault_tools.vault import Vault
-from vault_tools.wiki import rescue
 from vault_tools.wiki.inert import inert
+from vault_tools.wiki.lint import fix
 
 TITLE_CHARS = 70
 
@@ -74,7 +74,7 @@ def substance(item: Item) -> dict[str, Any]:
         ]
         values |= {
             "goal": next((part.task for part in parts if part.task), ""),
-            "body": _account(told) or rescue.last_answer(session.moved),
+            "body": _account(told) or fix.last_answer(session.moved),
             "decisions": [remark.text for part in parts for remark in part.remarks],
             "open": [text.line(point) for point in points],
             "date": clock.day(session.updated),

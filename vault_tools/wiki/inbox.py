@@ -17,7 +17,7 @@ from vault_tools.errors import VaultError
 from vault_tools.install import exclude
 from vault_tools.memory import backlog, items, promoted, scrub, store
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.session import Session
+from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
 from vault_tools.wiki import drafts, promote
 

@@ -12,8 +12,9 @@ from vault_tools.memory.items import Item, Report
 from vault_tools.notes import Note, Value
 from vault_tools.redact import redact
 from vault_tools.vault import Vault
-from vault_tools.wiki import audit, drafts, names, rules
+from vault_tools.wiki import audit, drafts, names
 from vault_tools.wiki.inert import inert, nested
+from vault_tools.wiki.lint import rules
 
 KINDS = ("decision", "preference", "skill", "note")
 MAX_BODY = 200_000

@@ -1,0 +1,1 @@
+"""Reading past sessions from the clients' own transcripts."""

@@ -1,0 +1,114 @@
+"""Codex's `rollout-*.jsonl`. It tells most things twice: as sent to the model, and as shown."""
+
+import re
+from collections.abc import Iterator
+
+from vault_tools.capture import events
+from vault_tools.runtimes import tools
+from vault_tools.runtimes.reader import DONE, WORKING, Event, Reader, objects
+from vault_tools.runtimes.records import Record
+from vault_tools.runtimes.tools import mapping, pick, text_of
+
+_EXIT = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+
+
+class Codex(Reader):
+    runtime = "codex"
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        # What the model gets in the user's name includes much that the user never typed. So it
+        # counts only in a transcript that shows no prompts, and only the last before a reply.
+        self.shows_prompts = False
+        self.sent: list[Event] = []
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return record.get("type") == "session_meta" and "payload" in record
+
+    def read(self, record: Record) -> Iterator[Event]:
+        kind, payload = record.get("type"), mapping(record.get("payload"))
+        self.at(record.get("timestamp"))
+        if kind == "session_meta" and not self.native:
+            self.native = pick(payload, "id", "session_id")
+            self.branch = pick(mapping(payload.get("git")), "branch")
+            self.subagent = "subagent" in (
+                *mapping(payload.get("source")),
+                payload.get("thread_source"),
+            )
+        if kind in ("session_meta", "turn_context"):
+            self.cwd = pick(payload, "cwd") or self.cwd
+        elif kind == "event_msg":
+            yield from self._shown(mapping(payload.get("item")) or payload, payload.get("type"))
+        elif kind == "response_item":
+            yield from self._sent(payload)
+
+    def finish(self) -> Iterator[Event]:
+        sent, self.sent = self.sent, []
+        yield from sent
+
+    def _shown(self, item: Record, news: object) -> Iterator[Event]:
+        kind = item.get("type") if news == "item_completed" else news
+        text = pick(item, "message", "last_agent_message") or text_of(item.get("content"))
+        if kind in ("UserMessage", "user_message"):
+            self.shows_prompts, self.sent = True, []
+            yield {"event": "prompt", "text": _request(text)}
+        elif kind in ("AgentMessage", "agent_message", "task_complete"):
+            yield from self._said(text, item)
+            if kind == "task_complete":
+                yield DONE
+        elif kind == "turn_aborted":
+            yield WORKING
+        elif kind in ("CommandExecution", "FileChange"):
+            yield from self.finish()
+            self.calls.pop(pick(item, "id"), None)
+            if kind == "CommandExecution" and item.get("status") != "declined":
+                code = item.get("exit_code")
+                output = pick(item, "aggregated_output")
+                yield from tools.events("shell", item, output, code if type(code) is int else None)
+            elif item.get("status", "completed") == "completed":
+                yield {"event": "edit", "paths": list(mapping(item.get("changes")))}
+
+    def _sent(self, item: Record) -> Iterator[Event]:
+        kind, call = pick(item, "type"), pick(item, "call_id")
+        if kind == "message" and item.get("role") == "user" and not self.shows_prompts:
+            blocks = (events.spoken(pick(b, "text")) for b in objects(item.get("content")))
+            if text := "\n".join(b for b in blocks if not re.match(r"</?(skill|image)\b", b)):
+                self.sent = [{"event": "prompt", "text": _request(text), "time": self.time}]
+        elif kind == "message" and item.get("role") == "assistant":
+            yield from self._said(text_of(item.get("content")), item)
+        elif kind in _CALLS:
+            yield from self.finish()
+            arguments = item.get("arguments") or item.get("input") or item.get("action")
+            yield self.called(call, pick(item, "name") or "shell", arguments)
+        elif kind.endswith("_call_output") and call in self.calls:
+            yield from _result(*self.calls.pop(call), text_of(item.get("output")))
+
+    def _said(self, text: str, item: Record) -> Iterator[Event]:
+        yield from self.finish()
+        for call in [call for call, (name, _) in self.calls.items() if name == "apply_patch"]:
+            yield from tools.events(*self.calls.pop(call))
+        if item.get("phase") == "commentary":
+            yield WORKING
+        elif text:
+            yield {"event": "said", "text": text}
+
+
+def _request(text: str) -> str:
+    """The editor extension puts the open files before the user's words."""
+    return text.partition("## My request for Codex:")[2] or text
+
+
+def _result(name: str, arguments: object, output: str) -> Iterator[Event]:
+    command = mapping(arguments).get("command")
+    if isinstance(command, list) and command[:1] == ["apply_patch"]:
+        name, arguments = "apply_patch", command[-1]
+    if wrapped := mapping(output):
+        code, output = mapping(wrapped.get("metadata")).get("exit_code"), pick(wrapped, "output")
+    else:
+        header, found, body = output.partition("Output:\n")
+        told = _EXIT.search(header[:1000])
+        refused = name == "apply_patch" and "Success" not in output
+        code, output = int(told[1]) if told else refused or None, body if found else output
+    return tools.events(name, arguments, output, code if isinstance(code, int) else None)

@@ -1,0 +1,1 @@
+"""The gate that keeps transcripts, secrets and memory files out of the wiki."""
