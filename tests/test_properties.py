@@ -5,11 +5,11 @@ import random
 import pytest
 import yaml
 
-from vault_tools import notes, text, vault
+from vault_tools import notes, raw, text, vault
 from vault_tools.capture import journal
 from vault_tools.memory import profiles, store
 from vault_tools.memory.session import model
-from vault_tools.recall.block import build, sections
+from vault_tools.recall.block import build
 from vault_tools.redact import redact
 
 SECRETS = [
@@ -48,24 +48,24 @@ def random_event(rng):
     path = f"{rng.choice(['src', 'l’été', 'a `b`'])}/{rng.randrange(5)}.py"
     tasks = rng.sample(["Add a key", "Write docs", "[x] odd", "Call — Ana"], rng.randrange(4))
     rules = ["Never use floats for money.", "No, use tabs instead.", "ok", "Perfect."]
-    kind, fields = rng.choice(
+    event = rng.choice(
         [
-            ("prompt", {"text": prose(rng, 40)}),
-            ("prompt", {"text": rng.choice(rules)}),
-            ("answer", {"text": prose(rng, 120)}),
-            ("answer", {"text": rng.choice(["Done.", "Refunds are checked now.", ""])}),
-            ("note", {"text": prose(rng)}),
-            ("edit", {"paths": [path]}),
-            ("command", {"command": f"pytest {path}", "exit": 0}),
-            ("command", {"command": f"make {prose(rng, 3)}", "exit": 1, "output": prose(rng)}),
-            ("todos", {"todos": [{"text": t, "status": rng.choice(["", "done"])} for t in tasks]}),
-            ("commit", {"commit": rng.randbytes(20).hex(), "subject": prose(rng), "paths": [path]}),
-            (rng.choice(["start", "compact", "end"]), {}),
+            raw.Prompt(prose(rng, 40)),
+            raw.Prompt(rng.choice(rules)),
+            raw.Answer(prose(rng, 120)),
+            raw.Answer(rng.choice(["Done.", "Refunds are checked now.", ""])),
+            raw.Memo(prose(rng)),
+            raw.Edit([path]),
+            raw.Command(f"pytest {path}", exit_code=0),
+            raw.Command(f"make {prose(rng, 3)}", prose(rng), 1),
+            raw.Todos([(task, rng.choice(["", "done"])) for task in tasks]),
+            raw.Commit(rng.randbytes(20).hex(), prose(rng), [path], backup=False),
+            rng.choice([raw.Start(), raw.Compact(), raw.End()]),
         ]
     )
-    branch = rng.choice(["main", "main", "main", "fix/é`1", "0123"])
-    time = f"2026-03-09T14:{rng.randrange(60):02}:00"
-    return {"event": kind, "branch": branch, "time": time, **fields}
+    event.branch = rng.choice(["main", "main", "main", "fix/é`1", "0123"])
+    event.time = f"2026-03-09T14:{rng.randrange(60):02}:00"
+    return event
 
 
 @pytest.fixture
@@ -106,10 +106,9 @@ def test_any_text_comes_back_from_a_session_note(repo, memory, seed):
     for number in range(40):
         # The sentence keeps a jumble from counting as small talk, which is rightly dropped.
         said = [f"{prose(rng, 5)} Move table {n} to the schema. {prose(rng, 5)}" for n in range(6)]
-        kinds = ["prompt", "answer"] * 2 + ["note"]
-        events = [{"event": kind, "text": words} for kind, words in zip(kinds, said, strict=False)]
-        events.append({"event": "todos", "todos": [{"text": said[-1]}]})
-        journal.record(memory, f"x:{number}", [event | {"branch": "main"} for event in events])
+        kinds = [raw.Prompt, raw.Answer, raw.Prompt, raw.Answer, raw.Memo]
+        events = [kind(words) for kind, words in zip(kinds, said, strict=False)]
+        journal.record(memory, f"x:{number}", [*events, raw.Todos([(said[-1], "")])])
         sent[f"x:{number}"] = [text.clean(words).strip() for words in said]
     fold(memory)
 
@@ -120,7 +119,7 @@ def test_any_text_comes_back_from_a_session_note(repo, memory, seed):
         (part,) = one.parts
         *turns, remark, todo = sent[one.id]
         assert [words for turn in one.turns for words in (turn.request, turn.report)] == turns
-        assert [entry.text for entry in part.remarks] == [text.line(remark)]
+        assert [entry.text for entry in part.memos] == [text.line(remark)]
         assert part.todos == [(text.line(todo, 200), False)]
 
 
@@ -177,7 +176,7 @@ def test_the_block_never_exceeds_its_budget_and_stored_text_starts_no_heading(me
     ours = ("# Memory: ", "## Where work stopped", "## Reports, newest", "## What the user has")
 
     for budget in [300, 301, 4000, *rng.sample(range(302, 6000), 9)]:
-        given = build.build(memory, sections.Request(profile, budget=budget))
+        given = build.build(memory, build.Asker(profile, budget=budget))
 
         assert len(given) <= budget
         headings = [line for line in given.splitlines() if line.startswith("#")]

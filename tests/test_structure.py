@@ -11,31 +11,104 @@ import pytest
 from conftest import PROGRAM
 
 import vault_tools
-from vault_tools.capture.record import NEEDS
+from vault_tools import raw, runtimes
+from vault_tools.capture.record import READERS
 from vault_tools.cli.app import COMMANDS
 from vault_tools.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-NAMES = [name for group in COMMANDS.values() for names in group.values() for name in names.split()]
+NAMES = [name for names in COMMANDS.values() for name in names]
 LAYERS = {
-    "runtimes": 1, "capture": 1, "install": 1, "memory": 2, "recall": 3, "wiki": 3, "importing": 3,
-    "hook": 4, "cli": 4, "mcp_server": 4, "__main__": 5,
+    "runtimes": 1, "capture": 2, "install": 2, "memory": 3, "importing": 4, "recall": 5, "wiki": 5,
+    "hook": 6, "cli": 6, "mcp_server": 6, "__main__": 7,
 }  # fmt: skip
+APART = (2, 5)  # The packages in these layers do not import each other.
+MODULES = {
+    path.relative_to(ROOT / "vault_tools").as_posix(): ast.parse(path.read_text(encoding="utf-8"))
+    for path in (ROOT / "vault_tools").rglob("*.py")
+}
+
+
+def nodes(*kinds):
+    for name, tree in MODULES.items():
+        yield from ((name, node) for node in ast.walk(tree) if isinstance(node, kinds))
+
+
+def imports():
+    """(module, the dotted name of something that it imports)."""
+    for name, node in nodes(ast.Import, ast.ImportFrom):
+        prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        yield from ((name, prefix + alias.name) for alias in node.names)
+
+
+def strings():
+    return ((name, n.value) for name, n in nodes(ast.Constant) if isinstance(n.value, str))
 
 
 def test_imports_only_point_down():
     wrong = []
-    for path in (ROOT / "vault_tools").rglob("*.py"):
-        own = path.relative_to(ROOT / "vault_tools").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-                package, other, *_ = f"{prefix}{alias.name}.".split(".")
-                ours, theirs = LAYERS.get(own, 0), LAYERS.get(other, 0)
-                sideways = theirs == ours and other != own and ours in (1, 3)
-                if package == "vault_tools" and (theirs > ours or sideways):
-                    wrong.append(f"{path}: {other}")
+    for name, imported in imports():
+        own = name.partition("/")[0].removesuffix(".py")
+        package, other, *_ = f"{imported}.".split(".")
+        ours, theirs = LAYERS.get(own, 0), LAYERS.get(other, 0)
+        sideways = theirs == ours and other != own and ours in APART
+        if package == "vault_tools" and (theirs > ours or sideways):
+            wrong.append(f"{name}: {other}")
     assert wrong == []
+
+
+def test_sql_stands_only_in_the_catalog_the_index_and_readers_of_clients_databases():
+    statement = re.compile(r"\b(SELECT|WHERE|(INSERT|REPLACE) INTO|DELETE FROM|UPDATE|CREATE) ")
+    holders = {name for name, text in strings() if statement.search(text)}
+    own = {name for name in holders if not re.fullmatch(r"runtimes/\w+/database\.py", name)}
+    assert own == {"memory/catalog.py", "recall/search/index.py"}
+
+
+def test_only_its_own_folder_and_the_registry_name_a_runtime():
+    # The lint knows the names of many machines, as words in a page.
+    named = {
+        (name, text)
+        for name, text in strings()
+        if text in runtimes.NAMES
+        and not name.startswith((f"runtimes/{text}/", "wiki/transcript/", "redact/"))
+    }
+    assert named == {("runtimes/__init__.py", name) for name in runtimes.NAMES}
+
+
+def test_stored_events_are_made_in_one_module_and_each_kind_has_its_raw_type():
+    calls = ((name, ast.unparse(node.func)) for name, node in nodes(ast.Call))
+    assert {name for name, called in calls if called.split(".")[-1] == "Event"} == {
+        "capture/events.py"
+    }
+    assert sorted(kind.kind for kind in raw.RawEvent.__subclasses__()) == sorted(raw.Kind)
+
+
+@pytest.mark.parametrize(
+    ("library", "module"),
+    [
+        ("mistune", "markdown.py"),
+        ("frontmatter", "properties.py"),
+        ("tomlkit", "toml.py"),
+        ("jinja2", "render.py"),
+        ("datetime", "clock.py"),
+    ],
+)
+def test_each_parser_sits_behind_one_module(library, module):
+    assert {name for name, imported in imports() if imported.split(".")[0] == library} == {module}
+
+
+def decisions(node):
+    if isinstance(node, ast.BoolOp):
+        return len(node.values) - 1
+    if isinstance(node, ast.comprehension):
+        return 1 + len(node.ifs)
+    branching = ast.If | ast.IfExp | ast.For | ast.While | ast.ExceptHandler | ast.match_case
+    return 1 if isinstance(node, branching) else 0
+
+
+def test_no_function_makes_more_than_twenty_decisions():
+    functions = nodes(ast.FunctionDef)
+    assert [(name, f.name) for name, f in functions if sum(map(decisions, ast.walk(f))) > 20] == []
 
 
 def test_a_tool_event_imports_only_light_standard_modules(repo):
@@ -49,7 +122,7 @@ def test_a_tool_event_imports_only_light_standard_modules(repo):
     modules = imported(PROGRAM, "hook", "claude", input=payload) - imported("-c", "import json")
     others = {name for name in modules if not name.startswith("vault_tools")}
     light = {"__future__", "binascii", "collections.abc", "contextlib", "fcntl", "gc", "signal"}
-    light.add("encodings.utf_8_sig")
+    light |= {"encodings.utf_8_sig", "shlex"}
     assert others <= light and repo.json("show", "claude:0a")["events"] == 2
     assert not any(re.search(r"\.(memory|recall|wiki|cli|install)\b", name) for name in modules)
 
@@ -61,7 +134,7 @@ def test_the_manual_names_every_command_option_setting_and_event(plain):
         rows = "".join(re.findall(rf"(?m)^\| `{name}\b.*", manual))
         assert rows and {o for o in options if o not in rows} <= {"--help", "--json", "--profile"}
     keys = [key for key in vars(Settings) if key[0] != "_"]
-    assert [word for word in [*keys, *NEEDS] if f"`{word}`" not in manual] == []
+    assert [word for word in [*keys, *READERS] if f"`{word}`" not in manual] == []
 
 
 @pytest.mark.parametrize("command", ["resume", "list sessions", "search a", "note a", "off"])

@@ -4,10 +4,10 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from vault_tools.errors import VaultError
+from vault_tools.errors import Unreadable, VaultError
 
 if sys.platform == "win32":
     import msvcrt
@@ -29,10 +29,23 @@ class Busy(VaultError):
     """Another process held a lock for longer than we could wait."""
 
 
+class NotUtf8(Unreadable):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} is not UTF-8; save it as UTF-8")
+
+
 def decode(data: bytes, errors: str = "replace") -> str:
     """Text with LF line ends, from UTF-8 or UTF-16 with or without a byte order mark."""
     text = data.decode(json.detect_encoding(data), errors)
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_exactly(data: bytes, name: str) -> str:
+    """The same for text that we keep or rewrite, where a lost accent would be lost for good."""
+    try:
+        return decode(data, "strict")
+    except UnicodeError:
+        raise NotUtf8(name) from None
 
 
 def read(path: str, limit: int = -1) -> bytes:
@@ -79,18 +92,48 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
-def write(path: str, data: bytes, mode: int = 0o600, *, expect: bytes | None = None) -> bool:
-    """Replace a file in one step. With `expect`, give up if someone saved it meanwhile."""
+def fingerprint(status: os.stat_result) -> int:
+    """Changes whenever a file does, even if an editor or a sync puts its date back."""
+    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+
+
+def markdown_in(folder: str) -> Iterator[os.DirEntry[str]]:
+    """The notes directly in a folder, less links."""
+    if os.path.isdir(folder):
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
+                    yield entry
+
+
+def write(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Replace a file in one step. For one that a person may be editing, use `update`."""
+    _replace(path, data, mode, expected=None)
+
+
+def update(path: str, change: Callable[[bytes], bytes], mode: int = 0o600, limit: int = -1) -> None:
+    """Replace a file with what `change` makes of its first `limit` bytes.
+
+    If someone saves the file meanwhile, `change` is called again with their version.
+    """
+    while True:
+        old = read(path, limit)
+        new = change(old)
+        if new == old or _replace(path, new, mode, expected=old):
+            return
+
+
+def _replace(path: str, data: bytes, mode: int, expected: bytes | None) -> bool:
     temporary = os.path.join(os.path.dirname(path), TEMPORARY.replace("*", os.urandom(4).hex()))
     try:
         with open(create(temporary, os.O_WRONLY | os.O_EXCL, mode), "wb") as file:
             file.write(data)
-            if expect:  # It may hold what a person typed, which a power cut must not take.
+            if expected:  # It may hold what a person typed, which a power cut must not take.
                 file.flush()
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             os.chmod(temporary, os.stat(path).st_mode)
-        if expect is not None and read(path) != expect:
+        if expected is not None and read(path) != expected:
             return False
         os.replace(temporary, path)
         return True

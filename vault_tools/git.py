@@ -8,6 +8,7 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
 DETACHED = "HEAD"
+ID_CHARS = 12  # How much of a commit's id a note keeps.
 
 
 class Commit:
@@ -15,6 +16,7 @@ class Commit:
         self.id, authored, parents, self.subject = line.split("\x1f", 3)
         self.authored = int(authored or 0)
         self.parents = parents.split()
+        self.short_id = self.id[:ID_CHARS]
 
 
 def raw(vault: Vault, *args: str, check: bool = False) -> bytes:
@@ -59,6 +61,10 @@ def branches(vault: Vault) -> list[str]:
     return text(vault, "for-each-ref", *listing).split()
 
 
+def is_rebasing(vault: Vault) -> bool:
+    return any(os.path.isdir(f"{vault.git_dir}/rebase-{kind}") for kind in ("merge", "apply"))
+
+
 def ref(name: str) -> str:
     """A branch name that git cannot take for a tag, a path or an option."""
     return name if name == DETACHED else f"refs/heads/{name}"
@@ -72,16 +78,14 @@ def log(vault: Vault, *args: str) -> list[Commit]:
     return [Commit(line) for line in listing.split("\0") if line]
 
 
-def reflog(vault: Vault, name: str, limit: int) -> list[tuple[str, int, str]]:
-    """The newest moves of a ref, newest first, as (commit, time, cause)."""
-    options = ("--no-show-signature", "--date=unix", "--format=%H %gd %gs", f"-{limit}")
-    lines = text(vault, "log", "-g", *options, name, "--").split("\n")
-    moves = [line.split(" ", 2) for line in lines if line]
-    return [(new, int(at.rpartition("{")[2].rstrip("}")), cause) for new, at, cause in moves]
-
-
 def changed_by(vault: Vault, commit: str) -> list[str]:
     return paths(vault, "diff-tree", "--root", "--no-commit-id", "--name-only", "-r", commit)
+
+
+def hooks_folder(vault: Vault) -> str:
+    """The one in effect, which `core.hooksPath` may name."""
+    asked = text(vault, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    return os.path.realpath(asked)
 
 
 def worktrees(vault: Vault) -> list[str]:
@@ -97,8 +101,8 @@ def uncommitted(vault: Vault) -> dict[str, str]:
 
 def listed(vault: Vault, folder: str) -> list[str]:
     """The files in a folder that are tracked, or that `git add` would take."""
-    found = paths(vault, "ls-files", "-co", "--exclude-standard", "--", folder, check=True)
-    return list(dict.fromkeys(found))
+    listing = paths(vault, "ls-files", "-co", "--exclude-standard", "--", folder, check=True)
+    return list(dict.fromkeys(listing))
 
 
 def tracked(vault: Vault, path: str) -> list[str]:
@@ -108,10 +112,10 @@ def tracked(vault: Vault, path: str) -> list[str]:
 def check_memory_untracked(vault: Vault) -> None:
     """Files that a commit put in the store are someone else's text, not local memory."""
     home = (f"--git-dir={vault.common_dir}", f"--work-tree={vault.home}", "-C", vault.home)
-    if found := text(vault, *(home if vault.home != vault.root else ()), "ls-files", "--", STORE):
+    if tracked := text(vault, *(home if vault.home != vault.root else ()), "ls-files", "--", STORE):
         raise VaultError(
-            f"git tracks {found.splitlines()[0]}, so {STORE}/ may hold someone else's text and is "
-            f"not used; check it, run `git rm -r --cached {STORE}` and commit"
+            f"git tracks {tracked.splitlines()[0]}, so {STORE}/ may hold someone else's text and "
+            f"is not used; check it, run `git rm -r --cached {STORE}` and commit"
         )
 
 

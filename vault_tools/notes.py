@@ -2,13 +2,13 @@
 
 import json
 import re
+from collections.abc import Callable
 
 from vault_tools import files
-from vault_tools.errors import VaultError
+from vault_tools.errors import Unreadable
 
 FORMAT = 1
 MAX_BYTES = 8_000_000
-MAX_HEADER = 65_536
 
 Value = str | int | bool | list[str]
 _FRONT = re.compile(r"\s*---+[ \t]*\n(.*?\n|)(?:---+|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
@@ -17,44 +17,24 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?")
 _TIME_KEYS = ("started", "updated", "promoted", "date")
 
 
-class Unreadable(VaultError):
-    """A note that we report and leave as it is."""
-
-
 def split(text: str) -> tuple[str, str]:
     """(frontmatter, body) of any note, valid or not."""
     match = _FRONT.match(text)
     return (match[1], text[match.end() :]) if match else ("", text)
 
 
-def properties(header: str) -> dict[str, str | list[str]]:
-    """Names in lower case, values as text: YAML's typing would turn commit ids into numbers."""
+def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:
     plain = [_PLAIN.fullmatch(line) for line in header.split("\n") if line]
-    if all(plain):  # As we wrote it, which spares hooks the import of YAML.
+    if all(plain):  # As we wrote it, which spares hooks the import of a parser.
         return {match[1].lower(): match[2] or match[3] or "" for match in plain if match}
-    import yaml
+    from vault_tools import properties
 
-    if len(header) > MAX_HEADER:
-        raise Unreadable(f"its properties are longer than {MAX_HEADER:,} characters")
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Ten times as fast, where it is built.
     try:
-        depth = 0
-        for event in yaml.parse(header, loader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if isinstance(event, yaml.AliasEvent) or depth > 20:
-                raise Unreadable("its properties use YAML aliases or deep nesting")
-        values = yaml.load(header, loader) or {}
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" (line {mark.line + 2})" if mark else ""
-        raise Unreadable(f"its properties are not valid YAML{where}") from None
-    if not isinstance(values, dict):
-        raise Unreadable("its properties are not a list of `name: value` lines")
-    return {
-        key.lower(): [str(item) for item in value] if isinstance(value, list) else str(value)
-        for key, value in values.items()
-    }
+        return properties.read(header)
+    except Unreadable:
+        if not lenient:
+            raise
+        return properties.read_each(header)
 
 
 def _scalar(key: str, value: str | int | bool) -> str:
@@ -66,9 +46,10 @@ def _scalar(key: str, value: str | int | bool) -> str:
 
 
 class Note:
-    def __init__(self, text: str = "") -> None:
+    def __init__(self, text: str = "", *, lenient: bool = False) -> None:
+        """`lenient` is for reading any wiki note: a broken property counts as absent."""
         header, self.body = split(text)
-        self.values = properties(header)
+        self.values = _values(header, lenient=lenient)
         self._header = header.split("\n")[:-1]
 
     def get(self, key: str) -> str:
@@ -106,27 +87,25 @@ def parse(data: bytes) -> Note:
     """One of our own notes, fit to be rewritten."""
     if len(data) > MAX_BYTES:
         raise Unreadable(f"it is larger than {MAX_BYTES:,} bytes")
-    try:
-        note = Note(files.decode(data, "strict"))
-    except UnicodeError:
-        raise Unreadable("it is not UTF-8; save it as UTF-8") from None
+    note = Note(files.decode_exactly(data, "it"))
     if note.number("format") > FORMAT:
         raise Unreadable(f"it has format {note.get('format')}; upgrade vault-memory to read it")
     return note
 
 
-def read(path: str) -> bytes:
-    return files.read(path, MAX_BYTES + 1)
+def load(path: str) -> Note:
+    """One of our own notes; an empty one if it is not there."""
+    return parse(files.read(path, MAX_BYTES + 1))
 
 
-def lenient(text: str) -> Note:
-    """Any wiki note, for reading only: broken properties count as none."""
-    try:
-        return Note(text)
-    except Unreadable:
-        note = Note()
-        note.body = split(text)[1]
-        return note
+def update(path: str, change: Callable[[Note], Note | None]) -> None:
+    """Rewrite one of our own notes as it now stands. `change` returns None to leave it alone."""
+
+    def changed(data: bytes) -> bytes:
+        note = change(parse(data))
+        return note.text().encode() if note else data
+
+    files.update(path, changed, limit=MAX_BYTES + 1)
 
 
 def quote(text: str) -> list[str]:

@@ -18,7 +18,6 @@ FILE = ".vault-memory.toml"
 MAX_BYTES = 65_536
 MIN_BUDGET = 300
 PROJECT_CHARS = 8000  # How much of PROJECT.md agents are given.
-CLAUDE_PARTS = 4  # Hook entries that share the block in Claude Code, which cuts each one short.
 PATHS = ("wiki", "templates", "todo", "inbox", "decisions", "preferences", "skills", "notes")
 
 
@@ -76,9 +75,7 @@ def parse(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise VaultError(f"{FILE} is larger than {MAX_BYTES:,} bytes; shorten it")
     try:
-        table = tomllib.loads(files.decode(data, "strict"))
-    except UnicodeError:
-        raise VaultError(f"{FILE} is not UTF-8; save it as UTF-8") from None
+        table = tomllib.loads(files.decode_exactly(data, FILE))
     except (ValueError, RecursionError) as error:
         raise VaultError(f"{FILE} is not valid TOML: {error}") from None
     named = {key.lower().replace("-", "_"): value for key, value in table.items()}

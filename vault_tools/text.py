@@ -40,7 +40,7 @@ def line(text: str, limit: int = 1_000_000) -> str:
     return cut(" ".join(clean(text).split()), limit)
 
 
-def fold(text: str) -> str:
+def comparable(text: str) -> str:
     """Lower case without accents."""
     if text.isascii():
         return text.lower()
@@ -59,4 +59,4 @@ def headline(text: str, limit: int) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -40,6 +40,12 @@ class Vault:
         switch = os.environ.get("VAULT_MEMORY", "").strip().lower()
         return switch in ("off", "0", "false", "no") or os.path.exists(self.private("off"))
 
+    def switch_off(self) -> None:
+        files.touch(self.private("off"))
+
+    def switch_on(self) -> None:
+        files.remove(self.private("off"))
+
     def require_on(self) -> None:
         if self.off:
             raise VaultError(f"capture is off; {self.restart}")
@@ -92,9 +98,8 @@ class Vault:
         if os.path.relpath(real, self.root).lower().split(os.sep)[0] in (".git", STORE):
             raise VaultError(f"{path} leads into .git or {STORE}; remove that link")
         # PROJECT.md may be a link to README.md, but not to .env.
-        if os.path.splitext(real.lower())[1] != os.path.splitext(path.lower())[
-            1
-        ] and os.path.isfile(real):
+        suffixes = {os.path.splitext(name.lower())[1] for name in (real, path)}
+        if len(suffixes) > 1 and os.path.isfile(real):
             raise VaultError(f"{path} leads to another kind of file; remove that link")
         return real
 
@@ -108,9 +113,9 @@ class Vault:
 
     def relative(self, path: str) -> str:
         rest = os.path.normpath(path).removeprefix(self.root + os.sep)
-        return (os.path.relpath(rest, self.root) if os.path.isabs(rest) else rest).replace(
-            os.sep, "/"
-        )
+        if os.path.isabs(rest):
+            rest = os.path.relpath(rest, self.root)
+        return rest.replace(os.sep, "/")
 
 
 def is_hidden(path: str) -> bool:

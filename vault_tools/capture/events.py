@@ -1,14 +1,15 @@
-"""The neutral event. Adapters hand over raw fields; only what leaves `prepare` is ever stored."""
+"""The stored event, and the redaction that is the only way to make a new one."""
 
 from __future__ import annotations
 
 import binascii
+import json
 import os
-import re
 import time
+from collections.abc import Callable, Sequence
 
-from vault_tools import clock, git
-from vault_tools.capture import shell
+from vault_tools import clock, git, raw, text
+from vault_tools.raw import RawEvent
 from vault_tools.redact import excerpt
 from vault_tools.vault import STORE, Vault
 
@@ -16,140 +17,213 @@ TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of it
 if TYPE_CHECKING:
     from typing import Any
 
-    Event = dict[str, Any]
-else:
-    Event = dict
+    Fields = dict[str, Any]
 
 REQUEST_CHARS = 500
 REPORT_CHARS = 4000
-NOTE_CHARS = 2000
+MEMO_CHARS = 2000
 LINE_CHARS = 200
 FEEDBACK_CHARS = 100_000
 MAX_ITEMS = 100
-
-# What runtimes put in a prompt on their own: around the user's words, or in their place.
-_WRAPPERS = (
-    "hook_context", "system-reminder", "system_reminder", "ide_opened_file", "ide_selection",
-    "environment_context", "session_context", "user_instructions", "current_datetime",
-)  # fmt: skip
-_NOT_THE_USER = (
-    "<task-notification", "<subagent_notification", "<system_notification", "<teammate-message",
-    "<command-", "<local-command", "<bash-", "<turn_aborted", "<user_shell_command",
-    "[Request interrupted by user", "# AGENTS.md instructions",
-    "This session is being continued from a previous conversation",
-)  # fmt: skip
+_PROSE = ("text", "said", "command", "why", "subject")
 _last_tick = 0
 
 
-def session_id(vault: Vault, runtime: str, native: str) -> str:
-    """`<runtime>:<native id>`. An id that had to be redacted or cut keeps a sum of the original."""
-    safe = native
-    if len(native) > 64 or native.strip("0123456789abcdef-"):
-        safe = one_line(vault, f"id: {native}", 120).removeprefix("id:").strip()
-    return f"{runtime}:{safe}" if safe == native else f"{runtime}:{safe}-{checksum(native)}"
+class Event:
+    """One line of a journal. A field that its kind does not have is empty."""
+
+    id = ""  # Ids rise with time.
+    time = ""
+    session = ""
+    branch = ""
+    source = ""
+    process = ""
+    text = ""  # Of a prompt, an answer, a todo or a memo.
+    feedback = ""  # The kind of feedback in a prompt, if any,
+    said = ""  # and the sentence that holds it.
+    command = ""
+    outcome = ""  # passed, failed or unknown
+    why = ""
+    todos: Sequence[Sequence[str]] = ()  # Each is (text, status).
+    task = ""
+    status = ""  # open, done or dropped
+    paths: Sequence[str] = ()
+    commit = ""
+    subject = ""
+    backup = ""  # Not empty for an automatic commit.
+    old = ""  # A branch, or for a rewrite a commit,
+    new = ""  # and what it became.
+
+    def __init__(self, fields: Fields) -> None:
+        """For this module alone, so that no event escapes redaction."""
+        vars(self).update({name: fields[name] for name in fields if name in _NAMES})
+        self.kind: str = fields["event"]  # A `Kind`, unless a later version wrote it.
+        self.fields = fields
+
+    def encode(self) -> bytes:
+        return json.dumps(self.fields, ensure_ascii=False, separators=(",", ":")).encode()
+
+    def with_prose_erased(self, erase: Callable[[str], str]) -> Event:
+        fields = self.fields | {
+            name: erase(self.fields[name]) for name in _PROSE if name in vars(self)
+        }
+        if self.todos:
+            fields["todos"] = [[erase(words), status] for words, status in self.todos]
+        if fields.get("said", "") != self.said:  # It must not become a candidate again.
+            del fields["said"]
+            fields.pop("feedback", None)
+        return Event(fields)
 
 
-def checksum(text: str) -> str:
-    return f"{binascii.crc32(text.encode(errors='replace')):08x}"
+_NAMES = frozenset(Event.__annotations__) | {n for n, v in vars(Event).items() if v == ""}
 
 
-def one_line(vault: Vault, value: object, limit: int = LINE_CHARS) -> str:
-    return " ".join(excerpt(str(value or ""), limit, vault.settings.redact).split())
+def decode(line: bytes) -> Event | None:
+    """A journal's line, or None if it was torn or altered."""
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(fields, dict) or not {"id", "time", "event", "session"} <= fields.keys():
+        return None
+    scalars = [fields[name] for name in _NAMES.intersection(fields) - {"paths", "todos"}]
+    todos = fields.get("todos", [])
+    if not isinstance(todos, list) or not all(_is_texts(t) and len(t) == 2 for t in todos):
+        return None
+    whole = _is_texts([fields["event"], *scalars]) and _is_texts(fields.get("paths", []))
+    return Event(fields) if whole else None
 
 
-def branch(vault: Vault, *, ask: bool = True) -> str:
-    return one_line(vault, git.branch(vault, ask=ask))
+def _is_texts(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
-def spoken(prompt: str) -> str:
-    """The user's own words in a prompt; nothing when a runtime or a subagent wrote it."""
-    for tag in _WRAPPERS:
-        if f"<{tag}>" in prompt:
-            first, *rest = prompt.split(f"<{tag}>")
-            prompt = first + "".join(piece.partition(f"</{tag}>")[2] for piece in rest)
-    prompt = prompt.strip()
-    slash_command = prompt[:1] == "/" and len(prompt) < 40 and prompt[1:].isalpha()
-    return "" if slash_command or prompt.startswith(_NOT_THE_USER) else prompt
+def redacted(vault: Vault, session: str, event: RawEvent, *, opening: bool) -> Event | None:
+    """What may be stored of an event, if anything. `opening`: nothing was said before it."""
+    own_fields = _own_fields(vault, event, opening)
+    if own_fields is None:
+        return None
+    fields = {
+        "id": _new_id(),
+        "time": event.time or clock.stamp(),
+        "event": event.kind.value,
+        "branch": one_line(vault, event.branch),
+        **own_fields,
+        "source": one_line(vault, event.source),
+        "process": one_line(vault, event.process),
+        "session": session,
+    }
+    return Event({name: value for name, value in fields.items() if value or name == "todos"})
 
 
-def prepare(vault: Vault, raw: Event, *, first: bool = False) -> Event | None:
-    """The redacted event, or None if nothing is left of it. `first`: nothing was said before."""
+def _new_id() -> str:
     global _last_tick
     _last_tick = max(time.time_ns() // 1000, _last_tick + 1)
-    kind = raw["event"]
-    event = {
-        "id": f"{_last_tick:014x}{os.getpid() % 65536:04x}",
-        "time": raw.get("time") or clock.stamp(),
-        "event": kind,
-        "branch": one_line(vault, raw.get("branch")),
-    }
-    talk = vault.settings.capture == "full"
-    if kind == "prompt":
-        if not (words := spoken(raw.get("text") or "")):
-            return None
-        event |= _request(vault, words, first) if talk else {}
-    elif kind == "answer":
-        if talk:
-            event["text"] = excerpt(raw.get("text") or "", REPORT_CHARS, vault.settings.redact)
-    elif kind == "command":
-        event |= _command(vault, raw)
-    elif kind == "todos":
-        todos = raw["todos"][:MAX_ITEMS]
-        event["todos"] = [[one_line(vault, t["text"]), _status(t.get("status"))] for t in todos]
-    elif kind == "todo":
-        event["text"] = one_line(vault, raw.get("text"))
-        event["status"] = raw.get("status") and _status(raw["status"])
-    elif kind == "note":
-        event["text"] = one_line(vault, raw["text"], NOTE_CHARS)
-    if raw.get("paths"):
-        paths = (_path(vault, path, raw.get("cwd")) for path in raw["paths"][:MAX_ITEMS])
-        event["paths"] = [path for path in paths if path]
-    if kind == "edit" and not event.get("paths"):
-        return None
-    for key in ("source", "process", "task", "commit", "subject", "old", "new", "backup"):
-        if raw.get(key):
-            event[key] = one_line(vault, raw[key])
-    return {key: value for key, value in event.items() if value or key == "todos"}
+    return f"{_last_tick:014x}{os.getpid() % 65536:04x}"
 
 
-def _request(vault: Vault, words: str, first: bool) -> Event:
+def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
+    def lines(**values: str) -> Fields:
+        return {name: one_line(vault, value) for name, value in values.items()}
+
+    match event:
+        case raw.Prompt():
+            return _request(vault, event.text, opening)
+        case raw.Answer() if vault.settings.capture == "full":
+            return {"text": excerpt(event.text, REPORT_CHARS, vault.settings.redact)}
+        case raw.Memo():
+            return {"text": one_line(vault, event.text, MEMO_CHARS)}
+        case raw.Command():
+            return _command(vault, event)
+        case raw.Edit():
+            paths = _paths(vault, event.paths, event.cwd)
+            return {"paths": paths} if paths else None
+        case raw.Todos():
+            todos = event.todos[:MAX_ITEMS]
+            return {"todos": [[one_line(vault, words), _status(word)] for words, word in todos]}
+        case raw.Todo():
+            status = event.status and _status(event.status)
+            return lines(text=event.text, status=status, task=event.task)
+        case raw.Commit():
+            named = lines(commit=event.commit, subject=event.subject)
+            return {"paths": _paths(vault, event.paths), **named, "backup": event.backup and "True"}
+        case raw.Rewrite():
+            named = lines(subject=event.subject, old=event.old, new=event.new)
+            return {"paths": _paths(vault, event.paths), **named}
+        case raw.Rename():
+            return lines(old=event.old, new=event.new)
+        case raw.Merge() | raw.Switch():
+            return lines(old=event.old)
+    return {}
+
+
+def _request(vault: Vault, prompt: str, opening: bool) -> Fields | None:
     """Feedback is looked for now, in the whole prompt: only an excerpt of it will be kept."""
     from vault_tools.capture import feedback
-    from vault_tools.text import cut
+    from vault_tools.runtimes import typed
 
+    if not (words := typed.own_words(prompt)):
+        return None
+    if vault.settings.capture != "full":
+        return {}
     whole = excerpt(words, FEEDBACK_CHARS, vault.settings.redact)
-    kind, said = feedback.classify(whole, first=first) or ("", "")
-    return {"text": cut(whole, REQUEST_CHARS), "feedback": kind, "said": said}
+    kind, said = feedback.classify(whole, first=opening) or ("", "")
+    return {"text": text.cut(whole, REQUEST_CHARS), "feedback": kind, "said": said}
 
 
-def _command(vault: Vault, raw: Event) -> Event:
-    command, output = raw["command"], raw.get("output") or ""
-    outcome = shell.outcome(command, raw.get("exit"), output)
-    why = shell.reason(output) if outcome == "failed" else ""
+def _command(vault: Vault, run: raw.Command) -> Fields:
+    from vault_tools.capture import outcomes, shell
+
+    command = shell.without_input(run.command)
+    outcome = outcomes.outcome(command, run.exit_code, run.output)
+    why = outcomes.reason(run.output) if outcome == "failed" else ""
+    start = excerpt(command, 2 * LINE_CHARS, vault.settings.redact)
     return {
-        "command": one_line(vault, shell.without_input(command)),
+        "command": text.line(shell.on_one_line(start), LINE_CHARS),
         "outcome": outcome,
         "why": one_line(vault, why),
     }
 
 
-def _status(status: object) -> str:
-    word = str(status).lower()
+def _status(status: str) -> str:
+    word = status.lower()
     if word in ("completed", "done"):
         return "done"
     return "dropped" if word in ("cancelled", "canceled", "deleted", "dropped") else "open"
 
 
-def _path(vault: Vault, path: str, cwd: str | None) -> str:
+def _paths(vault: Vault, paths: Sequence[str], cwd: str = "") -> list[str]:
+    return list(filter(None, (_path(vault, path, cwd) for path in paths[:MAX_ITEMS])))
+
+
+def _path(vault: Vault, path: str, cwd: str) -> str:
     """Relative to the root. A file outside the project is not this project's memory."""
     if "\0" in path or len(path) > 4096:
         return ""
-    folder, name = os.path.split(os.path.join(vault.root, cwd or "", path))
+    folder, name = os.path.split(os.path.join(vault.root, cwd, path))
     real = os.path.join(os.path.realpath(folder), name)
     root = next((r for r in (vault.root, vault.home) if real.startswith(r + os.sep)), None)
     relative = os.path.relpath(real, root).replace(os.sep, "/") if root else ""
     return "" if relative.startswith((".git/", f"{STORE}/")) else one_line(vault, relative, 400)
 
 
-def valid_runtime(name: str) -> bool:
-    return bool(re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,39}", name))
+def one_line(vault: Vault, value: str, limit: int = LINE_CHARS) -> str:
+    """A short text as it is stored."""
+    return " ".join(excerpt(value, limit, vault.settings.redact).split()) if value else ""
+
+
+def branch(vault: Vault, *, ask: bool = True) -> str:
+    """The branch in hand, as it is stored."""
+    return one_line(vault, git.branch(vault, ask=ask))
+
+
+def session_id(vault: Vault, runtime: str, native: str) -> str:
+    """`<runtime>:<its own id>`. One that had to be redacted or cut keeps a sum of the original."""
+    safe = native
+    if len(native) > 64 or native.strip("0123456789abcdef-"):
+        safe = one_line(vault, f"id: {native}", 120).removeprefix("id:").strip()
+    return f"{runtime}:{safe}" if safe == native else f"{runtime}:{safe}-{checksum(native)}"
+
+
+def checksum(content: str) -> str:
+    return f"{binascii.crc32(content.encode(errors='replace')):08x}"

@@ -1,8 +1,5 @@
 """One append-only file of events per session, and a marker while some are not yet in its note."""
 
-from __future__ import annotations
-
-import json
 import os
 import time
 from collections.abc import Iterable
@@ -10,11 +7,11 @@ from contextlib import AbstractContextManager
 
 from vault_tools import clock, files
 from vault_tools.capture import events
+from vault_tools.capture.events import Event
+from vault_tools.raw import Kind, RawEvent
 from vault_tools.vault import Vault
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from vault_tools.capture.events import Event
+_TALK = (Kind.PROMPT, Kind.ANSWER)
 
 
 def key(session: str) -> str:
@@ -64,22 +61,24 @@ def lock(vault: Vault) -> AbstractContextManager[None]:
     return files.locked(vault.private("journal/lock"), wait=8)
 
 
-def record(vault: Vault, session: str, raws: Iterable[Event]) -> int:
-    """Redact raw events and append them. Returns how many were kept."""
-    name, lines, first = key(session), [], None
-    for raw in raws:
-        if first is None and raw["event"] in ("prompt", "answer"):
+def record(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> int:
+    """Redact events and append them. Returns how many were kept."""
+    name, kept = key(session), list[Event]()
+    opening = True
+    for raw_event in raw_events:
+        if opening and raw_event.kind == Kind.PROMPT:
             head = files.read(path(vault, name), 65_536)
-            first = b'"event":"prompt"' not in head and b'"event":"answer"' not in head
-        if event := events.prepare(vault, raw, first=bool(first)):
-            first = False if event["event"] in ("prompt", "answer") else first
-            lines.append(encode({**event, "session": session}))
-    if lines:
-        _append(vault, name, b"\n".join(lines) + b"\n")
-    return len(lines)
+            opening = not any(mark(kind) in head for kind in _TALK)
+        if event := events.redacted(vault, session, raw_event, opening=opening):
+            opening = opening and event.kind not in _TALK
+            kept.append(event)
+    if kept:
+        _append(vault, name, kept)
+    return len(kept)
 
 
-def _append(vault: Vault, name: str, data: bytes) -> None:
+def _append(vault: Vault, name: str, new: list[Event]) -> None:
+    data = b"".join(event.encode() + b"\n" for event in new)
     with lock(vault):
         files.touch(marker(vault, name))
         with open(files.create(path(vault, name), os.O_RDWR | os.O_APPEND), "r+b") as file:
@@ -90,20 +89,19 @@ def _append(vault: Vault, name: str, data: bytes) -> None:
             file.write(data)
 
 
-def encode(event: Event) -> bytes:
-    return json.dumps(event, ensure_ascii=False, separators=(",", ":")).encode()
+def lines(data: bytes) -> list[bytes]:
+    return [line for line in data.split(b"\n") if line]
 
 
-def decode(line: bytes) -> Event | None:
-    try:
-        event = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    required = ("id", "time", "event", "session")
-    whole = isinstance(event, dict) and all(isinstance(event.get(k), str) for k in required)
-    return event if whole else None
+def mark(kind: Kind) -> bytes:
+    """What only a line of this kind holds. Looking for it is far quicker than decoding."""
+    return f'"event":"{kind}"'.encode()
+
+
+def decoded(data: bytes) -> list[Event]:
+    """Less the lines that were torn."""
+    return list(filter(None, map(events.decode, lines(data))))
 
 
 def read(vault: Vault, session: str) -> list[Event]:
-    lines = files.read(path(vault, key(session))).split(b"\n")
-    return [event for event in map(decode, lines) if event]
+    return decoded(files.read(path(vault, key(session))))

@@ -30,9 +30,9 @@ def agent(runtime: str) -> str:
     told = os.environ.get(f"{runtime.upper()}_PID", "")
     pid = int(told) if told.isdecimal() else os.getppid()
     for _ in range(3):
-        if not (found := _describe(pid)):
+        if not (described := _describe(pid)):
             return f"{told}/gone" if told.isdecimal() and sys.platform != "win32" else ""
-        parent, started, command = found
+        parent, started, command = described
         programs = (os.path.basename(word).partition(".")[0] for word in command if " " not in word)
         if told.isdecimal() or (runtime in programs and "hook" not in command):
             return f"{pid}/{started}"
@@ -44,5 +44,5 @@ def running(process: str) -> bool | None:
     pid, _, started = process.partition("/")
     if not pid.isdecimal() or sys.platform == "win32":
         return None
-    found = _describe(int(pid))
-    return bool(found and found[1] == started)
+    described = _describe(int(pid))
+    return bool(described and described[1] == started)

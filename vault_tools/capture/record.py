@@ -1,29 +1,41 @@
-"""Neutral events from any other tool, as JSON Lines."""
+"""Events from any other tool, as JSON Lines. Messages never quote a line: it is not redacted."""
 
 import json
-from typing import Any
+import re
+from collections.abc import Callable
+from itertools import groupby
+from typing import Any, TypeVar
 
-from vault_tools import clock
-from vault_tools.capture import events
+from vault_tools import clock, raw
+from vault_tools.capture import events, journal
 from vault_tools.errors import VaultError
+from vault_tools.raw import Kind, RawEvent
 from vault_tools.vault import Vault
 
-# Event: the field it needs, with that field's type.
-NEEDS: dict[str, tuple[str, type] | None] = {
-    "start": None,
-    "prompt": ("text", str),
-    "answer": ("text", str),
-    "edit": ("paths", list),
-    "command": ("command", str),
-    "todos": ("todos", list),
-    "note": ("text", str),
-    "compact": None,
-    "end": None,
-}
+T = TypeVar("T")
+Fields = dict[str, Any]
 
 
-def parse(vault: Vault, line: str, branch: str) -> tuple[str, dict[str, Any]]:
-    """(session id, raw event). Messages never quote the line: it is not redacted yet."""
+def record(vault: Vault, content: str) -> tuple[int, list[str]]:
+    """Keep the good lines. Returns how many events they gave, and why each other was refused."""
+    parsed, refused, kept = [], [], 0
+    branch = events.branch(vault)
+    for number, line in enumerate(content.split("\n"), 1):
+        try:
+            if line.strip():
+                parsed.append(_parse(vault, line.strip("\ufeff"), branch))
+        except VaultError as error:
+            refused.append(f"line {number}: {error}")
+    if vault.off:
+        return 0, refused
+    for session, group in groupby(parsed, key=lambda pair: pair[0]):
+        kept += journal.record(vault, session, (event for _, event in group))
+    for runtime in {session.partition(":")[0] for session, _ in parsed}:
+        journal.mark_heard(vault, runtime)
+    return kept, refused
+
+
+def _parse(vault: Vault, line: str, branch: str) -> tuple[str, RawEvent]:
     try:
         given = json.loads(line)
     except (ValueError, RecursionError):
@@ -31,33 +43,67 @@ def parse(vault: Vault, line: str, branch: str) -> tuple[str, dict[str, Any]]:
     if not isinstance(given, dict):
         raise VaultError("not a JSON object")
     fields = {key.strip().lower(): value for key, value in given.items() if value is not None}
-    runtime, kind = (str(fields.get(key, "")).strip().lower() for key in ("runtime", "event"))
-    native = fields.get("session")
-    if not events.valid_runtime(runtime):
+    session = _session(vault, fields)
+    kind = fields["event"] = str(fields.get("event", "")).strip().lower()
+    if kind not in READERS:
+        raise VaultError(f'"event" must be one of {", ".join(READERS)}')
+    event = READERS[Kind(kind)](fields)
+    event.branch = str(fields.get("branch") or branch).strip()
+    if "time" in fields:
+        event.time = clock.parse(str(fields["time"]))
+        if not event.time:
+            raise VaultError('"time" must be ISO 8601, such as 2026-03-09T14:05:00Z')
+    return session, event
+
+
+def _session(vault: Vault, fields: Fields) -> str:
+    runtime, native = str(fields.get("runtime", "")).strip().lower(), fields.get("session")
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,39}", runtime):
         raise VaultError('"runtime" must be a short name of letters, digits and dashes')
     if not isinstance(native, str | int) or not str(native).strip():
         raise VaultError('"session" must be a non-empty string')
-    if kind not in NEEDS:
-        raise VaultError(f'"event" must be one of {", ".join(NEEDS)}')
-    raw: dict[str, Any] = {"event": kind, "branch": str(fields.get("branch") or branch).strip()}
+    return events.session_id(vault, runtime, str(native).strip())
+
+
+def _needed(fields: Fields, name: str, shape: type[T]) -> T:
+    if not isinstance(value := fields.get(name), shape):
+        wanted = "a list" if shape is list else "a string"
+        raise VaultError(f'event "{fields["event"]}" needs "{name}", {wanted}')
+    return value
+
+
+def _edit(fields: Fields) -> RawEvent:
     if "path" in fields:
         fields.setdefault("paths", [fields["path"]])
-    if need := NEEDS[kind]:
-        name, shape = need
-        if not isinstance(fields.get(name), shape):
-            wanted = "a list" if shape is list else "a string"
-            raise VaultError(f'event "{kind}" needs "{name}", {wanted}')
-        raw[name] = fields[name]
-    if not all(isinstance(path, str) for path in raw.get("paths", [])):
+    paths = _needed(fields, "paths", list)
+    if not all(isinstance(path, str) for path in paths):
         raise VaultError('"paths" must be a list of strings')
-    if not all(isinstance(todo, dict) and "text" in todo for todo in raw.get("todos", [])):
+    return raw.Edit(paths)
+
+
+def _command(fields: Fields) -> RawEvent:
+    command = _needed(fields, "command", str)
+    if not isinstance(fields.get("exit", 0), int):
+        raise VaultError('"exit" must be a whole number')
+    return raw.Command(command, str(fields.get("output", "")), fields.get("exit"))
+
+
+def _todos(fields: Fields) -> RawEvent:
+    todos = _needed(fields, "todos", list)
+    if not all(isinstance(todo, dict) and "text" in todo for todo in todos):
         raise VaultError('each of "todos" must be an object with "text" and "status"')
-    if kind == "command":
-        if not isinstance(fields.get("exit", 0), int):
-            raise VaultError('"exit" must be a whole number')
-        raw |= {"exit": fields.get("exit"), "output": str(fields.get("output", ""))}
-    if "time" in fields:
-        raw["time"] = clock.normal(str(fields["time"]))
-        if not raw["time"]:
-            raise VaultError('"time" must be ISO 8601, such as 2026-03-09T14:05:00Z')
-    return events.session_id(vault, runtime, str(native).strip()), raw
+    return raw.Todos([(str(todo["text"] or ""), str(todo.get("status"))) for todo in todos])
+
+
+# The kinds that another tool may send.
+READERS: dict[Kind, Callable[[Fields], RawEvent]] = {
+    Kind.START: lambda fields: raw.Start(),
+    Kind.PROMPT: lambda fields: raw.Prompt(_needed(fields, "text", str)),
+    Kind.ANSWER: lambda fields: raw.Answer(_needed(fields, "text", str)),
+    Kind.EDIT: _edit,
+    Kind.COMMAND: _command,
+    Kind.TODOS: _todos,
+    Kind.NOTE: lambda fields: raw.Memo(_needed(fields, "text", str)),
+    Kind.COMPACT: lambda fields: raw.Compact(),
+    Kind.END: lambda fields: raw.End(),
+}

@@ -1,107 +1,134 @@
-"""What a shell command's run tells us: did it pass, why not, and is it the same as another."""
+"""A shell command as a list of steps. Words and quotes are read by shlex."""
 
+import io
 import re
+import shlex
+from collections import namedtuple
+from collections.abc import Iterator
 from functools import cache
 
-from vault_tools.redact import redact
+MAX_CHARS = 20_000
+_OPERATOR_CHARS = ";&|()<>\n"
+_JOINERS = ("&&", "||", "|&", "|", ";", "&", "\n", "(", ")")
+_BETWEEN_WORDS = r"(?:[ \t\r]|\\\n)+|#.*|(&&|\|\||\|&|&?>>?[&|]?|\d>>?&?|<+&?|[;&|()\n])"
+_HERE_DOCUMENT = r"""(?<!<)<<(?!<)-?[ \t]*\\?['"]?([\w.-]*)"""
+# Words before a program that do not change what it checks.
+_LEAD_INS = ("time", "env", "npx", "sudo", "do", "then", "else", "if", "while", "!", "{")
+_LAUNCHERS = (("python", "-m"), ("uv", "run"), ("poetry", "run"))
 
-_LOOKING = """
-ls cat head tail less grep egrep rg ag find fd wc pwd cd echo printf which type whoami stat file
-tree sed awk sort uniq cut tr xargs diff du df env printenv date sleep test [ true jq nl ps tee
-mkdir touch command vault-memory
-"""
-_FAILURES = (
-    "FAILED ", "FAIL ", "FAIL:", "--- FAIL", "not ok ", "error[", "error TS", "npm ERR!",
-    "npm error", "panic:", "fatal:", "Traceback (most recent", "make: ***", "BUILD FAILURE",
-)  # fmt: skip
-_WINDOW = 20_000
+_Token = namedtuple("_Token", ["text", "is_operator", "start", "end"])
+
+
+class Step:
+    """One program's run, without its variables and redirections."""
+
+    def __init__(self, words: list[str], folder: str, joiner: str) -> None:
+        self.words = words  # The first is the program's name, without its folder.
+        self.program = words[0]
+        self.folder = folder  # Where `cd` has led so far; empty if nowhere.
+        self.joiner = joiner  # What follows: `&&`, `||`, `|`, `&` or `;`.
 
 
 def without_input(command: str) -> str:
-    """A here-document is a file's contents, which are never kept."""
-    head, _, rest = command.partition("<<")
-    return f"{head}<<{rest.partition(chr(10))[0]} …" if "\n" in rest else command
+    """A here-document is a file's contents, which are never kept.
+
+    It is looked for inside quotes too, as in `git commit -m "$(cat <<EOF`.
+    """
+    if "<<" not in command:
+        return command
+    kept: list[str] = []
+    ends: list[str] = []  # The words that close the documents which are open.
+    for line in command.split("\n"):
+        if not ends:
+            ends = re.findall(_HERE_DOCUMENT, line) if "\n" in command else []
+            kept.append(f"{line} …" if ends else line)
+        elif ends[0] and line.strip() == ends[0]:
+            del ends[0]
+    return "\n".join(kept)
 
 
-def outcome(command: str, exit_code: int | None, output: str) -> str:
-    """`passed`, `failed`, or `unknown` when neither the exit code nor the output settles it."""
-    if exit_code:
-        return "failed"
-    # After `| tail` or `|| true`, a zero exit code belongs to another program.
-    if exit_code == 0 and ("|" not in command or "pipefail" in command):
-        return "passed"
-    if not output or only_looks(command[:_WINDOW]):
-        return "unknown"
-    lines = [line.strip() for line in output[-_WINDOW:].strip().split("\n")]
-    summary = " ".join(lines[-5:])
-    if any(line.startswith(_FAILURES) for line in lines):
-        return "failed"
-    if re.search(r"\b[1-9]\d{0,5} (failed|failing|errors?)\b|: command not found", summary):
-        return "failed"
-    # A test runner's closing count is knowledge, if that runner was the last thing to run.
-    return "passed" if re.search(r"\b[1-9]\d{0,5} passed\b", lines[-1]) else "unknown"
-
-
-def reason(output: str) -> str:
-    """The one line that best says why a command failed."""
-    if "PRIVATE KEY" in output or "<private" in output.lower():  # These span lines.
-        output = redact(output[: 50 * _WINDOW])
-    window = output[-_WINDOW:].split("\n")[len(output) > _WINDOW :]
-    lines = [line.strip() for line in window if any(map(str.isalpha, line))]
-    named = [line for line in lines if line.startswith((*_FAILURES[:7], "● ", "✗ ", "× "))]
-    errors = [line for line in lines if "error:" in line.lower() or "error TS" in line]
-    raised = [line for line in errors if line.partition(":")[0].endswith("Error")]
-    vague = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
-    best = next(iter(named or raised[-1:] or errors or vague[-1:] or lines[-1:]), "")
-    return best.removeprefix("FAILED ")
+def on_one_line(command: str) -> str:
+    """With `;` for each line break that ends a step, and without comments."""
+    if "\n" not in command:
+        return command
+    line, position, ends_step = "", 0, False
+    for token in _tokens(command):
+        if token.is_operator and token.text == "\n":
+            continue
+        gap = command[position : token.start].replace("\\\n", " ")
+        if "\n" in gap and ends_step and token.text != ")":
+            line += ";"
+        line += (" " if gap else "") + command[token.start : token.end]
+        position = token.end
+        ends_step = not token.is_operator or token.text == ")"
+    return line
 
 
 @cache
-def _steps(command: str) -> list[list[str]]:
-    """The words of each step that does something: no `cd`, filter, redirection or variable."""
-    bare = re.sub(r"""\d?>>? ?&?[\w/.-]+|"[^"]*[|;][^"]*"|'[^']*[|;][^']*'""", " ", command)
-    steps = []
-    for step in bare.replace("&&", ";").replace("|", ";").split(";"):
-        words = step.split()
-        while words and ("=" in words[0] or words[0] in ("time", "env", "npx")):
+def steps(command: str) -> list[Step]:
+    listed, words, folder = list[Step](), list[str](), ""
+    tokens = _tokens(command[:MAX_CHARS])
+    for token in tokens:
+        if not token.is_operator:
+            words.append(token.text)
+        elif token.text not in _JOINERS:
+            next(tokens, None)  # The target of a redirection.
+        elif words := _bare(words):
+            if words[0] in ("cd", "pushd"):
+                folder = _after_cd(folder, "".join(words[1:2]))
+            listed.append(Step(words, folder, _joiner(token.text)))
+            words = []
+        elif listed and token.text not in "\n()":  # As in `(cd api && pytest) || true`.
+            listed[-1].joiner = _joiner(token.text)
+    return listed
+
+
+def _tokens(command: str) -> Iterator[_Token]:
+    """Words and operators, then a line break. Alone, shlex cannot tell `";"` from `;`."""
+    source = command + "\n"
+    stream = io.StringIO(source)
+    lexer = shlex.shlex(stream, posix=True)
+    lexer.whitespace += _OPERATOR_CHARS
+    lexer.whitespace_split, lexer.commenters = True, ""
+    between, position = re.compile(_BETWEEN_WORDS), 0
+    while position < len(source):
+        start = position
+        if match := between.match(source, start):
+            position = match.end()
+            if match[1]:
+                yield _Token(match[1], True, start, position)
+            continue
+        stream.seek(start)
+        try:
+            word = lexer.get_token() or ""
+            position = max(
+                stream.tell() - 1, start + 1
+            )  # It has read the character after the word.
+        except ValueError:  # A quote that is never closed, as in a command that was cut short.
+            word, position = command[start:], len(command)
+        yield _Token(word, False, start, position)
+
+
+def _joiner(operator: str) -> str:
+    return {"|&": "|", "\n": ";", ")": ";", "(": "&&"}.get(operator, operator)
+
+
+def _bare(words: list[str]) -> list[str]:
+    """From the program on: `FOO=1 timeout 60 uv run .venv/bin/pytest -q` runs `pytest -q`."""
+    while words:
+        program = words[0].rpartition("/")[2]
+        launches = any(program.startswith(name) and words[1:2] == [w] for name, w in _LAUNCHERS)
+        if "=" in words[0] or program in _LEAD_INS:
             words = words[1:]
-        if words[1:2] in (["-m"], ["run"]) and words[0].startswith(("python", "uv", "poetry")):
+        elif launches or program == "timeout":
             words = words[2:]
-        if words and words[0].rpartition("/")[2] not in _LOOKING.split():
-            steps.append([words[0].rpartition("/")[2], *words[1:]])
-    return steps
+        else:
+            return [program, *words[1:]]
+    return []
 
 
-def only_looks(command: str) -> bool:
-    """A `grep` that finds nothing is not a failure to come back to; nor is git's own business."""
-    return all(step[0] == "git" and step[1:2] != ["push"] for step in _steps(command))
+def _after_cd(folder: str, target: str) -> str:
+    import posixpath
 
-
-def is_slip(command: str, why: str) -> bool:
-    """A typo or a scratch script: nothing to come back to once the agent has moved on."""
-    return "command not found" in why or " /tmp/" in f" {command}".partition(">")[0]
-
-
-def covers(passed: str, failed: str) -> bool:
-    """Does this pass settle that failure? The whole test suite settles one of its files."""
-    quiet = ("-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb")
-    good, bad = (
-        [[w for w in step if w.partition("=")[0] not in quiet] for step in _steps(command)]
-        for command in (passed, failed)
-    )
-
-    def includes(wide: list[str], narrow: list[str]) -> bool:
-        whole, part = " ".join(wide).removesuffix("/...").rstrip("/."), " ".join(narrow)
-        checks = re.search(r"test|spec|jest|mypy|ruff|lint|tsc", whole)
-        if wide[:2] == narrow[:2] == ["git", "push"]:
-            return True
-        wider = part.startswith((f"{whole.rstrip()} ", f"{whole}/", f"{whole}::"))
-        return wide == narrow or bool(checks and wider)
-
-    bad = [step for step in bad if step[0] != "git"] or bad
-    return passed == failed or (bool(bad) and all(any(includes(g, b) for g in good) for b in bad))
-
-
-def may_commit(command: str) -> bool:
-    verbs = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
-    return "git" in command and any(verb in command for verb in verbs)
+    path = posixpath.normpath(posixpath.join(folder, target))
+    return "" if path == "." or target in ("", "-") else path

@@ -1,5 +1,6 @@
-"""The command line. A command's module is imported only when that command is asked for."""
+"""The command line. Each command is the `command` of its own module, imported when asked for."""
 
+import keyword
 import os
 import sqlite3
 import sys
@@ -9,40 +10,35 @@ import click
 
 from vault_tools import __version__
 from vault_tools.cli.output import tell
-from vault_tools.errors import VaultError
+from vault_tools.errors import BUG_EXIT_CODE, VaultError
 
-# Heading in the help: {module: its commands}.
+# By their headings in the help.
 COMMANDS = {
-    "Set up": {"setup": "init status off on uninstall completion", "profile": "profile"},
-    "Remember": {"recall": "resume list show", "search": "search", "capture": "note checkpoint"},
-    "Distil": {"review": "review dismiss", "promote": "promote audit base", "lint": "lint"},
-    "Erase": {"forget": "forget prune"},
-    "Connect": {"history": "import", "capture": "record redact hook", "recall": "mcp"},
+    "Set up": ("init", "status", "off", "on", "uninstall", "completion", "profile"),
+    "Remember": ("resume", "list", "show", "search", "note", "checkpoint"),
+    "Distil": ("review", "dismiss", "promote", "audit", "base", "lint"),
+    "Erase": ("forget", "prune"),
+    "Connect": ("import", "record", "redact", "hook", "mcp"),
 }
-_MODULES = {
-    name: module
-    for group in COMMANDS.values()
-    for module, names in group.items()
-    for name in names.split()
-}
+
+
+def _load(name: str) -> click.Command:
+    module = f"{name}_" if keyword.iskeyword(name) else name
+    command: click.Command = import_module(f"vault_tools.cli.{module}").command
+    return command
 
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return [name for names in COMMANDS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
-            return None
-        found = vars(import_module(f"vault_tools.cli.{_MODULES[cmd_name]}")).values()
-        return next(one for one in found if isinstance(one, click.Command) and one.name == cmd_name)
+        return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, group in COMMANDS.items():
-            names = " ".join(group.values()).split()
-            commands = filter(None, (self.get_command(ctx, name) for name in names))
+        for heading, names in COMMANDS.items():
             with formatter.section(heading):
-                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(80)) for c in commands])
+                formatter.write_dl([(f"{n:<10}", _load(n).get_short_help_str(80)) for n in names])
 
 
 @click.group(
@@ -71,13 +67,20 @@ def main(args: list[str]) -> int:
         return 130
     except BrokenPipeError:
         os._exit(0)  # Python would complain of the same pipe on its way out.
-    except VaultError as error:
-        tell(f"vault-memory: {error}")
-        return error.exit_code
-    except OSError as error:
-        tell(
-            f"vault-memory: {error.strerror or error}{f': {error.filename}' * bool(error.filename)}"
-        )
-    except sqlite3.Error as error:
-        tell(f"vault-memory: the index in .memory/cache cannot be used ({error}); try again")
-    return 1
+    except Exception as error:
+        message, exit_code = _explained(error)
+        tell(f"vault-memory: {message}")
+        return exit_code
+
+
+def _explained(error: Exception) -> tuple[str, int]:
+    from vault_tools import failures
+
+    if failures.is_bug(error):
+        return failures.report_bug(error), BUG_EXIT_CODE
+    if isinstance(error, OSError):
+        where = f": {error.filename}" if error.filename else ""
+        return f"{error.strerror or error}{where}", 1
+    if isinstance(error, sqlite3.Error):
+        return f"the index in .memory/cache cannot be used ({error}); try again", 1
+    return str(error), error.exit_code if isinstance(error, VaultError) else 1

@@ -1,4 +1,4 @@
-"""lint."""
+"""`vault-memory lint`."""
 
 import os
 from functools import partial
@@ -7,7 +7,13 @@ import click
 
 from vault_tools import text
 from vault_tools import vault as vaults
-from vault_tools.cli.output import dump, json_option, progress, say, tell
+from vault_tools.cli.inputs import json_option
+from vault_tools.cli.output import (
+    dump,
+    progress,
+    say,
+    tell,
+)
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.wiki.lint import findings, run
 from vault_tools.wiki.lint.findings import Finding
@@ -21,7 +27,7 @@ from vault_tools.wiki.lint.findings import Finding
 @click.option("--wiki-only", is_flag=True, help="Skip named paths that are outside the wiki.")
 @click.option("--format", "layout", type=click.Choice(["text", "json", "github"]), default="text")
 @json_option
-def lint_(
+def command(
     paths: tuple[str, ...],
     staged: bool,
     span: str | None,
@@ -43,27 +49,27 @@ def lint_(
         raise UsageError("give paths, --staged or --range, not several")
     bar = partial(progress, label="Checking")
     if paths:
-        found = run.named(vaults.find(), list(paths), wiki_only, bar)
+        reported = run.named(vaults.find(), list(paths), wiki_only, bar)
     elif span is not None:
-        found = run.commits(vaults.checkout(), span)
+        reported = run.commits(vaults.checkout(), span)
     else:
-        found = run.staged(vaults.checkout()) if staged else run.tree(vaults.checkout(), bar)
+        reported = run.staged(vaults.checkout()) if staged else run.tree(vaults.checkout(), bar)
     if fix:
-        found = _fixed(found, from_root=not paths)
+        reported = _fixed(reported, from_root=not paths)
     if as_json or layout == "json":
-        dump([finding._asdict() for finding in found])
-    elif found:
-        say((findings.as_annotations if layout == "github" else findings.as_text)(found))
+        dump([finding._asdict() for finding in reported])
+    elif reported:
+        say((findings.as_annotations if layout == "github" else findings.as_text)(reported))
     elif not wiki_only:
         tell("No findings.")
-    return int(findings.blocks(found))
+    return 1 if findings.blocks(reported) else 0
 
 
-def _fixed(found: list[Finding], *, from_root: bool) -> list[Finding]:
+def _fixed(reported: list[Finding], *, from_root: bool) -> list[Finding]:
     from vault_tools.wiki.lint import fix
 
     moved = set()
-    for finding in (one for one in found if one.fixable):
+    for finding in (one for one in reported if one.fixable):
         vault = vaults.current()
         path = finding.path if from_root else vault.relative(os.path.abspath(finding.path))
         try:
@@ -73,4 +79,4 @@ def _fixed(found: list[Finding], *, from_root: bool) -> list[Finding]:
             tell(f"To keep its gist: `vault-memory promote {name} --edit`.")
         except VaultError as error:
             tell(str(error))
-    return [finding for finding in found if finding.path not in moved]
+    return [finding for finding in reported if finding.path not in moved]

@@ -4,15 +4,16 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sized
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from vault_tools import text
-from vault_tools.errors import UsageError, VaultError
+
+if TYPE_CHECKING:
+    from vault_tools.install.setup import Summary
 
 T = TypeVar("T")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 
 
 def say(content: str, end: str = "\n") -> None:
@@ -53,20 +54,21 @@ def styled(
     return content if plain else click.style(content, colour, bold=bold or None, dim=dim or None)
 
 
-def is_interactive() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
+def say_list(heading: str, entries: list[str]) -> None:
+    if entries:
+        say(f"\n{heading}")
+    for entry in entries:
+        say("- " + entry.replace("\n", "\n    "))
 
 
-def edited(draft: str, *, must_save: bool = False) -> str:
-    if not (is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
-        raise UsageError("editing needs a terminal, or EDITOR")
-    try:
-        saved = click.edit(draft, extension=".md", require_save=must_save)
-    except click.ClickException as error:
-        raise VaultError(f"{error.message}; nothing was changed") from None
-    if saved is None:
-        raise VaultError("the draft was not saved, so nothing was changed")
-    return saved
+def say_summary(summary: "Summary", as_json: bool) -> int:
+    """What `init` or `uninstall` did. Returns the exit code."""
+    if as_json:
+        dump(vars(summary))
+    else:
+        say("\n".join(summary.done) or "Nothing was installed.")
+        say_list("Left for you:", summary.failed + summary.left)
+    return 1 if summary.failed else 0
 
 
 def progress(items: Iterable[T], label: str) -> Iterator[T]:

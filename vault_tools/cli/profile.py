@@ -1,17 +1,16 @@
-"""profile."""
+"""`vault-memory profile`."""
 
-import sys
 from typing import Any
 
 import click
 
-from vault_tools import files, notes, settings, text
+from vault_tools import notes, settings, text
 from vault_tools import vault as vaults
-from vault_tools.capture import caller
-from vault_tools.cli import access
-from vault_tools.cli.output import dump, edited, json_option, report, say
+from vault_tools.cli import inputs
+from vault_tools.cli.inputs import edited, json_option
+from vault_tools.cli.output import report, say
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import profiles
+from vault_tools.memory import access, profiles
 from vault_tools.memory.profiles import Profile
 from vault_tools.vault import Vault
 
@@ -35,7 +34,7 @@ _SWITCH = click.Choice(["on", "off"], case_sensitive=False)
 )
 @click.option("--edit", is_flag=True, help="Open its notes in your editor.")
 @json_option
-def profile_(
+def command(
     name: str | None,
     memory: str | None,
     search: str | None,
@@ -55,38 +54,42 @@ def profile_(
     """
     vault = vaults.current()
     switches = {"memory": memory, "search": search}
-    values: dict[str, notes.Value] = {
-        key: value == "on" for key, value in switches.items() if value
-    }
-    values |= {"budget": budget} if budget else {}
-    changing = values or edit or content is not None
-    if changing and caller.runtimes():
-        raise VaultError("profiles are for people to change, and an agent is running this command")
-    if not name:
-        if changing:
+    values: dict[str, notes.Value] = {key: on == "on" for key, on in switches.items() if on}
+    if budget:
+        values["budget"] = budget
+    changing = bool(values) or edit or content is not None
+    if changing:
+        access.require_person()
+        if not name:
             raise UsageError("name the profile to change")
-        listed = [Profile(vault, one) for one in profiles.names(vault)]
-        lines = (
-            "\n".join(map(_summary, listed))
-            or "No profiles yet: every agent has memory and search."
-        )
-        return report(as_json, [_fields(vault, one) for one in listed], lines)
+    if not name:
+        return _list(vault, as_json)
     chosen = Profile(vault, name)
     if changing:
-        if content == "-":
-            content = files.decode(sys.stdin.buffer.read(8 * profiles.MAX_CHARS))
-        draft = edited(content or chosen.notes) if edit else content
-        try:
-            chosen = profiles.save(vault, chosen, values, draft)
-        except VaultError:
-            if edit and draft:
-                say(draft)  # So that it is not lost.
-            raise
-    own = not caller.runtimes() or (access.profile(vault).name == chosen.name and chosen.memory)
-    if as_json:
-        dump(_fields(vault, chosen) | {"notes": chosen.notes if own else None})
-    else:
-        say(_summary(chosen) + f"\n\n{chosen.notes}" * bool(own and chosen.notes and not changing))
+        chosen = _change(vault, chosen, values, content and inputs.text_or_stdin(content), edit)
+    its_notes = chosen.notes if access.may_read_notes(vault, chosen) else None
+    report(as_json, _fields(vault, chosen) | {"notes": its_notes}, _summary(chosen))
+    if its_notes and not as_json and not changing:
+        say(f"\n{its_notes}")
+
+
+def _list(vault: Vault, as_json: bool) -> None:
+    listed = [Profile(vault, name) for name in profiles.names(vault)]
+    lines = "\n".join(map(_summary, listed))
+    none = "No profiles yet: every agent has memory and search."
+    report(as_json, [_fields(vault, one) for one in listed], lines or none)
+
+
+def _change(
+    vault: Vault, chosen: Profile, values: dict[str, notes.Value], content: str | None, edit: bool
+) -> Profile:
+    draft = edited(content or chosen.notes) if edit else content
+    try:
+        return profiles.save(vault, chosen, values, draft)
+    except VaultError:
+        if edit and draft:
+            say(draft)  # So that it is not lost.
+        raise
 
 
 def _fields(vault: Vault, one: Profile) -> dict[str, Any]:
@@ -96,6 +99,7 @@ def _fields(vault: Vault, one: Profile) -> dict[str, Any]:
 
 def _summary(one: Profile) -> str:
     states = [f"{key} {'on' if getattr(one, key) else 'off'}" for key in ("memory", "search")]
-    states += [f"budget {one.budget:,}"] * bool(one.budget)
+    if one.budget:
+        states.append(f"budget {one.budget:,}")
     states += [f"{text.count(len(one.notes), 'character')} of notes" if one.notes else "no notes"]
     return f"{one.name}: {one.problem or ', '.join(states)}"

@@ -1,4 +1,4 @@
-"""review and dismiss."""
+"""`vault-memory review`."""
 
 from functools import partial
 from textwrap import fill
@@ -6,32 +6,22 @@ from textwrap import fill
 import click
 
 from vault_tools import clock, text
-from vault_tools.cli import access
-from vault_tools.cli.output import (
-    dump,
-    edited,
-    is_interactive,
-    json_option,
-    report,
-    say,
-    styled,
-    tell,
-    write,
-)
+from vault_tools.cli.inputs import edited, is_interactive, json_option
+from vault_tools.cli.output import dump, report, say, styled, tell, write
 from vault_tools.errors import VaultError
-from vault_tools.memory import backlog, items, store
+from vault_tools.memory import access, backlog, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 from vault_tools.vault import Vault
-from vault_tools.wiki import drafts, inbox, promote
+from vault_tools.wiki import cards, drafts, inbox, promote
 
 
-@click.command()
+@click.command("review")
 @click.option("--note", is_flag=True, help="Write the inbox note, to review in Obsidian.")
 @click.option("--apply", is_flag=True, help="Carry out the ticks in the inbox note.")
 @json_option
-def review(note: bool, apply: bool, as_json: bool) -> int:
+def command(note: bool, apply: bool, as_json: bool) -> int:
     """Step through what is pending, the most valuable first.
 
     \b
@@ -42,56 +32,46 @@ def review(note: bool, apply: bool, as_json: bool) -> int:
     if apply:
         results = inbox.apply(vault)
         report(as_json, results, "\n".join(map(inbox.message, results)) or "Nothing is ticked.")
-        return int(any(result["action"] == "left" for result in results))
-    with store.opened(vault, reading=True) as found:
-        queue = [] if note else list(backlog.queue(found))
+        return 1 if any(result["action"] == "left" for result in results) else 0
     if note:
-        listed, path = inbox.refresh(vault), inbox.path(vault)
-        report(
-            as_json,
-            {"path": path, "items": listed},
-            f"Wrote {path} with {text.count(listed, 'item')}.",
-        )
-    elif as_json:
+        listed, path = inbox.refresh(vault), cards.path(vault)
+        words = f"Wrote {path} with {text.count(listed, 'item')}."
+        report(as_json, {"path": path, "items": listed}, words)
+        return 0
+    with store.opened(vault, reading=True) as catalog:
+        queue = list(catalog.review_queue())
+    if as_json:
         dump([show.fields(vault, item) for item in queue])
     elif not queue:
         tell("Nothing awaits review.")
-    elif not is_interactive():
-        say(
-            "\n".join(
-                f"{item.id}  {drafts.label(item)}  {drafts.title(vault, item)}" for item in queue
-            )
-        )
-        tell("With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`.")
+    elif is_interactive():
+        _step_through(vault, queue)
     else:
-        for number, item in enumerate(queue, 1):
-            _present(item, f"{number}/{len(queue)}")
-            if not _decide(vault, item):
-                break
-        with store.opened(vault, reading=True) as found:
-            say(f"\n{backlog.summary(found) or 'Nothing awaits review.'}")
+        for item in queue:
+            say(f"{item.id}  {drafts.label(item)}  {drafts.title(vault, item)}")
+        tell("With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`.")
     return 0
+
+
+def _step_through(vault: Vault, queue: list[Candidate | Session]) -> None:
+    for number, item in enumerate(queue, 1):
+        _present(item, f"{number}/{len(queue)}")
+        if not _decide(vault, item):
+            break
+    with store.opened(vault, reading=True) as catalog:
+        say(f"\n{backlog.summary(catalog) or 'Nothing awaits review.'}")
 
 
 def _present(item: Candidate | Session, position: str) -> None:
     said = drafts.substance(item)
     write("\n" + styled(f"{position}  {drafts.label(item)}, {clock.ago(item.updated)}", bold=True))
     write(styled(f"  {item.id}", dim=True) + "\n")
-    rows = [
-        ("Goal", said["goal"]),
-        ("Outcome" if isinstance(item, Session) else "Said", said["body"]),
-    ]
-    rows += [("In reply to", said["context"]), *(("Note", note) for note in said["decisions"][:5])]
+    rows = [("Goal", said.goal), ("Outcome" if isinstance(item, Session) else "Said", said.body)]
+    rows += [("In reply to", said.context), *(("Note", memo) for memo in said.decisions[:5])]
     for label, content in rows:
         if content:
-            say(
-                fill(
-                    f"{label}: {text.line(content, 600)}",
-                    80,
-                    initial_indent="  ",
-                    subsequent_indent="    ",
-                )
-            )
+            row = f"{label}: {text.line(content, 600)}"
+            say(fill(row, 80, initial_indent="  ", subsequent_indent="    "))
 
 
 def _decide(vault: Vault, item: Candidate | Session) -> bool:
@@ -111,36 +91,11 @@ def _decide(vault: Vault, item: Candidate | Session) -> bool:
                 say(f"\n{show.markdown(vault, item)}\n")
                 continue
             if key in "pe":
-                result = promote.promote(
-                    vault,
-                    item.id,
-                    promote.Order(kind),
-                    partial(edited, must_save=True) if key == "e" else None,
-                )
+                edit = partial(edited, must_save=True) if key == "e" else None
+                result = promote.promote(vault, item.id, promote.Options(kind), edit)
                 say(f"Promoted to {result.path}")
             elif key == "d":
-                _dismiss(vault, (item.id,))
+                backlog.dismiss(vault, [item.id])
             return key != "q"
         except VaultError as error:
             tell(str(error))
-
-
-def _dismiss(vault: Vault, names: tuple[str, ...]) -> list[str]:
-    with store.opened(vault) as found:
-        named = [items.find(found, name) for name in names]
-        for item in named:
-            backlog.dismiss(found, item)
-    return [item.id for item in named]
-
-
-@click.command()
-@click.argument("names", nargs=-1, required=True, metavar="ID...")
-@json_option
-def dismiss(names: tuple[str, ...], as_json: bool) -> None:
-    """Take a candidate or a session off the review list, for good.
-
-    \b
-      vault-memory dismiss fb-41d0
-    """
-    done = _dismiss(access.allowed(search=False), names)
-    report(as_json, {"dismissed": done}, f"Dismissed {', '.join(done)}.")

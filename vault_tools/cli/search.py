@@ -1,26 +1,25 @@
-"""search."""
+"""`vault-memory search`."""
 
 import os
-import re
 
 import click
 
 from vault_tools import clock
-from vault_tools.cli import access
-from vault_tools.cli.output import dump, json_option, progress, styled, tell, write
+from vault_tools.cli import inputs
+from vault_tools.cli.inputs import json_option, profile_option
+from vault_tools.cli.output import (
+    dump,
+    progress,
+    styled,
+    tell,
+    write,
+)
 from vault_tools.errors import UsageError
+from vault_tools.memory import access
 from vault_tools.recall import search
 from vault_tools.recall.search import documents, hits
 
-
-def _day(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
-    if value and (days := re.fullmatch(r"(\d{1,4})d", value)):
-        return clock.day(
-            clock.stamp(max(clock.seconds(clock.stamp()) - int(days[1]) * clock.DAY, 0))
-        )
-    if value and not clock.normal(documents.day(value)):
-        raise click.BadParameter("give a date such as 2026-03-09, or a number of days such as 7d")
-    return value and documents.day(value)
+_DAY = inputs.read_with(clock.since_day)
 
 
 @click.command("search", context_settings={"ignore_unknown_options": True})
@@ -31,14 +30,14 @@ def _day(context: click.Context, option: click.Parameter, value: str | None) -> 
 )
 @click.option("--branch", metavar="NAME")
 @click.option("--runtime", metavar="NAME")
-@click.option("--since", metavar="DATE", callback=_day, help="Such as 2026-03-09, or 7d.")
-@click.option("--until", metavar="DATE", callback=_day)
+@click.option("--since", metavar="DATE", callback=_DAY, help="Such as 2026-03-09, or 2w.")
+@click.option("--until", metavar="DATE", callback=_DAY)
 @click.option(
     "--file", metavar="PATH", help="Sessions that touched this file, under any name it had."
 )
-@click.option("--profile", metavar="NAME", help="Ask as this agent profile.")
+@profile_option
 @json_option
-def search_(
+def command(
     words: tuple[str, ...],
     limit: int,
     kinds: tuple[str, ...],
@@ -62,17 +61,17 @@ def search_(
     vault = access.allowed(profile)
     file = file and vault.relative(os.path.abspath(file))
     filters = search.Filters(kinds, branch, runtime, since, until, file)
-    found = search.search(
+    best = search.search(
         vault, " ".join(words), filters, limit, lambda paths: progress(paths, "Indexing")
     )
     if as_json:
-        return dump(found)
-    for hit in found:
+        return dump(best)
+    for hit in best:
         lines = [styled(hit["title"], bold=True), styled(hits.source(hit), dim=True)]
         lines.append(hits.marked(hit, _highlight))
         lines += [styled(hit["link"], dim=True)] if "link" in hit else []
         write("\n  ".join(lines) + "\n\n")
-    if not found:
+    if not best:
         tell("Nothing found.")
 
 

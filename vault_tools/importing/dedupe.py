@@ -7,15 +7,16 @@ paired by their words and times, and the rest of a turn follows its request.
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from enum import Enum
 from itertools import accumulate
 from typing import NamedTuple
 
-from vault_tools import clock
+from vault_tools import clock, raw
 from vault_tools.capture import events, journal
 from vault_tools.memory.scrub import GONE
 from vault_tools.memory.session.model import Session
+from vault_tools.raw import Kind, RawEvent
 from vault_tools.redact import excerpt
-from vault_tools.runtimes.reader import Event
 from vault_tools.vault import Vault
 
 SKEW_SECONDS = 5
@@ -33,12 +34,18 @@ def _request(time: str, text: str) -> Request:
     return Request(int(clock.seconds(time)), "" if GONE in text else " ".join(text.split())[:200])
 
 
-def overflow(transcript: Iterable[Event]) -> range:
+def _text(event: RawEvent) -> str:
+    return event.text if isinstance(event, raw.Prompt | raw.Answer) else ""
+
+
+def overflow(transcript: Iterable[RawEvent]) -> range:
     """The turns that do not fit in a note, by position. The first and the latest always do."""
-    sizes, limits = [0], {"prompt": events.REQUEST_CHARS, "answer": events.REPORT_CHARS}
+    sizes = [0]
     for event in transcript:
-        sizes += [0] * (event["event"] == "prompt")
-        text = event["text"][: limits[event["event"]]] if event["event"] in limits else ""
+        is_prompt = isinstance(event, raw.Prompt)
+        if is_prompt:
+            sizes.append(0)
+        text = _text(event)[: events.REQUEST_CHARS if is_prompt else events.REPORT_CHARS]
         sizes[-1] += EVENT_BYTES + len(text.encode(errors="replace")) + 2 * text.count("\n")
     fitting = sum(total <= SESSION_BYTES for total in accumulate(reversed(sizes[2:])))
     return range(1, len(sizes) - 1 - max(fitting, 1))
@@ -53,22 +60,21 @@ class Held:
         count = 0
         if os.path.exists(path := journal.path(vault, journal.key(session))):
             with open(path, "rb") as lines:
-                for event in filter(None, map(journal.decode, lines)):
+                for event in filter(None, map(events.decode, lines)):
                     count += 1
-                    self._learn(event, event.get("text", ""))
+                    self._learn(event.kind, event.time, event.text)
         # Without the whole journal, a turn that the note lacks may be one that a person deleted.
-        self.whole = not note or count >= note.note.number("events")
+        self.whole = not note or count >= note.event_count
         if note:
             self._learn_note(note)
 
-    def _learn(self, event: Event, text: str) -> None:
-        kind, time = event["event"], event["time"]
-        if kind == "prompt":
+    def _learn(self, kind: str, time: str, text: str) -> None:
+        if kind == Kind.PROMPT:
             self.requests.append(_request(time, text))
-        elif kind == "answer":
+        elif kind == Kind.ANSWER:
             self.reports.add(_request(time, text).words)
-        if kind in ("prompt", "answer", "command", "edit", "todo", "todos"):
-            self.open = kind != "answer" if time >= self.updated else self.open
+        if kind in (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS):
+            self.open = kind != Kind.ANSWER if time >= self.updated else self.open
             self.started, self.updated = min(self.started, time), max(self.updated, time)
 
     def _learn_note(self, note: Session) -> None:
@@ -83,20 +89,20 @@ class Held:
             self.started = min(self.started, note.started)
             self.updated = max(self.updated, note.updated)
 
-    def _kept(self, event: Event) -> str:
+    def _kept(self, event: RawEvent) -> str:
         """The start of a raw event's text, as it would have been stored."""
-        return excerpt(event.get("text") or "", events.REQUEST_CHARS, self.vault.settings.redact)
+        return excerpt(_text(event), events.REQUEST_CHARS, self.vault.settings.redact)
 
-    def learn(self, event: Event) -> None:
-        self._learn(event, self._kept(event))
+    def learn(self, event: RawEvent) -> None:
+        self._learn(event.kind, event.time, self._kept(event))
 
-    def pair(self, transcript: Iterable[Event]) -> set[int] | None:
+    def pair(self, transcript: Iterable[RawEvent]) -> set[int] | None:
         """Which of a transcript's requests are held, by position.
 
         None if it may hold one whose words were forgotten, and there is no telling which.
         """
-        prompts = (event for event in transcript if event["event"] == "prompt")
-        asked = [_request(event["time"], self._kept(event)) for event in prompts]
+        prompts = (event for event in transcript if isinstance(event, raw.Prompt))
+        asked = [_request(event.time, self._kept(event)) for event in prompts]
         places: dict[object, list[int]] = defaultdict(list)
         for index, (seconds, words) in enumerate(asked):
             for key in ((seconds, words), seconds, words):
@@ -113,40 +119,75 @@ class Held:
                     "time": [*times],
                 }
                 free = (i for key in keys[rule] for i in places.get(key, ()) if i not in paired)
-                if (found := next(free, None)) is None:
+                if (place := next(free, None)) is None:
                     left.append(request)
                 else:
-                    paired.add(found)
+                    paired.add(place)
         return paired if all(request.words for request in left) else None
 
-    def missing(
-        self, transcript: Iterable[Event], paired: set[int], dropped: range, dated: bool
-    ) -> Iterator[Event]:
-        """The events to add. Of turns before the last one held, only what cannot be out of date."""
-        started, updated, unanswered = self.started, self.updated, self.open
-        reports, last = set(self.reports), max(paired, default=-1)
-        index, mode, owed = -1, "tail" if last < 0 else "held", list[Event]()
+    def words(self, event: RawEvent) -> str:
+        return _request(event.time, self._kept(event)).words
+
+
+class _Turn(Enum):
+    """How a turn of the transcript stands to what is held."""
+
+    HELD = "held"
+    LAST_HELD = "last held"  # Its end may be missing.
+    NEW = "new"
+    EARLIER = "earlier"  # Missed, but later turns are held.
+
+
+class Gaps:
+    """Picks the events to add, by what was held before the first of them was added."""
+
+    def __init__(self, held: Held, paired: set[int], dropped: range, dated: bool) -> None:
+        self.held, self.paired, self.dropped, self.dated = held, paired, dropped, dated
+        self.started, self.updated, self.unanswered = held.started, held.updated, held.open
+        self.reports, self.last_paired = set(held.reports), max(paired, default=-1)
+
+    def events(self, transcript: Iterable[RawEvent]) -> Iterator[RawEvent]:
+        index, turn = -1, _Turn.HELD if self.paired else _Turn.LAST_HELD
+        owed: list[RawEvent] = []  # An old request must not seem to await its answer still.
         for event in transcript:
-            kind, time = event["event"], event["time"]
-            if kind == "prompt":
+            if isinstance(event, raw.Prompt):
                 yield from owed
                 index, owed = index + 1, []
-                if index in paired or index in dropped:
-                    mode = "tail" if index == last else "held"
-                    continue
-                later = index > last and (time > updated or (self.whole and last >= 0))
-                mode = "new" if later else "earlier" if self.whole or time < started else "held"
-            again = kind == "answer" and mode != "new"
-            again = again and _request(time, self._kept(event)).words in reports
-            if mode == "tail":
-                newer = time > updated and (dated or unanswered)
-                if (kind == "answer" and unanswered and paired) or (newer and not again):
-                    yield event
-            elif mode == "new":
+                turn = self._turn(index, event.time)
+            if turn == _Turn.NEW or (turn == _Turn.LAST_HELD and self._ends_last_turn(event)):
                 yield event
-            elif mode == "earlier" and kind in ("prompt", "answer", "commit") and not again:
-                yield {**event, "source": "earlier"}
-                # An old request must not end the note as if it still awaited its answer.
-                if kind != "commit":
-                    owed = [{**event, "event": "answer", "text": ""}] * (kind == "prompt")
+            elif turn == _Turn.EARLIER and self._never_goes_stale(event):
+                event.source = "earlier"
+                yield event
+                if event.kind != Kind.COMMIT:
+                    owed = [_empty_answer(event)] if event.kind == Kind.PROMPT else []
         yield from owed
+
+    def _turn(self, index: int, time: str) -> _Turn:
+        if index in self.paired or index in self.dropped:
+            return _Turn.LAST_HELD if index == self.last_paired else _Turn.HELD
+        follows_held = self.held.whole and bool(self.paired)
+        if index > self.last_paired and (time > self.updated or follows_held):
+            return _Turn.NEW
+        return _Turn.EARLIER if self.held.whole or time < self.started else _Turn.HELD
+
+    def _is_held_report(self, event: RawEvent) -> bool:
+        return event.kind == Kind.ANSWER and self.held.words(event) in self.reports
+
+    def _ends_last_turn(self, event: RawEvent) -> bool:
+        if event.kind == Kind.PROMPT:
+            return False
+        if event.kind == Kind.ANSWER and self.unanswered and self.paired:
+            return True
+        newer = event.time > self.updated and (self.dated or self.unanswered)
+        return newer and not self._is_held_report(event)
+
+    def _never_goes_stale(self, event: RawEvent) -> bool:
+        lasting = event.kind in (Kind.PROMPT, Kind.ANSWER, Kind.COMMIT)
+        return lasting and not self._is_held_report(event)
+
+
+def _empty_answer(prompt: RawEvent) -> raw.Answer:
+    answer = raw.Answer()
+    answer.time, answer.branch = prompt.time, prompt.branch
+    return answer

@@ -1,21 +1,22 @@
 """Adding one transcript at a time to memory."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from vault_tools import raw
 from vault_tools.capture import events, journal, process
+from vault_tools.errors import Unreadable
 from vault_tools.importing import dedupe, discover
-from vault_tools.importing.dedupe import Held
+from vault_tools.importing.dedupe import Gaps, Held
 from vault_tools.importing.origins import Origins
 from vault_tools.importing.place import Project
 from vault_tools.memory import store, tombstones
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
-from vault_tools.notes import Unreadable
-from vault_tools.runtimes.reader import Event
+from vault_tools.raw import RawEvent
 from vault_tools.runtimes.transcript import Transcript
 from vault_tools.vault import Vault
 
@@ -23,7 +24,7 @@ BATCH = 500
 
 
 @dataclass
-class Outcome:
+class Result:
     """`status` is new, extended, unchanged, forgotten, running, empty, skipped or failed."""
 
     source: str
@@ -38,7 +39,7 @@ class Outcome:
 
 
 def identify(vault: Vault, transcript: Transcript) -> str:
-    return events.session_id(vault, transcript.runtime, transcript.native)
+    return events.session_id(vault, transcript.runtime.name, transcript.session)
 
 
 class Importer:
@@ -53,13 +54,12 @@ class Importer:
 
     def claim_held(self, transcripts: list[Transcript], search: bool) -> None:
         """What was captured or forgotten keeps its turns, whichever copy of them is read first."""
-        claude = [one for one in transcripts if one.runtime == "claude"]
-        starts = {one.started for one in claude}
-        if search and claude:
-            given = {one.native for one in claude}
-            others = discover.own(self.project, discover.claude_files())
-            claude += [one for one in others if one.started in starts and one.native not in given]
-        for transcript in claude if len(claude) > 1 else ():
+        copying = [one for one in transcripts if one.head.copies_sessions]
+        if search and copying:
+            starts, given = {one.started for one in copying}, {one.session for one in copying}
+            others = discover.own(self.project, {one.runtime for one in copying})
+            copying += [one for one in others if one.started in starts and one.session not in given]
+        for transcript in copying if len(copying) > 1 else ():
             name = identify(self.vault, transcript)
             with suppress(OSError, Unreadable):
                 paired = None
@@ -68,71 +68,81 @@ class Importer:
                     if not held.requests:
                         continue
                     paired = held.pair(transcript.events())
-                prompts = (event for event in transcript.events() if event["event"] == "prompt")
+                prompts = (event for event in transcript.events() if isinstance(event, raw.Prompt))
                 for index, prompt in enumerate(prompts):
                     if paired is None or index in paired:
                         self.origins.claim(name, prompt)
 
-    def add(self, transcript: Transcript) -> Outcome:
-        outcome = Outcome(
+    def add(self, transcript: Transcript) -> Result:
+        result = Result(
             transcript.path, identify(self.vault, transcript), started=transcript.started
         )
         try:
-            outcome.status = self._add(transcript, outcome)
+            result.status = self._add(transcript, result)
         except Unreadable as error:
-            outcome.problem = f"the note of {outcome.id} cannot be read ({error}); mend it first"
+            result.problem = f"the note of {result.id} cannot be read ({error}); mend it first"
         except sqlite3.Error as error:
-            outcome.problem = f"cannot be read as OpenCode's database: {error}"
+            result.problem = f"cannot be read as a client's database: {error}"
         except FileNotFoundError:
-            outcome.problem = "it was deleted during the import"
-        outcome.unreadable_lines = transcript.unreadable
+            result.problem = "it was deleted during the import"
+        result.unreadable_lines = transcript.unreadable
         if not self.dry_run:
             self.origins.save()
-            if outcome.events:
-                with store.opened(self.vault, only=outcome.id):
+            if result.events:
+                with store.opened(self.vault, only=result.id):
                     pass
-        return outcome
+        return result
 
-    def _add(self, transcript: Transcript, outcome: Outcome) -> str:
-        name = outcome.id
+    def _add(self, transcript: Transcript, result: Result) -> str:
+        name = result.id
         if tombstones.has(self.vault, name):
             return "forgotten"
         note = self._note(name)
-        status, head = (note.note.get(key) if note else "" for key in ("status", "head"))
-        live = bool(note and status != "ended" and process.running(note.note.get("process")))
-        if live and status == "working":  # Its hooks are about to record the rest of this turn.
+        live = bool(note and note.status != "ended" and process.running(note.process))
+        if note and live and note.status == "working":  # Its hooks are about to record the rest.
             return "running"
         held = self.held.get(name) or self.held.setdefault(name, Held(self.vault, name, note))
         known, latest = bool(note or held.updated), held.updated
-        paired = held.pair(self._own(name, transcript)) if held.requests else set()
-        if paired is None:
-            return "unchanged"
-        large = transcript.size > dedupe.SESSION_BYTES // 2
-        dropped = dedupe.overflow(self._own(name, transcript)) if large else range(0)
-        outcome.turns_left_out = len(set(dropped) - paired)
-        placed = self.project.place(self._own(name, transcript), transcript.folder)
-        last: Event = {}
-
-        def counted(new: Iterable[Event]) -> Iterator[Event]:
-            for event in new:
-                held.learn(event)
-                outcome.requests += event["event"] == "prompt"
-                outcome.events += 1
-                last.update(time=event["time"], branch=event["branch"])
-                yield event
-
-        self._write(name, counted(held.missing(placed, paired, dropped, transcript.kind.dated)))
+        last = self._write(name, self._missing(transcript, held, result))
         if not last:
             return "unchanged" if known or transcript.talks else "empty"
         if not live:
-            last |= {"time": latest, "branch": head} if last["time"] < latest else {}
-            self._write(name, iter([{"event": "end", **last}]))
+            end = raw.End()
+            end.time, end.branch = last.time, last.branch
+            if last.time < latest:
+                end.time, end.branch = latest, note.head if note else ""
+            self._write(name, iter([end]))
         return "extended" if known else "new"
 
-    def _own(self, name: str, transcript: Transcript) -> Iterator[Event]:
-        return self.origins.originals(name, transcript.events())
+    def _missing(self, transcript: Transcript, held: Held, result: Result) -> Iterator[RawEvent]:
+        """The events that memory lacks. They are counted in `result` as they go by."""
 
-    def _write(self, name: str, new: Iterator[Event]) -> None:
-        for first in new:
+        def own_events() -> Iterator[RawEvent]:
+            return self.origins.originals(result.id, transcript.events())
+
+        paired = held.pair(own_events()) if held.requests else set()
+        if paired is None:
+            return
+        large = transcript.size > dedupe.SESSION_BYTES // 2
+        dropped = dedupe.overflow(own_events()) if large else range(0)
+        result.turns_left_out = len(set(dropped) - paired)
+        placed = self.project.place(own_events(), transcript.folder)
+        for event in Gaps(held, paired, dropped, transcript.head.dated).events(placed):
+            held.learn(event)
+            result.events += 1
+            if isinstance(event, raw.Prompt):
+                result.requests += 1
+            yield event
+
+    def _write(self, name: str, new: Iterator[RawEvent]) -> RawEvent | None:
+        """Returns the last event. One batch at a time: a command's output may be large."""
+        last = None
+
+        def remembered(event: RawEvent) -> RawEvent:
+            nonlocal last
+            return (last := event)
+
+        for first in (stream := map(remembered, new)):
             if not self.dry_run:
-                journal.record(self.vault, name, chain([first], islice(new, BATCH)))
+                journal.record(self.vault, name, chain([first], islice(stream, BATCH)))
+        return last

@@ -1,6 +1,6 @@
 """Which session each imported request was first seen in.
 
-Claude Code starts a resumed or forked session with a copy of the earlier one. The list holds
+A client may start a resumed or forked session with a copy of the earlier one. The list holds
 hashes only and outlives `forget`, so a copy neither repeats nor revives the original.
 """
 
@@ -9,7 +9,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from vault_tools import files
-from vault_tools.runtimes.reader import Event
+from vault_tools.raw import Prompt, RawEvent
 from vault_tools.vault import Vault
 
 FILE = "imported"
@@ -26,18 +26,18 @@ class Origins:
         self.owners = {origin: owner for origin, _, owner in rows if owner}
         self.saved = len(self.owners)
 
-    def claim(self, session: str, prompt: Event) -> bool:
+    def claim(self, session: str, prompt: Prompt) -> bool:
         """Is this request the session's own? The first to ask has it."""
-        if not prompt.get("origin"):
+        if not prompt.origin:
             return True
-        origin = _hash(prompt["origin"] + prompt["text"][:200])
+        origin = _hash(prompt.origin + prompt.text[:200])
         return self.owners.setdefault(origin, _hash(session)) == _hash(session)
 
-    def originals(self, session: str, transcript: Iterable[Event]) -> Iterator[Event]:
+    def originals(self, session: str, transcript: Iterable[RawEvent]) -> Iterator[RawEvent]:
         """A transcript without the turns that it copied from another session."""
         own = True
         for event in transcript:
-            own = self.claim(session, event) if event["event"] == "prompt" else own
+            own = self.claim(session, event) if isinstance(event, Prompt) else own
             if own:
                 yield event
 

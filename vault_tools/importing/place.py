@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from vault_tools import clock, git
-from vault_tools.runtimes.reader import Event
+from vault_tools import clock, git, raw, reflog
+from vault_tools.raw import RawEvent
 from vault_tools.vault import Vault, find
 
 _COMMIT = re.compile(
     r"(?m)^(?:Output: )?\[(\S+|detached HEAD) (?:\(.{1,40}\) )?([0-9a-f]{7,64})\] "
 )
-_SWITCH = re.compile(r"checkout: moving from (\S+) to (\S+)")
 _IMPOSSIBLE = re.compile(r"[\x00\ud800-\udfff]")
 MAX_COMMITS = 20
 
@@ -19,10 +18,10 @@ MAX_COMMITS = 20
 class Project:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        listed = _worktrees(vault)
+        listed = git.worktrees(vault)
         self.roots = sorted({vault.root, *map(os.path.realpath, listed)}, key=len, reverse=True)
         self._branches: dict[str, list[tuple[str, str]]] = {}
-        self._commits: dict[str, Event] = {}
+        self._commits: dict[str, list[tuple[git.Commit, list[str]]]] = {}
 
     def root_of(self, folder: str) -> str:
         """The worktree that holds a folder; nothing if it is another repository's, or none's."""
@@ -35,22 +34,23 @@ class Project:
             folder = os.path.dirname(folder)
         return folder
 
-    def place(self, events: Iterable[Event], folder: str) -> Iterator[Event]:
+    def place(self, events: Iterable[RawEvent], folder: str) -> Iterator[RawEvent]:
         """`folder` is where the session began."""
         root, recorded, branch = self.root_of(folder), "", ""
         for event in events:
-            if event["branch"] != recorded:
-                recorded = branch = event["branch"]
-            made = list(self._made(event))
+            if event.branch != recorded:
+                recorded = branch = event.branch
+            made = list(self._made(event)) if isinstance(event, raw.Command) else []
             # Most clients name the branch only at the start; a commit shows that it has changed.
-            branch = made[-1]["branch"] if made and recorded else branch
-            event = {**event, "branch": branch or self._branch_at(root, event["time"])}
-            cwd = event.pop("cwd")
-            if "paths" in event:
-                paths = (self._path(path, cwd, "" if root else folder) for path in event["paths"])
-                event["paths"] = [path for path in paths if path]
+            branch = made[-1].branch if made and recorded else branch
+            event.branch = branch or self._branch_at(root, event.time)
+            if isinstance(event, raw.Edit):
+                elsewhere = "" if root else folder
+                paths = (self._path(path, event.cwd, elsewhere) for path in event.paths)
+                event.paths = [path for path in paths if path]
+            event.cwd = ""
             yield event
-            yield from ({**commit, "time": event["time"]} for commit in made)
+            yield from made
 
     def _path(self, path: str, cwd: str, elsewhere: str) -> str:
         """Relative to its worktree, or to the folder of a session that was recorded elsewhere."""
@@ -65,33 +65,27 @@ class Project:
         path = path.removeprefix(os.path.join(elsewhere, ""))
         return "" if os.path.isabs(path) or _IMPOSSIBLE.search(path) else path
 
-    def _made(self, event: Event) -> Iterator[Event]:
+    def _made(self, run: raw.Command) -> Iterator[raw.Commit]:
         """The commits that a command announces and that git knows."""
-        if event["event"] != "command" or "git" not in event["command"]:
+        if "git" not in run.command:
             return
-        for branch, name in _COMMIT.findall(event["output"])[:MAX_COMMITS]:
+        for branch, name in _COMMIT.findall(run.output)[:MAX_COMMITS]:
             if name not in self._commits:
-                self._commits[name] = {}
-                for commit in git.log(self.vault, "-1", f"{name}^{{commit}}"):
-                    paths = git.changed_by(self.vault, commit.id)
-                    known = {"commit": commit.id, "subject": commit.subject, "paths": paths}
-                    self._commits[name] = {"event": "commit", **known}
-            if self._commits[name]:
-                yield {**self._commits[name], "branch": branch.removeprefix("detached ")}
+                known = git.log(self.vault, "-1", f"{name}^{{commit}}")
+                self._commits[name] = [(c, git.changed_by(self.vault, c.id)) for c in known]
+            for commit, paths in self._commits[name]:
+                made = raw.Commit(commit.id, commit.subject, paths, backup=False)
+                made.time, made.branch = run.time, branch.removeprefix("detached ")
+                yield made
 
     def _branch_at(self, root: str, time: str) -> str:
         """By the worktree's reflog. A session from elsewhere goes to the branch in hand."""
         if root not in self._branches:
             tree = (find(root) if root else None) or self.vault
-            moves = git.reflog(tree, "HEAD", 10_000) if root else []
-            left = [(at, m[1]) for _, at, cause in moves if (m := _SWITCH.fullmatch(cause))]
+            moves = reflog.moves(tree, git.DETACHED, 10_000) if root else []
             self._branches[root] = [
-                (clock.stamp(at), re.sub("^[0-9a-f]{40,}$", git.DETACHED, name))
-                for at, name in reversed(left)
+                (clock.stamp(move.seconds), re.sub("^[0-9a-f]{40,}$", git.DETACHED, move.switch[0]))
+                for move in reversed(moves)
+                if move.switch
             ] + [("9999", git.branch(tree))]
         return next(name for until, name in self._branches[root] if time < until)
-
-
-def _worktrees(vault: Vault) -> list[str]:
-    fields = os.fsdecode(git.raw(vault, "worktree", "list", "--porcelain", "-z")).split("\0")
-    return [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]

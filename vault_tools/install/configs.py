@@ -2,53 +2,71 @@
 
 import json
 import re
-from typing import Any
+import shlex
+from typing import Any, NamedTuple
 
 from vault_tools import files
-from vault_tools.install import entries, program
+from vault_tools.install import program
+from vault_tools.runtimes.runtime import Runtime
 
 SERVER = "vault-memory"
 _OURS = re.compile(r"vault-memory\S* hook \w")
-_TOML_TABLE = re.compile(rf"(?m)\n?^\[mcp_servers\.{SERVER}\]\s*\n(?:(?:command|args) = .*\n?)*")
 
 
-def content(name: str, file: str, old: bytes, path: str | None, wanted: set[str]) -> bytes:
-    """A file with exactly the `wanted` of our "hooks" and "mcp". Raises ValueError."""
-    if file.endswith(".js"):
-        plugin = program.script("opencode.js", program=json.dumps(path or SERVER))
-        return plugin if "hooks" in wanted else b""
-    text = files.decode(old, "strict")
-    new = (_toml if file.endswith(".toml") else _json)(name, file, text, path, wanted)
+class Wanted(NamedTuple):
+    """What one of a runtime's files should hold of ours."""
+
+    runtime: Runtime
+    file: str
+    hooks: bool
+    server: bool
+
+    @property
+    def anything(self) -> bool:
+        return self.hooks or self.server
+
+
+def content(wanted: Wanted, old: bytes, path: str | None) -> bytes:
+    """The file with exactly what is wanted. Raises ValueError if it does not parse.
+
+    `path` is the program's, or None for a file that a team shares.
+    """
+    setup = wanted.runtime.setup
+    if setup.plugin and wanted.file == setup.hooks_file:
+        plugin = program.script(setup.plugin, program=json.dumps(path or SERVER))
+        return plugin if wanted.hooks else b""
+    text = files.decode_exactly(old, wanted.file)
+    new = _toml(wanted, text, path) if wanted.file.endswith(".toml") else _json(wanted, text, path)
     return old if new == text else (new.replace("\n", "\r\n") if b"\r\n" in old else new).encode()
 
 
-def _toml(name: str, file: str, text: str, path: str | None, wanted: set[str]) -> str:
-    import tomllib
-
-    server = entries.server(name, path)
-    if "mcp" in wanted and tomllib.loads(text).get("mcp_servers", {}).get(SERVER) == server:
-        return text
-    text = _TOML_TABLE.sub("", text)
-    if "mcp" in wanted:
-        lines = (
-            f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in server.items()
-        )
-        text += "\n" * bool(text) + f"[mcp_servers.{SERVER}]\n{''.join(lines)}"
-    tomllib.loads(text)
-    return text
+def _server(runtime: Runtime, path: str | None) -> dict[str, Any]:
+    arguments = ["mcp", "--runtime", runtime.name]
+    shared = ["sh", "-c", f"exec {program.SHARED} {' '.join(arguments)}"]
+    return runtime.setup.server([path, *arguments] if path else shared)
 
 
-def _json(name: str, file: str, text: str, path: str | None, wanted: set[str]) -> str:
-    agent, before, table = entries.AGENTS[name], _table(text), _table(text)
-    if file == agent.hooks_file:
-        ours = entries.hooks(name, path) if "hooks" in wanted else {}
-        if ours and name in ("copilot", "cursor"):
-            table.setdefault("version", 1)
-        _merge_hooks(_section(table, "hooks"), ours)
-    if file == agent.mcp_file:
-        servers = _section(table, "mcp" if name == "opencode" else "mcpServers")
-        if "mcp" in wanted:
-            servers[SERVER] = entries.server(name, path)
+def _toml(wanted: Wanted, text: str, path: str | None) -> str:
+    from vault_tools import toml
+
+    servers = wanted.runtime.setup.servers_key
+    if wanted.server:
+        return toml.with_values(text, (servers, SERVER), _server(wanted.runtime, path))
+    rest = toml.without_table(text, servers, SERVER)
+    return rest if rest.strip() else ""
+
+
+def _json(wanted: Wanted, text: str, path: str | None) -> str:
+    setup, before, table = wanted.runtime.setup, _table(text), _table(text)
+    if wanted.file == setup.hooks_file:
+        call = f"{shlex.quote(path) if path else program.SHARED} hook {wanted.runtime.name}"
+        if wanted.hooks and setup.hooks_version:
+            table.setdefault("version", setup.hooks_version)
+        _merge_hooks(_section(table, "hooks"), setup.hooks(call) if wanted.hooks else {})
+    if wanted.file == setup.mcp_file:
+        servers = _section(table, setup.servers_key)
+        if wanted.server:
+            _section(servers, SERVER).update(_server(wanted.runtime, path))
         else:
             servers.pop(SERVER, None)
     table = {key: value for key, value in table.items() if value != {} or before.get(key) == {}}

@@ -12,18 +12,20 @@ _START, _END = "# Added by vault-memory\n", "# End of what vault-memory added\n"
 
 def update(vault: Vault, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
     """Paths are relative to the root."""
-    path = os.path.realpath(os.path.join(vault.common_dir, "info", "exclude"))
-    old = os.fsdecode(files.read(path))
-    before, _, rest = old.partition(_START)
-    ours, _, after = rest.partition(_END)
-    lines = dict.fromkeys([files.TEMPORARY, *ours.split("\n"), *map(_pattern, add)])
-    gone = {"", *map(_pattern, remove)}
-    before += "\n" * (before[-1:] not in ("", "\n"))
-    new = (
-        before + _START + "".join(f"{line}\n" for line in lines if line not in gone) + _END + after
+    added, gone = [*map(_pattern, add)], {"", *map(_pattern, remove)}
+
+    def changed(old: bytes) -> bytes:
+        before, _, rest = os.fsdecode(old).partition(_START)
+        ours, _, after = rest.partition(_END)
+        if before and not before.endswith("\n"):
+            before += "\n"
+        lines = dict.fromkeys([files.TEMPORARY, *ours.split("\n"), *added])
+        ours = "".join(f"{line}\n" for line in lines if line not in gone)
+        return os.fsencode(before + _START + ours + _END + after)
+
+    files.update(
+        os.path.realpath(os.path.join(vault.common_dir, "info", "exclude")), changed, 0o644
     )
-    if new != old:
-        files.write(path, os.fsencode(new), 0o644)
 
 
 def _pattern(path: str) -> str:

@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from vault_tools import clock, failures, files, settings
+from vault_tools import clock, failures, files, runtimes, settings
 from vault_tools.errors import VaultError
 from vault_tools.install import agents, program
-from vault_tools.install.entries import AGENTS
 from vault_tools.install.git_hooks import Hooks
 from vault_tools.install.ledger import Ledger
 from vault_tools.vault import STORE, Vault
@@ -48,17 +47,18 @@ def problems(vault: Vault, ledger: Ledger) -> Iterator[str]:
 
 
 def _agent(vault: Vault, ledger: Ledger, name: str) -> Iterator[str]:
-    agent = AGENTS[name]
+    runtime = runtimes.get(name)
+    hooks_file = runtime.setup.hooks_file
     try:
         for file in agents.outdated(vault, ledger, name):
-            yield f"{agent.title}: our entries in {file} are missing or changed. {_INIT}"
+            yield f"{runtime.title}: our entries in {file} are missing or changed. {_INIT}"
     except VaultError as error:
-        yield f"{agent.title}: {error}. Mend it, then run `vault-memory init`."
+        yield f"{runtime.title}: {error}. Mend it, then run `vault-memory init`."
         return
-    for file in {agent.hooks_file, agent.hooks_file.replace(".local", "")}:
+    for file in {hooks_file, hooks_file.replace(".local", "")}:
         packed = b"".join(files.read(os.path.join(vault.root, file)).split())
         if b'"disableAllHooks":true' in packed:
-            yield f"{agent.title}: {file} sets disableAllHooks. Remove that setting."
+            yield f"{runtime.title}: {file} sets disableAllHooks. Remove that setting."
 
 
 def has_mcp() -> bool:

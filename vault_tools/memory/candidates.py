@@ -1,23 +1,26 @@
 """Feedback candidates: one note for each thing the user corrected, preferred or validated."""
 
 import hashlib
-from typing import Any
+from collections.abc import Collection
 
-from vault_tools import clock, files, notes, text
+from vault_tools import clock, notes, text
 from vault_tools.capture import feedback
+from vault_tools.capture.events import Event
+from vault_tools.errors import Unreadable
 from vault_tools.memory import tombstones
 from vault_tools.memory.session.outline import Outline
-from vault_tools.notes import Note, Unreadable
+from vault_tools.notes import Note
 from vault_tools.vault import Vault
 
 KINDS = ("correction", "preference", "validation")
 CONTEXT = "In reply to"
 CONTEXT_CHARS = 300
+MAX_SEEN = 200
 
 
 class Candidate:
-    def __init__(self, note: Note, path: str) -> None:
-        self.note, self.path = note, path
+    def __init__(self, note: Note, path: str = "") -> None:
+        self.path, self.body = path, note.body
         self.id, self.kind = note.get("id"), note.get("kind").lower()
         if not self.id or self.kind not in KINDS:
             raise Unreadable(f"it needs an `id`, and a `kind` among {', '.join(KINDS)}")
@@ -26,45 +29,69 @@ class Candidate:
         context = [line for s in others if s.name.lower() == CONTEXT.lower() for line in s.lines]
         self.context = notes.unquote(context)
         self.count = note.number("count") or 1
-        self.session = note.get("session")
-        self.updated = clock.normal(note.get("updated"), clock.stamp(0))
+        self.seen = note.get("seen").split()  # The events where it was said.
+        self.session, self.branch = note.get("session"), note.get("branch")  # Of the first.
+        self.updated = clock.parse(note.get("updated"), clock.stamp(0))
+        self.started = clock.parse(note.get("started"), self.updated)
         self.review = note.get("review").lower() or "pending"
 
 
 def load(path: str) -> Candidate:
-    return Candidate(notes.parse(notes.read(path)), path)
+    return Candidate(notes.load(path), path)
 
 
-def _identify(event: dict[str, Any], report: str) -> str:
-    key = feedback.gist(event["said"])
-    if event["feedback"] == "validation" and len(key.split()) < 3:
+def _identify(prompt: Event, report: str) -> str:
+    key = feedback.gist(prompt.said)
+    if prompt.feedback == "validation" and len(key.split()) < 3:
         key += report  # "Perfect." means something new each time.
     return "fb-" + hashlib.sha256(key.encode()).hexdigest()[:10]
 
 
-def add(vault: Vault, event: dict[str, Any], report: str) -> str | None:
-    """Make or count up the candidate of a prompt event. Folding an event twice counts it once."""
-    name = _identify(event, report)
+def add(vault: Vault, prompt: Event, report: str) -> str | None:
+    """Make or count up the candidate of a prompt. Folding an event twice counts it once."""
+    name = _identify(prompt, report)
     if tombstones.has(vault, name):
         return None
-    path = vault.private(f"feedback/{name}.md")
-    while True:
-        if data := notes.read(path):
-            note = notes.parse(data)
-        else:
-            note = Note("\n".join(notes.quote(event["said"])) + "\n")
-            if report and event["feedback"] != "preference":
-                context = "\n".join(notes.quote(text.cut(report, CONTEXT_CHARS)))
-                note.body += f"\n## {CONTEXT}\n\n{context}\n"
-            note.set(format=notes.FORMAT, id=name, kind=event["feedback"], review="pending")
-            note.set(
-                session=event["session"], branch=event.get("branch", ""), started=event["time"]
-            )
+
+    def counted(note: Note) -> Note | None:
+        note = note if note.text() else _new_note(name, prompt, report)
         seen = note.get("seen").split()
-        if event["id"] in seen:
-            return path
-        updated = max(clock.normal(note.get("updated")), event["time"])
-        note.set(updated=updated, count=note.number("count") + 1)
-        note.set(seen=" ".join([*seen, event["id"]][-200:]))
-        if files.write(path, note.text().encode(), expect=data):
-            return path
+        if prompt.id in seen:
+            return None
+        note.set(
+            updated=max(clock.parse(note.get("updated")), prompt.time),
+            count=note.number("count") + 1,
+            seen=" ".join([*seen, prompt.id][-MAX_SEEN:]),
+        )
+        return note
+
+    notes.update(path := vault.private(f"feedback/{name}.md"), counted)
+    return path
+
+
+def _new_note(name: str, prompt: Event, report: str) -> Note:
+    note = Note("\n".join(notes.quote(prompt.said)) + "\n")
+    if report and prompt.feedback != "preference":
+        context = "\n".join(notes.quote(text.cut(report, CONTEXT_CHARS)))
+        note.body += f"\n## {CONTEXT}\n\n{context}\n"
+    note.set(format=notes.FORMAT, id=name, kind=prompt.feedback, review="pending")
+    note.set(session=prompt.session, branch=prompt.branch, started=prompt.time)
+    return note
+
+
+def withdraw(path: str, events: Collection[str]) -> None:
+    """Take some of the times that it was said out of a candidate."""
+
+    def without(note: Note) -> Note:
+        candidate = Candidate(note)
+        rest = [event for event in candidate.seen if event not in events]
+        if rest[:1] != candidate.seen[:1]:  # What it replied to is from the first time.
+            body = Outline(note.body, "")
+            body.sections = [section for section in body.sections if section.name != CONTEXT]
+            note.body = body.text()
+            note.set(session="", branch="")
+        withdrawn = len(candidate.seen) - len(rest)
+        note.set(seen=" ".join(rest), count=max(candidate.count - withdrawn, 1))
+        return note
+
+    notes.update(path, without)

@@ -1,219 +1,316 @@
-"""Which note holds what, so that no hook has to read them all. It stores none of their text."""
+"""Which note holds what, so that no hook has to read them all. It stores none of their text.
+
+Only this module knows the tables. `scan` keeps them in step with the disk.
+"""
 
 import os
-import sqlite3
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, Self
 
 from vault_tools import files
-from vault_tools.capture import journal
-from vault_tools.errors import VaultError
+from vault_tools.errors import Unreadable
 from vault_tools.memory import candidates, database
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
-from vault_tools.notes import Unreadable
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-VERSION = 1
-SCHEMA = """
+_VERSION = 2
+# Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
+_SCHEMA = """
 CREATE TABLE notes (
-    path TEXT PRIMARY KEY, folder, stamp, kind, id, review, started, sort, weight, remark
+    path TEXT PRIMARY KEY, folder, fingerprint, kind, id, review, started, sort, weight, cursor,
+    problem
 );
 CREATE INDEX notes_by_id ON notes (id);
 CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
 CREATE INDEX notes_by_review ON notes (review, kind, started);
-CREATE TABLE parts (path, branch, sort, agent, reports);
+CREATE TABLE parts (path, branch, sort, by_agent, reports);
 CREATE INDEX parts_by_path ON parts (path);
-CREATE INDEX parts_by_branch ON parts (branch, agent, sort, reports);
+CREATE INDEX parts_by_branch ON parts (branch, by_agent, sort, reports);
 CREATE TABLE commits (path, id, branch, current, sort);
 CREATE INDEX commits_by_path ON commits (path);
 CREATE INDEX commits_by_id ON commits (id);
 CREATE INDEX commits_by_branch ON commits (branch, current, sort);
-CREATE TABLE folders (path TEXT PRIMARY KEY, stamp);
-CREATE TABLE wiki (root, path, stamp, facts, PRIMARY KEY (root, path))
+CREATE TABLE folders (path TEXT PRIMARY KEY, fingerprint);
+CREATE TABLE wiki (worktree, path, fingerprint, marked, PRIMARY KEY (worktree, path))
 """
-RECENT = 60
-HOOK_SECONDS = 3.0
+ALL = -1  # As a limit.
 
 
 class Catalog:
-    """Paths in its tables are relative to the store, so that the project can be moved."""
-
-    def __init__(self, vault: Vault, connection: sqlite3.Connection, writable: bool = True) -> None:
-        self.vault, self.db, self.writable = vault, connection, writable
+    def __init__(self, vault: Vault, path: str) -> None:
+        self.vault, self.writable = vault, path != ":memory:"
+        self._db = database.connect(path, _SCHEMA, _VERSION)
 
     @classmethod
-    def scratch(cls, vault: Vault) -> "Catalog":
+    def scratch(cls, vault: Vault) -> Self:
         """An empty one in memory, for when nothing may be written."""
-        return cls(vault, database.connect(":memory:", SCHEMA, VERSION), writable=False)
+        return cls(vault, ":memory:")
 
-    def rows(self, query: str, *values: object) -> list[Any]:
-        return self.db.execute(query, values).fetchall()
+    def save(self) -> None:
+        self._db.commit()
 
-    def column(self, query: str, *values: object) -> list[Any]:
-        return [row[0] for row in self.db.execute(query, values)]
+    def close(self) -> None:
+        self._db.close()
 
-    def sessions(self, query: str, *values: object) -> Iterator[Session]:
-        """The sessions at the paths that a query selects, read from their notes."""
-        for path in self.column(query, *values):
+    # Sessions and candidates
+
+    def session_count(self) -> int:
+        return int(self._column("SELECT count(*) FROM notes WHERE kind = 'session'")[0])
+
+    def sessions(self, limit: int = ALL) -> Iterator[Session]:
+        """Newest first."""
+        query = "SELECT path FROM notes WHERE kind = 'session' ORDER BY sort DESC LIMIT ?"
+        return self.sessions_at(self._column(query, limit))
+
+    def session(self, session_id: str) -> Session | None:
+        return next(self.sessions_at(self.paths_of(session_id)), None)
+
+    def sessions_at(self, paths: Iterable[str]) -> Iterator[Session]:
+        """Read from their notes, less those that have just become unreadable."""
+        for path in paths:
             with suppress(Unreadable):
                 yield model.load(self.vault.private(path))
 
-    def candidates(self, query: str, *values: object) -> Iterator[Candidate]:
-        for path in self.column(query, *values):
-            with suppress(Unreadable):
-                yield candidates.load(self.vault.private(path))
+    def candidates(self, limit: int = ALL, *, only_pending: bool = False) -> Iterator[Candidate]:
+        """Newest first."""
+        review = "review = 'pending'" if only_pending else "review != 'problem'"
+        query = f"SELECT path FROM notes WHERE folder = 'feedback' AND {review} ORDER BY sort DESC"
+        return self._candidates(f"{query} LIMIT ?", limit)
 
-    def feedback(self) -> Iterator[Candidate]:
-        return self.candidates("SELECT path FROM notes WHERE folder = 'feedback'")
+    def older_than(self, time: str) -> list[Session | Candidate]:
+        old = "SELECT path FROM notes WHERE sort < ? AND review != 'problem' AND kind"
+        sessions = self.sessions_at(self._column(f"{old} = 'session'", time))
+        return [*sessions, *self._candidates(f"{old} != 'session'", time)]
 
     def problems(self) -> list[tuple[str, str]]:
         """(path, cause) of the notes that are left alone."""
-        return self.rows("SELECT path, remark FROM notes WHERE review = 'problem' ORDER BY path")
+        return self._rows("SELECT path, problem FROM notes WHERE review = 'problem' ORDER BY path")
 
-    def locate(self, session_id: str) -> str | None:
-        """A session's note, found by its name if the catalog does not know it."""
-        query = "SELECT path FROM notes WHERE id = ? AND kind = 'session'"
-        if not all(map(self._stamp, known := self.column(query, session_id))):  # Renamed, perhaps.
-            self.refresh(seconds=HOOK_SECONDS)
-            known = self.column(query, session_id)
-        named = (f"{folder}/{journal.key(session_id)}.md" for folder in self._folders())
-        for paths in (known, named):
-            for path in paths:
-                if os.path.exists(os.path.join(self.vault.store, path)):
-                    return self.vault.private(path)
-        return None
+    # Ids
 
-    def _folders(self) -> Iterator[str]:
-        """Those that hold notes, the most recent first."""
-        yield "feedback"
-        top = self.vault.private("sessions")
-        for year in reversed(files.names(top)):
-            for month in reversed(files.names(os.path.join(top, year))):
-                yield f"sessions/{year}/{month}"
+    def paths_of(self, item_id: str) -> list[str]:
+        return self._column("SELECT path FROM notes WHERE id = ? AND id != ''", item_id)
 
-    def refresh(self, *, seconds: float | None = None) -> None:
-        """Notice what people changed. Given `seconds`, as in hooks, look only where it is likely.
+    def paths_by_id(self) -> dict[str, str]:
+        return dict(self._rows("SELECT id, path FROM notes WHERE id != ''"))
 
-        That is in folders whose listing changed, and at the newest and the unreadable notes.
-        """
-        deadline = time.monotonic() + (seconds or 1e9)
-        listed = dict(self.rows("SELECT path, stamp FROM folders"))
-        for folder in dict.fromkeys([*self._folders(), *listed]):
-            stamp = self._stamp(folder)
-            if (not seconds or listed.get(folder) != stamp) and self._scan(folder, deadline):
-                self.db.execute("REPLACE INTO folders VALUES (?, ?)", (folder, stamp))
-        if seconds:
-            likely = self.rows("SELECT path, stamp FROM notes ORDER BY sort DESC LIMIT ?", RECENT)
-            likely += self.rows("SELECT path, stamp FROM notes WHERE review = 'problem' LIMIT 20")
-            for path, stamp in likely:
-                if self._stamp(path) != stamp:
-                    self.read(os.path.join(self.vault.store, path))
+    def paths_by_id_prefix(self, prefix: str) -> dict[str, str]:
+        """With or without the runtime; in another letter case only if none matches as typed."""
+        query = (
+            "SELECT id, path FROM notes WHERE id != '' AND "
+            "?1 IN (substr({0}, 1, length(?1)), substr({0}, instr(id, ':') + 1, length(?1)))"
+        )
+        exact = self._rows(query.format("id"), prefix)
+        return dict(exact or self._rows(query.format("lower(id)"), prefix.lower()))
 
-    def _stamp(self, path: str) -> int:
+    def is_unique_prefix(self, prefix: str, item_id: str) -> bool:
+        query = "SELECT 1 FROM notes WHERE id BETWEEN ?1 AND ?1 || 'zzzz' AND id != ?2 LIMIT 1"
+        return not self._rows(query, prefix, item_id)
+
+    # Review
+
+    def pending_ids(self) -> set[str]:
+        return set(self._column("SELECT id FROM notes WHERE review = 'pending'"))
+
+    def pending_count_and_start(self) -> tuple[int, str]:
+        query = "SELECT count(*), min(started) FROM notes WHERE review = 'pending'"
+        count, oldest = self._rows(query)[0]
+        return count, oldest or ""
+
+    def review_queue(self, limit: int = ALL) -> Iterator[Candidate | Session]:
+        """Rules by how often they were said, then sessions, then validations: `limit` of each."""
+        query = (
+            "SELECT path FROM notes WHERE review = 'pending' AND kind IN (?, ?) "
+            "ORDER BY weight DESC, sort DESC LIMIT ?"
+        )
+        yield from self._candidates(query, "correction", "preference", limit)
+        yield from self.sessions_at(self._column(query, "session", "session", limit))
+        yield from self._candidates(query, "validation", "validation", limit)
+
+    def pending_rules(self, limit: int) -> Iterator[Candidate]:
+        """Corrections and preferences: those said more than once, then the newest."""
+        query = (
+            "SELECT path FROM notes WHERE review = 'pending' "
+            "AND kind IN ('correction', 'preference') ORDER BY weight > 1 DESC, sort DESC LIMIT ?"
+        )
+        return self._candidates(query, limit)
+
+    # Branches
+
+    def sessions_on(self, branch: str) -> Iterator[Session]:
+        return self.sessions_at(self._column("SELECT path FROM parts WHERE branch = ?", branch))
+
+    def latest_paths_on(
+        self, branch: str, *, agents: int, reporting: int, people: int
+    ) -> list[str]:
+        """So many each of agents' sessions, of those with a report, and of people's own."""
+        query = "SELECT path FROM parts WHERE branch = ? AND {} ORDER BY sort DESC LIMIT ?"
+        paths = self._column(query.format("by_agent = 1"), branch, agents)
+        paths += self._column(query.format("by_agent = 1 AND reports"), branch, reporting)
+        paths += self._column(query.format("by_agent = 0"), branch, people)
+        return list(dict.fromkeys(paths))
+
+    def earliest_paths_on(self, branch: str, limit: int) -> list[str]:
+        query = "SELECT path FROM parts WHERE branch = ? AND by_agent = 1 ORDER BY sort LIMIT ?"
+        return self._column(query, branch, limit)
+
+    def has_work_on(self, branch: str, *, by_agent: bool = False) -> bool:
+        query = "SELECT 1 FROM parts WHERE branch = ? AND by_agent >= ? LIMIT 1"
+        return bool(self._rows(query, branch, by_agent))
+
+    def report_count(self, branches: Collection[str]) -> int:
+        query = f"SELECT total(reports) FROM parts WHERE branch IN ({_marks(branches)})"
+        return int(self._column(query, *branches)[0])
+
+    # Commits, by their short ids
+
+    def knows_commit(self, commit: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM commits WHERE id = ?", commit))
+
+    def commit_owners(self, commit: str) -> list[tuple[str, str]]:
+        """(session, branch) wherever it is recorded and has not been rewritten since."""
+        joined = "SELECT notes.id, branch FROM commits JOIN notes USING (path)"
+        return self._rows(f"{joined} WHERE commits.id = ? AND current", commit)
+
+    def sessions_with_commit(self, prefix: str) -> Iterator[Session]:
+        """By the start of an id that the commit has, or once had."""
+        query = "SELECT DISTINCT path FROM commits WHERE id BETWEEN ? AND ? ORDER BY sort"
+        return self.sessions_at(self._column(query, prefix, prefix + "g"))
+
+    def branches_of(self, commits: Collection[str]) -> dict[str, str]:
+        """Where each was made, for those that are recorded."""
+        query = f"SELECT id, branch FROM commits WHERE current AND id IN ({_marks(commits)})"
+        return dict(self._rows(query, *commits))
+
+    def newest_commit_on(self, branch: str) -> str:
+        query = "SELECT id FROM commits WHERE branch = ? AND current = 1 ORDER BY sort DESC LIMIT 1"
+        return "".join(self._column(query, branch))
+
+    # What was last seen on disk
+
+    def fingerprint(self, path: str) -> int:
+        """As a note or a folder is on disk now; 0 if it is not there."""
         try:
-            return database.stamp(os.lstat(os.path.join(self.vault.store, path)))
+            return files.fingerprint(os.lstat(os.path.join(self.vault.store, path)))
         except OSError:
             return 0
 
-    def _scan(self, folder: str, deadline: float) -> bool:
-        known = dict(self.rows("SELECT path, stamp FROM notes WHERE folder = ?", folder))
-        changed = []
-        with suppress(VaultError, FileNotFoundError):  # A link that leads out of the store.
-            for entry in database.markdown(self.vault.private(folder)):
-                status = entry.stat()
-                if known.pop(f"{folder}/{entry.name}", "") != database.stamp(status):
-                    changed.append((status.st_mtime_ns, entry.path))
-        for path in known:
-            self._drop(path)
-        for _, path in sorted(changed, reverse=True):
-            if time.monotonic() > deadline:
-                return False
-            self.read(path)
-        return True
-
-    @contextmanager
-    def changing(self, path: str) -> Iterator[None]:
-        """Around our own write to a folder, so that it does not look like a person's."""
-        folder = self._relative(os.path.dirname(path))
-        before = self._stamp(folder)
-        yield
-        change = "UPDATE folders SET stamp = ? WHERE path = ? AND stamp = ?"
-        self.db.execute(change, (self._stamp(folder), folder, before))
-
-    def _relative(self, path: str) -> str:
+    def relative(self, path: str) -> str:
         return path[len(self.vault.store) + 1 :].replace(os.sep, "/")
 
-    def _drop(self, path: str) -> None:
-        for table in ("notes", "parts", "commits"):
-            self.db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+    def seen_folders(self) -> dict[str, int]:
+        return dict(self._rows("SELECT path, fingerprint FROM folders"))
 
-    def read(self, path: str) -> None:
-        """Take in a note as it now is on disk."""
-        relative = self._relative(path)
-        if not os.path.isfile(path) or os.path.islink(path):
-            return self._drop(relative)
-        try:
-            if relative.startswith("feedback/"):
-                said = candidates.load(path)
-                self._check_unique(path, said.id)
-                started = said.note.get("started") or said.updated
-                return self._put(
-                    relative, said.kind, said.id, said.review, started, said.updated, said.count
-                )
-            found = model.load(path)
-            name = journal.key(found.id)
-            self._check_unique(path, name)
-            # An editor that had the note open may have saved an older version over ours.
-            if self.column(
-                "SELECT 1 FROM notes WHERE path = ? AND remark > ?", relative, found.cursor
-            ):
-                with suppress(OSError):
-                    files.touch(journal.marker(self.vault, name))
-            self.put_session(found)
-        except Unreadable as error:
-            self._put(relative, "", "", "problem", remark=str(error))
+    def see_folder(self, folder: str, fingerprint: int) -> None:
+        self._db.execute("REPLACE INTO folders VALUES (?, ?)", (folder, fingerprint))
 
-    def _check_unique(self, path: str, name: str) -> None:
-        original = os.path.join(os.path.dirname(path), f"{name}.md")
-        if original != path and os.path.exists(original):
-            raise Unreadable(f"it is a copy of {name}.md; move what matters there and delete it")
+    def see_own_change(self, folder: str, before: int) -> None:
+        """Unless someone else had changed the folder first."""
+        change = "UPDATE folders SET fingerprint = ? WHERE path = ? AND fingerprint = ?"
+        self._db.execute(change, (self.fingerprint(folder), folder, before))
 
-    def _put(
-        self,
-        path: str,
-        kind: str,
-        item: str,
-        review: str,
-        started: str = "",
-        sort: str = "",
-        weight: int = 0,
-        remark: str = "",
-    ) -> None:
-        self._drop(path)
-        row = (path, path.rpartition("/")[0], self._stamp(path), kind, item, review, started, sort)
-        self.db.execute("INSERT INTO notes VALUES (?,?,?,?,?,?,?,?,?,?)", (*row, weight, remark))
+    def seen_in(self, folder: str) -> dict[str, int]:
+        return dict(self._rows("SELECT path, fingerprint FROM notes WHERE folder = ?", folder))
 
-    def put_session(self, found: Session) -> None:
-        path, parts = self._relative(found.path), found.parts
-        weight = sum(3 * len(part.remarks) + len(part.commits) + part.has_report for part in parts)
-        worth = found.moved or any(part.remarks or part.has_report for part in parts)
-        review = found.note.get("review").lower() or ("pending" if worth else "")
+    def seen_readable(self) -> dict[str, int]:
+        return dict(self._rows("SELECT path, fingerprint FROM notes WHERE review != 'problem'"))
+
+    def seen_likely_to_change(self, newest: int, unreadable: int) -> dict[str, int]:
+        seen = "SELECT path, fingerprint FROM notes"
+        rows = self._rows(f"{seen} ORDER BY sort DESC LIMIT ?", newest)
+        return dict(rows + self._rows(f"{seen} WHERE review = 'problem' LIMIT ?", unreadable))
+
+    def seen_cursor(self, path: str) -> str:
+        """The last event that a session's note held."""
+        return "".join(
+            self._column("SELECT cursor FROM notes WHERE path = ? AND cursor > ''", path)
+        )
+
+    def put_session(self, session: Session) -> None:
+        path, parts = self.relative(session.path), session.parts
         self._put(
-            path, "session", found.id, review, found.updated, found.order, weight, found.cursor
+            path,
+            kind="session",
+            id=session.id,
+            review=session.review or ("pending" if session.is_worth_review else ""),
+            started=session.updated,
+            sort=session.order,
+            weight=session.weight,
+            cursor=session.cursor,
         )
         for part in parts:
-            if part.works:
-                agent = found.runtime != "git" or bool(part.remarks or part.todos or part.goal)
-                row = (path, part.branch, found.order, agent, part.report_count)
-                self.db.execute("INSERT INTO parts VALUES (?,?,?,?,?)", row)
+            if part.has_work:
+                row = (path, part.branch, session.order, part.is_agents, part.report_count)
+                self._db.execute("INSERT INTO parts VALUES (?,?,?,?,?)", row)
             for index, commit in enumerate(part.commits):
                 sort = f"{commit.time} {index:06}"
                 ids = [(commit.id, True), *((old, False) for old in commit.was)]
                 rows = [(path, name, part.branch, current, sort) for name, current in ids]
-                self.db.executemany("INSERT INTO commits VALUES (?,?,?,?,?)", rows)
+                self._db.executemany("INSERT INTO commits VALUES (?,?,?,?,?)", rows)
+
+    def put_candidate(self, candidate: Candidate) -> None:
+        self._put(
+            self.relative(candidate.path),
+            kind=candidate.kind,
+            id=candidate.id,
+            review=candidate.review,
+            started=candidate.started,
+            sort=candidate.updated,
+            weight=candidate.count,
+        )
+
+    def put_problem(self, path: str, cause: str) -> None:
+        self._put(path, kind="", id="", review="problem", sort="", problem=cause)
+
+    def drop(self, path: str) -> None:
+        for table in ("notes", "parts", "commits"):
+            self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+
+    # The wiki, of which each worktree has its own version
+
+    def seen_in_wiki(self) -> dict[str, int]:
+        query = "SELECT path, fingerprint FROM wiki WHERE worktree = ?"
+        return dict(self._rows(query, self._worktree))
+
+    def see_wiki_note(self, path: str, fingerprint: int, marked: bool) -> None:
+        """`marked`: it holds something promoted, a rule or a skill."""
+        row = (self._worktree, path, fingerprint, marked)
+        self._db.execute("REPLACE INTO wiki VALUES (?,?,?,?)", row)
+
+    def drop_wiki_note(self, path: str) -> None:
+        self._db.execute("DELETE FROM wiki WHERE worktree = ? AND path = ?", (self._worktree, path))
+
+    def marked_wiki_notes(self) -> list[str]:
+        query = "SELECT path FROM wiki WHERE worktree = ? AND marked ORDER BY path"
+        return self._column(query, self._worktree)
+
+    @property
+    def _worktree(self) -> str:
+        return os.path.basename(self.vault.git_dir)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        return self._db.execute(query, values).fetchall()
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self._db.execute(query, values)]
+
+    def _candidates(self, query: str, *values: object) -> Iterator[Candidate]:
+        for path in self._column(query, *values):
+            with suppress(Unreadable):
+                yield candidates.load(self.vault.private(path))
+
+    def _put(self, path: str, **columns: object) -> None:
+        self.drop(path)
+        folder = path.rpartition("/")[0]
+        columns |= {"path": path, "folder": folder, "fingerprint": self.fingerprint(path)}
+        insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({_marks(columns)})"
+        self._db.execute(insert, tuple(columns.values()))
+
+
+def _marks(values: Collection[object]) -> str:
+    return ",".join("?" * len(values))

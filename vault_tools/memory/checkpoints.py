@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from vault_tools import clock, files, notes
 from vault_tools.capture import events, journal
-from vault_tools.errors import UsageError
-from vault_tools.memory import database
-from vault_tools.notes import Note, Unreadable
+from vault_tools.errors import Unreadable, UsageError
+from vault_tools.notes import Note
 from vault_tools.redact import excerpt
 from vault_tools.vault import Vault
 
@@ -26,6 +25,7 @@ def _path(vault: Vault, name: str) -> str:
 
 
 def save(vault: Vault, name: str, state: str) -> str:
+    vault.require_on()
     if not name.strip() or not state.strip():
         raise UsageError("a checkpoint needs a name and some text")
     if len(state) > MAX_CHARS:
@@ -46,12 +46,12 @@ def finish(vault: Vault, name: str) -> bool:
 
 def left(vault: Vault) -> list[Checkpoint]:
     """Newest first."""
-    found = []
-    for entry in database.markdown(vault.private("runs")):
+    saved = []
+    for entry in files.markdown_in(vault.private("runs")):
         with suppress(Unreadable):
-            note = notes.parse(notes.read(entry.path))
-            updated = clock.normal(note.get("updated"), clock.stamp(entry.stat().st_mtime))
-            found.append(
+            note = notes.load(entry.path)
+            updated = clock.parse(note.get("updated"), clock.stamp(entry.stat().st_mtime))
+            saved.append(
                 Checkpoint(updated, note.get("name"), notes.unquote(note.body.split("\n")))
             )
-    return sorted(found, reverse=True)
+    return sorted(saved, reverse=True)

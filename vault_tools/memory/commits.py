@@ -4,143 +4,177 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
+from typing import NamedTuple
 
-from vault_tools import clock, git
+from vault_tools import clock, git, raw, reflog
 from vault_tools.capture import caller, events, journal
-from vault_tools.capture.events import Event
+from vault_tools.git import ID_CHARS
 from vault_tools.memory import rewrites, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.session.writer import ID_CHARS
+from vault_tools.raw import RawEvent
+from vault_tools.reflog import Move
 from vault_tools.vault import Vault
 
 _BACKUP = re.compile(r"(?i)vault backup|(auto(matic|mated)?[ -]?(backup|commit|sync|save))\b")
 
 
-def after(vault: Vault, hook: str, args: list[str], stdin: str) -> None:
-    """Record what one of git's post-* hooks announces."""
+class News(NamedTuple):
+    """What one of git's post-* hooks is given."""
+
+    hook: str
+    args: list[str]
+    stdin: str
+
+    @property
+    def ends_rebase(self) -> bool:
+        return self.args == ["rebase"]
+
+    @property
+    def makes_worktree(self) -> bool:
+        """A checkout from no commit at all."""
+        return self.hook == "post-checkout" and not "".join(self.args[:1]).strip("0")
+
+    def is_noise(self, vault: Vault) -> bool:
+        """A checkout of files, or a step of a rebase, whose end lists them all."""
+        return self.args[2:] == ["0"] or (git.is_rebasing(vault) and not self.ends_rebase)
+
+
+class Rename(NamedTuple):
+    old: str
+    new: str
+    before: str  # A session that started later is on a new branch that took the old name.
+
+
+def record(vault: Vault, news: News) -> None:
+    if vault.off or news.makes_worktree:
+        return
     branch = events.branch(vault)
     session = caller.session(vault) or caller.person(vault, branch)
-    moves = git.reflog(vault, "HEAD", 3)
-    cause = moves[0][2] if moves else ""
-    raws: list[Event] = []
-    pairs: dict[str, str] = {}
-    if hook == "post-commit":
-        pairs = rewrites.replaced_by_head(vault, moves)
-        raws += _commit(vault, "HEAD", merged=True)
-    elif hook == "post-merge":
-        raws += _merge(vault, cause, squash=args[:1] == ["1"])
-    elif hook == "post-checkout":
-        moved = re.fullmatch(r"checkout: moving from (\S+) to (\S+)", cause)
-        if not moved or moved[1] == moved[2]:
-            return
-        raws.append({"event": "switch", "old": moved[1][: ID_CHARS if moved[1] in args else None]})
-    elif hook == "post-rewrite":
-        pairs = dict(re.findall(r"(?m)^(\w+) (\w+)", stdin))
-        pairs = rewrites.rebased(vault, pairs) if args == ["rebase"] else pairs
+    moves = reflog.moves(vault, git.DETACHED, 3)
+    announced = list(_announced(vault, news, moves))
+    if news.hook == "post-checkout" and not announced:
+        return
     # Saved before the store is locked, in case another process holds it.
-    if pairs:
-        rewrites.queue(vault, pairs)
+    if new_ids := _new_ids(vault, news, moves):
+        rewrites.queue(vault, new_ids)
     else:
-        _record(vault, session, branch, raws)
-    journal.mark_heard(vault, "git")
-    with store.opened(vault, quick=True) as found:
-        if not rewrites.apply_queued(found) and pairs:
-            _record(vault, session, branch, raws)
-        if args == ["rebase"]:
-            _record(vault, session, branch, _made_in_rebase(found))
-        if hook == "post-checkout" and cause.startswith(
-            f"checkout: moving from {''.join(args[1:2])} "
-        ):
-            _adopt_detached(found, branch)
-        store.fold_pending(found)
-        follow_renames(found, git.branch(vault))
+        _record_on(vault, session, branch, announced)
+    journal.mark_heard(vault, caller.BY_HAND)
+    with store.opened(vault, quick=True) as catalog:
+        if not rewrites.apply_queued(catalog) and new_ids:
+            _record_on(vault, session, branch, announced)
+        if news.ends_rebase:
+            _record_on(vault, session, branch, _made_in_rebase(catalog))
+        if news.hook == "post-checkout" and _left_detached_head_in_place(news, moves[0]):
+            _adopt_detached(catalog, branch)
+        store.fold_pending(catalog)
+        _follow_renames(catalog, git.branch(vault))
 
 
-def _record(vault: Vault, session: str, branch: str, raws: Iterable[Event]) -> None:
-    journal.record(vault, session, ({**raw, "branch": branch} for raw in raws))
+def _announced(vault: Vault, news: News, moves: list[Move]) -> Iterator[RawEvent]:
+    if news.hook == "post-commit":
+        yield from _commit(vault, "HEAD", merged=True)
+    elif news.hook == "post-merge" and news.args[:1] == ["1"]:
+        at = (f"--points-at={rewrites.squashing(vault)}", "--format=%(refname:lstrip=2)")
+        yield from map(raw.Merge, git.text(vault, "for-each-ref", *at, "refs/heads").split())
+    elif news.hook == "post-merge":
+        if moves and moves[0].merged:
+            yield raw.Merge(moves[0].merged)
+        if not (moves and moves[0].is_fast_forward):
+            yield from _commit(vault, "HEAD")
+    elif news.hook == "post-checkout" and moves and (switch := moves[0].switch):
+        left, entered = switch
+        if left != entered:
+            yield raw.Switch(left[:ID_CHARS] if left in news.args else left)
 
 
-def _made_in_rebase(found: Catalog) -> Iterator[Event]:
-    """Commits added at an `edit` stop, when our hooks stand aside. Git's list leaves them out."""
-    moves = git.reflog(found.vault, "HEAD", rewrites.MOST)
-    during = takewhile(lambda move: "(start)" not in move[2], moves)
-    made = {commit for commit, _, cause in during if cause.startswith("commit")}
-    for commit in reversed(git.log(found.vault, f"-{rewrites.MOST}") if made else []):
-        if commit.id in made and not rewrites.is_known(found, commit.id):
-            yield from _commit(found.vault, commit.id)
+def _new_ids(vault: Vault, news: News, moves: list[Move]) -> dict[str, str]:
+    """Of the commits that were rewritten, by their old ids."""
+    if news.hook == "post-commit":
+        return rewrites.replaced_by_head(vault, moves)
+    told = dict(re.findall(r"(?m)^(\w+) (\w+)", news.stdin))
+    return rewrites.rebased(vault, told) if news.ends_rebase else told
 
 
-def _adopt_detached(found: Catalog, branch: str) -> None:
-    """Commits made on a detached HEAD belong to the branch that is then made there."""
-    query = (
-        "SELECT notes.id FROM commits JOIN notes USING (path) WHERE commits.id = ? AND branch = ?"
-    )
-    recent = (commit.id[:ID_CHARS] for commit in git.log(found.vault, "-50"))
-    for owner in {name for commit in recent for name in found.column(query, commit, git.DETACHED)}:
-        journal.record(
-            found.vault, owner, [{"event": "rename", "old": git.DETACHED, "new": branch}]
-        )
+def _record_on(vault: Vault, session: str, branch: str, raw_events: Iterable[RawEvent]) -> None:
+    placed = list(raw_events)
+    for event in placed:
+        event.branch = branch
+    journal.record(vault, session, placed)
 
 
-def _commit(vault: Vault, name: str, *, merged: bool = False) -> Iterator[Event]:
+def _commit(vault: Vault, name: str, *, merged: bool = False) -> Iterator[RawEvent]:
     for commit in git.log(vault, "-1", name):
         dated = os.environ.get("OBSIDIAN_GIT") and re.search(r"\d\d:\d\d", commit.subject)
-        yield {
-            "event": "commit",
-            "commit": commit.id,
-            "subject": commit.subject,
-            "paths": git.changed_by(vault, commit.id),
-            "backup": bool(dated or _BACKUP.match(commit.subject)),
-        }
+        backup = bool(dated or _BACKUP.match(commit.subject))
+        yield raw.Commit(commit.id, commit.subject, git.changed_by(vault, commit.id), backup)
         source = re.match(r"Merge branch '(\S+)'", commit.subject)
         if merged and source and len(commit.parents) > 1:  # After a conflict: no post-merge.
-            yield {"event": "merge", "old": source[1]}
+            yield raw.Merge(source[1])
 
 
-def _merge(vault: Vault, cause: str, *, squash: bool) -> Iterator[Event]:
-    if squash:
-        at = (f"--points-at={rewrites.squashing(vault)}", "--format=%(refname:lstrip=2)")
-        for name in git.text(vault, "for-each-ref", *at, "refs/heads").split():
-            yield {"event": "merge", "old": name}
-        return
-    if source := re.match(r"merge (\S+):", cause):
-        yield {"event": "merge", "old": source[1]}
-    if "Fast-forward" not in cause:
-        yield from _commit(vault, "HEAD")
+def _made_in_rebase(catalog: Catalog) -> Iterator[RawEvent]:
+    """Commits added at an `edit` stop, when our hooks stand aside. Git's list leaves them out."""
+    vault = catalog.vault
+    moves = reflog.moves(vault, git.DETACHED, rewrites.MOST)
+    during = takewhile(lambda move: not move.starts_rebase, moves)
+    made = {move.commit for move in during if move.is_commit}
+    for commit in reversed(git.log(vault, f"-{rewrites.MOST}") if made else []):
+        if commit.id in made and not catalog.knows_commit(commit.short_id):
+            yield from _commit(vault, commit.id)
 
 
-def follow_renames(found: Catalog, branch: str) -> None:
-    """No hook reports a rename, but the branch's reflog remembers it."""
-    vault = found.vault
-    moves = git.reflog(vault, git.ref(branch), 200) if branch != git.DETACHED else []
-    for _, at, cause in reversed(moves):
-        if renamed := re.fullmatch(r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)", cause):
-            old, new = (events.one_line(vault, name) for name in renamed.groups())
-            # Work recorded later is on a new branch that took the old name.
-            before = clock.stamp(at + 1)
-            query = "SELECT path FROM parts WHERE branch = ?"
-            for session in found.sessions(query, old):
-                if session.started < before and old != new:
-                    journal.record(vault, session.id, [{"event": "rename", "old": old, "new": new}])
-            store.fold_pending(found)
+def _left_detached_head_in_place(checkout: News, move: Move) -> bool:
+    """As `git switch -c` does: it moved from the very commit that is now checked out."""
+    return bool(move.switch and [move.switch[0]] == checkout.args[1:2])
 
 
-def unhooked(vault: Vault, session: str, since: float) -> list[str]:
+def _adopt_detached(catalog: Catalog, branch: str) -> None:
+    """Commits made on a detached HEAD belong to the branch that is then made there."""
+    owners = {
+        session
+        for commit in git.log(catalog.vault, "-50")
+        for session, made_on in catalog.commit_owners(commit.short_id)
+        if made_on == git.DETACHED
+    }
+    for session in owners:
+        journal.record(catalog.vault, session, [raw.Rename(git.DETACHED, branch)])
+
+
+def renames(vault: Vault, moves: list[Move]) -> list[Rename]:
+    """No hook reports a rename, but the branch's reflog remembers it. Oldest first."""
+    listed = []
+    for move in reversed(moves):
+        if move.rename and move.rename[0] != move.rename[1]:
+            old, new = (events.one_line(vault, name) for name in move.rename)
+            listed.append(Rename(old, new, clock.stamp(move.seconds + 1)))
+    return listed
+
+
+def _follow_renames(catalog: Catalog, branch: str) -> None:
+    vault = catalog.vault
+    moves = reflog.moves(vault, branch, 200) if branch != git.DETACHED else []
+    for old, new, before in renames(vault, moves):
+        for session in catalog.sessions_on(old):
+            if session.started < before:
+                journal.record(vault, session.id, [raw.Rename(old, new)])
+        store.fold_pending(catalog)
+
+
+def record_unhooked(vault: Vault, session: str, since: float) -> list[str]:
     """Catch up with an agent that switches git hooks off. Returns the commits it made since."""
     branch, made = events.branch(vault), []
-    moves = git.reflog(vault, "HEAD", 50)
-    with store.opened(vault, quick=True) as found:
-        for index, (commit, at, cause) in reversed(list(enumerate(moves))):
-            if at < int(since) or (rewrites.is_known(found, commit) and "(finish)" not in cause):
+    moves = reflog.moves(vault, git.DETACHED, 50)[::-1]
+    with store.opened(vault, quick=True) as catalog:
+        for before, move in zip([None, *moves], moves, strict=False):
+            if move.seconds < int(since):
                 continue
-            raws: list[Event] = []
-            if "(finish)" in cause:
-                rewrites.apply(found, rewrites.rebased(vault, {}))
-            elif re.match(r"(commit|cherry-pick|revert)\b|merge .*: Merge made", cause):
-                made.append(commit)
-                amended = cause.startswith("commit (amend)") and moves[index + 1 :]
-                if not (amended and rewrites.apply(found, {moves[index + 1][0]: commit})):
-                    raws += _commit(vault, commit, merged=True)
-            _record(vault, session, branch, raws)
-            store.fold_pending(found)
+            if move.finishes_rebase:
+                rewrites.apply(catalog, rewrites.rebased(vault, {}))
+            elif move.makes_commit and not catalog.knows_commit(move.commit[:ID_CHARS]):
+                made.append(move.commit)
+                amended = {before.commit: move.commit} if before and move.is_amend else {}
+                if not (amended and rewrites.apply(catalog, amended)):
+                    _record_on(vault, session, branch, _commit(vault, move.commit, merged=True))
+            store.fold_pending(catalog)
     return made

@@ -1,8 +1,7 @@
-"""The SQLite files under `.memory/cache/`. They hold nothing that cannot be worked out again."""
+"""Opening the SQLite files of `.memory/cache/`. They hold nothing that cannot be made again."""
 
 import os
 import sqlite3
-from collections.abc import Iterator
 
 from vault_tools import files
 
@@ -12,19 +11,18 @@ INDEX_WAIT = 600  # Seconds, for another process that is building it.
 
 def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
     """Open a cache, starting it afresh if it is missing, damaged or from another version."""
-    if path != ":memory:":
+    on_disk = path != ":memory:"
+    if on_disk:
         files.touch(path)
     database = sqlite3.connect(path, timeout=30)
     try:
         database.execute("PRAGMA synchronous = OFF")
         if database.execute("PRAGMA user_version").fetchone()[0] == version:
             return database
-        unusable = bool(database.execute("SELECT 1 FROM sqlite_master").fetchone())
     except sqlite3.DatabaseError as error:
         if not is_damage(error):
             raise
-        unusable = True
-    if unusable:
+    if on_disk and os.path.getsize(path):
         database.close()
         discard(path)
         return connect(path, schema, version)
@@ -40,16 +38,3 @@ def is_damage(error: sqlite3.Error) -> bool:
 def discard(path: str) -> None:
     for suffix in ("", "-journal"):
         files.remove(path + suffix)
-
-
-def stamp(status: os.stat_result) -> int:
-    """Changes whenever a file does, even if an editor or a sync puts its date back."""
-    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
-
-
-def markdown(folder: str) -> Iterator[os.DirEntry[str]]:
-    if os.path.isdir(folder):
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
-                    yield entry

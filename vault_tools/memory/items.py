@@ -4,14 +4,15 @@ import re
 from typing import NamedTuple
 
 from vault_tools import git, text
+from vault_tools.capture.caller import BY_HAND
 from vault_tools.errors import UsageError, VaultError
+from vault_tools.git import ID_CHARS
 from vault_tools.memory import candidates
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.lines import Commit, Turn
 from vault_tools.memory.session.model import Session
-from vault_tools.memory.session.writer import ID_CHARS
 
 
 class Report(NamedTuple):
@@ -27,7 +28,7 @@ class Report(NamedTuple):
         return self.session.path
 
 
-class Made(NamedTuple):
+class CommitItem(NamedTuple):
     """A commit, with the session and the turn behind it."""
 
     session: Session
@@ -49,30 +50,29 @@ class Made(NamedTuple):
         return turns[-1]._replace(request=asked) if turns else None
 
 
-Item = Session | Report | Candidate | Made
+Item = Session | Report | Candidate | CommitItem
 
 
-def find(found: Catalog, name: str) -> Item:
+def find(catalog: Catalog, name: str) -> Item:
     """By its id or any unique prefix; a session's runtime may be left out."""
     name = text.line(name)
     if not name:
         raise UsageError("the id is empty; `vault-memory list sessions` shows the ids")
-    named = "SELECT id, path FROM notes WHERE id != '' AND "
-    rows = found.rows(named + "id = ?", name)
-    if not rows and (turn := re.fullmatch(r"(.+)#(\d{1,9})", name)):
-        return _report(find(found, turn[1]), int(turn[2]))
-    starts = "?1 IN (substr({0}, 1, length(?1)), substr({0}, instr(id, ':') + 1, length(?1)))"
-    rows = rows or found.rows(named + starts.format("id"), name)
-    rows = rows or found.rows(named + starts.format("lower(id)"), name.lower())
-    if len(ids := sorted({row[0] for row in rows})) > 1:
-        more = ", …" if len(ids) > 4 else ""
-        raise VaultError(f"{name} could be {', '.join(ids[:4])}{more}; type more of the id")
-    if rows:
-        load = candidates.load if rows[0][1].startswith("feedback/") else model.load
-        return load(found.vault.private(rows[0][1]))
-    if made := _commit(found, name):
+    paths = {name: known[0]} if (known := catalog.paths_of(name)) else {}
+    if not paths and (turn := re.fullmatch(r"(.+)#(\d{1,9})", name)):
+        return _report(find(catalog, turn[1]), int(turn[2]))
+    paths = paths or catalog.paths_by_id_prefix(name)
+    if len(paths) > 1:
+        more = ", …" if len(paths) > 4 else ""
+        raise VaultError(
+            f"{name} could be {', '.join(sorted(paths)[:4])}{more}; type more of the id"
+        )
+    for path in paths.values():
+        load = candidates.load if path.startswith("feedback/") else model.load
+        return load(catalog.vault.private(path))
+    if made := _commit(catalog, name):
         return made
-    hint = "some notes cannot be read, see `vault-memory status`" if found.problems() else ""
+    hint = "some notes cannot be read, see `vault-memory status`" if catalog.problems() else ""
     raise VaultError(
         f"nothing in memory has the id {name}; {hint or 'see `vault-memory list sessions`'}"
     )
@@ -86,29 +86,34 @@ def _report(owner: Item, number: int) -> Report:
     raise VaultError(f"{owner.id} has no turn {number}; see `vault-memory show {owner.id}`")
 
 
-def _commit(found: Catalog, name: str) -> Made | None:
+def _commit(catalog: Catalog, name: str) -> CommitItem | None:
     if not re.fullmatch(r"[0-9a-fA-F]{4,64}", name):
         name = git.text(
-            found.vault, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
+            catalog.vault, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
         )
     prefix = name.lower()[:ID_CHARS]
-    query = "SELECT DISTINCT path FROM commits WHERE id BETWEEN ? AND ? ORDER BY sort"
     made = [
-        Made(owner, commit, part.branch)
-        for owner in (found.sessions(query, prefix, prefix + "g") if prefix else ())
+        CommitItem(owner, commit, part.branch)
+        for owner in (catalog.sessions_with_commit(prefix) if prefix else ())
         for part in owner.parts
         for commit in part.commits
         if any(known.startswith(prefix) for known in (commit.id, *commit.was))
     ]
     if len({one.id for one in made}) > 1:
         raise VaultError(f"several commits start with {prefix}; type more of the id")
-    return min(made, key=lambda one: one.session.runtime == "git", default=None)
+    return min(made, key=lambda one: one.session.by_hand, default=None)
 
 
-def short_id(found: Catalog, full: str) -> str:
+def session_id_of(item: Item) -> str:
+    """The session that an item is, or comes from."""
+    if isinstance(item, Candidate):
+        return item.session
+    return item.id if isinstance(item, Session) else item.session.id
+
+
+def short_id(catalog: Catalog, full: str) -> str:
     """The shortest readable prefix that names one session."""
     size = full.find(":") + 9
-    query = "SELECT id FROM notes WHERE id BETWEEN ?1 AND ?1 || 'zzzz' AND id != ?2 LIMIT 1"
-    while size < len(full) and found.column(query, full[:size], full):
+    while size < len(full) and not catalog.is_unique_prefix(full[:size], full):
         size += 5
-    return full if full.startswith("git:") or len(full) < size + 8 else full[:size]
+    return full if full.startswith(f"{BY_HAND}:") or len(full) < size + 8 else full[:size]

@@ -3,8 +3,8 @@
 import os
 
 from vault_tools import files, notes, settings, text
-from vault_tools.errors import UsageError, VaultError
-from vault_tools.notes import Note, Unreadable, Value
+from vault_tools.errors import Unreadable, UsageError, VaultError
+from vault_tools.notes import Note, Value
 from vault_tools.vault import STORE, Vault
 
 MAX_CHARS = 20_000
@@ -20,7 +20,7 @@ class Profile:
         self.name, self.problem = name.strip().lower(), ""
         if not _is_name(self.name):
             raise UsageError(_NAMING)
-        spelled = {found.lower(): found for found in names(vault)}.get(self.name, self.name)
+        spelled = {known.lower(): known for known in names(vault)}.get(self.name, self.name)
         self.path = vault.private(f"profiles/{spelled}.md")
         self.note, self.memory, self.search, self.budget = Note(), True, True, 0
         try:
@@ -30,7 +30,7 @@ class Profile:
             self.problem = f"{STORE}/profiles/{spelled}.md cannot be read: {error}"
 
     def _read(self) -> None:
-        note = notes.parse(notes.read(self.path))
+        note = notes.load(self.path)
         if not note.values and note.body.lstrip().startswith("---"):
             raise Unreadable("its properties have no closing `---`")
         for key in ("memory", "search"):
@@ -61,17 +61,20 @@ def save(vault: Vault, profile: Profile, values: dict[str, Value], content: str 
         raise VaultError(f"{profile.problem}; mend it in an editor" if profile.name else _NAMING)
     from vault_tools.redact import redact
 
-    note = profile.note
-    if content is not None:
-        note.body = redact(text.clean(content), vault.settings.redact).strip() + "\n"
-        if len(note.body) > MAX_CHARS + 1:
-            raise UsageError(
-                f"a profile's notes hold at most {MAX_CHARS:,} characters; nothing was changed"
-            )
-    note.set(
-        **{"format": notes.FORMAT, "memory": profile.memory, "search": profile.search} | values
-    )
-    files.write(profile.path, note.text().encode())
+    body = redact(text.clean(content or ""), vault.settings.redact).strip()
+    if len(body) > MAX_CHARS:
+        raise UsageError(
+            f"a profile's notes hold at most {MAX_CHARS:,} characters; nothing was changed"
+        )
+
+    def changed(note: Note) -> Note:
+        switches: dict[str, Value] = {"memory": profile.memory, "search": profile.search}
+        note.set(format=notes.FORMAT, **switches | values)
+        if content is not None:
+            note.body = body + "\n"
+        return note
+
+    notes.update(profile.path, changed)
     return Profile(vault, profile.name)
 
 
@@ -80,8 +83,8 @@ def _is_name(name: str) -> bool:
 
 
 def names(vault: Vault) -> list[str]:
-    found = files.names(vault.private("profiles"))
-    return [name[:-3] for name in found if name.endswith(".md") and _is_name(name[:-3])]
+    listed = files.names(vault.private("profiles"))
+    return [name[:-3] for name in listed if name.endswith(".md") and _is_name(name[:-3])]
 
 
 def chosen(vault: Vault, given: str | None, runtime: str = "") -> Profile:

@@ -7,20 +7,20 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from vault_tools import files, git, notes, text
-from vault_tools.memory import database
+from vault_tools import files, git, markdown, notes, text
 from vault_tools.memory.catalog import Catalog
 from vault_tools.vault import Vault, is_hidden, walk
 
 MAX_BYTES = 2_000_000
-_COMMENT = re.compile(r"^<!-- vault-memory (.*) -->[ \t]*$", re.MULTILINE)
+BODY_CHARS = 5000
+_COMMENT = re.compile(r"^<!-- vault-memory (.*) -->[ \t]*$")
 
 
 class Promoted(NamedTuple):
     path: str
     kind: str
     title: str
-    text: str  # Its first paragraph: for a preference, the rule.
+    body: str  # Its start.
     source: str  # The id it was promoted from; empty for a note that a person wrote.
     journal: str  # `<journal>:<events>:<digest>` of the session at the time.
     supersedes: str
@@ -31,6 +31,13 @@ class Promoted(NamedTuple):
     def name(self) -> str:
         return untagged(self.title)
 
+    @property
+    def text(self) -> str:
+        """Its first paragraph: for a preference, the rule."""
+        paragraph = notes.unquote(markdown.first_paragraph(self.body))
+        unlinked = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|<!--.*?-->", r"\1", paragraph)
+        return text.line(unlinked) or self.title
+
 
 def untagged(name: str) -> str:
     """A note's name, less the tag that promotion adds."""
@@ -38,7 +45,7 @@ def untagged(name: str) -> str:
 
 
 def wiki_files(vault: Vault, suffixes: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-    """(path, stamp) of the wiki's regular files, leaving out what git ignores."""
+    """(path, fingerprint) of the wiki's regular files, leaving out what git ignores."""
     vault.inside(vault.wiki)
     inbox, root = vault.in_wiki(vault.settings.inbox), os.path.join(vault.root, "")
     for path in _listed(vault):
@@ -52,7 +59,7 @@ def wiki_files(vault: Vault, suffixes: tuple[str, ...]) -> Iterator[tuple[str, i
             if stat.S_ISREG(status.st_mode) and (
                 path.isascii() or path.encode(errors="replace").decode() == path
             ):
-                yield path, database.stamp(status)
+                yield path, files.fingerprint(status)
 
 
 def _listed(vault: Vault) -> list[str]:
@@ -74,18 +81,15 @@ def comment(**fields: str) -> str:
     return f"<!-- vault-memory {' '.join(pairs)} -->"
 
 
-def everything(found: Catalog) -> list[Promoted]:
-    """Only notes that changed since the last call are read."""
-    vault = found.vault
-    root = os.path.basename(vault.git_dir)  # Each worktree has its own version of the wiki.
-    known = dict(found.rows("SELECT path, stamp FROM wiki WHERE root = ?", root))
-    for path, stamp in wiki_files(vault, (".md",)):
-        if known.pop(path, "") != stamp:
-            facts = any(_read(vault, path))
-            found.db.execute("REPLACE INTO wiki VALUES (?,?,?,?)", (root, path, stamp, facts))
-    found.db.executemany("DELETE FROM wiki WHERE root = ? AND path = ?", [(root, p) for p in known])
-    marked = found.column("SELECT path FROM wiki WHERE root = ? AND facts ORDER BY path", root)
-    return [entry for path in marked for entry in _read(vault, path)]
+def everything(catalog: Catalog) -> list[Promoted]:
+    """Only notes that changed since the last call are searched."""
+    vault, seen = catalog.vault, catalog.seen_in_wiki()
+    for path, fingerprint in wiki_files(vault, (".md",)):
+        if seen.pop(path, None) != fingerprint:
+            catalog.see_wiki_note(path, fingerprint, marked=any(_read(vault, path)))
+    for path in seen:
+        catalog.drop_wiki_note(path)
+    return [entry for path in catalog.marked_wiki_notes() for entry in _read(vault, path)]
 
 
 def _read(vault: Vault, path: str) -> Iterator[Promoted]:
@@ -93,42 +97,50 @@ def _read(vault: Vault, path: str) -> Iterator[Promoted]:
     title = os.path.splitext(os.path.basename(path))[0]
     header, body = notes.split(content)
     in_skills = path.startswith(vault.in_wiki(vault.settings.skills) + "/")
-    if in_skills or re.search(r"(?im)^(memory_id *:|kind *:.*(preference|skill))", header):
-        note = notes.lenient(content)
+    # Most notes are spared the parser.
+    if in_skills or any(word in header.lower() for word in ("memory_id", "preference", "skill")):
+        note = notes.Note(content, lenient=True)
         kind = note.get("kind").lower() or ("skill" if in_skills else "note")
-        retired = note.get("status").lower() in ("superseded", "retired", "deprecated")
-        replaced = " ".join([note.get("supersedes"), unquote(note.get("supersedes_id"))])
-        source, journal = unquote(note.get("memory_id")), note.get("memory_journal")
-        yield Promoted(path, kind, title, _lead(body) or title, source, journal, replaced, retired)
-    for match in _COMMENT.finditer(body) if "<!-- vault-memory" in body else ():
-        fields = {k: unquote(v) for k, _, v in (pair.partition("=") for pair in match[1].split())}
-        heading = re.match(r"\s*#+ (.*)", body[match.end() : match.end() + 400])
-        kind, source, journal, replaced = (
-            fields.get(k, "") for k in ("kind", "id", "journal", "supersedes")
-        )
+        if in_skills or note.get("memory_id") or kind in ("preference", "skill"):
+            yield Promoted(
+                path,
+                kind,
+                title,
+                body[:BODY_CHARS],
+                source=unquote(note.get("memory_id")),
+                journal=note.get("memory_journal"),
+                supersedes=f"{note.get('supersedes')} {unquote(note.get('supersedes_id'))}",
+                retired=note.get("status").lower() in ("superseded", "retired", "deprecated"),
+            )
+    if "<!-- vault-memory" in body:
+        yield from _appended(path, title, body.split("\n"))
+
+
+def _appended(path: str, note_title: str, lines: list[str]) -> Iterator[Promoted]:
+    code = markdown.code_lines(lines)
+    for index, line in enumerate(lines):
+        if index in code or not (mark := _COMMENT.match(line)):
+            continue
+        pairs = (pair.partition("=") for pair in mark[1].split())
+        fields = {key: unquote(value) for key, _, value in pairs}
+        body = "\n".join(lines[index + 1 : index + 100])[:BODY_CHARS]
+        heading = re.match(r"\s*#+ (.*)", body)  # As promotion wrote it, under its comment.
         yield Promoted(
             path,
-            kind,
-            heading[1] if heading else title,
-            _lead(body[match.end() :]),
-            source,
-            journal,
-            replaced,
+            fields.get("kind", ""),
+            heading[1] if heading else note_title,
+            body,
+            source=fields.get("id", ""),
+            journal=fields.get("journal", ""),
+            supersedes=fields.get("supersedes", ""),
             appended=True,
         )
 
 
-def _lead(body: str) -> str:
-    paragraphs = re.split(r"\n\s*\n", re.sub(r"(?m)^(#+ .*|<!--.*-->)$", "", body[:5000]))
-    first = next((p for p in paragraphs if p.strip()), "")
-    return text.line(
-        re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]", r"\1", notes.unquote(first.split("\n")))
-    )
-
-
-def standing(entries: list[Promoted]) -> list[Promoted]:
+def in_force(entries: list[Promoted]) -> list[Promoted]:
     """Those that no other has superseded, whether it names them by link or by id."""
     named = " ".join(entry.supersedes for entry in entries)
-    links = {link.rpartition("/")[2].lower() for link in re.findall(r"\[\[([^\]|]+)", named)}
+    targets = re.findall(r"\[\[([^\]|#]+)", named)
+    links = {target.rpartition("/")[2].strip().lower() for target in targets}
     ids = set(named.split())
     return [e for e in entries if not (e.retired or e.source in ids or e.title.lower() in links)]

@@ -5,13 +5,13 @@ import os
 import re
 import time
 from contextlib import suppress
-from typing import Any
 
-from vault_tools import files, git
+from vault_tools import files, git, raw, reflog
 from vault_tools.capture import journal
+from vault_tools.git import ID_CHARS
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.session.writer import ID_CHARS
+from vault_tools.reflog import Move
 from vault_tools.vault import Vault
 
 MOST = 500
@@ -19,18 +19,19 @@ _QUEUE = "cache/rewrites"
 _SQUASH = "cache/squash"
 
 
-def replaced_by_head(vault: Vault, moves: list[tuple[str, int, str]]) -> dict[str, str]:
+def replaced_by_head(vault: Vault, moves: list[Move]) -> dict[str, str]:
     """Old to new ids after a commit, given the three newest moves of HEAD."""
     if len(moves) < 2:
         return {}
-    (new, _, cause), (parent, _, before), *earlier = moves
-    if cause.startswith("commit (amend)"):
+    latest, previous, *earlier = moves
+    new, parent = latest.commit, previous.commit
+    if latest.is_amend:
         return {parent: new}
     tip = files.read(vault.private(_SQUASH)).decode()
     if tip:
         files.remove(vault.private(_SQUASH))
-    elif before.startswith("reset:") and earlier:
-        tip = earlier[0][0]
+    elif previous.is_reset and earlier:
+        tip = earlier[0].commit
     # The squash may have been given up, or the reset a hard one: some content must have survived.
     if not tip or not _contents(vault, parent, tip) & _contents(vault, parent, new):
         return {}
@@ -54,55 +55,50 @@ def rebased(vault: Vault, told: dict[str, str]) -> dict[str, str]:
 
     The pre-commit framework withholds git's own list. A rebase keeps author dates, so those serve.
     """
-    moves = git.reflog(vault, git.ref(git.branch(vault)), 2)
-    if len(moves) < 2 or "(finish)" not in moves[0][2]:
+    moves = reflog.moves(vault, git.branch(vault), 2)
+    if len(moves) < 2 or not moves[0].finishes_rebase:
         return told
-    (new_tip, _, _), (old_tip, _, _) = moves
+    new_tip, old_tip = (move.commit for move in moves)
     new = git.log(vault, "--reverse", f"-{MOST}", f"{old_tip}..{new_tip}")
     old = git.log(vault, "--reverse", f"-{MOST}", f"{new_tip}..{old_tip}")
     dropped = git.log(vault, f"-{MOST}", old_tip, "--not", "--branches") if told else []
-    pairs = {commit.id: "" for commit in dropped} | told
+    new_ids = {commit.id: "" for commit in dropped} | told
     for commit in old:
         same = [other for other in new if other.authored == commit.authored]
         named = [other for other in same if other.subject == commit.subject]
         reworded = [other for other in same if other.subject not in (c.subject for c in old)]
         # After an `edit` stop, git names whichever commit was made there last.
         if (named or reworded) and (not told or (len(named) == 1 and commit.id in told)):
-            pairs[commit.id] = (named or reworded)[0].id
-    return pairs
+            new_ids[commit.id] = (named or reworded)[0].id
+    return new_ids
 
 
-def queue(vault: Vault, pairs: dict[str, str]) -> None:
-    files.write(vault.private(f"{_QUEUE}/{time.time_ns()}.json"), json.dumps(pairs).encode())
+def queue(vault: Vault, new_ids: dict[str, str]) -> None:
+    files.write(vault.private(f"{_QUEUE}/{time.time_ns()}.json"), json.dumps(new_ids).encode())
 
 
-def apply_queued(found: Catalog) -> bool:
+def apply_queued(catalog: Catalog) -> bool:
     """What `apply` said of the last of them."""
     known = False
-    for name in files.names(folder := found.vault.private(_QUEUE)):
+    for name in files.names(folder := catalog.vault.private(_QUEUE)):
         if name.endswith(".json"):
             with suppress(ValueError):
-                known = apply(found, json.loads(files.read(os.path.join(folder, name))))
+                known = apply(catalog, json.loads(files.read(os.path.join(folder, name))))
             files.remove(os.path.join(folder, name))
     return known
 
 
-def apply(found: Catalog, pairs: dict[str, str]) -> bool:
+def apply(catalog: Catalog, new_ids: dict[str, str]) -> bool:
     """False if no session knew any of these commits."""
-    vault, changes = found.vault, dict[str, list[dict[str, Any]]]()
-    survivors = list(dict.fromkeys(filter(None, pairs.values())))
+    vault, changes = catalog.vault, dict[str, list[raw.Rewrite]]()
+    survivors = list(dict.fromkeys(filter(None, new_ids.values())))
     subjects = {c.id: c.subject for c in git.log(vault, "--no-walk", *survivors[:MOST])}
     paths = git.changed_by(vault, survivors[0]) if len(survivors) == 1 else []
-    owners = "SELECT notes.id FROM commits JOIN notes USING (path) WHERE commits.id = ? AND current"
-    for old, new in pairs.items():
-        for owner in found.column(owners, old[:ID_CHARS]) if old != new else ():
-            raw = {"event": "rewrite", "old": old, "new": new, "subject": subjects.get(new)}
-            changes.setdefault(owner, []).append({**raw, "paths": paths})
-    for owner, raws in changes.items():
-        journal.record(vault, owner, raws)
-    store.fold_pending(found)
-    return bool(changes) or any(is_known(found, new) for new in survivors)
-
-
-def is_known(found: Catalog, commit: str) -> bool:
-    return bool(found.column("SELECT 1 FROM commits WHERE id = ?", commit[:ID_CHARS]))
+    for old, new in new_ids.items():
+        for session, _ in catalog.commit_owners(old[:ID_CHARS]) if old != new else ():
+            rewrite = raw.Rewrite(old, new, subjects.get(new, ""), paths)
+            changes.setdefault(session, []).append(rewrite)
+    for session, rewritten in changes.items():
+        journal.record(vault, session, rewritten)
+    store.fold_pending(catalog)
+    return bool(changes) or any(catalog.knows_commit(new[:ID_CHARS]) for new in survivors)

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Collection
-from typing import Any
 
 from vault_tools import files, notes
 from vault_tools.capture import journal
+from vault_tools.capture.events import decode
 from vault_tools.vault import Vault
 
 GONE = "[forgotten]"
-_SPOKEN = ("text", "said", "command", "why", "subject", "todos")
 
 
 def text(content: str, phrases: list[str]) -> str:
@@ -26,41 +25,36 @@ def text(content: str, phrases: list[str]) -> str:
                     break
                 end = following.end()
             position = match.end()
-            if (whole and not re.match("[A-Za-z]", content[end : end + 1])) or content.startswith(
-                "…", end
-            ):
+            ends_a_word = not re.match("[A-Za-z]", content[end : end + 1])
+            if (whole and ends_a_word) or content.startswith("…", end):
                 content = content[: match.start()] + GONE + content[end:]
                 position = match.start() + len(GONE)
     return content
 
 
 def note(path: str, phrases: list[str]) -> None:
-    while data := files.read(path):
-        before = files.decode(data)
-        body = notes.split(before)[1]
-        after = before[: len(before) - len(body)] + text(body, phrases)
-        if after == before or files.write(path, after.encode(), expect=data):
-            return
+    """In a note's body, whether or not the note can be parsed."""
+
+    def scrubbed(data: bytes) -> bytes:
+        content = files.decode(data)
+        body = notes.split(content)[1]
+        erased = text(body, phrases)
+        return data if erased == body else (content.removesuffix(body) + erased).encode()
+
+    files.update(path, scrubbed)
 
 
 def events(vault: Vault, path: str, phrases: list[str], only: Collection[str] = ()) -> None:
     """In a journal: in every event, or in those with some ids."""
 
-    def within(value: Any) -> Any:
-        return text(value, phrases) if isinstance(value, str) else list(map(within, value))
-
     def scrubbed(line: bytes) -> bytes:
-        event = journal.decode(line)
+        event = decode(line)
         if not event:  # A torn line cannot be checked, so it goes.
             return b""
-        if only and event["id"] not in only:
+        if only and event.id not in only:
             return line
-        changed = {key: within(value) if key in _SPOKEN else value for key, value in event.items()}
-        if changed.get("said") != event.get("said"):
-            del changed["said"], changed["feedback"]
-        return line if changed == event else journal.encode(changed)
+        erased = event.with_prose_erased(lambda words: text(words, phrases))
+        return line if erased.fields == event.fields else erased.encode()
 
     with journal.lock(vault):
-        data = files.read(path)
-        if (new := b"\n".join(map(scrubbed, data.split(b"\n")))) != data:
-            files.write(path, new)
+        files.update(path, lambda data: b"\n".join(map(scrubbed, data.split(b"\n"))))

@@ -2,14 +2,13 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
-from vault_tools import failures, files, git, notes
+from vault_tools import failures, files, git
 from vault_tools.capture import journal
-from vault_tools.memory import catalog, database
-from vault_tools.memory.catalog import HOOK_SECONDS, Catalog
+from vault_tools.memory import database, scan
+from vault_tools.memory.catalog import FILE, Catalog
 from vault_tools.memory.session import fold
-from vault_tools.notes import Value
 from vault_tools.vault import Vault
 
 
@@ -24,69 +23,57 @@ def opened(
     """
     if not quick:
         git.check_memory_untracked(vault)
-    path = vault.private(catalog.FILE)
+    path = vault.private(FILE)
     with ExitStack() as stack:
         try:
             stack.enter_context(files.locked(vault.private("cache/lock"), 5 if quick else 60))
             try:
-                found = _caught_up(vault, path, stack, quick, only)
+                catalog = _caught_up(vault, stack, quick, only)
             except sqlite3.DatabaseError as error:
                 if not database.is_damage(error):
                     raise
                 database.discard(path)
-                found = _caught_up(vault, path, stack, quick, only)
+                catalog = _caught_up(vault, stack, quick, only)
         except (OSError, sqlite3.Error, files.Busy) as error:
             if not reading:
                 raise
             if not isinstance(error, files.Busy):
-                failures.log(vault, f"notes could not be updated: {failures.describe(error)}")
-            found = Catalog.scratch(vault)
-            stack.enter_context(closing(found.db))
-            found.refresh(seconds=HOOK_SECONDS if quick else None)
+                failures.log_error(vault, "notes could not be updated", error)
+            catalog = stack.enter_context(closing(Catalog.scratch(vault)))
+            scan.refresh(catalog, quick=quick)
         try:
-            yield found
-            found.db.commit()
+            yield catalog
+            catalog.save()
         except sqlite3.DatabaseError as error:
             if database.is_damage(error):
                 database.discard(path)
             raise
 
 
-def _caught_up(vault: Vault, path: str, stack: ExitStack, quick: bool, only: str | None) -> Catalog:
-    connection = database.connect(path, catalog.SCHEMA, catalog.VERSION)
-    found = Catalog(vault, stack.enter_context(closing(connection)))
+def _caught_up(vault: Vault, stack: ExitStack, quick: bool, only: str | None) -> Catalog:
+    catalog = stack.enter_context(closing(Catalog(vault, vault.private(FILE))))
     if only:
-        fold.fold(found, journal.key(only))
+        fold.fold(catalog, journal.key(only))
     else:
-        found.refresh(seconds=HOOK_SECONDS if quick else None)
-        fold_pending(found)
-    connection.commit()
-    return found
+        scan.refresh(catalog, quick=quick)
+        fold_pending(catalog)
+    catalog.save()
+    return catalog
 
 
-def fold_pending(found: Catalog) -> None:
-    for name in journal.pending(found.vault):
+def fold_pending(catalog: Catalog) -> None:
+    for name in journal.pending(catalog.vault):
         try:
-            fold.fold(found, name)
-        except (KeyError, TypeError, ValueError, AttributeError):  # One session, not all of them.
-            failures.log(found.vault, f"journal/{name}.jsonl holds an event that was altered")
-            files.remove(journal.marker(found.vault, name))
+            fold.fold(catalog, name)
+        except Exception as error:
+            if not failures.is_bug(error):
+                raise
+            # One session must not stop them all. Its next event brings another try.
+            failures.log_error(catalog.vault, f"journal/{name}.jsonl was not folded", error)
+            files.remove(journal.marker(catalog.vault, name))
 
 
-def settle(vault: Vault, session: str) -> None:
-    """Bring one session's note up to date. If another process is busy, the next reader will."""
-    try:
-        with opened(vault, quick=True, only=session):
-            pass
-    except files.Busy:
+def settle(vault: Vault, session: str | None = None) -> None:
+    """Bring one session's note up to date, or all. If the store is busy, the next reader will."""
+    with suppress(files.Busy), opened(vault, quick=True, only=session):
         pass
-
-
-def mark(found: Catalog, path: str, **values: Value) -> None:
-    """Set properties of a note."""
-    while True:
-        data = notes.read(path)
-        note = notes.parse(data)
-        note.set(**values)
-        if files.write(path, note.text().encode(), expect=data):
-            return found.read(path)

@@ -1,69 +1,65 @@
-"""One item in full, for `show` and for the MCP server."""
+"""One item in full, for `show`, `list` and the MCP server."""
 
 import re
 from typing import Any
 
-from vault_tools import text
+from vault_tools import clock, text
+from vault_tools.capture.events import Event
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.items import Item, Made
+from vault_tools.memory.items import CommitItem, Item
 from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
 
 
 def fields(vault: Vault, item: Item) -> dict[str, Any]:
-    found: dict[str, Any] = {"id": item.id, "path": vault.relative(item.path)}
+    values: dict[str, Any] = {"id": item.id, "path": vault.relative(item.path)}
     if isinstance(item, Candidate):
-        found |= {"kind": item.kind, "text": item.text, "session": item.session}
-        return found | {
-            "count": item.count,
-            "context": item.context,
-            "review": item.review,
-            "updated": item.updated,
-        }
+        values |= {"kind": item.kind, "text": item.text, "session": item.session}
+        values |= {"count": item.count, "context": item.context}
+        return values | {"review": item.review, "updated": item.updated}
     if isinstance(item, Session):
-        found |= {"kind": "session", "runtime": item.runtime, "branch": item.outline.first_branch}
-        found |= {"goal": item.goal, "started": item.started, "updated": item.updated}
-        return found | {"events": item.note.number("events"), "review": item.note.get("review")}
-    found |= {"kind": "report", "session": item.session.id}
-    if isinstance(item, Made):
-        found |= {"kind": "commit", "subject": item.commit.subject, "branch": item.branch}
-        found |= {"files": list(item.commit.files), "was": list(item.commit.was)}
+        values |= {"kind": "session", "runtime": item.runtime, "branch": item.branch}
+        values |= {"goal": item.goal, "started": item.started, "updated": item.updated}
+        return values | {"events": item.event_count, "review": item.review}
+    values |= {"kind": "report", "session": item.session.id}
+    if isinstance(item, CommitItem):
+        values |= {"kind": "commit", "subject": item.commit.subject, "branch": item.branch}
+        values |= {"files": list(item.commit.files), "was": list(item.commit.was)}
     turn = item.turn
-    return found | {"request": turn.request if turn else "", "report": turn.report if turn else ""}
+    return values | {"request": turn.request if turn else "", "report": turn.report if turn else ""}
 
 
 def markdown(vault: Vault, item: Item) -> str:
     if isinstance(item, Session | Candidate):
         kind = f"{item.kind}, " if isinstance(item, Candidate) else ""
-        return text.clean(
-            f"{item.id} ({kind}{vault.relative(item.path)})\n\n{item.note.body.strip()}"
-        )
+        return text.clean(f"{item.id} ({kind}{vault.relative(item.path)})\n\n{item.body.strip()}")
     lines = [item.id]
-    if isinstance(item, Made):
+    if isinstance(item, CommitItem):
         commit = item.commit
         lines = [f"{commit.id} {commit.subject}", f"Made in {item.session.id}, on {item.branch}"]
-        lines += [f"Formerly {', '.join(commit.was)}"] * bool(commit.was)
-        lines += [f"Files: {', '.join(commit.files)}"] * bool(commit.files)
-    turn = item.turn
-    return text.clean(
-        "\n".join(lines + (["", *turn._replace(is_goal=False).lines()] if turn else []))
-    )
+        if commit.was:
+            lines.append(f"Formerly {', '.join(commit.was)}")
+        if commit.files:
+            lines.append(f"Files: {', '.join(commit.files)}")
+    if turn := item.turn:
+        lines += ["", *turn._replace(is_goal=False).lines()]
+    return text.clean("\n".join(lines))
 
 
-def event_line(event: dict[str, Any]) -> str:
-    todos = (f"[{status}] {todo}" for todo, status in event.get("todos", ()))
-    keys = (
-        "source",
-        "outcome",
-        "command",
-        "why",
-        "old",
-        "new",
-        "commit",
-        "subject",
-        "status",
-        "text",
-    )
-    details = [*(event[key] for key in keys if key in event), *event.get("paths", ()), *todos]
+def columns(item: Session | Candidate) -> tuple[str, str, str]:
+    """For a list: its day, its branch or kind, and what it is about."""
+    if isinstance(item, Candidate):
+        times = f" (said {item.count} times)" if item.count > 1 else ""
+        return clock.day(item.updated), item.kind, text.line(item.text, 100) + times
+    done = [commit.subject for part in item.parts for commit in part.commits]
+    done += [memo.text for part in item.parts for memo in part.memos]
+    about = item.goal or item.source or "".join(done[-1:]) or "(no work)"
+    return clock.day(item.updated), text.line(item.branch, 30), text.line(about, 70)
+
+
+def event_line(event: Event) -> str:
+    details = [event.source, event.outcome, event.command, event.why, event.old, event.new]
+    details += [event.commit, event.subject, event.status, event.text, *event.paths]
+    details += (f"[{status}] {todo}" for todo, status in event.todos)
     words = re.sub(r"\b([0-9a-f]{12})[0-9a-f]{28,52}\b", r"\1", " ".join(details))
-    return f"{event['time'].replace('T', ' ')}  {event['event']:<8} {text.line(words, 160)}".strip()
+    return f"{event.time.replace('T', ' ')}  {event.kind:<8} {text.line(words, 160)}".strip()

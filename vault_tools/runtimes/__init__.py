@@ -1,46 +1,42 @@
-"""One adapter per runtime, each a module with two functions.
+"""The agent clients that we work with. Each is one folder here, and one line in NAMES.
 
-`read(payload, event_name)` gives the raw neutral events of one hook call.
-`reply(block, moment)` gives the JSON that hands a block to the model at `start` or `prompt`.
+`runtime.Runtime` says what a folder holds.
 """
 
 from __future__ import annotations
 
-import os
-
-from vault_tools.runtimes.tools import pick
+from vault_tools.runtimes.runtime import Runtime, load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from vault_tools.runtimes.payload import Json
 
-    from vault_tools.capture.events import Event
-
-NAMES = ("claude", "codex", "gemini", "copilot", "opencode", "cursor")
-# Where these runtimes keep their own hooks. They also run Claude Code's.
-OWN_HOOKS = {"copilot": ".github/hooks/vault-memory.json", "cursor": ".cursor/hooks.json"}
-
-
-def adapter(name: str) -> Any:
-    return __import__(f"{__name__}.{name}.hooks", fromlist=["read"])
-
-
-def sender(called_as: str, payload: Event) -> str:
-    """Go by the payload first: variables leak from an agent into the ones it launches."""
-    if "cursor_version" in payload:
-        return "cursor"
-    if called_as == "claude" and "timestamp" in payload:  # Claude Code itself sends none.
-        itself = os.environ.get("CLAUDE_CODE_SESSION_ID") == payload.get("session_id")
-        return "copilot" if os.environ.get("COPILOT_CLI") and not itself else "claude"
-    return called_as
+NAMES = (
+    "claude",
+    "codex",
+    "gemini",
+    "copilot",
+    "opencode",
+    "cursor",
+)
 
 
-def native_id(payload: Event, *, parent: bool = True) -> str:
-    """A subagent's work belongs to its parent's session."""
-    parents = ("parentAgentId", "parent_agent_id", "parent_conversation_id") if parent else ()
-    return pick(payload, *parents, "conversation_id", "session_id", "sessionId")
+def get(name: str) -> Runtime:
+    runtime: Runtime = load(name).RUNTIME
+    return runtime
 
 
-def folder(payload: Event) -> str:
-    roots = payload.get("workspace_roots")
-    return pick(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else "")
+def every() -> list[Runtime]:
+    return [get(name) for name in NAMES]
+
+
+def sender(called_as: str, payload: Json) -> Runtime:
+    """Who really sent a payload: some clients also run another's hooks."""
+    guests = (runtime for runtime in every() if runtime.poses_as(called_as, payload))
+    return next(guests, get(called_as))
+
+
+def mcp_caller(meta: Json) -> tuple[Runtime, str] | None:
+    """The runtime behind an MCP call and its own id for the session, where the call tells."""
+    named = ((runtime, runtime.session_in_mcp_call(meta)) for runtime in every())
+    return next(((runtime, session) for runtime, session in named if session), None)

@@ -1,59 +1,89 @@
-"""What the readers of all clients have in common."""
+"""What every transcript reader does: turn a client's records into events and signals."""
 
-from collections.abc import Iterator
-from typing import Any, ClassVar
+import glob
+import os
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import ClassVar, NamedTuple
 
 from vault_tools import clock
-from vault_tools.runtimes.records import Record
-from vault_tools.runtimes.tools import mapping
+from vault_tools.raw import RawEvent
+from vault_tools.runtimes.payload import Json
 
-Event = dict[str, Any]
-# The agent went on working, so what it said last was a remark and not its answer.
-WORKING: Event = {"event": "working"}
-# The turn is over: what the agent said last was its answer.
-DONE: Event = {"event": "done"}
 MAX_CALLS = 64
+Source = Callable[[], Iterator[Json | None]]  # A transcript's records; None for an unreadable one.
+
+
+class Said(NamedTuple):
+    """Any text of the agent's. What follows it tells whether it was the turn's answer."""
+
+    text: str
+    message: str = ""  # Texts with the same id are parts of one message.
+
+
+class Signal(Enum):
+    WORKING = "working"  # The agent went on, so what it said last was not its answer.
+    DONE = "done"  # The turn is over, so it was.
+
+
+Reading = Iterator[RawEvent | Said | Signal]
 
 
 class Reader:
-    """Takes a transcript's records in order, and keeps track of where and when they happened.
+    """Takes one transcript's records in order, and keeps track of where and when they happened."""
 
-    Besides neutral events, `read` gives WORKING, DONE and `said`: any text of the agent's.
-    """
-
-    runtime: ClassVar[str]
-    dated: ClassVar[bool] = True
+    dated: ClassVar[bool] = True  # Its records have times.
+    copies_sessions: ClassVar[bool] = False  # A resumed session starts with a copy of the old one.
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.native = self.cwd = self.branch = self.time = ""
+        self.session = ""  # The client's own id for it.
+        self.cwd = self.branch = self.time = ""
         self.subagent = False
-        self.calls: dict[str, tuple[str, Any]] = {}
+        self.calls: dict[str, tuple[str, object]] = {}
 
     @staticmethod
-    def recognises(record: Record) -> bool:
+    def files() -> Iterator[str]:
+        """The transcripts that the client keeps on this machine, of any project."""
         raise NotImplementedError
 
-    def read(self, record: Record) -> Iterator[Event]:
+    @staticmethod
+    def recognises(record: Json) -> bool:
+        """Is this record, from near the start of a file, one that only this client writes?"""
         raise NotImplementedError
 
-    def finish(self) -> Iterator[Event]:
+    def read(self, record: Json) -> Reading:
+        raise NotImplementedError
+
+    def finish(self) -> Iterator[RawEvent]:
+        """What is left after the last record."""
         return iter(())
+
+    @staticmethod
+    def in_database(path: str) -> list[Source]:
+        """For a client that keeps its sessions in SQLite. Raises sqlite3.Error."""
+        return []
+
+    def began_in(self, root: str) -> bool:
+        """For a client that records no folder, only a name that it derives from one."""
+        return False
 
     def at(self, moment: object) -> None:
         """Move to an ISO time, or to milliseconds since 1970."""
         if isinstance(moment, str):
-            self.time = clock.normal(moment, self.time)
+            self.time = clock.parse(moment, self.time)
         elif isinstance(moment, int | float) and 0 < moment < 3e13:
             self.time = clock.stamp(moment / 1000)
 
-    def called(self, call: str, name: str, arguments: object) -> Event:
-        """Hold a tool call until its result comes. Some never get one."""
+    def hold_call(self, call: str, name: str, arguments: object) -> None:
+        """Keep a tool call until its result comes. Some never get one."""
         self.calls[call] = (name, arguments)
         if len(self.calls) > MAX_CALLS:
             del self.calls[next(iter(self.calls))]
-        return WORKING
 
 
-def objects(value: object) -> list[Record]:
-    return [mapping(item) for item in value] if isinstance(value, list) else []
+def files_under(variable: str, default: str, *patterns: str) -> Iterator[str]:
+    """The matching files in a client's own folder, which a variable may move."""
+    folder = glob.escape(os.path.expanduser(os.environ.get(variable) or default))
+    for pattern in patterns:
+        yield from sorted(glob.glob(os.path.join(folder, pattern)))

@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-Record = dict[str, Any]
+from vault_tools.runtimes.payload import Json
+
 PIECE_CHARS = 131_072
 RECORD_CHARS = 8_000_000
 # One indented object, or a whole conversation on one line, as opposed to JSON Lines.
@@ -17,7 +18,7 @@ _PRIVATE = re.compile(r"(?i)</?private ?>")
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
-def read(path: str) -> Iterator[Record | None]:
+def read(path: str) -> Iterator[Json | None]:
     with open(path, "rb") as binary:
         encoding = json.detect_encoding(binary.peek(4))
         file = io.TextIOWrapper(binary, encoding, errors="replace")
@@ -26,7 +27,7 @@ def read(path: str) -> Iterator[Record | None]:
         yield from _Document(_pieces(file)).records() if whole else _lines(_pieces(file))
 
 
-def parse(text: str | bytes) -> Record | None:
+def parse(text: str | bytes) -> Json | None:
     try:
         value = json.loads(text, strict=False)
     except (ValueError, TypeError, RecursionError):
@@ -58,7 +59,7 @@ def _pieces(file: TextIO) -> Iterator[str]:
         held = ""
 
 
-def _lines(pieces: Iterator[str]) -> Iterator[Record | None]:
+def _lines(pieces: Iterator[str]) -> Iterator[Json | None]:
     line, size = [], 0
     for piece in pieces:
         size += len(piece)
@@ -70,7 +71,7 @@ def _lines(pieces: Iterator[str]) -> Iterator[Record | None]:
     yield from _line(line, size)
 
 
-def _line(pieces: list[str], size: int) -> Iterator[Record | None]:
+def _line(pieces: list[str], size: int) -> Iterator[Json | None]:
     if size > RECORD_CHARS:
         yield None
     elif text := "".join(pieces).strip().lstrip("\ufeff"):
@@ -83,7 +84,7 @@ class _Document:
     def __init__(self, pieces: Iterator[str]) -> None:
         self.pieces, self.text, self.at = pieces, "", 0
 
-    def records(self) -> Iterator[Record | None]:
+    def records(self) -> Iterator[Json | None]:
         try:
             self._more()
             self.at = self.text.index("{")  # Past a bracket, or a line of the exporting command's.
@@ -94,8 +95,8 @@ class _Document:
         except (ValueError, RecursionError):  # Nothing says where the next value would begin.
             yield None
 
-    def _object(self) -> Iterator[Record | None]:
-        fields: Record = {}
+    def _object(self) -> Iterator[Json | None]:
+        fields: Json = {}
         while not self._take("}"):
             key = str(self._value())
             if key == "messages" and self._take("["):
@@ -125,9 +126,10 @@ class _Document:
                 return self.text[self.at : self.at + 1]
 
     def _take(self, mark: str) -> bool:
-        found = self._next() == mark
-        self.at += found
-        return found
+        if self._next() != mark:
+            return False
+        self.at += 1
+        return True
 
     def _value(self) -> Any:
         self._next()

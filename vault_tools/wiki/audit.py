@@ -3,7 +3,7 @@
 import re
 
 from vault_tools import files
-from vault_tools.capture import journal
+from vault_tools.capture import events, journal
 from vault_tools.memory import promoted
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
@@ -12,35 +12,30 @@ from vault_tools.memory.session import fold
 from vault_tools.memory.session.model import Session
 
 
-def trail(found: Catalog, item: Item) -> str:
+def trail(catalog: Catalog, item: Item) -> str:
     """`<journal>:<events>:<digest>` of the session behind an item, as it now stands."""
     if isinstance(item, Candidate):
-        session = next(found.sessions("SELECT path FROM notes WHERE id = ?", item.session), None)
+        session = catalog.session(item.session)
     else:
         session = item if isinstance(item, Session) else item.session
     if not session or not session.digest:
         return ""
-    return f"{journal.key(session.id)}:{session.note.number('events')}:{session.digest}"
+    return f"{journal.key(session.id)}:{session.event_count}:{session.digest}"
 
 
-def audit(found: Catalog) -> list[dict[str, str]]:
-    entries = (entry for entry in promoted.everything(found) if entry.source)
+def audit(catalog: Catalog) -> list[dict[str, str]]:
+    entries = (entry for entry in promoted.everything(catalog) if entry.source)
     return [
-        {"path": e.path, "provenance": _provenance(found, e), "id": e.source, "kind": e.kind}
+        {"path": e.path, "provenance": _provenance(catalog, e), "id": e.source, "kind": e.kind}
         for e in entries
     ]
 
 
-def _provenance(found: Catalog, entry: promoted.Promoted) -> str:
+def _provenance(catalog: Catalog, entry: promoted.Promoted) -> str:
     lines = []
     if mark := re.fullmatch(r"([a-z0-9-]{1,80}):(\d{1,9}):(\w+)", entry.journal):
-        data = files.read(journal.path(found.vault, mark[1]))
-        lines = [line for line in data.split(b"\n") if line]
-        if fold.digest(lines[: int(mark[2])]) == mark[3] and all(map(journal.decode, lines)):
+        lines = journal.lines(files.read(journal.path(catalog.vault, mark[1])))
+        if fold.digest(lines[: int(mark[2])]) == mark[3] and all(map(events.decode, lines)):
             return "replayable"
     ids = (entry.source, entry.source.rpartition("#")[0] or entry.source)
-    return (
-        "partial"
-        if lines or found.rows("SELECT 1 FROM notes WHERE id IN (?, ?)", *ids)
-        else "missing"
-    )
+    return "partial" if lines or any(map(catalog.paths_of, ids)) else "missing"

@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import NamedTuple, Self
 
 from vault_tools import clock, notes, text
 from vault_tools.errors import VaultError
 from vault_tools.memory import reports
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.items import Item, Made, Report
+from vault_tools.memory.items import CommitItem, Item, Report
 from vault_tools.memory.session.model import Session, useful
 from vault_tools.redact import redact
 from vault_tools.vault import Vault
@@ -18,6 +18,36 @@ from vault_tools.wiki.inert import inert
 from vault_tools.wiki.lint import fix
 
 TITLE_CHARS = 70
+
+
+class Substance(NamedTuple):
+    """The values that a template is given. All but the first two are captured text."""
+
+    date: str
+    times_said: int = 1
+    branch: str = ""
+    body: str = ""
+    goal: str = ""
+    context: str = ""
+    decisions: Sequence[str] = ()
+    open: Sequence[str] = ()
+    commits: Sequence[tuple[str, str]] = ()  # (id, subject)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any((self.body, self.goal, self.decisions, self.open, self.commits))
+
+    def changed(self, change: Callable[[str], str]) -> Self:
+        """With all of its text changed."""
+        return self._replace(
+            branch=change(self.branch),
+            body=change(self.body),
+            goal=change(self.goal),
+            context=change(self.context),
+            decisions=list(map(change, self.decisions)),
+            open=list(map(change, self.open)),
+            commits=[(commit, change(subject)) for commit, subject in self.commits],
+        )
 
 
 def kind(item: Item) -> str:
@@ -29,57 +59,64 @@ def kind(item: Item) -> str:
 def label(item: Candidate | Session) -> str:
     """What an item is, for a review."""
     if isinstance(item, Candidate):
-        return item.kind + f", said {item.count} times" * (item.count > 1)
+        return f"{item.kind}, said {item.count} times" if item.count > 1 else item.kind
     if item.moved:
         return "transcript moved from the wiki"
-    return "work by hand" if item.runtime == "git" else f"session with {item.runtime}"
+    return "work by hand" if item.by_hand else f"session with {item.runtime}"
 
 
 def title(vault: Vault, item: Item) -> str:
+    if isinstance(item, CommitItem):
+        return item.commit.subject
     if isinstance(item, Session) and item.moved:
-        return safe(vault, os.path.splitext(os.path.basename(item.note.get("source")))[0])
-    said = mapped(substance(item), partial(safe, vault))
-    validated = isinstance(item, Candidate) and item.kind == "validation"
-    sources = [said["context"] * validated, said["goal"], said["body"], *said["decisions"]]
-    sources += [commit["subject"] for commit in said["commits"]]
+        return safe(vault, os.path.splitext(os.path.basename(item.source))[0])
+    said = substance(item).changed(partial(safe, vault))
+    sources = [said.goal, said.body, *said.decisions, *(subject for _, subject in said.commits)]
+    if isinstance(item, Candidate) and item.kind == "validation":
+        sources.insert(0, said.context)
     words = next(filter(None, (text.headline(source, TITLE_CHARS) for source in sources)), "Note")
     return words[0].upper() + words[1:] if words.split()[0].isalpha() else words
 
 
-def substance(item: Item) -> dict[str, Any]:
-    """The values that a template is given. All of them are captured text."""
-    values: dict[str, Any] = {"body": "", "goal": "", "context": "", "branch": "", "count": 1}
-    values |= {"decisions": [], "open": [], "commits": []}
-    if isinstance(item, Made):
+def substance(item: Item) -> Substance:
+    if isinstance(item, CommitItem):
         raise VaultError(f"a commit is in git already; promote its session, {item.session.id}")
     if isinstance(item, Candidate):
-        values |= {"body": _as_rule(item.text), "context": item.context, "count": item.count}
-        return values | {"date": clock.day(item.updated)}
-    session = item.session if isinstance(item, Report) else item
-    parts = session.parts
-    commits = [commit for part in parts for commit in part.commits if not commit.backups]
-    values |= {"branch": session.note.get("head") or session.outline.first_branch}
+        rule = _as_rule(item.text)
+        return Substance(clock.day(item.updated), item.count, body=rule, context=item.context)
     if isinstance(item, Report):
-        commits = [commit for commit in commits if commit.turn == item.turn.number]
-        values |= {"goal": item.turn.request, "body": _account(item.turn.report)}
-        values |= {"date": clock.day(item.turn.time)}
-    else:
-        turns = session.turns
-        told = reports.main([turn.report for turn in reversed(turns) if useful(turn.report)])
-        points = [turn.request for turn in turns[-1:] if turn.open and not turn.is_goal]
-        points += [todo.text for part in parts for todo in part.todos if not todo.done]
-        failing = (run for part in parts for run in part.commands if run.outcome == "failed")
-        points += [
-            f"{notes.code(run.command)} fails{': ' * bool(run.why)}{run.why}" for run in failing
-        ]
-        values |= {
-            "goal": next((part.task for part in parts if part.task), ""),
-            "body": _account(told) or fix.last_answer(session.moved),
-            "decisions": [remark.text for part in parts for remark in part.remarks],
-            "open": [text.line(point) for point in points],
-            "date": clock.day(session.updated),
-        }
-    return values | {"commits": [{"id": c.id[:7], "subject": c.subject} for c in commits]}
+        session, turn = item
+        return Substance(
+            clock.day(turn.time),
+            branch=session.head or session.branch,
+            body=_account(turn.report),
+            goal=turn.request,
+            commits=_commits(session, turn.number),
+        )
+    main = reports.main([turn.report for turn in reversed(item.turns) if useful(turn.report)])
+    return Substance(
+        clock.day(item.updated),
+        branch=item.head or item.branch,
+        body=_account(main) or fix.last_answer(item.moved),
+        goal=next((part.task for part in item.parts if part.task), ""),
+        decisions=[memo.text for part in item.parts for memo in part.memos],
+        open=_open_points(item),
+        commits=_commits(item),
+    )
+
+
+def _commits(session: Session, turn: int | None = None) -> list[tuple[str, str]]:
+    made = (commit for part in session.parts for commit in part.commits if not commit.backups)
+    return [(commit.id[:7], commit.subject) for commit in made if turn in (None, commit.turn)]
+
+
+def _open_points(session: Session) -> list[str]:
+    points = [turn.request for turn in session.turns[-1:] if turn.open and not turn.is_goal]
+    points += [todo.text for part in session.parts for todo in part.todos if not todo.done]
+    for run in (run for part in session.parts for run in part.commands if run.outcome == "failed"):
+        why = f": {run.why}" if run.why else ""
+        points.append(f"{notes.code(run.command)} fails{why}")
+    return [text.line(point) for point in points]
 
 
 def _account(report: str) -> str:
@@ -97,12 +134,3 @@ def _as_rule(said: str) -> str:
 def safe(vault: Vault, content: str) -> str:
     """Fit for the wiki. It is redacted again, since a person may have edited it in memory."""
     return inert(redact(text.clean(content), vault.settings.redact)).strip()
-
-
-def mapped(value: Any, change: Callable[[str], str]) -> Any:
-    """A value with every string in it changed."""
-    if isinstance(value, dict):
-        return {key: mapped(inner, change) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [mapped(inner, change) for inner in value]
-    return change(value) if isinstance(value, str) else value

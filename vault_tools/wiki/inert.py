@@ -2,6 +2,8 @@
 
 import re
 
+from vault_tools import markdown
+
 _ACTIVE_FENCES = (
     r"dataview\w*|datacore\w*|query|tasks|base|button|meta-bind[\w-]*|js-engine|run-\w+"
 )
@@ -32,13 +34,11 @@ def inert(text: str) -> str:
 
 def nested(text: str, top: int) -> str:
     """Text fit to stand under a heading: its own start at level `top`; its fences are closed."""
-    lines, fence, levels = text.split("\n"), "", {}
-    for index, line in enumerate(lines):
-        mark = re.match(r" {0,3}(`{3,}(?!.*`)|~{3,})", line)
-        if mark and (not fence or mark[1].startswith(fence)):
-            fence = "" if fence else mark[1]
-        elif not fence and (heading := re.match(r"(#{1,6}) ", line)):
-            levels[index] = len(heading[1])
+    lines = text.split("\n")
+    levels = markdown.headings(lines)
     for index, level in levels.items():
-        lines[index] = "#" * min(level - min(levels.values()) + top, 6) + lines[index][level:]
-    return "\n".join(lines + [fence] * bool(fence))
+        new_level = min(level - min(levels.values()) + top, 6)
+        lines[index] = "#" * new_level + lines[index].lstrip()[level:]
+    if unclosed := markdown.open_fence(lines):
+        lines.append(unclosed[1])
+    return "\n".join(lines)

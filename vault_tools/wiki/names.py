@@ -5,18 +5,15 @@ import os
 import re
 from collections import Counter
 
-from vault_tools import text
+from vault_tools import markdown, text
 from vault_tools.errors import VaultError
 from vault_tools.memory import promoted
 from vault_tools.vault import Vault
 
 MAX_LINKS = 12
 _GENERIC = {"index", "readme", "todo", "project", "home", "note", "notes", "untitled", "inbox"}
-# Code, headings, links and addresses, where no link may be put.
-_UNLINKABLE = (
-    r"(?ms)(^ {0,3}(?:```|~~~).*?^ {0,3}(?:```|~~~)|`[^`\n]*`|^[#|][^\n]*"
-    r"|\[[^\n\]]{0,300}\]+(?:\([^\n)]{0,300}\))?|(?<!\S)[^\s/\\@]*+[/\\@]\S*)"
-)
+# What markdown takes for text, but a link would break: a table's row, a wikilink, a path.
+_UNLINKABLE = r"(?m)^[ >]*\|.*|\[[^\n\]]{0,300}\]+|(?<!\S)[^\s/\\@]*+[/\\@]\S*"
 
 
 def stem(path: str) -> str:
@@ -39,15 +36,15 @@ def new_path(vault: Vault, folder: str, title: str, source: str) -> str:
 
 def find(vault: Vault, name: str) -> str | None:
     """A note by its path from the root or from the wiki, or by its name as in a wikilink."""
-    wanted = text.fold(name.strip().strip("[]").replace("\\", "/")).removesuffix(".md")
+    wanted = text.comparable(name.strip().strip("[]").replace("\\", "/")).removesuffix(".md")
     wanted = wanted.removeprefix("./")
-    folded = {path: text.fold(path)[:-3] for path in listed(vault)}
-    exact = [p for p, f in folded.items() if f in (wanted, text.fold(vault.in_wiki(wanted)))]
+    folded = {path: text.comparable(path)[:-3] for path in listed(vault)}
+    exact = [p for p, f in folded.items() if f in (wanted, text.comparable(vault.in_wiki(wanted)))]
     spellings = ((p, f"/{s}") for p, f in folded.items() for s in {f, promoted.untagged(f)})
     named = [path for path, spelling in spellings if spelling.endswith(f"/{wanted}")]
-    if len(found := exact or named) > 1:
-        raise VaultError(f"{name} could be {' or '.join(found[:4])}; give its path")
-    return found[0] if found else None
+    if len(matches := exact or named) > 1:
+        raise VaultError(f"{name} could be {' or '.join(matches[:4])}; give its path")
+    return matches[0] if matches else None
 
 
 class Linker:
@@ -77,13 +74,13 @@ class Linker:
         mention = re.compile(
             rf"(?i)(?<![\w.!#-])({'|'.join(map(re.escape, mentioned))})(?![\w(-]|\.\w)"
         )
-        pieces = re.split(_UNLINKABLE, content)
-        pieces[::2] = [mention.sub(self._linked, piece) for piece in pieces[::2]]
-        return "".join(pieces)
+        blanked = re.sub(_UNLINKABLE, lambda taken: "/" * len(taken[0]), content)
+        linkable = markdown.in_running_text(content, (m.end() for m in mention.finditer(blanked)))
+        return mention.sub(lambda m: self._linked(m[0]) if m.end() in linkable else m[0], content)
 
-    def _linked(self, match: re.Match[str]) -> str:
-        name = self.notes.pop(match[0].lower(), None)
+    def _linked(self, words: str) -> str:
+        name = self.notes.pop(words.lower(), None)
         if not name or not self.left:
-            return match[0]
+            return words
         self.left -= 1
-        return f"[[{name}]]" if name == match[0] else f"[[{name}|{match[0]}]]"
+        return f"[[{name}]]" if name == words else f"[[{name}|{words}]]"

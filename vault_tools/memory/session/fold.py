@@ -10,17 +10,23 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from vault_tools import failures, files, notes
-from vault_tools.capture import journal
+from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
-from vault_tools.memory import candidates
+from vault_tools.errors import Unreadable
+from vault_tools.memory import candidates, scan
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.todos import TodoList
-from vault_tools.memory.session.writer import Scribe
-from vault_tools.notes import Note, Unreadable
+from vault_tools.memory.session.writer import Writer
+from vault_tools.notes import Note
+from vault_tools.raw import Kind
 from vault_tools.vault import Vault
 
 _TORN = "an event was cut short, by a kill or a full disk, and is lost"
+
+
+class _Full(Exception):
+    """The note would grow past what can be read back."""
 
 
 def digest(lines: Iterable[bytes], start: str = "") -> str:
@@ -31,24 +37,25 @@ def digest(lines: Iterable[bytes], start: str = "") -> str:
 
 
 def fold(catalog: Catalog, name: str) -> None:
-    vault = catalog.vault
+    """`name` is the journal's."""
+    vault, journal_path = catalog.vault, journal.path(catalog.vault, name)
     with journal.lock(vault):
-        data = files.read(journal.path(vault, name))
-    lines = [line for line in data.split(b"\n") if line]
-    if first := next(filter(None, map(journal.decode, lines)), None):
-        path = catalog.locate(first["session"]) or new_path(vault, first["session"], first["time"])
+        data = files.read(journal_path)
+    lines = journal.lines(data)
+    if first := next(filter(None, map(events.decode, lines)), None):
+        path = scan.locate(catalog, first.session) or new_path(vault, first.session, first.time)
         try:
-            with catalog.changing(path):
-                while not _update(catalog, path, first, lines):
-                    pass  # A person saved the note meanwhile: start again from their version.
+            with scan.own_write(catalog, path):
+                _update(catalog, path, first, lines)
+        except _Full:
+            failures.log_once(vault, f"the note of {first.session} is full; start a new session")
         except Unreadable:  # The catalog reports it; its events wait until it is mended.
-            catalog.read(path)
+            scan.take_in(catalog, path)
             return
     elif lines:
-        _report(vault, _TORN)
+        failures.log_once(vault, _TORN)
     with journal.lock(vault):
-        path = journal.path(vault, name)
-        if not os.path.exists(path) or os.path.getsize(path) == len(data):
+        if not os.path.exists(journal_path) or os.path.getsize(journal_path) == len(data):
             files.remove(journal.marker(vault, name))
 
 
@@ -56,64 +63,65 @@ def new_path(vault: Vault, session: str, time: str) -> str:
     return vault.private(f"sessions/{time[:7].replace('-', '/')}/{journal.key(session)}.md")
 
 
-def _new_note(vault: Vault, event: Event) -> Note:
+def _new_note(vault: Vault, first: Event) -> Note:
     from vault_tools import render
 
-    runtime = event["session"].partition(":")[0]
-    values = {"id": event["session"], "runtime": runtime, "date": event["time"][:10]}
+    runtime = first.session.partition(":")[0]
+    values = {"id": first.session, "runtime": runtime, "date": first.time[:10]}
     note = Note()
     note.body = render.render_anyway(vault, "session", values)
-    note.set(
-        format=notes.FORMAT, id=event["session"], runtime=runtime, branch=event.get("branch", "")
-    )
-    note.set(started=event["time"], updated=event["time"], status="waiting", turns=0, events=0)
-    note.set(head="", process="", journal="")
+    note.set(format=notes.FORMAT, id=first.session, runtime=runtime, branch=first.branch)
+    note.set(started=first.time, updated=first.time, status="waiting")
     return note
 
 
-def _update(catalog: Catalog, path: str, first: Event, lines: list[bytes]) -> bool:
-    vault, data = catalog.vault, notes.read(path)
-    session = Session(notes.parse(data) if data else _new_note(vault, first), path)
+def _update(catalog: Catalog, path: str, first: Event, lines: list[bytes]) -> None:
+    versions: list[Session] = []  # More than one if a person saves the note meanwhile.
+
+    def folded(note: Note) -> Note | None:
+        session = Session(note if note.text() else _new_note(catalog.vault, first), path)
+        versions.append(session)
+        if not _write_new_events(catalog, session, first, lines):
+            return None
+        note = session.note_after_folding()
+        if len(note.text().encode()) > notes.MAX_BYTES:
+            raise _Full
+        return note
+
+    notes.update(path, folded)
+    catalog.put_session(versions[-1])
+
+
+def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: list[bytes]) -> bool:
+    """False if there were none."""
     mark = f'{{"id":"{session.cursor}"'.encode()
     done = next((i for i in range(len(lines), 0, -1) if lines[i - 1].startswith(mark)), 0)
-    todos = TodoList()
-    for line in lines[:done]:
-        if b'"event":"todo' in line and (event := journal.decode(line)):
-            todos.update(event)
-        elif b'"event":"prompt"' in line:
-            todos.update({"event": "prompt"})
-    scribe, folded = Scribe(session, todos), []
+    writer, new_lines = Writer(session, _todos_after(lines[:done])), []
     # A journal that has lost its end still holds events that the note has. Ids rise with time.
-    since = session.cursor if not done and first["id"] == session.origin else ""
+    since = session.cursor if not done and first.id == session.first_event else ""
     for line in lines[done:]:
-        if not (event := journal.decode(line)):
-            _report(vault, _TORN)
-        elif event["id"] > since:
-            if event.get("said"):
+        if not (event := events.decode(line)):
+            failures.log_once(catalog.vault, _TORN)
+        elif event.id > since:
+            if event.said:
                 with suppress(Unreadable):  # The catalog reports that note.
-                    if made := candidates.add(vault, event, scribe.last_report()):
-                        catalog.read(made)
-            scribe.write(event)
-            session.cursor = event["id"]
-            folded.append(line)
-    if folded:
-        note = session.note
-        state = (session.cursor, digest(folded, session.digest), first["id"], session.last_work)
-        note.set(
-            branch=session.outline.first_branch, started=session.started, updated=session.updated
-        )
-        note.set(events=note.number("events") + len(folded), journal=" ".join(state).strip())
-        note.body = session.outline.text()
-        if len(new := note.text().encode()) > notes.MAX_BYTES:
-            cause = f"the note of {session.id} is full; start a new session"
-            _report(vault, cause)
-            return True
-        if not files.write(path, new, expect=data):
-            return False
-    catalog.put_session(session)
-    return True
+                    if candidate := candidates.add(catalog.vault, event, writer.last_report()):
+                        scan.take_in(catalog, candidate)
+            writer.write(event)
+            session.cursor = event.id
+            new_lines.append(line)
+    if new_lines:
+        session.digest, session.first_event = digest(new_lines, session.digest), first.id
+        session.event_count += len(new_lines)
+    return bool(new_lines)
 
 
-def _report(vault: Vault, cause: str) -> None:
-    if cause not in (logged for _, logged in failures.recent(vault)[-1:]):
-        failures.log(vault, cause)
+def _todos_after(lines: list[bytes]) -> TodoList:
+    todos = TodoList()
+    about_todos, prompt = journal.mark(Kind.TODO).rstrip(b'"'), journal.mark(Kind.PROMPT)
+    for line in lines:
+        if about_todos in line and (event := events.decode(line)):
+            todos.update(event)
+        elif prompt in line:
+            todos.start_turn()
+    return todos

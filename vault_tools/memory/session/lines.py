@@ -1,4 +1,4 @@
-"""The entries of a session note, each with the way it is written and read back."""
+"""The lines of a session note, each with the way it is written and read back."""
 
 import re
 from typing import NamedTuple, Self
@@ -15,7 +15,7 @@ _IS_GOAL, _OPEN = "**Request:** the goal above.", "*No answer yet.*"
 _MARKS = {mark.lower(): mark for mark in (_REQUEST, REPORT, _IS_GOAL, _OPEN)}
 
 
-def item(line: str) -> str:
+def list_item(line: str) -> str:
     """The text of a list item; nothing for any other line."""
     match = _ITEM.match(line)
     return match[1] if match else ""
@@ -23,6 +23,10 @@ def item(line: str) -> str:
 
 def when(time: str) -> str:
     return f"{time.replace('T', ' ')} UTC"
+
+
+def dated_line(text: str, time: str) -> str:
+    return f"- {text}{DASH}{when(time)}"
 
 
 def codes(text: str) -> list[str]:
@@ -36,7 +40,7 @@ def _details(text: str) -> tuple[str, dict[str, str]]:
     return words.strip(), dict(detail.strip().partition(" ")[::2] for detail, _ in each)
 
 
-def _own(details: dict[str, str], *ours: str) -> str:
+def _persons_own(details: dict[str, str], *ours: str) -> str:
     """What a person added among the details."""
     return "; ".join(f"{k} {v}".strip() for k, v in details.items() if k not in ours)
 
@@ -50,22 +54,24 @@ class Todo(NamedTuple):
 
     @classmethod
     def read(cls, line: str) -> Self | None:
-        match = re.match(r"(?:\[(.)\](?:\s+|$))?(.*)", item(line))
+        match = re.match(r"(?:\[(.)\](?:\s+|$))?(.*)", list_item(line))
         return cls(match[2], (match[1] or " ") != " ") if match and match[2] else None
 
 
-class Remark(NamedTuple):
+class Memo(NamedTuple):
+    """A decision or a next step, under Notes."""
+
     text: str
     time: str
 
     def line(self) -> str:
-        return f"- {self.text}{DASH}{when(self.time)}"
+        return dated_line(self.text, self.time)
 
     @classmethod
     def read(cls, line: str) -> Self | None:
-        text = item(line) or line.strip()
+        text = list_item(line) or line.strip()
         words, _, time = text.rpartition(DASH)
-        time = clock.normal(time.removesuffix(" UTC")) if words else ""
+        time = clock.parse(time.removesuffix(" UTC")) if words else ""
         return cls(words if time else text, time) if text else None
 
 
@@ -87,7 +93,7 @@ class Command(NamedTuple):
 
     @classmethod
     def read(cls, line: str) -> Self | None:
-        verb, _, rest = item(line).partition(" ")
+        verb, _, rest = list_item(line).partition(" ")
         outcome = {"passed": "passed", "failed": "failed", "ran": "unknown"}.get(verb.lower())
         if not outcome:
             return None
@@ -95,7 +101,12 @@ class Command(NamedTuple):
         why, details = _details(rest.removeprefix(":"))
         changed = tuple(codes(details.get("edited", "")))
         return cls(
-            command, outcome, why, changed, "retried" in details, _own(details, "edited", "retried")
+            command,
+            outcome,
+            why,
+            changed,
+            "retried" in details,
+            _persons_own(details, "edited", "retried"),
         )
 
 
@@ -123,10 +134,10 @@ class Commit(NamedTuple):
 
     @classmethod
     def read(cls, line: str) -> Self | None:
-        if not (match := re.match(r"`?([0-9a-fA-F]{7,64})\b`?(.*)", item(line))):
+        if not (match := re.match(r"`?([0-9a-fA-F]{7,64})\b`?(.*)", list_item(line))):
             return None
         subject, details = _details(match[2])
-        time = clock.normal(details.get("at", "").removesuffix(" UTC"))
+        time = clock.parse(details.get("at", "").removesuffix(" UTC"))
         turn, backups = (details.get(name, "")[:9] for name in ("turn", "backups"))
         return cls(
             match[1].lower(),
@@ -136,7 +147,7 @@ class Commit(NamedTuple):
             tuple(codes(details.get("files", ""))),
             tuple(codes(details.get("was", ""))),
             int(backups) if backups.isdecimal() else 0,
-            _own(details, "at", "turn", "backups", "files", "was"),
+            _persons_own(details, "at", "turn", "backups", "files", "was"),
         )
 
 
@@ -169,7 +180,7 @@ class Turn(NamedTuple):
             else:
                 said[current].append(line)
         request, report = notes.unquote(said[_REQUEST]), notes.unquote(said[REPORT])
-        time = clock.normal(heading[2] or "")
+        time = clock.parse(heading[2] or "")
         return cls(int(heading[1]), time, request, report, _OPEN in marks, _IS_GOAL in marks)
 
 

@@ -6,31 +6,72 @@ from typing import TypeVar
 
 from vault_tools import clock, notes
 from vault_tools.capture import feedback
-from vault_tools.memory.session import lines as entries
+from vault_tools.capture.caller import BY_HAND
+from vault_tools.errors import Unreadable
 from vault_tools.memory.session import outline
-from vault_tools.memory.session.lines import Command, Commit, Remark, Todo, Turn
+from vault_tools.memory.session.lines import (
+    REPORT,
+    Command,
+    Commit,
+    Memo,
+    Todo,
+    Turn,
+    codes,
+    list_item,
+    turn_spans,
+)
 from vault_tools.memory.session.outline import Outline
-from vault_tools.notes import Note, Unreadable
+from vault_tools.notes import Note
 
 T = TypeVar("T")
 
 
 class Session:
     def __init__(self, note: Note, path: str = "") -> None:
-        self.note, self.path = note, path
+        self._note, self.path, self.body = note, path, note.body
         self.id = note.get("id")
         if ":" not in self.id:
             raise Unreadable("its `id` property is missing")
         self.runtime = self.id.partition(":")[0]
+        self.by_hand = self.runtime == BY_HAND
         for key in ("started", "updated"):
-            if note.get(key) and not clock.normal(note.get(key)):
+            if note.get(key) and not clock.parse(note.get(key)):
                 raise Unreadable(f"its `{key}` is not a date such as 2026-03-09T14:05:00")
-        self.started = clock.normal(note.get("started") or note.get("updated"), clock.stamp(0))
-        self.updated = clock.normal(note.get("updated"), self.started)
+        self.started = clock.parse(note.get("started") or note.get("updated"), clock.stamp(0))
+        self.updated = clock.parse(note.get("updated"), self.started)
+        self.status = note.get("status").lower()  # working, waiting or ended
+        self.process = note.get("process")
+        self.head = note.get("head")  # The branch of its last event.
+        self.turn_count, self.event_count = note.number("turns"), note.number("events")
+        self.review = note.get("review").lower()
+        self.promoted_turns = [int(n) for n in note.get("promoted_turns").split() if n.isdecimal()]
+        self.source = note.get("source")  # Where in the wiki a moved transcript was.
         # The last event folded, a digest of them all, the journal's first, the last that was work.
         state = [*note.get("journal").split(), "", "", "", ""]
-        self.cursor, self.digest, self.origin, self.last_work = state[:4]
+        self.cursor, self.digest, self.first_event, self.last_work = state[:4]
         self.outline = Outline(note.body, note.get("branch"))
+
+    def note_with_new_body(self) -> Note:
+        self._note.body = self.outline.text()
+        return self._note
+
+    def note_after_folding(self) -> Note:
+        note = self.note_with_new_body()
+        note.set(branch=self.branch, started=self.started, updated=self.updated)
+        note.set(status=self.status, turns=self.turn_count, events=self.event_count)
+        state = (self.cursor, self.digest, self.first_event, self.last_work)
+        note.set(head=self.head, process=self.process, journal=" ".join(state).strip())
+        return note
+
+    def rename_branch(self, old: str, new: str) -> None:
+        self.outline.rename(old, new)
+        if self.head == old:
+            self.head = new
+
+    @property
+    def branch(self) -> str:
+        """That of its first work."""
+        return self.outline.first_branch
 
     @property
     def order(self) -> str:
@@ -52,8 +93,18 @@ class Session:
 
     @property
     def turns(self) -> list[Turn]:
-        found = (turn for part in self.parts for turn in part.turns)
-        return sorted(found, key=lambda turn: (turn.time, turn.number))
+        every = (turn for part in self.parts for turn in part.turns)
+        return sorted(every, key=lambda turn: (turn.time, turn.number))
+
+    @property
+    def is_worth_review(self) -> bool:
+        return bool(self.moved) or any(part.memos or part.has_report for part in self.parts)
+
+    @property
+    def weight(self) -> int:
+        """How early it comes in a review."""
+        reporting = [part for part in self.parts if part.has_report]
+        return len(reporting) + sum(3 * len(p.memos) + len(p.commits) for p in self.parts)
 
 
 class Part:
@@ -77,7 +128,7 @@ class Part:
     @cached_property
     def _spans(self) -> list[list[str]]:
         lines = self._lines(outline.TURNS)
-        return [lines[span] for span in entries.turn_spans(lines).values()]
+        return [lines[span] for span in turn_spans(lines).values()]
 
     def _turn(self, lines: list[str]) -> Turn:
         turn = Turn.read(lines)
@@ -101,11 +152,14 @@ class Part:
 
     @property
     def report_count(self) -> int:
-        return self._lines(outline.TURNS).count(entries.REPORT) if self.has_report else 0
+        return self._lines(outline.TURNS).count(REPORT) if self.has_report else 0
 
     @cached_property
     def todos(self) -> list[Todo]:
-        return self._each(outline.TODOS, Todo.read)
+        lines = self._lines(outline.TODOS)
+        code = outline.fenced(lines)
+        prose = (line for index, line in enumerate(lines) if index not in code)
+        return list(filter(None, map(Todo.read, prose)))
 
     @cached_property
     def commands(self) -> list[Command]:
@@ -117,29 +171,34 @@ class Part:
 
     @cached_property
     def files(self) -> list[str]:
-        return self._each(outline.FILES, lambda line: notes.uncode(entries.item(line))[0])
+        return self._each(outline.FILES, lambda line: notes.uncode(list_item(line))[0])
 
     @cached_property
     def merged(self) -> list[str]:
-        moves = self._each(outline.BRANCH, entries.item)
-        return [name for move in moves if move[:6] == "Merged" for name in entries.codes(move)]
+        """The branches that were merged into this one."""
+        moves = self._each(outline.BRANCH, list_item)
+        return [name for move in moves if move.startswith("Merged") for name in codes(move)]
 
     @cached_property
-    def remarks(self) -> list[Remark]:
+    def memos(self) -> list[Memo]:
         """What `note` added, and what a person wrote under headings of their own."""
         own = [
-            Remark(f"{section.name}: {' '.join(filter(None, section.lines))}", "")
+            Memo(f"{section.name}: {' '.join(filter(None, section.lines))}", "")
             for section in self.session.outline.sections
             if section.branch == self.branch and section.lines
             if section.name not in ("", *outline.ORDER)
         ]
-        return self._each(outline.NOTES, Remark.read) + own
+        return self._each(outline.NOTES, Memo.read) + own
 
     @property
-    def works(self) -> bool:
+    def has_work(self) -> bool:
         """Is there more to it than a start, an end or a switch of branch?"""
-        listed = (self.todos, self.remarks, self.files, self.commits, self.commands)
-        return self.talks or any(listed)
+        return self.talks or any((self.todos, self.memos, self.files, self.commits, self.commands))
+
+    @property
+    def is_agents(self) -> bool:
+        """A person's own part counts as one once they have written in it."""
+        return not self.session.by_hand or bool(self.memos or self.todos or self.goal)
 
 
 def sets_work(request: str) -> bool:
@@ -151,4 +210,4 @@ def useful(text: str) -> bool:
 
 
 def load(path: str) -> Session:
-    return Session(notes.parse(notes.read(path)), path)
+    return Session(notes.load(path), path)

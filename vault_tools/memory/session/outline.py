@@ -15,16 +15,16 @@ _KNOWN = {name.lower(): name for name in ORDER}
 _PART = re.compile(r"(?i)# +on branch +(.+)")
 
 
-def _fenced(lines: list[str]) -> set[int]:
+def fenced(lines: list[str]) -> set[int]:
     """The lines in a person's code blocks. A fence that is never closed holds none."""
-    found, opened, fence = set[int](), 0, ""
-    for index, line in enumerate(lines):
-        if fence and line.startswith(fence):
-            found.update(range(opened, index))
-            fence = ""
-        elif not fence and (mark := re.match(r"`{3,}(?!.*`)|~{3,}", line)):
-            opened, fence = index, mark[0]
-    return found
+    if not any(line.lstrip().startswith(("```", "~~~")) for line in lines):
+        return set()
+    from vault_tools import markdown
+
+    # Captured prose is quoted. It is most of a note, and has no bearing on what is outside it.
+    lines = [">" if line.startswith(">") else line for line in lines]
+    unclosed_from, _ = markdown.open_fence(lines) or (len(lines), "")
+    return {index for index in markdown.code_lines(lines) if index < unclosed_from}
 
 
 class Section:
@@ -39,7 +39,7 @@ class Outline:
     def __init__(self, body: str, first_branch: str) -> None:
         self.sections = [Section(first_branch, "", None)]
         lines = body.split("\n")
-        code = _fenced(lines) if "\n```" in body or "\n~~~" in body else set()
+        code = fenced(lines) if "```" in body or "~~~" in body else set()
         for index, line in enumerate(lines):
             last = self.sections[-1]
             if index in code:
@@ -67,8 +67,8 @@ class Outline:
 
     def lines(self, name: str, branch: str) -> list[str]:
         """The lines of a section, to be changed in place. It is made if it is not there."""
-        if found := self.find(name, branch):
-            return found[0].lines
+        if sections := self.find(name, branch):
+            return sections[0].lines
         if branch not in self.branches():
             if any(s.lines for s in self.sections if s.name in ORDER and s.name != BRANCH):
                 self.sections.append(Section(branch, "", f"# On branch {notes.code(branch)}"))

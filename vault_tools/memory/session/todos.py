@@ -1,6 +1,15 @@
 """An agent's todo list, replayed from its events so that only changes reach the note."""
 
-from typing import Any
+from typing import NamedTuple
+
+from vault_tools.capture.events import Event
+from vault_tools.raw import Kind
+
+
+class Change(NamedTuple):
+    former_text: str  # Empty for a new todo.
+    text: str
+    status: str
 
 
 class TodoList:
@@ -8,24 +17,26 @@ class TodoList:
 
     def __init__(self) -> None:
         self.tasks: dict[str, tuple[str, str]] = {}
-        self.fresh: set[str] = set()  # The texts of those added in this turn.
+        self.added_this_turn: set[str] = set()
 
-    def update(self, event: dict[str, Any]) -> list[tuple[str, str, str]]:
-        """What changed, as (former text, text, status)."""
+    def start_turn(self) -> None:
+        self.added_this_turn = set()
+
+    def update(self, event: Event) -> list[Change]:
         before = dict(self.tasks)
-        if event["event"] == "prompt":
-            self.fresh = set()
-            return []
-        if event["event"] == "todos":
-            self.tasks = {text: (text, status) for text, status in event["todos"] if text}
+        if event.kind == Kind.TODOS:
+            self.tasks = {text: (text, status) for text, status in event.todos if text}
         else:
-            task = event.get("task", "")
-            text, status = before.get(task, ("", "open"))
-            self.tasks[task] = (event.get("text", text), event.get("status", status))
-        self.fresh |= {text for task, (text, _) in self.tasks.items() if task not in before}
-        gone = (old for task, old in before.items() if task not in self.tasks)
-        return [(text, text, "dropped") for text, status in gone if status == "open"] + [
-            (before.get(task, ("", ""))[0], text, status)
-            for task, (text, status) in self.tasks.items()
-            if text and before.get(task) != (text, status)
+            text, status = before.get(event.task, ("", "open"))
+            self.tasks[event.task] = (event.text or text, event.status or status)
+        changes = [
+            Change(text, text, "dropped")
+            for task, (text, status) in before.items()
+            if task not in self.tasks and status == "open"
         ]
+        for task, (text, status) in self.tasks.items():
+            if task not in before:
+                self.added_this_turn.add(text)
+            if text and before.get(task) != (text, status):
+                changes.append(Change(before[task][0] if task in before else "", text, status))
+        return changes

@@ -4,11 +4,25 @@ An event adds or changes only the lines it is about, and looks at nothing but th
 todo list as the agent last sent it. So a person's edits survive, and batches do not matter.
 """
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from vault_tools import notes
-from vault_tools.capture import shell
+from vault_tools.capture import outcomes
 from vault_tools.capture.events import Event
-from vault_tools.memory.session import lines as entries
-from vault_tools.memory.session.lines import Command, Commit, Remark, Todo, Turn
+from vault_tools.git import ID_CHARS
+from vault_tools.memory.session.lines import (
+    Command,
+    Commit,
+    Memo,
+    Todo,
+    Turn,
+    dated_line,
+    is_open,
+    report_lines,
+    turn_span,
+    turn_spans,
+)
 from vault_tools.memory.session.model import Session, useful
 from vault_tools.memory.session.outline import (
     BRANCH,
@@ -21,50 +35,81 @@ from vault_tools.memory.session.outline import (
     TURNS,
 )
 from vault_tools.memory.session.todos import TodoList
+from vault_tools.raw import Kind
 
-ID_CHARS = 12
 MAX_COMMANDS = 40
 MAX_COMMIT_FILES = 12
-_NOT_WORK = ("start", "end", "compact", "rewrite", "rename", "switch")
-_STATUS = {"start": "waiting", "prompt": "working", "answer": "waiting", "end": "ended"}
+_NOT_WORK = (Kind.START, Kind.END, Kind.COMPACT, Kind.REWRITE, Kind.RENAME, Kind.SWITCH)
+_STATUS: dict[str, str] = {
+    Kind.START: "waiting",
+    Kind.PROMPT: "working",
+    Kind.ANSWER: "waiting",
+    Kind.END: "ended",
+}
 
 
-class Scribe:
+class _Placed(NamedTuple):
+    """A turn, with its branch, its section's lines and its place among them."""
+
+    turn: Turn
+    branch: str
+    lines: list[str]
+    span: slice
+
+
+class Writer:
     def __init__(self, session: Session, todos: TodoList) -> None:
-        self.session, self.note, self.outline = session, session.note, session.outline
-        self.todos = todos
+        self.session, self.outline, self.todos = session, session.outline, todos
         self.branch = ""
+        self._handlers: dict[str, Callable[[Event], None]] = {
+            Kind.PROMPT: self._prompt,
+            Kind.ANSWER: self._answer,
+            Kind.NOTE: self._memo,
+            Kind.TODOS: self._todos,
+            Kind.TODO: self._todos,
+            Kind.EDIT: self._edit,
+            Kind.COMMAND: self._command,
+            Kind.COMMIT: self._commit,
+            Kind.REWRITE: self._rewrite,
+            Kind.MERGE: self._merge,
+            Kind.SWITCH: self._switch,
+            Kind.RENAME: self._rename,
+        }
 
     def write(self, event: Event) -> None:
-        kind, session = event["event"], self.session
-        self.branch = event.get("branch") or self.note.get("head") or self.outline.first_branch
-        if handler := getattr(self, f"_on_{kind}", None):
+        session = self.session
+        self.branch = event.branch or session.head or session.branch
+        if handler := self._handlers.get(event.kind):
             handler(event)
-        session.started = min(session.started, event["time"])
-        if kind not in _NOT_WORK:
-            session.updated, session.last_work = max(session.updated, event["time"]), event["id"]
-        # A start from the process that is mid-turn is a compaction, or Copilot's late greeting.
-        same = event.get("process") == self.note.get("process") != ""
-        ongoing = event.get("source") == "compact" or (kind == "start" and same)
-        if kind in _STATUS and not ongoing:
-            self.note.set(status=_STATUS[kind], process=event.get("process", self._process(kind)))
-        if kind not in ("rewrite", "rename"):
-            self.note.set(head=self.branch)
+        session.started = min(session.started, event.time)
+        if event.kind not in _NOT_WORK:
+            session.updated, session.last_work = max(session.updated, event.time), event.id
+        if event.kind in _STATUS:
+            self._set_status(event)
+        if event.kind not in (Kind.REWRITE, Kind.RENAME):
+            session.head = self.branch
 
-    def _process(self, kind: str) -> str:
-        return "" if kind in ("start", "end") else self.note.get("process")
+    def _set_status(self, event: Event) -> None:
+        session = self.session
+        # A start from the process that is mid-turn is a compaction, or a client's late greeting.
+        same_process = bool(event.process) and event.process == session.process
+        if event.source == "compact" or (event.kind == Kind.START and same_process):
+            return
+        session.status = _STATUS[event.kind]
+        if event.process or event.kind in (Kind.START, Kind.END):
+            session.process = event.process
 
     def last_report(self) -> str:
-        for number in range(self.note.number("turns"), 0, -1)[:3]:
-            if (found := self._turn(number)) and useful(found[0].report):
-                return found[0].report
+        for number in range(self.session.turn_count, 0, -1)[:3]:
+            if (placed := self._turn(number)) and useful(placed.turn.report):
+                return placed.turn.report
         return ""
 
-    def _turn(self, number: int | None = None) -> tuple[Turn, str, list[str], slice] | None:
-        """The latest turn (or a given one), with its branch, its section's lines and its place."""
+    def _turn(self, number: int | None = None) -> _Placed | None:
+        """The latest turn, or a given one."""
         for section in self.outline.find(TURNS):
-            if span := entries.turn_span(section.lines, number or self.note.number("turns")):
-                return Turn.read(section.lines[span]), section.branch, section.lines, span
+            if span := turn_span(section.lines, number or self.session.turn_count):
+                return _Placed(Turn.read(section.lines[span]), section.branch, section.lines, span)
         return None
 
     def _add_turn(self, turn: Turn, *, by_time: bool = False) -> None:
@@ -73,13 +118,13 @@ class Scribe:
         if turn.request and not self._has_goal():
             self.outline.lines(GOAL, self.branch)[:] = notes.quote(turn.request)
             turn = turn._replace(is_goal=True)
-        spans = entries.turn_spans(lines).values() if by_time else ()
+        spans = turn_spans(lines).values() if by_time else ()
         later = [s.start for s in spans if Turn.read(lines[s.start : s.start + 1]).time > turn.time]
         if later:
             lines[later[0] : later[0]] = [*turn.lines(), ""]
         else:
-            lines += [""] * bool(lines) + turn.lines()
-        self.note.set(turns=turn.number)
+            lines += ["", *turn.lines()] if lines else turn.lines()
+        self.session.turn_count = turn.number
 
     def _has_goal(self) -> bool:
         """Also when a person deleted it: the next request must not take its place."""
@@ -88,170 +133,166 @@ class Scribe:
         sections = self.outline.find(TURNS, self.branch)
         return any(line.startswith("**Request") for s in sections for line in s.lines)
 
-    def _follow(self) -> None:
+    def _bring_open_turn_here(self) -> None:
         """A request belongs to the branch where its work is done, not where it was typed."""
-        found = self._turn()
-        if not found or not found[0].open or found[1] == self.branch:
+        placed = self._turn()
+        if not placed or not placed.turn.open or placed.branch == self.branch:
             return
-        turn, origin, lines, span = found
+        turn, origin, lines, span = placed
         if turn.is_goal:
             goal = self.outline.lines(GOAL, origin)
-            turn, goal[:] = turn._replace(request=notes.unquote(goal), is_goal=False), []
+            turn = turn._replace(request=notes.unquote(goal), is_goal=False)
+            goal.clear()
         del lines[max(span.start - 1, 0) : span.stop]
         self.outline.drop_if_empty(GOAL)
         self.outline.drop_if_empty(TURNS)
         self._add_turn(turn)
         for section in self.outline.find(TODOS, origin):
             for line in list(section.lines):
-                if (todo := Todo.read(line)) and todo.text in self.todos.fresh:
+                if (todo := Todo.read(line)) and todo.text in self.todos.added_this_turn:
                     section.lines.remove(line)
                     self.outline.lines(TODOS, self.branch).append(line)
         self.outline.drop_if_empty(TODOS)
 
-    def _on_prompt(self, event: Event) -> None:
-        self.todos.update(event)
-        if useful(event.get("text", "")):
-            turn = Turn(self.note.number("turns") + 1, event["time"], event["text"], open=True)
-            self._add_turn(turn, by_time=event.get("source") == "earlier")
+    def _prompt(self, event: Event) -> None:
+        self.todos.start_turn()
+        if useful(event.text):
+            turn = Turn(self.session.turn_count + 1, event.time, event.text, open=True)
+            self._add_turn(turn, by_time=event.source == "earlier")
 
-    def _on_answer(self, event: Event) -> None:
-        report, found = event.get("text", ""), self._turn()
-        if found and found[0].open:
-            _, _, lines, span = found
-            mark = next(i for i in range(span.start, span.stop) if entries.is_open(lines[i]))
-            lines[mark - (not lines[mark - 1]) : mark + 1] = entries.report_lines(report)
-        elif useful(report) and not (found and found[0].report == report):
-            self._add_turn(Turn(self.note.number("turns") + 1, event["time"], report=report))
+    def _answer(self, event: Event) -> None:
+        placed = self._turn()
+        if placed and placed.turn.open:
+            lines, span = placed.lines, placed.span
+            mark = next(i for i in range(span.start, span.stop) if is_open(lines[i]))
+            start = mark if lines[mark - 1] else mark - 1  # With the blank line above it.
+            lines[start : mark + 1] = report_lines(event.text)
+        elif useful(event.text) and not (placed and placed.turn.report == event.text):
+            self._add_turn(Turn(self.session.turn_count + 1, event.time, report=event.text))
 
-    def _on_note(self, event: Event) -> None:
-        if event.get("text"):
-            self.outline.lines(NOTES, self.branch).append(
-                Remark(event["text"], event["time"]).line()
-            )
+    def _memo(self, event: Event) -> None:
+        if event.text:
+            self.outline.lines(NOTES, self.branch).append(Memo(event.text, event.time).line())
 
-    def _on_todos(self, event: Event) -> None:
-        for former, text, status in self.todos.update(event):
+    def _todos(self, event: Event) -> None:
+        for former_text, text, status in self.todos.update(event):
             line = Todo(text, status == "done").line()
-            places = [
-                (section.lines, index)
-                for section in self.outline.find(TODOS)
-                for index, todo in enumerate(map(Todo.read, section.lines))
-                if todo and todo.text == (former or text)
-            ]
-            for lines, index in places[:1]:
+            if place := self._place_of_todo(former_text or text):
+                lines, index = place
                 if status == "dropped":
                     del lines[index]
                     self.outline.drop_if_empty(TODOS)
-                elif status == "done" or former:
+                elif status == "done" or former_text:
                     lines[index] = line
-            if not places and not former and status != "dropped":
+            elif not former_text and status != "dropped":  # Else a person has deleted it.
                 self.outline.lines(TODOS, self.branch).append(line)
 
-    _on_todo = _on_todos
+    def _place_of_todo(self, text: str) -> tuple[list[str], int] | None:
+        for section in self.outline.find(TODOS):
+            for index, todo in enumerate(map(Todo.read, section.lines)):
+                if todo and todo.text == text:
+                    return section.lines, index
+        return None
 
-    def _on_edit(self, event: Event) -> None:
-        self._follow()
+    def _edit(self, event: Event) -> None:
+        self._bring_open_turn_here()
         lines = self.outline.lines(FILES, self.branch)
-        lines += [line for path in event["paths"] if (line := f"- {notes.code(path)}") not in lines]
+        lines += [line for path in event.paths if (line := f"- {notes.code(path)}") not in lines]
         for section in self.outline.find(COMMANDS, self.branch):
             for index, run in enumerate(map(Command.read, section.lines)):
                 if run and run.outcome == "failed":
-                    changed = tuple(dict.fromkeys([*run.changed, *event["paths"]]))[:3]
+                    changed = tuple(dict.fromkeys([*run.changed, *event.paths]))[:3]
                     section.lines[index] = run._replace(changed=changed).line()
 
-    def _on_command(self, event: Event) -> None:
-        new = Command(event.get("command", ""), event["outcome"], event.get("why", ""))
-        if shell.only_looks(new.command):
-            return
-        lines, kept, listed = self.outline.lines(COMMANDS, self.branch), [], False
-        for line in lines:
-            old = Command.read(line)
-            same = bool(old and old.command == new.command)
-            if old and same and old.comment:
-                new = new._replace(comment=old.comment)
-            if old and old.outcome == "failed" and shell.covers(new.command, old.command):
-                if new.outcome == "unknown":  # The failure stands until a pass is known.
-                    kept.append(old._replace(retried=True).line())
-                    listed |= same
-                elif new.outcome == "failed" and not shell.covers(old.command, new.command):
-                    kept.append(line)
-            elif not same:
-                kept.append(line)
-        lines[:] = kept if listed else [*kept, new.line()]
-        if len(lines) > MAX_COMMANDS:
-            runs = [
-                (run.outcome == "failed", i)
-                for i, run in enumerate(map(Command.read, lines))
-                if run
-            ]
-            if len(runs) > MAX_COMMANDS:
-                del lines[min(runs)[1]]
+    def _command(self, event: Event) -> None:
+        if not outcomes.only_looks(event.command):
+            lines = self.outline.lines(COMMANDS, self.branch)
+            lines[:] = _with_run(lines, Command(event.command, event.outcome, event.why))
+            _drop_oldest_run(lines)
 
-    def _on_commit(self, event: Event) -> None:
-        short = event["commit"][:ID_CHARS]
+    def _commit(self, event: Event) -> None:
+        short = event.commit[:ID_CHARS]
         if any(short in line for s in self.outline.find(COMMITS) for line in s.lines):
             return
-        self._follow()
-        turn = self._turn()
-        working = self.note.get("status") == "working"
-        # After an "ok" there is no open turn yet: the report to come will have the next number.
-        number = self.note.number("turns") + (working and not (turn and turn[0].open))
-        paths = tuple(event.get("paths", ()))
-        commit = Commit(short, event.get("subject", ""), event["time"], number, paths)
+        self._bring_open_turn_here()
+        placed, number = self._turn(), self.session.turn_count
+        if self.session.status == "working" and not (placed and placed.turn.open):
+            number += 1  # After an "ok" there is no turn yet: the report to come will make it.
+        paths, backups = tuple(event.paths), 1 if event.backup else 0
         lines = self.outline.lines(COMMITS, self.branch)
-        if event.get("backup"):
-            last = Commit.read(lines[-1]) if lines else None
-            commit = commit._replace(backups=1)
-            if last and last.backups:
-                lines.pop()
-                paths = tuple(dict.fromkeys(last.files + paths))
-                commit = commit._replace(backups=last.backups + 1)
-        lines.append(commit._replace(files=paths[:MAX_COMMIT_FILES]).line())
+        if backups and lines and (last := Commit.read(lines[-1])) and last.backups:
+            lines.pop()
+            paths, backups = tuple(dict.fromkeys(last.files + paths)), last.backups + 1
+        files = paths[:MAX_COMMIT_FILES]
+        lines.append(Commit(short, event.subject, event.time, number, files, (), backups).line())
 
-    def _on_rewrite(self, event: Event) -> None:
-        old, new = event["old"][:ID_CHARS], event.get("new", "")[:ID_CHARS]
+    def _rewrite(self, event: Event) -> None:
+        old, new = event.old[:ID_CHARS], event.new[:ID_CHARS]
         for section in self.outline.find(COMMITS):
             lines = section.lines
-            hits = [i for i, line in enumerate(lines) if old in line or (new or old) in line]
-            found = [(i, c) for i in hits if (c := Commit.read(lines[i])) and c.id in (old, new)]
-            if not found:
-                continue
-            was = [name for _, commit in found for name in (*commit.was, commit.id) if name != new]
-            paths = [
-                *(path for _, commit in found for path in commit.files),
-                *event.get("paths", ()),
-            ]
-            lines[found[0][0]] = (
-                found[0][1]
-                ._replace(
-                    id=new,
-                    subject=event.get("subject", ""),
-                    was=tuple(dict.fromkeys(was)),
-                    files=tuple(dict.fromkeys(paths))[:MAX_COMMIT_FILES],
-                )
-                .line()
-            )
-            for index, _ in reversed(found[bool(new) :]):  # Squashed together, or dropped.
+            likely = [i for i, line in enumerate(lines) if old in line or (new or old) in line]
+            commits = {i: c for i in likely if (c := Commit.read(lines[i])) and c.id in (old, new)}
+            for index in reversed(commits):
                 del lines[index]
+            if commits and new:  # Several, if they were squashed together.
+                lines.insert(min(commits), _survivor(list(commits.values()), new, event).line())
         self.outline.drop_if_empty(COMMITS)
 
-    def _moved(self, event: Event, branch: str, words: str) -> None:
-        self.outline.lines(BRANCH, branch).append(Remark(words, event["time"]).line())
+    def _tell_move(self, event: Event, branch: str, words: str) -> None:
+        self.outline.lines(BRANCH, branch).append(dated_line(words, event.time))
 
-    def _on_merge(self, event: Event) -> None:
-        self._moved(event, self.branch, f"Merged {notes.code(event['old'])}")
+    def _merge(self, event: Event) -> None:
+        self._tell_move(event, self.branch, f"Merged {notes.code(event.old)}")
 
-    def _on_switch(self, event: Event) -> None:
+    def _switch(self, event: Event) -> None:
         # Told where the session already has work, so that passing through a branch adds no part.
-        here = self.branch if self.branch in self.outline.branches() else self.outline.first_branch
-        self._moved(
-            event, here, f"Switched from {notes.code(event['old'])} to {notes.code(self.branch)}"
-        )
+        here = self.branch if self.branch in self.outline.branches() else self.session.branch
+        words = f"Switched from {notes.code(event.old)} to {notes.code(self.branch)}"
+        self._tell_move(event, here, words)
 
-    def _on_rename(self, event: Event) -> None:
-        old, new = event["old"], event["new"]
-        if old in self.outline.branches():
-            self.outline.rename(old, new)
-            self._moved(event, new, f"Renamed from {notes.code(old)} to {notes.code(new)}")
-        if self.note.get("head") == old:
-            self.note.set(head=new)
+    def _rename(self, event: Event) -> None:
+        had_work = event.old in self.outline.branches()
+        self.session.rename_branch(event.old, event.new)
+        if had_work:
+            words = f"Renamed from {notes.code(event.old)} to {notes.code(event.new)}"
+            self._tell_move(event, event.new, words)
+
+
+def _with_run(lines: list[str], new: Command) -> list[str]:
+    """The list of commands, less what a new run repeats or settles, and with that run."""
+    kept, listed = [], False
+    for line in lines:
+        if not (old := Command.read(line)):
+            kept.append(line)
+            continue
+        same = old.command == new.command
+        if same and old.comment:
+            new = new._replace(comment=old.comment)
+        if old.outcome == "failed" and outcomes.covers(new.command, old.command):
+            if new.outcome == "unknown":  # The failure stands until a pass is known.
+                kept.append(old._replace(retried=True).line())
+                listed = listed or same
+            elif new.outcome == "failed" and not outcomes.covers(old.command, new.command):
+                kept.append(line)
+        elif not same:
+            kept.append(line)
+    return kept if listed else [*kept, new.line()]
+
+
+def _drop_oldest_run(lines: list[str]) -> None:
+    """If there are too many. Failures go last."""
+    if len(lines) > MAX_COMMANDS:
+        runs = {index: run for index, run in enumerate(map(Command.read, lines)) if run}
+        if len(runs) > MAX_COMMANDS:
+            del lines[next((i for i, run in runs.items() if run.outcome != "failed"), min(runs))]
+
+
+def _survivor(commits: list[Commit], new: str, rewrite: Event) -> Commit:
+    was = (name for commit in commits for name in (*commit.was, commit.id) if name != new)
+    paths = [*(path for commit in commits for path in commit.files), *rewrite.paths]
+    return commits[0]._replace(
+        id=new,
+        subject=rewrite.subject,
+        was=tuple(dict.fromkeys(was)),
+        files=tuple(dict.fromkeys(paths))[:MAX_COMMIT_FILES],
+    )

@@ -1,29 +1,42 @@
-"""The resume block: its entries, worded by a template and fitted to a budget."""
+"""The resume block, put together. It reads notes and git, and records nothing."""
 
 import os
-import re
-from collections import Counter
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from vault_tools import git, render, text
+from vault_tools import clock, git, text
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import store
-from vault_tools.recall.block import project_notes, sections
-from vault_tools.recall.block.excerpts import Entry, shown
-from vault_tools.recall.block.sections import Request
+from vault_tools.memory import backlog, items, store
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.profiles import Profile
+from vault_tools.recall.block import fit, project_notes
+from vault_tools.recall.block.branches import REPORTS, Branch
+from vault_tools.recall.block.excerpts import PROJECT_NOTES, shown
+from vault_tools.recall.block.facts import Sources
+from vault_tools.recall.block.work import State, Work
 from vault_tools.vault import Vault
 
-SLOTS = {
-    "warnings": "warning", "asked": "request", "failing": "failing command",
-    "todos": "todo", "done": "finished todo", "notes": "note", "runs": "checkpoint",
-    "files": "file", "commits": "commit", "since": "later commit", "changes": "changed file",
-    "reports": "report", "rules": "rule", "said": "remark", "skills": "skill", "tasks": "wiki task",
-}  # fmt: skip
-_STANDING = "\ue000standing\ue000"
+_STATES = {
+    State.RUNNING: "still running elsewhere",
+    State.UNSURE: "may still be running",
+    State.INTERRUPTED: "interrupted",
+}
 
 
-def build(vault: Vault, request: Request, *, with_standing: bool = True) -> str:
-    branch = request.branch or git.branch(vault)
+class Asker(NamedTuple):
+    """Who asks for the block, and for what."""
+
+    profile: Profile
+    branch: str | None = None
+    budget: int | None = None
+    session: str = ""
+    process: str = ""
+    fresh: bool = False  # The session has only just begun.
+    in_hook: bool = False
+
+
+def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> str:
+    branch = asker.branch or git.branch(vault)
     values: dict[str, Any] = {
         "project": shown(os.path.basename(vault.home), 40),
         "branch": "" if branch == git.DETACHED else shown(branch, 60),
@@ -31,65 +44,56 @@ def build(vault: Vault, request: Request, *, with_standing: bool = True) -> str:
         "stopped": None,
         "footer": [],
     }
-    entries: list[Entry] = []
+    lines: list[fit.Ranked] = []
     try:
-        request.profile.require(search=False)
-        if request.in_hook:
+        asker.profile.require(search=False)
+        if asker.in_hook:
             vault.require_on()
             git.check_memory_untracked(vault)
-        with store.opened(vault, quick=request.in_hook, reading=True) as found:
-            entries = list(sections.gather(found, request, branch, values))
+        with store.opened(vault, quick=asker.in_hook, reading=True) as catalog:
+            work = _work(catalog, asker, branch)
+            lines = fit.ranked(Sources(catalog, work))
+            values |= {"stopped": _stopped(catalog, work), "footer": [*_footer(work, asker)]}
     except UsageError:
         raise
     except VaultError as error:
         values["withheld"] = shown(str(error), 250)
-    given = project_notes.sections(vault, request.profile)
-    if not any("project.md" in heading.lower() for heading, _, _ in given):
-        values["footer"].insert(
-            0, f"Lasting decisions go in {shown(vault.in_wiki('PROJECT.md'), 80)}."
-        )
-    budget = request.budget or request.profile.budget or vault.settings.budget
-    work = _fit(vault, values, entries, budget)
-    whole = "".join(f"{project_notes.markdown(s)}\n\n" for s in given) if with_standing else ""
-    before, _, after = work.partition(f"{_STANDING}\n")
+    given_whole = project_notes.texts(vault, asker.profile)
+    if not any("project.md" in one.heading.lower() for one in given_whole):
+        path = shown(vault.in_wiki("PROJECT.md"), 80)
+        values["footer"].insert(0, f"Lasting decisions go in {path}.")
+    budget = asker.budget or asker.profile.budget or vault.settings.budget
+    before, _, after = fit.fitted(vault, values, lines, budget).partition(f"{PROJECT_NOTES}\n")
+    whole = "".join(f"{one.markdown()}\n\n" for one in given_whole) if with_project_notes else ""
     return (before.rstrip("\n") + "\n\n" + whole + after.lstrip("\n")).rstrip() + "\n"
 
 
-def _fit(vault: Vault, values: dict[str, Any], entries: list[Entry], limit: int) -> str:
-    """Alternate between dropping the least useful entries and shortening long excerpts."""
-    kept = sorted(entries, key=lambda entry: entry.rank)
-    dropped = Counter[str]()
-    # Each step is a share of an excerpt's full length, and the lowest rank that may be dropped.
-    for scale, floor in ((1, 9), (0.7, 9), (0.5, 5), (0.3, 1), (0.1, -1)):
-        while True:
-            # Reports stay in their own order, newest first; the rest go by rank.
-            ordered = sorted(kept, key=lambda e: entries.index(e) if e.slot == "reports" else 0)
-            block = _worded(vault, values, ordered, dropped, scale)
-            excess = project_notes.size(block) - len(_STANDING) - limit
-            if excess <= 0:
-                return block
-            if not kept or kept[-1].rank < floor:
-                break
-            while excess > 0 and kept and kept[-1].rank >= floor:
-                last = kept.pop()
-                dropped[last.slot] += 1
-                excess -= 2 * min(len(last.text), last.limit) + 100
-    bare = block.replace(_STANDING, "").strip().encode("utf-16-le")[: 2 * limit - 6]
-    return bare.decode("utf-16-le", "ignore") + "…"
+def _work(catalog: Catalog, asker: Asker, name: str) -> Work:
+    branch = Branch(catalog, name, asker.session if asker.fresh else "")
+    known = branch.history or catalog.has_work_on(branch.name)
+    if not known and name != git.branch(catalog.vault):
+        raise UsageError(f"there is no branch {text.line(name)}; see `git branch`")
+    return Work(branch, asker.session, asker.process)
 
 
-def _worded(
-    vault: Vault, values: dict[str, Any], kept: list[Entry], dropped: Counter[str], scale: float
-) -> str:
-    slots: dict[str, list[str]] = {slot: [] for slot in SLOTS}
-    for entry in kept:
-        whole = entry.rank < 2 and scale >= 0.5  # The goal, the request, a correction.
-        size = entry.limit if whole else max(int(entry.limit * scale), min(entry.limit, 120))
-        excerpt = shown(entry.text, size, with_end=entry.slot == "reports")
-        slots[entry.slot].append(entry.before + excerpt + entry.after)
-    left = [text.count(number, SLOTS[slot]) for slot, number in dropped.items()]
-    if len(left) > 4:
-        left = [text.count(dropped.total(), "item")]
-    footer = [f"Left out for space: {', '.join(left)}."] * bool(left) + values["footer"]
-    values = values | slots | {"footer": footer, "standing": _STANDING}
-    return re.sub(r"\n{3,}", "\n\n", render.render_anyway(vault, "resume", values))
+def _stopped(catalog: Catalog, work: Work) -> dict[str, Any] | None:
+    """For the heading over the latest work."""
+    if not work.lead:
+        return None
+    session = work.lead.session
+    about = [shown(items.short_id(catalog, session.id), 60), clock.ago(session.updated)]
+    if work.lead.branch != work.branch.name:
+        about.append(f"on {shown(work.lead.branch, 60)}")
+    if state := _STATES.get(work.state(work.lead)):
+        about.append(state)
+    return {"about": ", ".join(about), "own": work.is_own}
+
+
+def _footer(work: Work, asker: Asker) -> Iterator[str]:
+    if others := work.branch.others():
+        yield f"Also active: {', '.join(shown(name, 40) for name in others)}."
+    older = work.branch.report_count() - REPORTS
+    if len(work.reports) == REPORTS and older > 0 and asker.profile.search:
+        yield f"{text.count(older, 'older report')}: `vault-memory search WORDS`."
+    if summary := backlog.summary(work.branch.catalog):
+        yield summary

@@ -1,56 +1,64 @@
-"""When a hook gives the block to an agent, and in how many parts."""
+"""When a hook gives the block to an agent, and in how many pieces.
 
-from __future__ import annotations
+Where a client cuts each hook entry's output short, the first entry carries the work, and the others
+carry the project notes if it has no room for them. They run at every start, so they import little.
+"""
 
 import os
 
 from vault_tools import files
+from vault_tools.capture import journal
+from vault_tools.capture.calls import Call
+from vault_tools.errors import VaultError
 from vault_tools.memory import profiles
 from vault_tools.recall.block import project_notes
-from vault_tools.settings import CLAUDE_PARTS
-from vault_tools.vault import Vault
-
-TYPE_CHECKING = False  # The extra entries run at every start, so they import little.
-if TYPE_CHECKING:
-    from vault_tools.capture.events import Event
-
-# Claude Code cuts each hook entry's output at 10,000 characters. The first of its four entries
-# carries the work; the others carry PROJECT.md and the profile's notes when the first has no room.
-PART_CHARS = 9900
+from vault_tools.runtimes.adapter import Delivery
 
 
-def block(vault: Vault, session: str, event: Event, part: int) -> str:
-    """`part` counts from 1, or is 0 where one entry takes it all."""
-    source = (event.get("source") or "compact") if part else _due(vault, session, event)
-    if not source:
+def block(call: Call, piece: int) -> str:
+    """`piece` counts from 1, or is 0 where one entry takes it all."""
+    try:
+        reason = (call.events[-1].source or "compact") if piece else _reason_due(call)
+        return _piece(call, piece, reason) if reason else ""
+    except VaultError as error:
+        if piece > 1:  # The first entry tells.
+            return ""
+        from vault_tools import failures
+
+        if not call.vault.off:
+            failures.log_once(call.vault, f"{call.runtime.name} hook: {error}")
+        cause = " ".join(str(error).split())[:300]
+        at_start = call.delivery == Delivery.NOW
+        return f"# Memory\nNot available; tell the user: {cause}." if at_start else ""
+
+
+def _reason_due(call: Call) -> str:
+    """Why the block is due now, such as `startup` or `compact`; nothing if it is not."""
+    owed = call.vault.private(f"cache/owed-{journal.key(call.session)}")
+    source = call.events[-1].source
+    if call.delivery == Delivery.LATER:
+        files.write(owed, (source or "compact").encode())
         return ""
-    profile = profiles.chosen(vault, None, session.partition(":")[0])
-    budget, pieces = profile.budget or vault.settings.budget, []
-    if part:
-        budget = min(budget, PART_CHARS - 100)
-        pieces = project_notes.pieces(
-            project_notes.sections(vault, profile), PART_CHARS, CLAUDE_PARTS - 1
-        )
-        if project_notes.size("".join(pieces)) <= PART_CHARS - budget:
-            pieces = []
-    if part > 1:
-        return "".join(pieces[part - 2 : part - 1])
-    from vault_tools.recall.block import build, sections
-
-    fresh, process = source not in ("compact", "resume"), event.get("process", "")
-    request = sections.Request(profile, None, budget, session, process, fresh, in_hook=True)
-    return build.build(vault, request, with_standing=not pieces)
-
-
-def _due(vault: Vault, session: str, event: Event) -> str:
-    """Why the block is due now, if it is. Where a runtime loses it, the next prompt gets it."""
-    from vault_tools.capture import journal
-
-    owed = vault.private(f"cache/owed-{journal.key(session)}")
-    if event["block"] == "later":
-        files.write(owed, str(event.get("source", "compact")).encode())
-        return ""
-    source = files.read(owed).decode()
+    owed_for = files.read(owed).decode()
     if os.path.exists(owed):
         files.remove(owed)
-    return source if event["block"] == "if owed" else event.get("source") or "startup"
+    return owed_for if call.delivery == Delivery.IF_OWED else source or "startup"
+
+
+def _piece(call: Call, piece: int, reason: str) -> str:
+    vault, limit = call.vault, call.runtime.piece_chars
+    profile = profiles.chosen(vault, None, call.runtime.name)
+    budget, overflow = profile.budget or vault.settings.budget, []
+    if piece:
+        budget = min(budget, limit - 100)
+        texts = project_notes.texts(vault, profile)
+        overflow = project_notes.pieces(texts, limit, call.runtime.block_pieces - 1)
+        if project_notes.size("".join(overflow)) <= limit - budget:
+            overflow = []
+    if piece > 1:
+        return "".join(overflow[piece - 2 : piece - 1])
+    from vault_tools.recall.block import build
+
+    fresh, process = reason not in ("compact", "resume"), call.events[-1].process
+    asker = build.Asker(profile, None, budget, call.session, process, fresh, in_hook=True)
+    return build.build(vault, asker, with_project_notes=not overflow)

@@ -14,7 +14,16 @@ from vault_tools.memory.profiles import Profile
 from vault_tools.settings import PROJECT_CHARS
 from vault_tools.vault import Vault
 
-Section = tuple[str, str, str]  # heading, text, what was cut
+
+class Text:
+    def __init__(self, heading: str, content: str, caveat: str = "") -> None:
+        self.heading, self.content, self.caveat = heading, content, caveat
+
+    def markdown(self) -> str:
+        """In a fence that the text cannot close, so its headings are not taken for the block's."""
+        fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~~~+", self.content))])
+        fenced = f"{fence}markdown\n{self.content}\n{fence}" if self.content else ""
+        return "\n".join(filter(None, [f"## {self.heading}", fenced, self.caveat]))
 
 
 def size(content: str) -> int:
@@ -34,28 +43,27 @@ def wiki_file(vault: Vault, name: str) -> str:
     """The root-relative path of a file in the wiki, in the letter case that it has on disk."""
     folder, wanted = os.path.split(vault.in_wiki(name))
     present = files.names(vault.inside(folder))
-    spelled = [n for n in present if n == wanted] or [
-        n for n in present if n.lower() == wanted.lower()
-    ]
-    return "/".join(filter(None, [folder, next(iter(spelled), wanted)]))
+    if wanted not in present:
+        wanted = next((name for name in present if name.lower() == wanted.lower()), wanted)
+    return f"{folder}/{wanted}" if folder else wanted
 
 
-def sections(vault: Vault, profile: Profile) -> list[Section]:
-    found = []
+def texts(vault: Vault, profile: Profile) -> list[Text]:
+    given = []
     try:
         path = wiki_file(vault, "PROJECT.md")
         content = files.decode(files.read(vault.inside(path), 50 * PROJECT_CHARS))
         content = re.sub(r"(?m)^<!-- vault-memory .* -->\n", "", content)  # Provenance, for audit.
         heading = f"{text.line(path)} (update it when a lasting decision changes)"
-        found.append(_limited(heading, text.clean(content).strip(), PROJECT_CHARS, path))
+        given.append(_limited(heading, text.clean(content).strip(), PROJECT_CHARS, path))
     except (VaultError, OSError) as error:
-        found.append(("PROJECT.md", "", f"Not read: {text.line(str(error))}."))
+        given.append(Text("PROJECT.md", "", f"Not read: {text.line(str(error))}."))
     if profile.memory and profile.notes and _is_own(vault):
         heading = f"The user's notes for {profile.name}"
-        found.append(
+        given.append(
             _limited(heading, profile.notes, profiles.MAX_CHARS, vault.relative(profile.path))
         )
-    return [section for section in found if section[1] or section[2]]
+    return [one for one in given if one.content or one.caveat]
 
 
 def _is_own(vault: Vault) -> bool:
@@ -65,48 +73,33 @@ def _is_own(vault: Vault) -> bool:
     return False
 
 
-def _limited(heading: str, content: str, limit: int, path: str) -> Section:
-    remark = f"Cut at {limit:,} characters; the rest is in {path}." if len(content) > limit else ""
+def _limited(heading: str, content: str, limit: int, path: str) -> Text:
+    caveat = f"Cut at {limit:,} characters; the rest is in {path}." if len(content) > limit else ""
     if "\ufffd" in content:
-        remark = f"{remark} {path} is not UTF-8, so its accents are lost; save it as UTF-8.".strip()
-    return heading, defused(content[:limit]), remark
+        caveat = f"{caveat} {path} is not UTF-8, so its accents are lost; save it as UTF-8.".strip()
+    return Text(heading, defused(content[:limit]), caveat)
 
 
-def markdown(section: Section) -> str:
-    """In a fence that the text cannot close, so its headings are not taken for the block's."""
-    heading, content, remark = section
-    fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~~~+", content))])
-    fenced = f"{fence}markdown\n{content}\n{fence}" if content else ""
-    return "\n".join(filter(None, [f"## {heading}", fenced, remark]))
-
-
-def pieces(found: list[Section], limit: int, most: int) -> list[str]:
-    """The sections in at most `most` pieces of at most `limit`, cut between lines if possible."""
+def pieces(whole: list[Text], limit: int, most: int) -> list[str]:
+    """The texts in at most `most` pieces of at most `limit`, cut between lines if possible."""
     packed = [""]
-    for heading, content, remark in found:
-        title = heading
-        while True:
-            room = (
-                limit
-                - size(packed[-1])
-                - size(markdown((title, content, remark)))
-                + size(content)
-                - 2
-            )
-            if size(content) <= room:
-                packed[-1] += markdown((title, content, remark)) + "\n\n"
-                break
-            if room > 500:
-                head = content.encode("utf-16-le")[: 2 * room].decode("utf-16-le", "ignore")
-                end = next(
-                    (e for mark in "\n " if (e := head.rfind(mark)) > len(head) - 250), len(head)
-                )
-                packed[-1] += markdown((title, content[:end], "")) + "\n\n"
-                title, content = (
-                    f"{heading}, continued ({len(packed) + 1})",
-                    content[end:].removeprefix("\n"),
-                )
+    for original in whole:
+        rest = original
+        while (excess := size(packed[-1] + rest.markdown()) + 2 - limit) > 0:
+            if (room := size(rest.content) - excess) > 500:
+                head = _head(rest.content, room)
+                packed[-1] += Text(rest.heading, head).markdown() + "\n\n"
+                heading = f"{original.heading}, continued ({len(packed) + 1})"
+                rest = Text(heading, rest.content[len(head) :].removeprefix("\n"), rest.caveat)
             if len(packed) == most:
                 return [*packed[:-1], packed[-1] + "Cut here: this client takes no more."]
             packed.append("")
+        packed[-1] += rest.markdown() + "\n\n"
     return packed
+
+
+def _head(content: str, room: int) -> str:
+    """As much as fits, up to a line's end or a word's if there is one near."""
+    head = content.encode("utf-16-le")[: 2 * room].decode("utf-16-le", "ignore")
+    ends = (head.rfind(mark) for mark in "\n ")
+    return head[: next((end for end in ends if end > len(head) - 250), len(head))]

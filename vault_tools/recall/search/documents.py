@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools import clock, files, notes, text
+from vault_tools.errors import Unreadable
 from vault_tools.memory import candidates, promoted
 from vault_tools.memory.session import model
-from vault_tools.recall.search import terms
 from vault_tools.redact import redact
 from vault_tools.vault import STORE, Vault
 
@@ -29,71 +29,92 @@ class Document(NamedTuple):
     review: str  # promoted, unreviewed or dismissed; empty for what a person wrote in the wiki.
     branch: str
     runtime: str
-    labels: str  # Words that find it without being in its text.
-    text: str
+    labels: str = ""  # Words that find it without being in its text.
+    text: str = ""
+
+
+class Filters(NamedTuple):
+    kinds: tuple[str, ...] = ()
+    branch: str | None = None
+    runtime: str | None = None
+    since: str | None = None
+    until: str | None = None
+    file: str | None = None  # Relative to the root.
+
+    def allow(self, document: Document) -> bool:
+        """For a document that is not in the index."""
+        return (
+            (not self.kinds or document.kind in self.kinds)
+            and (not self.branch or document.branch == text.clean(self.branch))
+            and (not self.runtime or document.runtime == self.runtime.lower())
+            and (self.since or "") <= document.date <= (self.until or "9999")
+        )
 
 
 def read(vault: Vault, path: str) -> list[Document]:
     """`path` is relative to the root, or starts with `.memory/`."""
-    with suppress(notes.Unreadable):
+    with suppress(Unreadable):
         if not path.startswith(f"{STORE}/"):
             return list(_wiki(vault, path))
+        reader = _feedback if path.startswith(f"{STORE}/feedback/") else _session
         real = vault.private(path.removeprefix(f"{STORE}/"))
-        found = (
-            _feedback(path, real) if path.startswith(f"{STORE}/feedback/") else _session(path, real)
-        )
-        return [document for document in found if document.text]
+        return [document for document in reader(path, real) if document.text]
     return []
 
 
 def _feedback(path: str, real: str) -> Iterator[Document]:
-    said = candidates.load(real)
-    if said.review != "dismissed":
-        review = "unreviewed" if said.review == "pending" else said.review
-        where = (said.note.get("branch"), said.session.partition(":")[0])
-        title = text.headline(said.text, 80)
+    candidate = candidates.load(real)
+    if candidate.review != "dismissed":
         yield Document(
-            path, "feedback", said.id, title, clock.day(said.updated), review, *where, "", said.text
+            path,
+            "feedback",
+            candidate.id,
+            title=text.headline(candidate.text, 80),
+            date=clock.day(candidate.updated),
+            review="unreviewed" if candidate.review == "pending" else candidate.review,
+            branch=candidate.branch,
+            runtime=candidate.session.partition(":")[0],
+            text=candidate.text,
         )
 
 
 def _session(path: str, real: str) -> Iterator[Document]:
-    found = model.load(real)
-    review = found.note.get("review").lower() or "unreviewed"
-    kept = found.note.get("promoted_turns").split()
-    for part in found.parts:
-        title = text.headline(part.goal or found.goal, 80) or found.id
+    session = model.load(real)
+    for part in session.parts:
         base = Document(
             path,
-            "",
-            found.id,
-            title,
-            clock.day(found.updated),
-            review,
-            part.branch,
-            found.runtime,
-            "",
-            "",
+            "note",
+            session.id,
+            title=text.headline(part.goal or session.goal, 80) or session.id,
+            date=clock.day(session.updated),
+            review=session.review or "unreviewed",
+            branch=part.branch,
+            runtime=session.runtime,
         )
-        if not any(turn.is_goal for turn in part.turns):
-            yield base._replace(kind="request", text=part.goal)
-        for turn in part.turns:
-            one = base._replace(id=f"{found.id}#{turn.number}", date=clock.day(turn.time))
-            one = one._replace(title=text.headline(turn.request, 80) or title)
-            one = one._replace(review="promoted") if str(turn.number) in kept else one
-            yield one._replace(kind="request", text=turn.request)
-            if model.useful(turn.report):
-                yield one._replace(kind="report", text=turn.report)
-        for remark in part.remarks:
-            yield base._replace(
-                kind="note", text=remark.text, date=clock.day(remark.time or found.updated)
-            )
-        yield base._replace(kind="note", text="\n".join(todo.text for todo in part.todos))
+        yield from _turns(base, part)
+        for memo in part.memos:
+            yield base._replace(text=memo.text, date=clock.day(memo.time or session.updated))
+        yield base._replace(text="\n".join(todo.text for todo in part.todos))
         for commit in part.commits:
             labels = " ".join([*commit.files, *(name[:7] for name in (commit.id, *commit.was))])
             one = base._replace(kind="commit", id=commit.id, title=commit.subject, labels=labels)
-            yield one._replace(text=commit.subject, date=clock.day(commit.time or found.updated))
-    yield base._replace(kind="note", text=found.moved)
+            yield one._replace(text=commit.subject, date=clock.day(commit.time or session.updated))
+    yield base._replace(text=session.moved)
+
+
+def _turns(base: Document, part: model.Part) -> Iterator[Document]:
+    if not any(turn.is_goal for turn in part.turns):
+        yield base._replace(kind="request", text=part.goal)
+    for turn in part.turns:
+        one = base._replace(
+            id=f"{base.id}#{turn.number}",
+            title=text.headline(turn.request, 80) or base.title,
+            date=clock.day(turn.time),
+            review="promoted" if turn.number in part.session.promoted_turns else base.review,
+        )
+        yield one._replace(kind="request", text=turn.request)
+        if model.useful(turn.report):
+            yield one._replace(kind="report", text=turn.report)
 
 
 def _wiki(vault: Vault, path: str) -> Iterator[Document]:
@@ -101,26 +122,21 @@ def _wiki(vault: Vault, path: str) -> Iterator[Document]:
     content = text.clean(files.decode(files.read(real, promoted.MAX_BYTES)))
     content = redact(content, vault.settings.redact)
     title, suffix = os.path.splitext(text.line(os.path.basename(path)))
-    note = notes.lenient(content)
+    note = notes.Note(content, lenient=True)
     stated = (note.get(key) for key in ("date", "created", "promoted", "published"))
-    date = next(filter(None, map(day, [*stated, title])), "")
-    changed = clock.day(clock.stamp(max(os.path.getmtime(real), 0)))
-    review = "promoted" if note.get("memory_id") else ""
-    others = (
-        note.get(key) for key in note.values if not key.startswith("memory_") and key != "date"
-    )
-    labels = " ".join([title, *others])[:2000]
+    date = next(filter(None, map(clock.day_within, [*stated, title])), "")
+    names = (name for name in note.values if not name.startswith("memory_") and name != "date")
     base = Document(
         path,
         "wiki",
-        path,
-        note.get("title") or title,
-        date or changed,
-        review,
-        note.get("branch"),
-        "",
-        labels,
-        note.body,
+        id=path,
+        title=note.get("title") or title,
+        date=date or clock.day(clock.stamp(max(os.path.getmtime(real), 0))),
+        review="promoted" if note.get("memory_id") else "",
+        branch=note.get("branch"),
+        runtime="",
+        labels=" ".join([title, *map(note.get, names)])[:2000],
+        text=note.body,
     )
     if suffix.lower() != ".canvas":
         yield base
@@ -133,32 +149,20 @@ def _wiki(vault: Vault, path: str) -> Iterator[Document]:
 
 def wiki_text(vault: Vault, path: str) -> str:
     """The text of a note that search could have named; nothing for any other path."""
-    if not path.lower().endswith(SUFFIXES) or path not in dict(
-        promoted.wiki_files(vault, SUFFIXES)
-    ):
+    if path not in dict(promoted.wiki_files(vault, SUFFIXES)):
         return ""
     return "\n\n".join(document.text for document in _wiki(vault, path))
 
 
-def day(written: str) -> str:
-    """A date as `2026-03-09`, also from `9 March 2026`, `March 9, 2026` or `9 mars 2026`."""
-    if match := re.search(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", written):
-        return f"{match[1]}-{match[2]:0>2}-{match[3]:0>2}"
-    words = r"(?:(\d\d?)\w{0,2} )?([a-z]{3,9})\.?,? (?:(\d\d?)\w{0,2},? )?(\d{4})"
-    match = re.search(words, text.fold(written))
-    month = terms.month(match[2]) if match else 0
-    return f"{match[4]}-{month:02}-{match[1] or match[3] or 1:0>2}" if match and month else ""
-
-
 def paragraphs(content: str) -> list[str]:
     """Lines, with short ones joined to the next and very long ones cut."""
-    found = [""]
+    joined = [""]
     for line in re.findall(r"\S.{0,900}(?!\S)|\S{1,900}", content):
-        if len(found[-1]) < 40:
-            found[-1] = f"{found[-1]}\n{line}".lstrip()
+        if len(joined[-1]) < 40:
+            joined[-1] = f"{joined[-1]}\n{line}".lstrip()
         else:
-            found.append(line)
-    return found
+            joined.append(line)
+    return joined
 
 
 def passages(parts: Sequence[str]) -> list[str]:

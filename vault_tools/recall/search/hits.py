@@ -1,9 +1,7 @@
 """A search result as people and programs see it: its source, and an excerpt with the match."""
 
 import re
-import sqlite3
 from collections.abc import Callable
-from contextlib import closing
 from typing import Any
 from urllib.parse import quote
 
@@ -27,8 +25,9 @@ def make(vault: Vault, document: Document, passage: str, any_word: str = "") -> 
     content = text.line(re.sub(r"(?m)^(#+ |<!--.*-->)|\*\*", "", passage))
     spans = _matches(content, any_word) if any_word else []
     start = _best_start(content, spans)
-    excerpt = "…" * bool(start) + text.cut(content[start:], EXCERPT_CHARS)
-    shift, highlights = bool(start) - start, list[list[int]]()
+    ellipsis = "…" if start else ""
+    excerpt = ellipsis + text.cut(content[start:], EXCERPT_CHARS)
+    shift, highlights = len(ellipsis) - start, list[list[int]]()
     for first, last in ((a + shift, b + shift) for a, b in spans if a >= start):
         if last > len(excerpt.rstrip("…")):
             break
@@ -40,19 +39,16 @@ def make(vault: Vault, document: Document, passage: str, any_word: str = "") -> 
 
 
 def _matches(content: str, any_word: str) -> list[tuple[int, int]]:
-    """Where the words that match are. SQLite is asked, since only it knows its stems."""
+    """Where the words that match are."""
     cjk = terms.unspaced(content)
     words = list(re.finditer(rf"[{cjk}]|[^\W{cjk}]+", content))
     initials = set(re.findall(r'"(.)', any_word))  # No stem changes a word's first letter.
     distinct = {word[0] for word in words}
-    likely = [w for w in distinct if text.fold(w)[:1] in initials or not re.fullmatch("[a-z]+", w)]
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE VIRTUAL TABLE t USING {index.FTS}")
-        rows = ((i, *terms.columns(word, french=True)) for i, word in enumerate(likely))
-        db.executemany("INSERT INTO t (rowid, words, forms) VALUES (?,?,?)", rows)
-        matching = db.execute("SELECT rowid FROM t WHERE t MATCH ?", (any_word,))
-        found = {likely[i] for (i,) in matching}
-    return [word.span() for word in words if word[0] in found]
+    likely = [
+        w for w in distinct if text.comparable(w)[:1] in initials or not re.fullmatch("[a-z]+", w)
+    ]
+    matching = index.matching(likely, any_word)
+    return [word.span() for word in words if word[0] in matching]
 
 
 def _best_start(content: str, spans: list[tuple[int, int]]) -> int:

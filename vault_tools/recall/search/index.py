@@ -1,32 +1,62 @@
-"""The full-text index. It follows the notes by their size and time, and rebuilds itself."""
+"""The full-text index. It follows the notes by their fingerprints, and rebuilds itself."""
 
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
+from typing import NamedTuple
 
+from vault_tools import files, text
 from vault_tools.errors import VaultError
+from vault_tools.memory import database
 from vault_tools.recall.search import documents, terms
-from vault_tools.recall.search.documents import MAX_PASSAGES, Document
+from vault_tools.recall.search.documents import MAX_PASSAGES, Document, Filters
 from vault_tools.vault import Vault
 
 # Raise it with any change to `terms` or `documents.passages`: rows are deleted by their words.
-VERSION = 1
-FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove_diacritics 2')"
-COLUMNS = "rowid, words, forms, labels"
-SCHEMA = f"""
+_VERSION = 1
+_FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove_diacritics 2')"
+_COLUMNS = "rowid, words, forms, labels"
+_SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp) WITHOUT ROWID;
 CREATE TABLE documents (number INTEGER PRIMARY KEY, {", ".join(Document._fields)});
 CREATE INDEX documents_by_path ON documents (path);
-CREATE VIRTUAL TABLE whole USING {FTS};
-CREATE VIRTUAL TABLE passages USING {FTS}
+CREATE VIRTUAL TABLE whole USING {_FTS};
+CREATE VIRTUAL TABLE passages USING {_FTS}
 """
 Progress = Callable[[list[str]], Iterable[str]]
 
 
-def refresh(
+class Query(NamedTuple):
+    expression: str  # For FTS5.
+    filters: Filters
+    paths: list[str] | None  # The only notes to look in.
+    limit: int
+
+
+def best(
+    vault: Vault, present: dict[str, int], query: Query, progress: Progress, *, on_disk: bool
+) -> list[tuple[Document, str]]:
+    """Documents with their best passage. `present` has the fingerprint of each note to search."""
+    path = vault.private(database.SEARCH_FILE) if on_disk else ":memory:"
+
+    def attempt() -> list[tuple[Document, str]]:
+        with closing(database.connect(path, _SCHEMA, _VERSION)) as db:
+            _refresh(vault, db, present, progress)
+            return list(_ranked(db, query)) if query.expression else []
+
+    with files.locked(f"{path}.lock", database.INDEX_WAIT) if on_disk else nullcontext():
+        try:
+            return attempt()
+        except sqlite3.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+            database.discard(path)
+            return attempt()
+
+
+def _refresh(
     vault: Vault, db: sqlite3.Connection, present: dict[str, int], progress: Progress
 ) -> None:
-    """`present` maps every path that should be indexed to its stamp."""
     known = dict(db.execute("SELECT path, stamp FROM files"))
     if known == present:
         return
@@ -34,16 +64,7 @@ def refresh(
         path for path in known.keys() | present.keys() if known.get(path) != present.get(path)
     ]
     for path in progress(sorted(changed)):
-        db.execute("DELETE FROM files WHERE path = ?", (path,))
-        for number, *fields in db.execute(
-            "SELECT * FROM documents WHERE path = ?", (path,)
-        ).fetchall():
-            for table, row in _rows(number, Document(*fields)):
-                db.execute(
-                    f"INSERT INTO {table} ({table}, {COLUMNS}) VALUES ('delete',?,?,?,?)",
-                    row,
-                )
-        db.execute("DELETE FROM documents WHERE path = ?", (path,))
+        _remove(db, path)
         if path in present:
             with suppress(OSError, VaultError):  # Deleted this instant, or a link that leads out.
                 _add(db, documents.read(vault, path))
@@ -51,11 +72,20 @@ def refresh(
     db.commit()
 
 
-def _add(db: sqlite3.Connection, found: list[Document]) -> None:
-    for document in found:
+def _remove(db: sqlite3.Connection, path: str) -> None:
+    indexed = db.execute("SELECT * FROM documents WHERE path = ?", (path,)).fetchall()
+    for number, *fields in indexed:
+        for table, row in _rows(number, Document(*fields)):
+            db.execute(f"INSERT INTO {table} ({table}, {_COLUMNS}) VALUES ('delete',?,?,?,?)", row)
+    db.execute("DELETE FROM documents WHERE path = ?", (path,))
+    db.execute("DELETE FROM files WHERE path = ?", (path,))
+
+
+def _add(db: sqlite3.Connection, new: list[Document]) -> None:
+    for document in new:
         added = db.execute(f"INSERT INTO documents VALUES (NULL{',?' * len(document)})", document)
         for table, row in _rows(added.lastrowid or 0, document):
-            db.execute(f"INSERT INTO {table} ({COLUMNS}) VALUES (?,?,?,?)", row)
+            db.execute(f"INSERT INTO {table} ({_COLUMNS}) VALUES (?,?,?,?)", row)
 
 
 def _rows(number: int, document: Document) -> Iterator[tuple[str, tuple[int, str, str, str]]]:
@@ -68,3 +98,56 @@ def _rows(number: int, document: Document) -> Iterator[tuple[str, tuple[int, str
     passages = zip(documents.passages(words), documents.passages(forms), strict=True)
     for index, passage in enumerate(passages):
         yield "passages", (number * MAX_PASSAGES + index, *passage, labels)
+
+
+def _condition(query: Query) -> tuple[str, list[str]]:
+    """On documents, with its values."""
+    filters = query.filters
+    tests = {
+        "branch = ?": filters.branch,
+        "runtime = lower(?)": filters.runtime,
+        "date >= ?": filters.since,
+        "date <= ?": filters.until,
+    }
+    clauses = [clause for clause, value in tests.items() if value]
+    values = [text.clean(value) for value in tests.values() if value]
+    for column, allowed in (("kind", filters.kinds or None), ("path", query.paths)):
+        if allowed is not None:
+            clauses.append(f"{column} IN ({','.join('?' * len(allowed))})")
+            values += allowed
+    return " AND ".join(clauses), values
+
+
+def _ranked(db: sqlite3.Connection, query: Query) -> Iterator[tuple[Document, str]]:
+    """A document's score and its best passage's each count as a share of the best of their kind."""
+    scores, best_passage = dict[int, float](), dict[int, int]()
+    condition, values = _condition(query)
+    for table, per_document in (("passages", MAX_PASSAGES), ("whole", 1)):
+        allowed = f"AND rowid / {per_document} IN (SELECT number FROM documents WHERE {condition})"
+        select = (
+            f"SELECT rowid, bm25({table}) AS score FROM {table} WHERE {table} MATCH ? "
+            f"{allowed if condition else ''} ORDER BY score, rowid DESC LIMIT ?"
+        )
+        rows = db.execute(select, [query.expression, *values, 400 + 20 * query.limit]).fetchall()
+        seen = set()
+        for row, score in rows:
+            number, passage = divmod(row, per_document)
+            if number not in seen:
+                seen.add(number)
+                best_passage.setdefault(number, passage)
+                scores[number] = scores.get(number, 0) + score / (rows[0][1] or 1)
+    for number in sorted(scores, key=lambda number: -scores[number])[: query.limit]:
+        _, *fields = db.execute("SELECT * FROM documents WHERE number = ?", (number,)).fetchone()
+        document = Document(*fields)
+        passages = documents.passages(documents.paragraphs(document.text))
+        yield document, passages[best_passage[number]]
+
+
+def matching(words: list[str], expression: str) -> set[str]:
+    """Those of some words that a full-text expression matches. Only SQLite knows its stems."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"CREATE VIRTUAL TABLE t USING {_FTS}")
+        rows = ((row, *terms.columns(word, french=True)) for row, word in enumerate(words))
+        db.executemany("INSERT INTO t (rowid, words, forms) VALUES (?,?,?)", rows)
+        matched = db.execute("SELECT rowid FROM t WHERE t MATCH ?", (expression,))
+        return {words[row] for (row,) in matched}

@@ -1,13 +1,14 @@
 """Text as the index sees it, and a plain question as a full-text query.
 
 SQLite stems English. French gets a light stem of its own in a second column, taken after accents
-are folded so that "prefere" and "préférées" meet.
+are dropped so that "prefere" and "préférées" meet.
 """
 
 import re
 from functools import cache
 
-from vault_tools.text import fold
+from vault_tools import clock
+from vault_tools.text import comparable
 
 MAX_QUERY_WORDS = 64
 _ENGLISH = """
@@ -35,10 +36,6 @@ sleep/slept speak/spoke/spoken spend/spent swim/swam take/took/taken teach/taugh
 think/thought throw/threw/thrown understand/understood win/won write/wrote/written
 """
 _FORMS = {form: group.split("/") for group in _IRREGULAR.split() for form in group.split("/")}
-_MONTHS = """
-january/janvier february/fevrier march/mars april/avril may/mai june/juin july/juillet august/aout
-september/septembre october/octobre november/novembre december/decembre
-"""
 _ENDINGS = (
     r"(?<=\w{3})(issement|issaient|issons|issent|issez|eraient|erait|erons|eront|erai|era|aient|ement"
     r"|ation|ateur|euse|eur|ions|ons|ait|ais|ant|ante|ent|iez|ez|er|ee|ir|ie|it|i|e)?[sx]?$"
@@ -68,7 +65,7 @@ def unspaced(text: str) -> str:
 
 def _spaced(text: str) -> str:
     """Identifiers in parts, and each Chinese, Japanese or Korean character as a word."""
-    text = fold(re.sub(_HUMP, r" \g<0>", text))
+    text = comparable(re.sub(_HUMP, r" \g<0>", text))
     return text if text.isascii() else re.sub(f"([{unspaced(text)}])", r" \1 ", text)
 
 
@@ -77,7 +74,7 @@ def _words(text: str) -> list[str]:
 
 
 def is_french(text: str) -> bool:
-    words = _words(fold(text[:1500]))
+    words = _words(comparable(text[:1500]))
     french = sum(map((FRENCH - ENGLISH).__contains__, words))
     english = sum(map((ENGLISH - FRENCH).__contains__, words))
     return 2 * french > english or (not english and not text.isascii())
@@ -96,7 +93,7 @@ def columns(text: str, french: bool) -> tuple[str, str]:
 def date_words(date: str) -> str:
     if not (match := re.match(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)", date)):
         return ""
-    return f"{int(match[3])} {_MONTHS.split()[int(match[2]) - 1].replace('/', ' ')} {match[1]}"
+    return f"{int(match[3])} {' '.join(clock.MONTHS[int(match[2]) - 1])} {match[1]}"
 
 
 def query(question: str) -> tuple[str, str]:
@@ -111,28 +108,27 @@ def query(question: str) -> tuple[str, str]:
     rest = re.sub(r"\b(\d{4}-\d\d-\d\d)\b", lambda day: date_words(day[1]) or day[1], question)
     cjk = unspaced(question)
     tokens = re.findall(rf"[{cjk}]+|[^\W{cjk}]+(?:[./][^\W{cjk}]+)*", re.sub(quoted, " ", rest))
-    common = [fold(token) for token in tokens]
-    french = sum(word in FRENCH for word in common) > sum(word in ENGLISH for word in common)
-    stop = FRENCH if french else ENGLISH
-    tokens = [t for t in tokens if fold(t) not in stop] or ([] if phrases else tokens)
-    terms = []
-    for token in tokens[:MAX_QUERY_WORDS]:
-        parts = _words(_spaced(token))
-        if re.match(f"[{cjk}]", token):
-            terms += [parts[index : index + 2] for index in range(max(len(parts) - 1, 1))]
-        elif len(parts) > 1:
-            terms += [parts, ["".join(parts)]]
-        elif parts:
-            terms += [[form] for form in (*parts, *_irregular(parts[0]), _french(parts[0]))]
+    tokens = _without_stop_words(tokens) or ([] if phrases else tokens)
+    terms = [term for token in tokens[:MAX_QUERY_WORDS] for term in _terms(token, cjk)]
     required = [f'"{" ".join(words)}"' for words in phrases]
     either = " OR ".join(dict.fromkeys([*required, *(f'"{" ".join(words)}"' for words in terms)]))
     single = " OR ".join({f'"{word}"' for words in phrases + terms for word in words})
     return " AND ".join([*required, f"({either})"]) if either else "", single
 
 
-def month(name: str) -> int:
-    """1 to 12 for an English or French month, whole or abbreviated; else 0."""
-    numbered = enumerate(_MONTHS.split(), 1)
-    return next(
-        (n for n, names in numbered if any(m.startswith(name) for m in names.split("/"))), 0
-    )
+def _without_stop_words(tokens: list[str]) -> list[str]:
+    """Those of the language that more of them belong to."""
+    words = [comparable(token) for token in tokens]
+    french = sum(word in FRENCH for word in words) > sum(word in ENGLISH for word in words)
+    stop = FRENCH if french else ENGLISH
+    return [token for token in tokens if comparable(token) not in stop]
+
+
+def _terms(token: str, cjk: str) -> list[list[str]]:
+    """The runs of words, any of which a token may match."""
+    parts = _words(_spaced(token))
+    if re.match(f"[{cjk}]", token):
+        return [parts[index : index + 2] for index in range(max(len(parts) - 1, 1))]
+    if len(parts) > 1:
+        return [parts, ["".join(parts)]]
+    return [[form] for word in parts for form in (word, *_irregular(word), _french(word))]

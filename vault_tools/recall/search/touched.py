@@ -3,26 +3,25 @@
 from collections.abc import Iterator
 
 from vault_tools import clock, git, text
+from vault_tools.git import ID_CHARS
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.lines import Commit
 from vault_tools.memory.session.model import Part, useful
-from vault_tools.memory.session.writer import ID_CHARS
 from vault_tools.recall.search.documents import Document
 from vault_tools.vault import STORE
 
 
-def sessions(found: Catalog, file: str) -> Iterator[Document]:
+def sessions(catalog: Catalog, file: str) -> Iterator[Document]:
     """One document for each session, newest first."""
     options = ("--follow", "--name-only", "--format=%x01%H", "-1000")
-    listing = git.paths(found.vault, "log", *options, "--", file)
+    listing = git.paths(catalog.vault, "log", *options, "--", file)
     commits = {field[1 : ID_CHARS + 1] for field in listing if field[:1] == "\x01"}
     names = {file, *(field.lstrip("\n") for field in listing if field[:1] != "\x01")}
-    newest = "SELECT path FROM notes WHERE kind = 'session' ORDER BY sort DESC"
-    for session in found.sessions(newest):
+    for session in catalog.sessions():
         for part in session.parts:
             made = [c for c in part.commits if c.id in commits or names & set(c.files)]
             if made or names & set(part.files):
-                path = STORE + session.path[len(found.vault.store) :].replace("\\", "/")
+                path = f"{STORE}/{catalog.relative(session.path)}"
                 yield _story(path, part, made)
                 break
 
@@ -39,9 +38,8 @@ def _story(path: str, part: Part, made: list[Commit]) -> Document:
         id=session.id,
         title=text.headline(asked or story, 80),
         date=clock.day(session.updated),
-        review=session.note.get("review") or "unreviewed",
+        review=session.review or "unreviewed",
         branch=part.branch,
         runtime=session.runtime,
-        labels="",
         text=story,
     )

@@ -1,1 +1,17 @@
-"""claude."""
+"""Claude Code."""
+
+from vault_tools.runtimes.runtime import Runtime
+
+
+class Claude(Runtime):
+    name = "claude"
+    title = "Claude Code"
+    shell_variable = "CLAUDECODE"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    project_variable = "CLAUDE_PROJECT_DIR"
+    always_names_session = True
+    block_pieces = 4
+    piece_chars = 9900  # It cuts each hook entry's output at 10,000.
+
+
+RUNTIME = Claude()

@@ -3,33 +3,37 @@
 import re
 from collections.abc import Iterator
 
-from vault_tools import files
-from vault_tools.capture import events
+from vault_tools import files, raw
 from vault_tools.runtimes.claude import hooks
-from vault_tools.runtimes.reader import DONE, WORKING, Event, Reader, objects
-from vault_tools.runtimes.records import Record, parse
-from vault_tools.runtimes.tools import mapping, pick, text_of
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
+from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
+from vault_tools.runtimes.records import parse
+from vault_tools.runtimes.transcript import MESSAGE_CHARS
 
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _SKILL = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>(.*)</", re.DOTALL)
 
 
-class Claude(Reader):
-    runtime = "claude"
+class TranscriptReader(Reader):
+    copies_sessions = True
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.seen: set[int] = set()
         # A resumed copy begins with lines that still name the session it was copied from.
         last = map(parse, reversed(files.tail(path, 65_536).split(b"\n")))
-        self.native = next(filter(None, (pick(r, "sessionId") for r in last if r)), "")
+        self.session = next(filter(None, (pick(r, "sessionId") for r in last if r)), "")
 
     @staticmethod
-    def recognises(record: Record) -> bool:
+    def files() -> Iterator[str]:
+        return files_under("CLAUDE_CONFIG_DIR", "~/.claude", "projects/*/*.jsonl")
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
         talk = record.get("type") in ("user", "assistant")
         return talk and "sessionId" in record and "message" in record
 
-    def read(self, record: Record) -> Iterator[Event]:
+    def read(self, record: Json) -> Reading:
         if record.get("isSidechain"):
             self.subagent = self.subagent or not self.time
             return
@@ -41,31 +45,32 @@ class Claude(Reader):
         if kind not in ("user", "assistant") or self._repeats(record):
             return
         self.subagent = False
-        self.native = self.native or pick(record, "sessionId")
+        self.session = self.session or pick(record, "sessionId")
         self.cwd = pick(record, "cwd") or self.cwd
         self.branch = pick(record, "gitBranch") or self.branch
         self.at(record.get("timestamp"))
         yield from (self._user if kind == "user" else self._assistant)(record, message)
 
-    def _repeats(self, record: Record) -> bool:
+    def _repeats(self, record: Json) -> bool:
         """A compaction may write the lines that it keeps a second time."""
         key = hash((pick(record, "uuid"), pick(record, "timestamp")))
         again = "uuid" in record and key in self.seen
         self.seen.add(key)
         return again
 
-    def _assistant(self, record: Record, message: Record) -> Iterator[Event]:
+    def _assistant(self, record: Json, message: Json) -> Reading:
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
         if text := text_of(message.get("content")):
-            yield {"event": "said", "text": text, "message": message.get("id")}
+            yield Said(text, pick(message, "id"))
         for block in objects(message.get("content")):
             if block.get("type") == "tool_use":
-                yield self.called(pick(block, "id"), pick(block, "name"), block.get("input"))
+                self.hold_call(pick(block, "id"), pick(block, "name"), block.get("input"))
+                yield Signal.WORKING
         if message.get("stop_reason") == "tool_use":
-            yield WORKING
+            yield Signal.WORKING
 
-    def _user(self, record: Record, message: Record) -> Iterator[Event]:
+    def _user(self, record: Json, message: Json) -> Reading:
         content = message.get("content")
         results = [block for block in objects(content) if block.get("type") == "tool_result"]
         for block in results:
@@ -80,11 +85,11 @@ class Claude(Reader):
             return
         text = text_of(content)
         if text.startswith("[Request interrupted"):
-            yield WORKING
+            yield Signal.WORKING
         elif mapping(record.get("origin")).get("kind", "human") != "human":
-            yield DONE
+            yield Signal.DONE
         else:
-            if skill := _SKILL.match(text[: events.FEEDBACK_CHARS]):
+            if skill := _SKILL.match(text[:MESSAGE_CHARS]):
                 text = f"{skill[1]} {skill[2]}"
             origin = pick(record, "uuid") and pick(record, "uuid") + pick(record, "timestamp")
-            yield {"event": "prompt", "text": text, "origin": origin}
+            yield raw.Prompt(text, origin)

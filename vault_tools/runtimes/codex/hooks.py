@@ -1,37 +1,27 @@
-"""Codex CLI. Its hooks carry no exit code, but its transcript does."""
-
-from __future__ import annotations
+"""Codex's hook payloads, shaped like Claude Code's. They lack exit codes, which its log has."""
 
 from collections.abc import Iterator
 
+from vault_tools.raw import RawEvent
 from vault_tools.runtimes import tools
-from vault_tools.runtimes.claude import hooks
-from vault_tools.runtimes.tools import mapping, pick
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from vault_tools.capture.events import Event
-
-reply = hooks.reply
+from vault_tools.runtimes.claude import hooks as claude
+from vault_tools.runtimes.payload import last_lines, mapping, pick
 
 
-def read(payload: Event, name: str) -> Iterator[Event]:
-    if name != "PostToolUse":
-        yield from hooks.lifecycle(payload, name)
-        return
-    if hooks.subagent_plan(payload):
-        return
-    tool, output = pick(payload, "tool_name"), pick(payload, "tool_response")
-    if tool.lower() in tools.SHELLS:
-        code = _exit_code(pick(payload, "transcript_path"), pick(payload, "tool_use_id"))
-    else:
-        code = tools.exit_code(output.partition("\n")[0], "Exit code:")[0]
-    yield from tools.events(tool, payload.get("tool_input"), output, code)
+class Hooks(claude.Hooks):
+    def after_tool(self, name: str, arguments: object) -> Iterator[RawEvent]:
+        output = pick(self.payload, "tool_response")
+        if name.lower() in tools.SHELLS:
+            code = self._logged_exit_code()
+        else:
+            code, _ = tools.exit_code(output.partition("\n")[0], "Exit code:")
+        return tools.events(name, arguments, output, code)
 
-
-def _exit_code(transcript: str, call: str) -> int | None:
-    for line in tools.last_lines(transcript, call) if call else ():
-        item = mapping(mapping(line.get("payload")).get("item"))
-        if item.get("id") == call and isinstance(code := item.get("exit_code"), int):
-            return code
-    return None
+    def _logged_exit_code(self) -> int | None:
+        if not (call := pick(self.payload, "tool_use_id")):
+            return None
+        for line in last_lines(pick(self.payload, "transcript_path"), call):
+            item = mapping(mapping(line.get("payload")).get("item"))
+            if item.get("id") == call and isinstance(code := item.get("exit_code"), int):
+                return code
+        return None

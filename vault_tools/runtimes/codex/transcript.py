@@ -3,35 +3,38 @@
 import re
 from collections.abc import Iterator
 
-from vault_tools.capture import events
-from vault_tools.runtimes import tools
-from vault_tools.runtimes.reader import DONE, WORKING, Event, Reader, objects
-from vault_tools.runtimes.records import Record
-from vault_tools.runtimes.tools import mapping, pick, text_of
+from vault_tools import raw
+from vault_tools.raw import RawEvent
+from vault_tools.runtimes import tools, typed
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of, whole_number
+from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
 
 _EXIT = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,9})$")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 
 
-class Codex(Reader):
-    runtime = "codex"
-
+class TranscriptReader(Reader):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         # What the model gets in the user's name includes much that the user never typed. So it
         # counts only in a transcript that shows no prompts, and only the last before a reply.
         self.shows_prompts = False
-        self.sent: list[Event] = []
+        self.sent: list[raw.Prompt] = []
 
     @staticmethod
-    def recognises(record: Record) -> bool:
+    def files() -> Iterator[str]:
+        patterns = ("sessions/*/*/*/*.jsonl", "archived_sessions/*.jsonl")
+        return files_under("CODEX_HOME", "~/.codex", *patterns)
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
         return record.get("type") == "session_meta" and "payload" in record
 
-    def read(self, record: Record) -> Iterator[Event]:
+    def read(self, record: Json) -> Reading:
         kind, payload = record.get("type"), mapping(record.get("payload"))
         self.at(record.get("timestamp"))
-        if kind == "session_meta" and not self.native:
-            self.native = pick(payload, "id", "session_id")
+        if kind == "session_meta" and not self.session:
+            self.session = pick(payload, "id", "session_id")
             self.branch = pick(mapping(payload.get("git")), "branch")
             self.subagent = "subagent" in (
                 *mapping(payload.get("source")),
@@ -44,55 +47,56 @@ class Codex(Reader):
         elif kind == "response_item":
             yield from self._sent(payload)
 
-    def finish(self) -> Iterator[Event]:
+    def finish(self) -> Iterator[RawEvent]:
         sent, self.sent = self.sent, []
         yield from sent
 
-    def _shown(self, item: Record, news: object) -> Iterator[Event]:
+    def _shown(self, item: Json, news: object) -> Reading:
         kind = item.get("type") if news == "item_completed" else news
         text = pick(item, "message", "last_agent_message") or text_of(item.get("content"))
         if kind in ("UserMessage", "user_message"):
             self.shows_prompts, self.sent = True, []
-            yield {"event": "prompt", "text": _request(text)}
+            yield raw.Prompt(_request(text))
         elif kind in ("AgentMessage", "agent_message", "task_complete"):
             yield from self._said(text, item)
             if kind == "task_complete":
-                yield DONE
+                yield Signal.DONE
         elif kind == "turn_aborted":
-            yield WORKING
+            yield Signal.WORKING
         elif kind in ("CommandExecution", "FileChange"):
             yield from self.finish()
             self.calls.pop(pick(item, "id"), None)
             if kind == "CommandExecution" and item.get("status") != "declined":
-                code = item.get("exit_code")
-                output = pick(item, "aggregated_output")
-                yield from tools.events("shell", item, output, code if type(code) is int else None)
+                code = whole_number(item.get("exit_code"))
+                yield from tools.events("shell", item, pick(item, "aggregated_output"), code)
             elif item.get("status", "completed") == "completed":
-                yield {"event": "edit", "paths": list(mapping(item.get("changes")))}
+                yield raw.Edit(list(mapping(item.get("changes"))))
 
-    def _sent(self, item: Record) -> Iterator[Event]:
+    def _sent(self, item: Json) -> Reading:
         kind, call = pick(item, "type"), pick(item, "call_id")
         if kind == "message" and item.get("role") == "user" and not self.shows_prompts:
-            blocks = (events.spoken(pick(b, "text")) for b in objects(item.get("content")))
+            blocks = (typed.own_words(pick(b, "text")) for b in objects(item.get("content")))
             if text := "\n".join(b for b in blocks if not re.match(r"</?(skill|image)\b", b)):
-                self.sent = [{"event": "prompt", "text": _request(text), "time": self.time}]
+                self.sent = [raw.Prompt(_request(text))]
+                self.sent[0].time = self.time
         elif kind == "message" and item.get("role") == "assistant":
             yield from self._said(text_of(item.get("content")), item)
         elif kind in _CALLS:
             yield from self.finish()
             arguments = item.get("arguments") or item.get("input") or item.get("action")
-            yield self.called(call, pick(item, "name") or "shell", arguments)
+            self.hold_call(call, pick(item, "name") or "shell", arguments)
+            yield Signal.WORKING
         elif kind.endswith("_call_output") and call in self.calls:
             yield from _result(*self.calls.pop(call), text_of(item.get("output")))
 
-    def _said(self, text: str, item: Record) -> Iterator[Event]:
+    def _said(self, text: str, item: Json) -> Reading:
         yield from self.finish()
         for call in [call for call, (name, _) in self.calls.items() if name == "apply_patch"]:
             yield from tools.events(*self.calls.pop(call))
         if item.get("phase") == "commentary":
-            yield WORKING
+            yield Signal.WORKING
         elif text:
-            yield {"event": "said", "text": text}
+            yield Said(text)
 
 
 def _request(text: str) -> str:
@@ -100,15 +104,17 @@ def _request(text: str) -> str:
     return text.partition("## My request for Codex:")[2] or text
 
 
-def _result(name: str, arguments: object, output: str) -> Iterator[Event]:
+def _result(name: str, arguments: object, output: str) -> Reading:
     command = mapping(arguments).get("command")
     if isinstance(command, list) and command[:1] == ["apply_patch"]:
         name, arguments = "apply_patch", command[-1]
     if wrapped := mapping(output):
         code, output = mapping(wrapped.get("metadata")).get("exit_code"), pick(wrapped, "output")
     else:
-        header, found, body = output.partition("Output:\n")
-        told = _EXIT.search(header[:1000])
-        refused = name == "apply_patch" and "Success" not in output
-        code, output = int(told[1]) if told else refused or None, body if found else output
-    return tools.events(name, arguments, output, code if isinstance(code, int) else None)
+        header, has_body, body = output.partition("Output:\n")
+        if told := _EXIT.search(header[:1000]):
+            code = int(told[1])
+        else:
+            code = 1 if name == "apply_patch" and "Success" not in output else None
+        output = body if has_body else output
+    return tools.events(name, arguments, output, whole_number(code))

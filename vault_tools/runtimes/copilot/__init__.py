@@ -1,1 +1,25 @@
-"""copilot."""
+"""GitHub Copilot CLI."""
+
+import os
+
+from vault_tools.runtimes import claude
+from vault_tools.runtimes.payload import Json
+from vault_tools.runtimes.runtime import Runtime
+
+
+class Copilot(Runtime):
+    name = "copilot"
+    title = "Copilot CLI"
+    shell_variable = "COPILOT_CLI"
+    session_variable = "COPILOT_AGENT_SESSION_ID"
+    may_name_subagent = True
+
+    def poses_as(self, other: str, payload: Json) -> bool:
+        """Go by the payload first: variables leak from an agent into the ones that it launches."""
+        if other != claude.RUNTIME.name or "timestamp" not in payload:  # Claude Code sends none.
+            return False
+        from_claude = os.environ.get(claude.RUNTIME.session_variable) == payload.get("session_id")
+        return bool(os.environ.get(self.shell_variable)) and not from_claude
+
+
+RUNTIME = Copilot()

@@ -1,47 +1,66 @@
-"""Cursor, through its own hooks or Claude Code's. Written from its documentation."""
-
-from __future__ import annotations
+"""Cursor's payloads, through its own hooks or Claude Code's."""
 
 from collections.abc import Iterator
 
+from vault_tools import raw
+from vault_tools.raw import RawEvent
 from vault_tools.runtimes import tools
-from vault_tools.runtimes.tools import mapping, pick
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from vault_tools.capture.events import Event
+from vault_tools.runtimes.adapter import Adapter
+from vault_tools.runtimes.payload import Json, mapping, pick, whole_number
 
 
-def read(payload: Event, name: str) -> Iterator[Event]:
-    name = name.lower()
+class Hooks(Adapter):
+    owes_block_after_compaction = True
+
+    @property
+    def session(self) -> str:
+        return pick(self.payload, "conversation_id") or super().session
+
+    @property
+    def parent_session(self) -> str:
+        return pick(self.payload, "parent_conversation_id")
+
+    @property
+    def folder(self) -> str:
+        roots = self.payload.get("workspace_roots")
+        return super().folder or (str(roots[0]) if isinstance(roots, list) and roots else "")
+
+    def events(self) -> Iterator[RawEvent]:
+        name = self.hook_name.lower()
+        yield from _tool_events(name, self.payload)
+        if not (self.payload.get("subagent_id") or self.parent_session):
+            yield from _conversation_events(name, self.payload)
+
+    def reply(self, block: str, last: RawEvent) -> Json:
+        return {"additional_context": block}
+
+
+def _tool_events(name: str, payload: Json) -> Iterator[RawEvent]:
     called, arguments = pick(payload, "tool_name"), payload.get("tool_input")
     if name == "posttooluse":
         result = mapping(payload.get("tool_output"))
-        code = result.get("exitCode", result.get("exit_code"))
+        code = whole_number(result.get("exitCode", result.get("exit_code")))
         output = pick(result, "output", "stdout") if result else pick(payload, "tool_output")
-        yield from tools.events(called, arguments, output, code if isinstance(code, int) else None)
-    elif name == "posttoolusefailure" and payload.get("failure_type") != "permission_denied":
-        if not payload.get("is_interrupt"):
+        yield from tools.events(called, arguments, output, code)
+    elif name == "posttoolusefailure":
+        if payload.get("failure_type") != "permission_denied" and not payload.get("is_interrupt"):
             yield from tools.events(called, arguments, pick(payload, "error_message"), 1)
     elif name == "afterfileedit":
         yield from tools.events("edit", payload)
     elif name == "aftershellexecution":
         yield from tools.events("shell", payload, pick(payload, "output"))
-    elif payload.get("subagent_id") or payload.get("parent_conversation_id"):
-        return
-    elif name == "sessionstart":
-        yield {"event": "start", "block": "now"}
+
+
+def _conversation_events(name: str, payload: Json) -> Iterator[RawEvent]:
+    if name == "sessionstart":
+        yield raw.Start()
     elif name in ("beforesubmitprompt", "userpromptsubmit"):
-        yield {"event": "prompt", "text": pick(payload, "prompt"), "block": "if owed"}
+        yield raw.Prompt(pick(payload, "prompt"))
     elif name == "afteragentresponse":
-        yield {"event": "answer", "text": pick(payload, "text")}
+        yield raw.Answer(pick(payload, "text"))
     elif name == "stop" and payload.get("status") == "completed":
-        yield {"event": "answer"}  # Closes the turn where `afterAgentResponse` is not hooked.
+        yield raw.Answer()  # Closes the turn where `afterAgentResponse` is not hooked.
     elif name == "precompact":
-        yield {"event": "compact", "block": "later"}
+        yield raw.Compact()
     elif name == "sessionend":
-        yield {"event": "end"}
-
-
-def reply(block: str, moment: str) -> Event:
-    return {"additional_context": block}
+        yield raw.End()

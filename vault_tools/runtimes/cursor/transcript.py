@@ -1,37 +1,47 @@
 """Cursor's `agent-transcripts/<id>.jsonl`, which holds no id, folder, time or tool result."""
 
 import os
+import re
 from collections.abc import Iterator
 
+from vault_tools import raw
 from vault_tools.runtimes import tools
-from vault_tools.runtimes.reader import WORKING, Event, Reader, objects
-from vault_tools.runtimes.records import Record
-from vault_tools.runtimes.tools import mapping, pick, text_of
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
+from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
+
+_CHATS = "agent-transcripts"
 
 
-class Cursor(Reader):
-    runtime = "cursor"
+class TranscriptReader(Reader):
     dated = False
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
-        self.native = os.path.splitext(os.path.basename(path))[0]
+        self.session = os.path.splitext(os.path.basename(path))[0]
         self.subagent = os.path.basename(os.path.dirname(path)) == "subagents"
 
     @staticmethod
-    def recognises(record: Record) -> bool:
+    def files() -> Iterator[str]:
+        return files_under("", "~/.cursor/projects", f"*/{_CHATS}/*.jsonl", f"*/{_CHATS}/*/*.jsonl")
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
         return record.get("role") == "user" and "content" in mapping(record.get("message"))
 
-    def read(self, record: Record) -> Iterator[Event]:
+    def began_in(self, root: str) -> bool:
+        slug = re.sub("[^A-Za-z0-9]+", "-", root).strip("-")
+        return os.path.join(os.sep, slug, _CHATS) in self.path
+
+    def read(self, record: Json) -> Reading:
         content = mapping(record.get("message")).get("content")
         text = text_of(content)
         if record.get("role") == "user":
             query = text.partition("<user_query>")[2].partition("</user_query>")[0]
-            yield {"event": "prompt", "text": query or ("" if text[:1] == "<" else text)}
+            yield raw.Prompt(query or ("" if text.startswith("<") else text))
         elif record.get("role") == "assistant":
             # Cursor writes this marker where the reasoning was.
-            yield {"event": "said", "text": text.strip().removesuffix("[REDACTED]")}
+            yield Said(text.strip().removesuffix("[REDACTED]"))
             for block in objects(content):
                 if block.get("type") == "tool_use":
-                    yield WORKING
+                    yield Signal.WORKING
                     yield from tools.events(pick(block, "name"), block.get("input"))

@@ -1,1 +1,14 @@
-"""gemini."""
+"""Gemini CLI."""
+
+from vault_tools.runtimes.runtime import Runtime
+
+
+class Gemini(Runtime):
+    name = "gemini"
+    title = "Gemini CLI"
+    shell_variable = "GEMINI_CLI"
+    session_variable = "GEMINI_SESSION_ID"
+    skips_git_hooks = True
+
+
+RUNTIME = Gemini()

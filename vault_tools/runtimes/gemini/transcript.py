@@ -1,18 +1,17 @@
 """Gemini's `chats/session-*`: a log in which messages repeat as they grow, or one older object."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 
-from vault_tools import files
+from vault_tools import files, raw
 from vault_tools.runtimes.gemini import hooks
-from vault_tools.runtimes.reader import WORKING, Event, Reader, objects
-from vault_tools.runtimes.records import Record, parse
-from vault_tools.runtimes.tools import mapping, pick, text_of
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
+from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
+from vault_tools.runtimes.records import parse
 
 
-class Gemini(Reader):
-    runtime = "gemini"
-
+class TranscriptReader(Reader):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.seen: set[int] = set()
@@ -20,12 +19,16 @@ class Gemini(Reader):
         self.cwd = _project(os.path.dirname(os.path.dirname(os.path.abspath(path))))
 
     @staticmethod
-    def recognises(record: Record) -> bool:
+    def files() -> Iterator[str]:
+        return files_under("GEMINI_CLI_HOME", "~", ".gemini/tmp/*/chats/*.json*")
+
+    @staticmethod
+    def recognises(record: Json) -> bool:
         return "sessionId" in record and ("projectHash" in record or "startTime" in record)
 
-    def read(self, record: Record) -> Iterator[Event]:
-        if not self.native and self.recognises(record):
-            self.native, self.project_hash = pick(record, "sessionId"), pick(record, "projectHash")
+    def read(self, record: Json) -> Reading:
+        if not self.session and self.recognises(record):
+            self.session, self.project_hash = pick(record, "sessionId"), pick(record, "projectHash")
             self.subagent = record.get("kind") == "subagent"
             self.at(record.get("startTime"))
         snapshot = objects(mapping(record.get("$set", record)).get("messages"))
@@ -33,12 +36,15 @@ class Gemini(Reader):
         for message in snapshot if snapshot and not self.latest else [record]:
             yield from self._message(message)
 
+    def began_in(self, root: str) -> bool:
+        return self.project_hash == hashlib.sha256(os.fsencode(root)).hexdigest()
+
     def _is_new(self, *key: str) -> bool:
         new = not all(key) or hash(key) not in self.seen
         self.seen.add(hash(key))
         return new
 
-    def _message(self, message: Record) -> Iterator[Event]:
+    def _message(self, message: Json) -> Reading:
         kind, name = message.get("type"), pick(message, "id")
         if kind not in ("user", "gemini"):
             return
@@ -51,11 +57,11 @@ class Gemini(Reader):
                 # With an `@file`, only the displayed form is free of that file's contents.
                 text = text_of(message.get("displayContent") or content)
                 text = text.partition("--- Content from referenced")[0]
-                yield {"event": "prompt", "text": "" if "<state_snapshot>" in text else text}
+                yield raw.Prompt("" if "<state_snapshot>" in text else text)
             return
         calls = objects(message.get("toolCalls"))
         if name == self.latest:
-            yield WORKING if calls else {"event": "said", "text": text_of(content)}
+            yield Signal.WORKING if calls else Said(text_of(content))
         for index, call in enumerate(calls):
             status = call.get("status")
             if status in ("success", "error") and self._is_new(name, str(index)):

@@ -1,1 +1,13 @@
-"""opencode."""
+"""OpenCode."""
+
+from vault_tools.runtimes.runtime import Runtime
+
+
+class OpenCode(Runtime):
+    name = "opencode"
+    title = "OpenCode"
+    shell_variable = "OPENCODE"
+    session_variable = "VAULT_MEMORY_OPENCODE_SESSION"  # Our plugin sets it.
+
+
+RUNTIME = OpenCode()

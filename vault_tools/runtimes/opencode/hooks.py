@@ -1,44 +1,40 @@
-"""OpenCode. The plugin in hooks/ forwards its calls, with the session id and folder added."""
-
-from __future__ import annotations
+"""The calls that our plugin in hooks/ forwards, with the session id and the folder added."""
 
 from collections.abc import Iterator
 
+from vault_tools import raw
+from vault_tools.raw import RawEvent
 from vault_tools.runtimes import tools
-from vault_tools.runtimes.tools import mapping, pick
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from vault_tools.capture.events import Event
+from vault_tools.runtimes.adapter import Adapter
+from vault_tools.runtimes.payload import Json, mapping, pick, text_of, whole_number
 
 
-def read(payload: Event, name: str) -> Iterator[Event]:
-    given, result = mapping(payload.get("input")), mapping(payload.get("output"))
-    if name == "start":
-        yield {"event": "start", "source": pick(payload, "source"), "block": "now"}
-    elif name == "chat.message":
-        yield {"event": "prompt", "text": prompt(result.get("parts"))}
-    elif name == "tool.execute.after":
-        yield from tool(pick(given, "tool"), given.get("args"), result)
-    elif name == "session.idle":
-        yield {"event": "answer", "text": pick(payload, "text")}
-    elif name == "session.compacted":
-        yield {"event": "compact"}
-    elif name == "dispose":
-        yield {"event": "end"}
+class Hooks(Adapter):
+    def events(self) -> Iterator[RawEvent]:
+        given, result = mapping(self.payload.get("input")), mapping(self.payload.get("output"))
+        if self.hook_name == "start":
+            yield raw.Start(pick(self.payload, "source"))
+        elif self.hook_name == "chat.message":
+            yield prompt(result.get("parts"))
+        elif self.hook_name == "tool.execute.after":
+            yield from tool(pick(given, "tool"), given.get("args"), result)
+        elif self.hook_name == "session.idle":
+            yield raw.Answer(pick(self.payload, "text"))
+        elif self.hook_name == "session.compacted":
+            yield raw.Compact()
+        elif self.hook_name == "dispose":
+            yield raw.End()
+
+    def reply(self, block: str, last: RawEvent) -> Json:
+        return {"context": block}
 
 
-def prompt(parts: object) -> str:
+def prompt(parts: object) -> raw.Prompt:
     """`opencode run` puts literal quotes around an argument that has spaces."""
-    text = tools.text_of(parts)
-    return text[1:-1].replace('\\"', '"') if text[:1] == text[-1:] == '"' else text
+    text = text_of(parts)
+    return raw.Prompt(text[1:-1].replace('\\"', '"') if text[:1] == text[-1:] == '"' else text)
 
 
-def tool(name: str, arguments: object, result: Event) -> Iterator[Event]:
-    code = mapping(result.get("metadata")).get("exit")
-    output = pick(result, "output").removeprefix("(no output)")
-    return tools.events(name, arguments, output, code if isinstance(code, int) else None)
-
-
-def reply(block: str, moment: str) -> Event:
-    return {"context": block}
+def tool(name: str, arguments: object, result: Json) -> Iterator[RawEvent]:
+    code = whole_number(mapping(result.get("metadata")).get("exit"))
+    return tools.events(name, arguments, pick(result, "output").removeprefix("(no output)"), code)

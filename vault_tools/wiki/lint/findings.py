@@ -16,31 +16,32 @@ class Finding(NamedTuple):
     commit: str = ""
 
 
-def blocks(found: list[Finding]) -> bool:
-    return any(finding.severity == "error" for finding in found)
+def blocks(findings: list[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)
 
 
-def ordered(found: list[Finding]) -> list[Finding]:
+def ordered(findings: list[Finding]) -> list[Finding]:
     """Errors first: Obsidian Git shows little more than the first line."""
-    return sorted(found, key=lambda finding: (finding.severity, finding.path, finding.line))
+    return sorted(findings, key=lambda finding: (finding.severity, finding.path, finding.line))
 
 
-def as_text(found: list[Finding]) -> str:
+def as_text(findings: list[Finding]) -> str:
     lines = []
-    for one in found:
+    for one in findings:
         lines.append(
             text.line(f"{one.path}:{one.line}: {one.severity}: {one.message} [{one.rule}]")
         )
-        lines += [f"    {text.line(one.evidence)}"] * bool(one.evidence)
+        if one.evidence:
+            lines.append(f"    {text.line(one.evidence)}")
     return "\n".join(lines)
 
 
-def as_annotations(found: list[Finding]) -> str:
+def as_annotations(findings: list[Finding]) -> str:
     def escaped(value: str, special: str = "") -> str:
         return "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in value)
 
     return "\n".join(
         f"::{one.severity} file={escaped(one.path, ':,')},line={one.line},title={one.rule}::"
         + escaped(f"{one.message}\n{one.evidence}".strip())
-        for one in found
+        for one in findings
     )

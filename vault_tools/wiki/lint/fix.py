@@ -8,7 +8,7 @@ import re
 from vault_tools import clock, files, git, notes, text
 from vault_tools.capture import events
 from vault_tools.errors import VaultError
-from vault_tools.memory import store
+from vault_tools.memory import scan, store
 from vault_tools.memory.session import fold, outline
 from vault_tools.notes import Note
 from vault_tools.redact import redact
@@ -30,10 +30,7 @@ def move(vault: Vault, path: str) -> str:
         finding.fixable for finding in rules.check(path, data)
     ):
         raise VaultError(f"{path} was left alone: on disk it is not just a transcript")
-    try:
-        content = redact(text.clean(files.decode(data, "strict")), vault.settings.redact)
-    except UnicodeError:
-        raise VaultError(f"{path} was left alone: it is not UTF-8; save it as UTF-8") from None
+    content = redact(text.clean(files.decode_exactly(data, path)), vault.settings.redact)
     if content.endswith(f"{MARKER}private]") and b"</private>" not in data.lower()[-40:]:
         raise VaultError(f"{path} was left alone: it has a <private> that is never closed")
     unstage = ("rm", "--cached", "--ignore-unmatch")
@@ -44,8 +41,8 @@ def move(vault: Vault, path: str) -> str:
     quoted = "\n".join(notes.quote(content.strip("\n")))
     note = Note(f"# {notes.code(source)}\n\n## {outline.MOVED}\n\n{quoted}\n")
     note.set(format=notes.FORMAT, id=name, runtime="file", source=source, started=now, updated=now)
-    with store.opened(vault) as found:
-        if not found.locate(name):
+    with store.opened(vault) as catalog:
+        if not scan.locate(catalog, name):
             files.write(fold.new_path(vault, name, now), note.text().encode())
     git.raw(vault, *unstage, "--", path, check=True)
     files.remove(place)

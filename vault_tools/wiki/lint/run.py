@@ -20,11 +20,11 @@ Progress = Callable[[list[str]], Iterable[str]]
 
 
 def staged(vault: Vault) -> list[Finding]:
-    found = _stored(vault, git.changes(vault, "diff", "--cached"))
+    findings = _stored(vault, git.changes(vault, "diff", "--cached"))
     # An exception counts once it is staged, and so will show in review.
-    data = git.raw(vault, "cat-file", "blob", f":{settings.FILE}") if found else b""
+    data = git.raw(vault, "cat-file", "blob", f":{settings.FILE}") if findings else b""
     chosen = Settings(settings.parse(data)) if data else vault.settings
-    return [one for one in found if _stands(vault, chosen, one.path, one.rule)]
+    return [one for one in findings if _is_unexcused(vault, chosen, one.path, one.rule)]
 
 
 def commits(vault: Vault, span: str) -> list[Finding]:
@@ -33,7 +33,7 @@ def commits(vault: Vault, span: str) -> list[Finding]:
     if span.startswith("-") or not git.raw(vault, "rev-list", "--count", span, "--"):
         raise UsageError(f"git does not know the range {span}; in CI, fetch the full history")
     options = ("--format=%H", "--no-show-signature", "--root", "--reverse", "-c")
-    found = _stored(vault, git.changes(vault, "log", *options, span))
+    findings = _stored(vault, git.changes(vault, "log", *options, span))
     remedy = "rewrite that commit, since deleting it later leaves it in history"
     return [
         one._replace(
@@ -42,16 +42,27 @@ def commits(vault: Vault, span: str) -> list[Finding]:
         )
         if one.severity == "error"
         else one
-        for one in found
-        if _stands(vault, vault.settings, one.path, one.rule)
+        for one in findings
+        if _is_unexcused(vault, vault.settings, one.path, one.rule)
     ]
 
 
+def unhooked(vault: Vault, session: str, since: float) -> None:
+    """Record and check the commits that an agent has made with git hooks off."""
+    from vault_tools.memory import bypassed
+    from vault_tools.memory.commits import record_unhooked
+
+    for commit in record_unhooked(vault, session, since):
+        for finding in commits(vault, f"{commit}^!"):
+            if finding.severity == "error":
+                bypassed.add(vault, session.partition(":")[0], finding.path, finding.rule)
+
+
 def _stored(vault: Vault, changes: Iterator[tuple[str, str, str, str]]) -> list[Finding]:
-    found, blobs = list[Finding](), dict[tuple[str, str], str]()
+    findings, blobs = list[Finding](), dict[tuple[str, str], str]()
     for commit, mode, blob, path in changes:
         if misplaced := _misplaced(vault, path):
-            found.append(misplaced._replace(commit=commit))
+            findings.append(misplaced._replace(commit=commit))
         elif mode.startswith("100") and _is_note(vault, path):
             blobs.setdefault((path, blob), commit)
     if blobs:  # Most commits touch no note, and are spared the import.
@@ -59,8 +70,8 @@ def _stored(vault: Vault, changes: Iterator[tuple[str, str, str, str]]) -> list[
 
         contents = git.blobs(vault, (blob for _, blob in blobs), rules.MAX_BYTES + 1)
         for ((path, _), commit), data in zip(blobs.items(), contents, strict=True):
-            found += (one._replace(commit=commit) for one in rules.check(path, data))
-    first = {(one.path, one.line, one.rule): one for one in reversed(found)}
+            findings += (one._replace(commit=commit) for one in rules.check(path, data))
+    first = {(one.path, one.line, one.rule): one for one in reversed(findings)}
     return ordered(list(first.values()))
 
 
@@ -92,29 +103,30 @@ def _on_disk(
     """`paths` maps each path as it is shown to its place on disk."""
     from vault_tools.wiki.lint import rules
 
-    found = []
+    findings = []
     for shown in progress(list(paths)):
         place = paths[shown]
         path = vault.relative(place) if vault else shown
         if vault and (misplaced := _misplaced(vault, path)):
-            found.append(misplaced._replace(path=shown))
+            findings.append(misplaced._replace(path=shown))
         elif vault and wiki_only and (not _is_note(vault, path) or os.path.islink(place)):
             continue
         elif _is_text(path) and os.path.isfile(place):
             own = rules.check(shown, files.read(place, rules.MAX_BYTES + 1))
-            found += (
-                one for one in own if not vault or _stands(vault, vault.settings, path, one.rule)
+            findings += (
+                one
+                for one in own
+                if not vault or _is_unexcused(vault, vault.settings, path, one.rule)
             )
-    return ordered(found)
+    return ordered(findings)
 
 
 def _misplaced(vault: Vault, path: str) -> Finding | None:
     if path.partition("/")[0].lower() == STORE:
         message = f"memory is private to this clone; run `git rm -r --cached {STORE}`"
         return Finding(path, 1, "memory-file", "error", message)
-    if path.endswith(os.path.basename(vault.settings.inbox)) and path == vault.in_wiki(
-        vault.settings.inbox
-    ):
+    inbox = vault.settings.inbox
+    if path.endswith(os.path.basename(inbox)) and path == vault.in_wiki(inbox):
         from vault_tools.wiki.lint import rules
 
         return Finding(path, 1, "inbox", "error", rules.INBOX_MESSAGE)
@@ -123,9 +135,8 @@ def _misplaced(vault: Vault, path: str) -> Finding | None:
 
 def _is_text(path: str) -> bool:
     suffix = os.path.splitext(path)[1][1:].lower()
-    return suffix in TEXT or not (
-        suffix.isalnum() and not suffix.isdecimal()
-    )  # "Chat with GPT-4.1"
+    is_suffix = suffix.isalnum() and not suffix.isdecimal()  # Not so in "Chat with GPT-4.1".
+    return suffix in TEXT or not is_suffix
 
 
 def _is_note(vault: Vault, path: str) -> bool:
@@ -133,7 +144,7 @@ def _is_note(vault: Vault, path: str) -> bool:
     return in_wiki and _is_text(path) and not is_hidden(path)
 
 
-def _stands(vault: Vault, chosen: Settings, path: str, rule: str) -> bool:
+def _is_unexcused(vault: Vault, chosen: Settings, path: str, rule: str) -> bool:
     """A glob, from the root or the wiki, excuses transcripts and size; `secret:GLOB`, secrets."""
     if rule == "project-size":
         return path.lower() == vault.in_wiki("PROJECT.md").lower()

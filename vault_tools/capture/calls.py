@@ -1,0 +1,86 @@
+"""One call of an agent's hook: which project and session it is for, and what it records."""
+
+import os
+
+from vault_tools import files
+from vault_tools import vault as vaults
+from vault_tools.capture import events, journal
+from vault_tools.errors import VaultError
+from vault_tools.raw import Command, Kind
+from vault_tools.runtimes.adapter import Adapter, Delivery
+from vault_tools.runtimes.runtime import Runtime
+from vault_tools.vault import Vault
+
+_TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS}
+_PAUSES = {Kind.ANSWER, Kind.COMPACT, Kind.END}
+
+
+def project(runtime: Runtime, folder: str) -> Vault | None:
+    """An agent that wanders into another repository still works for the project it began in."""
+    here = vaults.find(folder if os.path.isdir(folder) else ".")
+    began = os.environ.get(runtime.project_variable)
+    own = vaults.find(began) if began else None
+    if own and own.ready and not (here and here.home == own.home):
+        return own
+    return here if here and here.ready else None
+
+
+def has_own_hooks(vault: Vault, runtime: Runtime) -> bool:
+    """If so, what it also sends through another runtime's hooks is a repeat."""
+    hooks = files.read(os.path.join(vault.root, runtime.setup.hooks_file))
+    return b"vault-memory" in hooks and f" hook {runtime.name}".encode() in hooks
+
+
+class Call:
+    def __init__(self, vault: Vault, runtime: Runtime, adapter: Adapter) -> None:
+        self.vault, self.runtime, self.adapter = vault, runtime, adapter
+        self.events = list(adapter.events())
+        self.kinds = {event.kind for event in self.events}
+        self.delivery = adapter.delivery(self.events[-1]) if self.events else Delivery.NONE
+
+    @property
+    def session(self) -> str:
+        if not (native := self.adapter.parent_session or self.adapter.session):
+            raise VaultError("the payload names no session")
+        return events.session_id(self.vault, self.runtime.name, native)
+
+    @property
+    def is_wanted(self) -> bool:
+        """An end may come without a start, and a subagent's subagent names no session we know."""
+        session = self.session
+        opens_no_session = Kind.END in self.kinds or self.adapter.parent_session
+        return not self.vault.off and (not opens_no_session or journal.exists(self.vault, session))
+
+    @property
+    def is_pause(self) -> bool:
+        """The agent is not waiting on us, so there is time to bring its note up to date."""
+        return bool(self.kinds & _PAUSES)
+
+    @property
+    def may_hide_commits(self) -> bool:
+        """Whether it ran git where git's own hooks would not tell us."""
+        last = self.events[-1]
+        if not self.runtime.skips_git_hooks or not isinstance(last, Command):
+            return False
+        from vault_tools.capture import outcomes
+
+        return outcomes.may_commit(last.command)
+
+    def record(self) -> None:
+        vault, session, folder = self.vault, self.session, self.adapter.folder
+        branch = events.branch(vault, ask=not self.kinds <= _TOOL_KINDS)
+        for event in self.events:
+            event.branch, event.cwd = branch, folder if os.path.isdir(folder) else ""
+        if self.kinds & {Kind.START, Kind.PROMPT}:
+            self._note_whose_turn(session)
+        journal.record(vault, session, self.events)
+        journal.mark_heard(vault, self.runtime.name)
+
+    def _note_whose_turn(self, session: str) -> None:
+        from vault_tools.capture import process
+
+        self.events[-1].process = process.agent(self.runtime.name)
+        if not self.runtime.always_names_session:
+            from vault_tools.capture import caller
+
+            caller.remember(self.vault, self.runtime, session)

@@ -1,0 +1,151 @@
+"""What a command's run tells us: did it pass, why not, and does it settle an earlier failure."""
+
+import re
+
+from vault_tools.capture import shell
+from vault_tools.capture.shell import Step
+from vault_tools.redact import redact
+
+# Programs that check nothing: a `grep` that finds nothing is not a failure to come back to.
+_LOOKING = """
+ls cat head tail less grep egrep rg ag find fd wc pwd cd echo printf which type whoami stat file
+tree sed awk sort uniq cut tr xargs diff du df env printenv date sleep test [ true jq nl ps tee
+mkdir touch command vault-memory pushd popd export source . set for done fi }
+"""
+# How lines start that name what failed, and others that only show that something did.
+_NAMING = ("FAILED ", "FAIL ", "FAIL:", "--- FAIL", "not ok ", "error[", "error TS")
+_FAILING = (
+    "npm ERR!", "npm error", "panic:", "fatal:", "Traceback (most recent", "make: ***",
+    "BUILD FAILURE",
+)  # fmt: skip
+_BULLETS = ("● ", "✗ ", "× ")
+_VERBOSITY = ("-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb")
+# Programs whose run on a folder, or with no argument, includes their run on a part.
+_CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc")
+_COMMITTING = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
+_WINDOW = 20_000
+
+
+def outcome(command: str, exit_code: int | None, output: str) -> str:
+    """`passed`, `failed`, or `unknown` when neither the exit code nor the output settles it."""
+    steps = shell.steps(command)
+    if exit_code and _may_be_a_checks(steps):
+        return "failed"
+    if exit_code == 0 and _zero_is_everyones(steps):
+        return "passed"
+    if only_looks(command):
+        return "unknown"
+    lines = [line.strip() for line in output[-_WINDOW:].strip().split("\n")]
+    if (echoed := _echoed_exit_code(steps, lines[-1])) is not None:
+        return outcome(" ".join(steps[-2].words), echoed, "")
+    return _outcome_in(lines)
+
+
+def _is_looking(step: Step) -> bool:
+    return step.program in _LOOKING.split()
+
+
+def _is_strict(steps: list[Step], option: str) -> bool:
+    return any(step.program == "set" and re.search(option, " ".join(step.words)) for step in steps)
+
+
+def _may_be_a_checks(steps: list[Step]) -> bool:
+    """Not so in `pytest | grep FAILED`, which exits with 1 when all is well."""
+    if all(map(_is_looking, steps)) or _is_strict(steps, r"pipefail| -\w*e"):
+        return True
+    last = max(index for index, step in enumerate(steps) if not _is_looking(step))
+    return all(step.joiner == "&&" for step in steps[last:-1])
+
+
+def _zero_is_everyones(steps: list[Step]) -> bool:
+    """After `;`, `| tail` or `|| true`, a zero exit code says nothing of what came before."""
+    passing_on = {"&&"}
+    if _is_strict(steps, "pipefail"):
+        passing_on.add("|")
+    if _is_strict(steps, r" -\w*e"):
+        passing_on.add(";")
+    first = next((index for index, step in enumerate(steps) if not _is_looking(step)), len(steps))
+    in_background = bool(steps) and steps[-1].joiner == "&"
+    return all(step.joiner in passing_on for step in steps[first:-1]) and not in_background
+
+
+def _echoed_exit_code(steps: list[Step], last_line: str) -> int | None:
+    """What `pytest; echo "exit=$?"` printed."""
+    if len(steps) < 2 or steps[-1].program != "echo" or not steps[-1].words[-1].endswith("$?"):
+        return None
+    code = re.search(r"\b\d{1,3}$", last_line)
+    return int(code[0]) if code and _zero_is_everyones(steps[:-1]) else None
+
+
+def _outcome_in(lines: list[str]) -> str:
+    summary = " ".join(lines[-5:])
+    if any(line.startswith(_NAMING + _FAILING) for line in lines):
+        return "failed"
+    if re.search(r"\b[1-9]\d{0,5} (failed|failing|errors?)\b|: command not found", summary):
+        return "failed"
+    # A test runner's closing count is knowledge, if that runner was the last thing to print.
+    return "passed" if re.search(r"\b[1-9]\d{0,5} passed\b", lines[-1]) else "unknown"
+
+
+def reason(output: str) -> str:
+    """The one line that best says why a command failed."""
+    if "PRIVATE KEY" in output or "<private" in output.lower():  # These span lines.
+        output = redact(output[: 50 * _WINDOW])
+    if len(output) > _WINDOW:
+        output = output[-_WINDOW:].partition("\n")[2]  # Half a line may hold half a secret.
+    lines = [line.strip() for line in output.split("\n") if any(map(str.isalpha, line))]
+    named = [line for line in lines if line.startswith(_NAMING + _BULLETS)]
+    errors = [line for line in lines if "error:" in line.lower() or "error TS" in line]
+    raised = [line for line in errors if line.partition(":")[0].endswith("Error")]
+    vague = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
+    best = next(iter(named or raised[-1:] or errors or vague[-1:] or lines[-1:]), "")
+    return best.removeprefix("FAILED ")
+
+
+def _working_steps(command: str) -> list[Step]:
+    return [step for step in shell.steps(command) if not _is_looking(step)]
+
+
+def only_looks(command: str) -> bool:
+    """Git's own business is no more a failure to come back to than a look around is."""
+    return all(s.program == "git" and s.words[1:2] != ["push"] for s in _working_steps(command))
+
+
+def is_throwaway(command: str, why: str) -> bool:
+    """A typo or a scratch script: nothing to come back to once the agent has moved on."""
+    words = (word for step in _working_steps(command) for word in step.words)
+    return "command not found" in why or any(word.startswith("/tmp/") for word in words)
+
+
+def covers(later: str, earlier: str) -> bool:
+    """Does one command run all that another ran? The whole test suite covers one of its files."""
+    wide, narrow = _working_steps(later), _working_steps(earlier)
+    narrow = [step for step in narrow if step.program != "git"] or narrow
+    covered = all(any(_includes(one, step) for one in wide) for step in narrow)
+    return later == earlier or (bool(narrow) and covered)
+
+
+def _includes(wide: Step, narrow: Step) -> bool:
+    if wide.words[:2] == narrow.words[:2] == ["git", "push"]:
+        return True
+    if not _may_be_one_folder(wide.folder, narrow.folder):
+        return False
+    whole, part = _without_verbosity(wide), _without_verbosity(narrow)
+    scope = whole.removesuffix("/...").rstrip("/. ")
+    checks = any(name in scope for name in _CHECKERS)
+    return whole == part or (checks and part.startswith((f"{scope} ", f"{scope}/", f"{scope}::")))
+
+
+def _may_be_one_folder(one: str, other: str) -> bool:
+    """An agent's shell stays where it was, so a command with no `cd` may be anywhere."""
+    shorter, longer = sorted((one, other), key=len)
+    return not shorter or f"/{longer}".endswith(f"/{shorter.removeprefix('../')}")
+
+
+def _without_verbosity(step: Step) -> str:
+    return " ".join(word for word in step.words if word.partition("=")[0] not in _VERBOSITY)
+
+
+def may_commit(command: str) -> bool:
+    """By its words alone, since git may be called from within a quoted script."""
+    return "git" in command and any(verb in command for verb in _COMMITTING)

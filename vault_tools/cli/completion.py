@@ -1,0 +1,21 @@
+"""`vault-memory completion`."""
+
+import click
+from click import shell_completion
+
+from vault_tools.cli.output import say
+
+
+@click.command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def command(context: click.Context, shell: str) -> None:
+    """Print a shell's completion script.
+
+    \b
+      eval "$(vault-memory completion bash)"     in ~/.bashrc; likewise for zsh
+      vault-memory completion fish | source      in config.fish
+    """
+    writer = shell_completion.get_completion_class(shell)
+    assert writer
+    say(writer(context.find_root().command, {}, "vault-memory", "_VAULT_MEMORY_COMPLETE").source())

@@ -1,0 +1,85 @@
+"""`vault-memory import`."""
+
+from collections import Counter
+from dataclasses import asdict
+from functools import partial
+
+import click
+
+from vault_tools import vault as vaults
+from vault_tools.cli.inputs import json_option
+from vault_tools.cli.output import dump, progress, say, tell
+from vault_tools.importing import run
+from vault_tools.importing.importer import Result
+from vault_tools.text import count
+
+_LEFT = {
+    "unchanged": ("session", "already in memory"),
+    "forgotten": ("session", "forgotten or pruned"),
+    "running": ("session", "in the middle of a turn"),
+    "empty": ("session", "without a request"),
+    "skipped": ("file", "with no session to import"),
+}
+
+
+@click.command("import")
+@click.argument(
+    "paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True, readable=False)
+)
+@click.option("--dry-run", is_flag=True, help="Say what would be imported, and write nothing.")
+@json_option
+def command(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> int:
+    """Read past sessions from your agents' own transcripts.
+
+    Reads those of every agent that `init` knows. Sessions keep their dates and are redacted like
+    captured ones. Nothing is added twice, and nothing forgotten comes back.
+
+    With no PATH, finds the sessions that began in this repository or its worktrees. A PATH, file
+    or folder, is imported wherever it was recorded.
+
+    \b
+      vault-memory import --dry-run
+      vault-memory import
+      vault-memory import ~/.claude/projects/-home-me-old-name/
+    """
+    vault = vaults.current()
+    results = run.run(vault, paths, dry_run=dry_run, progress=partial(progress, label="Importing"))
+    added = [result for result in results if result.events]
+    for result in results:
+        _tell_problems(result)
+    if as_json:
+        dump(
+            {
+                "dry_run": dry_run,
+                "imported": len({result.id for result in added}),
+                "unreadable_lines": sum(result.unreadable_lines for result in results),
+                "transcripts": [asdict(result) for result in results],
+            }
+        )
+    elif results:
+        for result in added:
+            requests = count(result.requests, "request")
+            say(f"{result.id}  {result.started[:10]}  {result.status}, {requests}")
+        say(_summary(results, dry_run))
+    else:
+        say("Found no history of this project. Name one with `vault-memory import PATH`.")
+    return 1 if any(result.status == "failed" for result in results) else 0
+
+
+def _summary(results: list[Result], dry_run: bool) -> str:
+    added = count(len({result.id for result in results if result.events}), "session")
+    tally = Counter(result.status for result in results)
+    left = [f"{count(tally[key], noun)} {why}" for key, (noun, why) in _LEFT.items() if tally[key]]
+    summary = f"{'Would import' if dry_run else 'Imported'} {added}."
+    return f"{summary} Left out: {', '.join(left)}." if left else summary
+
+
+def _tell_problems(result: Result) -> None:
+    if result.problem:
+        tell(f"{result.source}: {result.problem}")
+    if result.unreadable_lines:
+        skipped = count(result.unreadable_lines, "unreadable line")
+        tell(f"{result.source}: skipped {skipped}")
+    if result.turns_left_out and result.events:
+        left = count(result.turns_left_out, "early turn")
+        tell(f"{result.source}: too long for one note; left out {left} after the first")

@@ -1,0 +1,55 @@
+"""What several commands take: common options, and text from stdin or an editor."""
+
+import os
+import sys
+from collections.abc import Callable
+
+import click
+
+from vault_tools import files
+from vault_tools.errors import UsageError, VaultError
+
+MAX_INPUT = 100_000_000
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+profile_option = click.option("--profile", metavar="NAME", help="Ask as this agent profile.")
+
+
+def read_with(
+    parse: Callable[[str], str],
+) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
+    """An option's callback, whose refusals name the option."""
+
+    def callback(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
+        try:
+            return None if value is None else parse(value)
+        except UsageError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return callback
+
+
+def stdin() -> bytes:
+    if len(data := sys.stdin.buffer.read(MAX_INPUT + 1)) > MAX_INPUT:
+        raise VaultError(f"the input is larger than {MAX_INPUT // 10**6} MB; send it in parts")
+    return data
+
+
+def text_or_stdin(*words: str) -> str:
+    return files.decode_exactly(stdin(), "the input") if words == ("-",) else " ".join(words)
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def edited(draft: str, *, must_save: bool = False) -> str:
+    if not (is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+        raise UsageError("editing needs a terminal, or EDITOR")
+    try:
+        saved = click.edit(draft, extension=".md", require_save=must_save)
+    except click.ClickException as error:
+        raise VaultError(f"{error.message}; nothing was changed") from None
+    if saved is None:
+        raise VaultError("the draft was not saved, so nothing was changed")
+    return saved

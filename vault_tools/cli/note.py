@@ -1,0 +1,22 @@
+"""`vault-memory note`."""
+
+import click
+
+from vault_tools import vault as vaults
+from vault_tools.cli import inputs
+from vault_tools.cli.inputs import json_option
+from vault_tools.cli.output import report
+from vault_tools.memory import memos
+
+
+@click.command("note")
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@json_option
+def command(words: tuple[str, ...], as_json: bool) -> None:
+    """Add a decision or a next step to the current session.
+
+    \b
+      vault-memory note "Refunds round half to even, as the bank does."
+    """
+    session = memos.add(vaults.current(), inputs.text_or_stdin(*words))
+    report(as_json, {"id": session}, f"Noted in {session}.")

@@ -1,0 +1,53 @@
+"""`vault-memory prune`."""
+
+import click
+
+from vault_tools import clock, text
+from vault_tools.cli import inputs
+from vault_tools.cli.inputs import is_interactive, json_option
+from vault_tools.cli.output import dump, say, tell
+from vault_tools.errors import VaultError
+from vault_tools.memory import access, forget, store
+from vault_tools.wiki import drafts, erase
+
+
+@click.command("prune")
+@click.option(
+    "--older-than",
+    "before",
+    metavar="AGE",
+    required=True,
+    callback=inputs.read_with(clock.since),
+    help="Such as 90d, 6m, or a date.",
+)
+@click.option(
+    "--all", "everything", is_flag=True, help="Also what is pending or backs a promoted note."
+)
+@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@json_option
+def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Erase old sessions and candidates, after showing them and asking.
+
+    \b
+      vault-memory prune --older-than 6m
+    """
+    vault = access.allowed()
+    with store.opened(vault) as catalog:
+        doomed, spared = forget.stale(catalog, before, everything=everything)
+    if not as_json:
+        for item in doomed:
+            say(f"{item.id}  {drafts.title(vault, item)}")
+        kept = f" Spared {spared:,} that are pending or back a promoted note; see --all."
+        tell(f"{text.count(len(doomed), 'item')} to erase.{kept if spared else ''}")
+    ids = [item.id for item in doomed]
+    wanted, can_ask = bool(ids) and not dry_run, is_interactive() and not as_json
+    agreed = wanted and (yes or (can_ask and click.confirm("Erase them?", err=True)))
+    if agreed:
+        ids = erase.stale(vault, set(ids), before, everything=everything)
+    if as_json:
+        dump({"items": ids, "spared": spared, "erased": agreed})
+    if wanted and not yes and not can_ask:
+        raise VaultError("nothing was erased; with no terminal to ask in, add --yes")
+    if ids:
+        tell(f"Erased {text.count(len(ids), 'item')}." if agreed else "Nothing was erased.")

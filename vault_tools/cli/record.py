@@ -1,0 +1,37 @@
+"""`vault-memory record`."""
+
+import click
+
+from vault_tools import text
+from vault_tools import vault as vaults
+from vault_tools.capture import record
+from vault_tools.cli import inputs
+from vault_tools.cli.inputs import json_option
+from vault_tools.cli.output import dump, tell
+from vault_tools.memory import store
+
+
+@click.command("record")
+@json_option
+def command(as_json: bool) -> int:
+    """Read neutral events from stdin as JSON Lines, for any other tool.
+
+    \b
+      {"runtime": "aider", "session": "1", "event": "prompt", "text": "Add refunds"}
+
+    Events are start, prompt, answer, edit, command, todos, note, compact and end; each may have a
+    "time" and a "branch". Good lines are kept, bad ones are named, and then it exits 1.
+    """
+    vault = vaults.current()
+    kept, refused = record.record(vault, inputs.text_or_stdin("-"))
+    if vault.off:
+        tell("Capture is off, so nothing was recorded.")
+    else:
+        store.settle(vault)
+    for problem in refused[:20]:
+        tell(problem)
+    if as_json:
+        dump({"recorded": kept, "refused": refused})
+    elif refused:
+        tell(f"Recorded {text.count(kept, 'event')}; refused {text.count(len(refused), 'line')}.")
+    return 1 if refused else 0

@@ -1,0 +1,36 @@
+"""`vault-memory resume`."""
+
+import click
+
+from vault_tools import settings
+from vault_tools import vault as vaults
+from vault_tools.cli.inputs import json_option, profile_option
+from vault_tools.cli.output import dump, say
+from vault_tools.memory import access
+from vault_tools.recall.block import build
+
+
+@click.command("resume")
+@click.option("--branch", metavar="NAME", help="Default: the current one.")
+@profile_option
+@click.option(
+    "--budget",
+    type=click.IntRange(settings.MIN_BUDGET),
+    metavar="N",
+    help="Characters for the work part. Default: 4000.",
+)
+@json_option
+def command(branch: str | None, profile: str | None, budget: int | None, as_json: bool) -> None:
+    """Print the block that an agent gets when it starts.
+
+    \b
+      vault-memory resume
+      vault-memory resume --branch fix/login --budget 1500
+    """
+    vault = vaults.current()
+    chosen = access.profile(vault, profile)
+    block = build.build(vault, build.Asker(chosen, branch, budget))
+    if as_json:
+        dump({"block": block, "profile": chosen.name or None})
+    else:
+        say(block, end="")

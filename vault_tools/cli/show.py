@@ -1,0 +1,37 @@
+"""`vault-memory show`."""
+
+import click
+
+from vault_tools.capture import journal
+from vault_tools.cli.inputs import json_option, profile_option
+from vault_tools.cli.output import dump, say
+from vault_tools.errors import VaultError
+from vault_tools.memory import access, items, store
+from vault_tools.recall import show
+
+
+@click.command("show")
+@click.argument("name", metavar="ID")
+@click.option("--events", is_flag=True, help="Replay a session's timeline from its journal.")
+@profile_option
+@json_option
+def command(name: str, events: bool, profile: str | None, as_json: bool) -> None:
+    """Show a session, a report, a candidate or a commit.
+
+    \b
+      vault-memory show claude:b23c        any unique prefix of the id
+      vault-memory show claude:b23c#2      its second turn
+      vault-memory show 9f31c0a            the request and report behind a commit
+    """
+    vault = access.allowed(profile)
+    with store.opened(vault, reading=True) as catalog:
+        item = items.find(catalog, name)
+    if not events:
+        return dump(show.fields(vault, item)) if as_json else say(show.markdown(vault, item))
+    session = items.session_id_of(item)
+    if not (timeline := journal.read(vault, session)):
+        raise VaultError(f"the journal of {session} is not here; `show` alone gives its note")
+    if as_json:
+        dump(show.fields(vault, item) | {"timeline": [event.fields for event in timeline]})
+    else:
+        say("\n".join(map(show.event_line, timeline)))

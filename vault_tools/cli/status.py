@@ -1,0 +1,54 @@
+"""`vault-memory status`."""
+
+from typing import Any
+
+import click
+
+from vault_tools import clock, failures, runtimes, text
+from vault_tools import vault as vaults
+from vault_tools.cli.inputs import json_option
+from vault_tools.cli.output import dump, report, say, say_list
+from vault_tools.recall import status
+from vault_tools.vault import STORE, Vault
+
+
+@click.command("status")
+@click.option("--clear", is_flag=True, help="Forget the failures logged so far.")
+@json_option
+def command(clear: bool, as_json: bool) -> int:
+    """Say whether capture works, and how to mend it. Exits 1 if it does not."""
+    vault = vaults.checkout()
+    if not vault.ready:
+        problem = f"There is no memory here, or {STORE} is a link. Run `vault-memory init`."
+        report(as_json, {"ok": False, "problems": [problem]}, problem)
+        return 1
+    if clear:
+        failures.clear(vault)
+    state = status.state(vault)
+    if as_json:
+        dump(state)
+    else:
+        _say_state(vault, state)
+    return 0 if state["ok"] else 1
+
+
+def _say_state(vault: Vault, state: dict[str, Any]) -> None:
+    say(f"Capture: {state['capture']}" + (f"; {vault.restart}" if vault.off else ""))
+    say(f"Wiki: {'the repository root' if vault.wiki == '.' else vault.wiki + '/'}")
+    sessions = text.count(state["sessions"], "session")
+    say(f"Memory: {sessions}. {state['backlog']['summary']}".strip())
+    for name, time in state["last_events"].items():
+        say(_last_heard(name, time))
+    say_list("Hints:", state["hints"])
+    say_list("Problems:", state["problems"])
+    if state["ok"]:
+        say("\nNo problems found.")
+
+
+def _last_heard(name: str, time: str | None) -> str:
+    heard = f"last event {clock.ago(time)}" if time else "no event yet"
+    if name not in runtimes.NAMES:
+        return f"{name.capitalize()}: {heard}"
+    runtime = runtimes.get(name)
+    reminds = runtime.setup.left and (not time or runtime.setup.keeps_reminding)
+    return f"{runtime.title}: {heard}" + (f". {runtime.setup.left}" if reminds else "")

@@ -1,0 +1,57 @@
+"""Git's hooks: the lint before a commit, and capture after whatever git has done."""
+
+import os
+import sys
+
+from vault_tools import vault as vaults
+from vault_tools.errors import BUG_EXIT_CODE, VaultError
+
+
+def before_commit(hook: str) -> int:
+    """The lint blocks when it cannot decide."""
+    from vault_tools.install import framework
+    from vault_tools.wiki.lint import findings, run
+
+    try:
+        vault = vaults.checkout()
+        reported = [] if framework.runs_our_lint(vault, hook) else run.staged(vault)
+    except (VaultError, OSError) as error:
+        _tell(f"vault-memory could not check this commit: {error}")
+        return 1
+    except Exception as error:
+        from vault_tools import failures
+
+        _tell(f"vault-memory could not check this commit: {failures.report_bug(error)}")
+        return BUG_EXIT_CODE
+    if reported:
+        _tell(findings.as_text(reported))
+    return 1 if findings.blocks(reported) else 0
+
+
+def after(hook: str, args: list[str]) -> None:
+    vault = vaults.find()
+    if not vault or not vault.ready:
+        return
+    from vault_tools.install import ledger
+    from vault_tools.memory import commits
+    from vault_tools.wiki import cards
+
+    stdin = sys.stdin.buffer.read().decode(errors="replace") if hook == "post-rewrite" else ""
+    news = commits.News(hook, args, stdin)
+    if news.is_noise(vault):
+        return
+    commits.record(vault, news)
+    if hook in ("post-checkout", "post-commit") and ledger.Ledger(vault).lacks_files():
+        from vault_tools.install import agents
+
+        for file in agents.restore(vault, ledger.Ledger(vault)):
+            _tell(f"vault-memory: wrote {file}, which this worktree lacked")
+    if hook == "post-commit" and cards.has_ticks(vault):
+        from vault_tools.wiki import inbox
+
+        for result in inbox.apply(vault):
+            _tell(f"vault-memory: {inbox.message(result)}")
+
+
+def _tell(message: str) -> None:
+    os.write(2, f"{message}\n".encode(errors="replace"))

@@ -1,0 +1,32 @@
+"""Who is running a command, and what their profile lets them see and change."""
+
+from vault_tools import vault as vaults
+from vault_tools.capture import caller
+from vault_tools.errors import VaultError
+from vault_tools.memory import profiles
+from vault_tools.memory.profiles import Profile
+from vault_tools.vault import Vault
+
+
+def profile(vault: Vault, given: str | None = None) -> Profile:
+    """An agent that names another profile gains nothing by it."""
+    runtime = caller.runtime_name(vault)
+    return profiles.chosen(vault, None if runtime else given, runtime)
+
+
+def allowed(given: str | None = None, *, search: bool = True) -> Vault:
+    """This vault, if both the caller's profile and the one it names may look things up in it."""
+    vault = vaults.current()
+    profile(vault).require(search=search)
+    if given:
+        Profile(vault, given).require(search=search)
+    return vault
+
+
+def require_person() -> None:
+    if caller.agents():
+        raise VaultError("profiles are for people to change, and an agent is running this command")
+
+
+def may_read_notes(vault: Vault, wanted: Profile) -> bool:
+    return not caller.agents() or (profile(vault).name == wanted.name and wanted.memory)

@@ -1,0 +1,108 @@
+"""Keeping the catalog in step with the notes on disk, which people edit, rename and copy."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from vault_tools import files
+from vault_tools.capture import journal
+from vault_tools.errors import Unreadable, VaultError
+from vault_tools.memory import candidates
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.session import model
+
+HOOK_SECONDS = 3.0
+
+
+def refresh(catalog: Catalog, *, quick: bool = False) -> None:
+    """Notice what people changed. A `quick` look, for hooks, goes only where that is likely.
+
+    That is in folders whose listing changed, and at the newest and the unreadable notes.
+    """
+    deadline = time.monotonic() + HOOK_SECONDS if quick else float("inf")
+    seen = catalog.seen_folders()
+    for folder in dict.fromkeys([*_folders(catalog), *seen]):
+        fingerprint = catalog.fingerprint(folder)
+        unchanged = quick and seen.get(folder) == fingerprint
+        if not unchanged and _scan(catalog, folder, deadline):
+            catalog.see_folder(folder, fingerprint)
+    if quick:
+        for path, fingerprint in catalog.seen_likely_to_change(newest=60, unreadable=20).items():
+            if catalog.fingerprint(path) != fingerprint:
+                take_in(catalog, os.path.join(catalog.vault.store, path))
+
+
+def _folders(catalog: Catalog) -> Iterator[str]:
+    """Those that hold notes, the most recent first."""
+    yield "feedback"
+    top = catalog.vault.private("sessions")
+    for year in reversed(files.names(top)):
+        for month in reversed(files.names(os.path.join(top, year))):
+            yield f"sessions/{year}/{month}"
+
+
+def _scan(catalog: Catalog, folder: str, deadline: float) -> bool:
+    """Newest first. False if time ran out."""
+    seen, changed = catalog.seen_in(folder), []
+    with suppress(VaultError, FileNotFoundError):  # A link that leads out of the store.
+        for entry in files.markdown_in(catalog.vault.private(folder)):
+            status = entry.stat()
+            if seen.pop(f"{folder}/{entry.name}", None) != files.fingerprint(status):
+                changed.append((status.st_mtime_ns, entry.path))
+    for path in seen:
+        catalog.drop(path)
+    for _, path in sorted(changed, reverse=True):
+        if time.monotonic() > deadline:
+            return False
+        take_in(catalog, path)
+    return True
+
+
+def take_in(catalog: Catalog, path: str) -> None:
+    """One note, as it now is on disk."""
+    relative = catalog.relative(path)
+    if not os.path.isfile(path) or os.path.islink(path):
+        return catalog.drop(relative)
+    try:
+        if relative.startswith("feedback/"):
+            candidate = candidates.load(path)
+            _check_unique(path, candidate.id)
+            return catalog.put_candidate(candidate)
+        session = model.load(path)
+        name = journal.key(session.id)
+        _check_unique(path, name)
+        # An editor that had the note open may have saved an older version over ours.
+        if catalog.seen_cursor(relative) > session.cursor:
+            with suppress(OSError):
+                files.touch(journal.marker(catalog.vault, name))
+        catalog.put_session(session)
+    except Unreadable as error:
+        catalog.put_problem(relative, str(error))
+
+
+def _check_unique(path: str, name: str) -> None:
+    original = os.path.join(os.path.dirname(path), f"{name}.md")
+    if original != path and os.path.exists(original):
+        raise Unreadable(f"it is a copy of {name}.md; move what matters there and delete it")
+
+
+def locate(catalog: Catalog, session_id: str) -> str | None:
+    """A session's note, found by its name if the catalog does not know it."""
+    if not all(map(catalog.fingerprint, catalog.paths_of(session_id))):  # Renamed, perhaps.
+        refresh(catalog, quick=True)
+    by_name = (f"{folder}/{journal.key(session_id)}.md" for folder in _folders(catalog))
+    for paths in (catalog.paths_of(session_id), by_name):
+        for path in paths:
+            if os.path.exists(os.path.join(catalog.vault.store, path)):
+                return catalog.vault.private(path)
+    return None
+
+
+@contextmanager
+def own_write(catalog: Catalog, path: str) -> Iterator[None]:
+    """Around our own write to a folder, so that it does not look like a person's."""
+    folder = catalog.relative(os.path.dirname(path))
+    before = catalog.fingerprint(folder)
+    yield
+    catalog.see_own_change(folder, before)

@@ -1,0 +1,153 @@
+"""The kinds of event, and each as it arrives: not redacted, and so never written anywhere.
+
+`capture.events.redacted` is the only way from a `RawEvent` to an `Event` that can be stored.
+"""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    """The values are the journal's, and never change."""
+
+    START = "start"
+    PROMPT = "prompt"
+    ANSWER = "answer"
+    EDIT = "edit"
+    COMMAND = "command"
+    TODOS = "todos"
+    TODO = "todo"
+    NOTE = "note"
+    COMPACT = "compact"
+    END = "end"
+    COMMIT = "commit"
+    MERGE = "merge"
+    SWITCH = "switch"
+    RENAME = "rename"
+    REWRITE = "rewrite"
+
+
+class RawEvent:
+    """Whoever knows when and where it happened fills these in."""
+
+    kind: Kind
+    time = ""  # Now, if it is left empty.
+    branch = ""
+    cwd = ""
+    source = ""  # Why a session starts, such as `compact`; `earlier` for what an import fills in.
+    process = ""  # The agent's, at a start or a prompt.
+
+
+class Start(RawEvent):
+    kind = Kind.START
+
+    def __init__(self, source: str = "") -> None:
+        self.source = source
+
+
+class Prompt(RawEvent):
+    """`origin` is the same in every copy of it, where a client copies sessions."""
+
+    kind = Kind.PROMPT
+
+    def __init__(self, text: str, origin: str = "") -> None:
+        self.text, self.origin = text, origin
+
+
+class Answer(RawEvent):
+    """The end of a turn, with the agent's final answer if it is known."""
+
+    kind = Kind.ANSWER
+
+    def __init__(self, text: str = "") -> None:
+        self.text = text
+
+
+class Edit(RawEvent):
+    kind = Kind.EDIT
+
+    def __init__(self, paths: Sequence[str]) -> None:
+        self.paths = paths
+
+
+class Command(RawEvent):
+    kind = Kind.COMMAND
+
+    def __init__(self, command: str, output: str = "", exit_code: int | None = None) -> None:
+        self.command, self.output, self.exit_code = command, output, exit_code
+
+
+class Todos(RawEvent):
+    """The agent's whole list, as (text, status)."""
+
+    kind = Kind.TODOS
+
+    def __init__(self, todos: Sequence[tuple[str, str]]) -> None:
+        self.todos = todos
+
+
+class Todo(RawEvent):
+    """A change to the task with an id. What is left empty has not changed."""
+
+    kind = Kind.TODO
+
+    def __init__(self, task: str, text: str, status: str) -> None:
+        self.task, self.text, self.status = task, text, status
+
+
+class Memo(RawEvent):
+    """What someone gave to the `note` command."""
+
+    kind = Kind.NOTE
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Compact(RawEvent):
+    kind = Kind.COMPACT
+
+
+class End(RawEvent):
+    kind = Kind.END
+
+
+class Commit(RawEvent):
+    kind = Kind.COMMIT
+
+    def __init__(self, commit: str, subject: str, paths: Sequence[str], backup: bool) -> None:
+        self.commit, self.subject, self.paths, self.backup = commit, subject, paths, backup
+
+
+class Merge(RawEvent):
+    """The branch `old` was merged into the event's own."""
+
+    kind = Kind.MERGE
+
+    def __init__(self, old: str) -> None:
+        self.old = old
+
+
+class Switch(RawEvent):
+    """From the branch `old` to the event's own."""
+
+    kind = Kind.SWITCH
+
+    def __init__(self, old: str) -> None:
+        self.old = old
+
+
+class Rename(RawEvent):
+    kind = Kind.RENAME
+
+    def __init__(self, old: str, new: str) -> None:
+        self.old, self.new = old, new
+
+
+class Rewrite(RawEvent):
+    """The commit `old` became `new`, or was dropped if there is none."""
+
+    kind = Kind.REWRITE
+
+    def __init__(self, old: str, new: str, subject: str, paths: Sequence[str]) -> None:
+        self.old, self.new, self.subject, self.paths = old, new, subject, paths

@@ -1,0 +1,45 @@
+"""The state of capture and of the store, as `status` reports it."""
+
+from typing import Any
+
+from vault_tools import failures, runtimes
+from vault_tools.capture import journal
+from vault_tools.capture.caller import BY_HAND
+from vault_tools.errors import VaultError
+from vault_tools.install import agents, health
+from vault_tools.install.ledger import Ledger
+from vault_tools.memory import backlog, bypassed, profiles, store
+from vault_tools.vault import STORE, Vault
+
+
+def state(vault: Vault) -> dict[str, Any]:
+    ledger, problems = Ledger(vault), bypassed.warnings(vault)
+    sessions, pending, days, summary = 0, 0, 0, ""
+    try:
+        with store.opened(vault, reading=True) as catalog:
+            sessions = catalog.session_count()
+            (pending, days), summary = backlog.size(catalog), backlog.summary(catalog)
+            problems += [f"{STORE}/{path} is not used: {why}." for path, why in catalog.problems()]
+    except VaultError as error:
+        problems.append(f"{error}.")
+    problems += filter(None, (profiles.Profile(vault, n).problem for n in profiles.names(vault)))
+    problems = [*health.problems(vault, ledger), *problems]
+    return {
+        "ok": not problems,
+        "capture": "off" if vault.off else "on" if vault.settings.capture == "full" else "metadata",
+        "wiki": vault.wiki,
+        "agents": ledger.agents,
+        "sessions": sessions,
+        "last_events": dict.fromkeys([BY_HAND, *ledger.agents]) | journal.last_heard(vault),
+        "backlog": {"items": pending, "oldest_days": days, "summary": summary},
+        "failures": [{"time": time, "cause": cause} for time, cause in failures.recent(vault)],
+        "problems": problems,
+        "hints": _hints(vault, ledger),
+    }
+
+
+def _hints(vault: Vault, ledger: Ledger) -> list[str]:
+    unhooked = [runtimes.get(name) for name in agents.in_use(vault) if name not in ledger.agents]
+    if not ledger.agents and not unhooked:
+        return ["Only git is captured. Add an agent with `vault-memory init --agent NAME`."]
+    return [f"To capture {r.title} too: `vault-memory init --agent {r.name}`." for r in unhooked]

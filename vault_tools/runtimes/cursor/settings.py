@@ -1,0 +1,18 @@
+"""Cursor's project settings."""
+
+from vault_tools.runtimes.setup import HookEntries, Setup, handler
+
+MOMENTS = (
+    "sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "afterFileEdit",
+    "preCompact", "afterAgentResponse", "stop", "sessionEnd",
+)  # fmt: skip
+
+
+class Settings(Setup):
+    hooks_file = ".cursor/hooks.json"
+    mcp_file = ".cursor/mcp.json"
+    hooks_version = 1
+    signs = (".cursor", ".cursorrules")
+
+    def hooks(self, call: str) -> HookEntries:
+        return {name: [handler(call)] for name in MOMENTS}

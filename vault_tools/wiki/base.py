@@ -1,0 +1,19 @@
+"""An Obsidian Base that lists the promoted notes."""
+
+from vault_tools import files
+from vault_tools.errors import VaultError
+from vault_tools.vault import Vault
+
+
+def write(vault: Vault) -> str:
+    """Returns its path."""
+    path = vault.in_wiki("Promoted notes.base")
+    content = files.packaged("templates", "promoted.base").encode()
+
+    def ours(old: bytes) -> bytes:
+        if old and old != content:
+            raise VaultError(f"{path} exists and has been changed; it was left alone")
+        return content
+
+    files.update(vault.inside(path), ours, 0o666)
+    return path
