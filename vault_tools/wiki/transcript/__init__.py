@@ -1,4 +1,9 @@
-"""Tell a raw conversation with an AI from a real note."""
+"""Tell a raw conversation with an AI from a real note.
+
+Six readers each know one way of writing a conversation down: `records`, `dialogue`, `terminal`,
+`unlabelled`, `markers` and `prompts`. Each looks for turns in a `Page`, asks `voice` what they
+sound like, and asks `turns` whether they are more than a quotation and fill the whole file.
+"""
 
 from vault_tools.wiki.transcript import dialogue, markers, prompts, records, terminal, unlabelled
 from vault_tools.wiki.transcript.page import Page
@@ -16,13 +21,13 @@ def find(text: str, suffix: str = ".md") -> Transcript | None:
         return _search(Page(text))
     # Moving a canvas would lose its layout and its other cards, so it is never whole.
     for cards in records.canvas_readings(text):
-        if found := _search(cards):
-            return found._replace(whole=False)
+        if transcript := _search(cards):
+            return transcript._replace(whole=False)
     return _search(Page(text)) if '"nodes"' not in text else None
 
 
 def _search(page: Page) -> Transcript | None:
     # Messages quote other conversations, so the one that starts first is the outermost.
-    found = (reader.find(page) for reader in (records, dialogue, terminal, unlabelled))
-    first = min(filter(None, found), key=lambda each: (each.line, not each.whole), default=None)
+    readings = (reader.find(page) for reader in (records, dialogue, terminal, unlabelled))
+    first = min(filter(None, readings), key=lambda each: (each.line, not each.whole), default=None)
     return first or markers.find(page) or prompts.find(page)

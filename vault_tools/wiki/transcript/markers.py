@@ -9,115 +9,146 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from vault_tools.wiki.transcript import dialogue, voice
-from vault_tools.wiki.transcript.cast import Cast, Doubt
+from vault_tools.wiki.transcript.cast import Cast, Doubt, TurnStart
 from vault_tools.wiki.transcript.page import Line, Page
 from vault_tools.wiki.transcript.screen import may_have_markers
-from vault_tools.wiki.transcript.speakers import Label, read_label, vocabulary
+from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, Label, read_label, vocabulary
 from vault_tools.wiki.transcript.turns import Transcript
 
-Key = tuple[str, ...]
-Marked = tuple[Key, list[int]]  # A line start, and the lines that have it.
+Marker = tuple[str, ...]  # the tokens that a line starts with
+
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[^\w\s]+|_+")
 _END = "\n"  # A name alone on its line is a marker too.
-_HEAD = 100
+_HEAD = 100  # characters of a line that may hold its marker
 _MOST_TOKENS = 22
 _MOST_MARKERS = 8
+_LONGEST_PROMPT = 40  # lines
 
 
 def find(page: Page) -> Transcript | None:
     if not may_have_markers(page):
         return None
-    found = (dialogue.search(page, cast, doubt) for cast, doubt in _casts(page))
-    return next(filter(None, found), None)
+    transcripts = (dialogue.search(page, cast, doubt) for cast, doubt in _casts(page))
+    return next(filter(None, transcripts), None)
+
+
+def _casts(page: Page) -> Iterator[tuple[Cast, Doubt]]:
+    lines, tokens = page.lines, [_tokens(line) for line in page.lines]
+    recurring = _recurring_machine_markers(lines, tokens)
+    if len({marker[-1] for marker, _ in recurring if vocabulary().get(marker[-1]) == "ai"}) > 2:
+        return  # A comparison of products.
+    for machine, replies in recurring[:_MOST_MARKERS]:
+        person, prompts = _partner(tokens, machine, replies)
+        if not person:  # Some plugins mark only the replies.
+            prompts = [at - 1 for at in replies if at > page.body]
+        elif _are_known_labels(lines[prompts[0]], lines[replies[0]]):
+            continue  # `dialogue` has judged them.
+        asking = [TurnStart(at, _label(lines[at], person), True) for at in prompts]
+        if _sound_like_prompts(lines, asking, person, len(replies)):
+            answering = [TurnStart(at, _label(lines[at], machine), False) for at in replies]
+            surely_ai = vocabulary().get(machine[-1]) == "ai" or "🤖" in machine[-1]
+            yield sorted(asking + answering), Doubt.SOME if surely_ai else Doubt.MORE
 
 
 def _tokens(line: Line) -> list[str]:
-    found = _TOKEN.findall(line.plain[:_HEAD])[:_MOST_TOKENS]
-    return (
-        [">"] * line.quoted
-        + ["0" if token.isdecimal() else token for token in found]
-        + [_END] * (len(line.plain) < 40)
-    )
+    """The words and marks that a line starts with. All numbers read the same."""
+    tokens = _TOKEN.findall(line.plain[:_HEAD])[:_MOST_TOKENS]
+    tokens = ["0" if token.isdecimal() else token for token in tokens]
+    if line.quoted:
+        tokens.insert(0, ">")
+    if len(line.plain) < 40:
+        tokens.append(_END)
+    return tokens
 
 
-def _machine_marker(tokens: list[str]) -> Key:
+def _recurring_machine_markers(
+    lines: list[Line], tokens: list[list[str]]
+) -> list[tuple[Marker, list[int]]]:
+    """Each marker that names a machine more than once in a block, with the lines that have it."""
+    places: dict[tuple[int, Marker], list[int]] = defaultdict(list)
+    for at, line in enumerate(lines):
+        marker = _machine_marker(tokens[at])
+        if marker and marker[0] not in ("-", "*", "|", '"'):
+            # Admonitions give each turn a fence of its own, with the speaker as its title.
+            block = 0 if marker[0] == "title" else line.block
+            places[block, marker].append(at)
+    return [(marker, each) for (_, marker), each in places.items() if len(each) > 1]
+
+
+def _machine_marker(tokens: list[str]) -> Marker:
     """The start of a line as far as a machine's name, if little but marks stands around it."""
     kinds, strangers = vocabulary(), 0
     for index, token in enumerate(tokens):
-        if kinds.get(token) in ("ai", "helper") or "🤖" in token:
+        if kinds.get(token) in MACHINE_KINDS or "🤖" in token:
             after = [t for t in tokens[index + 1 : index + 4] if kinds.get(t) != "filler"]
             closed = not after or not all(t.isalpha() for t in after[:2])
-            mentioned = index and tokens[index - 1].endswith(("@", "`", "/", "."))
-            ends = after[:1] in (["'"], ["."], ["`"], ["/"], ["="])
-            return tuple(tokens[: index + 1]) if closed and not mentioned and not ends else ()
-        strangers += token.isalpha() and token not in kinds
+            mentioned = index > 0 and tokens[index - 1].endswith(("@", "`", "/", "."))
+            in_prose_or_code = after[:1] in (["'"], ["."], ["`"], ["/"], ["="])
+            if mentioned or in_prose_or_code or not closed:
+                return ()
+            return tuple(tokens[: index + 1])
+        if token.isalpha() and token not in kinds:
+            strangers += 1
         if strangers > 3:
             break
     return ()
 
 
-def _casts(page: Page) -> Iterator[tuple[Cast, Doubt]]:
-    lines, tokens = page.lines, [_tokens(line) for line in page.lines]
-    markers: dict[tuple[int, Key], list[int]] = defaultdict(list)
-    for at, each in enumerate(tokens):
-        if (key := _machine_marker(each)) and key[0] not in ("-", "*", "|", '"'):
-            markers[lines[at].block * (key[0] != "title"), key].append(at)
-    recurring = [(key, places) for (_, key), places in markers.items() if len(places) > 1]
-    if len({key[-1] for key, _ in recurring if vocabulary().get(key[-1]) == "ai"}) > 2:
-        return  # A comparison of products.
-    for key, places in recurring[:_MOST_MARKERS]:
-        partner = _partner(tokens, (key, places))
-        labels = (
-            [read_label(lines[at].text) for at in (partner[1][0], places[0])] if partner else []
-        )
-        if labels and all(labels) and labels[1] and labels[1].kind != "name":
-            continue  # Labels that are known, and have been judged.
-        # Some plugins mark only the replies.
-        start, asking = partner or ((), [at - 1 for at in places if at > page.body])
-        people = [(at, _label(lines[at], start), True) for at in asking]
-        said = [dialogue.opening_words(label, lines[at + 1 : at + 4]) for at, label, _ in people]
-        hasty = sum(map(voice.is_hasty, said))
-        spoken = sum(voice.is_hasty(words) or voice.asks(words.lower()) for words in said)
-        named = (any(map(str.isalpha, start)) and start[0][0] != "#") or not "".join(
-            start
-        ).isascii()
-        if spoken * 3 >= len(places) * 2 and (named or hasty * 2 >= len(places) > 2):
-            machines = [(at, _label(lines[at], key), False) for at in places]
-            sure = vocabulary().get(key[-1]) == "ai" or "🤖" in key[-1]
-            yield sorted(people + machines), Doubt.SOME if sure else Doubt.MORE
-
-
-def _partner(tokens: list[list[str]], machine: Marked) -> Marked | None:
-    """The wordiest line start that comes once before each of the machine's turns."""
-    own, places = machine
-    gaps = [range(max(start + 1, end - 40), end) for start, end in pairwise([-1, *places])]
-    seen: dict[Key, list[int]] = defaultdict(list)
+def _partner(
+    tokens: list[list[str]], machine: Marker, replies: list[int]
+) -> tuple[Marker, list[int]]:
+    """The wordiest line start that comes once before each reply, if any, and its lines."""
+    gaps = [
+        range(max(previous + 1, reply - _LONGEST_PROMPT), reply)
+        for previous, reply in pairwise([-1, *replies])
+    ]
+    places: dict[Marker, list[int]] = defaultdict(list)
     for gap in gaps:
         for at in gap:
             for size in range(1, len(tokens[at]) + 1):
-                seen[tuple(tokens[at][:size])].append(at)
+                places[tuple(tokens[at][:size])].append(at)
     shared = [
-        key
-        for key, found in seen.items()
-        if len(found) == len(gaps) and all(at in gap for at, gap in zip(found, gaps, strict=True))
-        if _is_marker(key) and key[: len(own)] != own
+        marker
+        for marker, each in places.items()
+        if len(each) == len(gaps) and all(at in gap for at, gap in zip(each, gaps, strict=True))
+        if _could_mark_person(marker) and marker[: len(machine)] != machine
     ]
-    best = max(
-        shared, key=lambda key: (sum(map(str.isalpha, key)), seen[key], len(key)), default=None
-    )
-    return (best, seen[best]) if best else None
+    if not shared:
+        return (), []
+    best = max(shared, key=lambda each: (sum(map(str.isalpha, each)), places[each], len(each)))
+    return best, places[best]
 
 
-def _is_marker(key: Key) -> bool:
-    words = [token for token in key if token.isalpha()]
-    machine = any(vocabulary().get(word) in ("ai", "helper") for word in words[:1])
-    ruled = key[0].startswith(("`", "~~~", "===", "|", "-", "*", "<!", "</")) and not words
-    ruled = ruled or (key[0].startswith(("```", "~~~")) and words[:1] != ["ad"])
-    return not ruled and not machine and len(words) <= 4 and not key[-1].isalpha()
+def _could_mark_person(marker: Marker) -> bool:
+    words = [token for token in marker if token.isalpha()]
+    if len(words) > 4 or marker[-1].isalpha():
+        return False
+    if not words:
+        return not marker[0].startswith(("`", "~~~", "===", "|", "-", "*", "<!", "</"))
+    opens_code = marker[0].startswith(("```", "~~~")) and words[0] != "ad"
+    return not opens_code and vocabulary().get(words[0]) not in MACHINE_KINDS
 
 
-def _label(line: Line, key: Key) -> Label:
-    marks = list(_TOKEN.finditer(line.text[:_HEAD]))[: max(len(key) - line.quoted, 0)]
-    rest = line.text[marks[-1].end() if marks else 0 :].lstrip(" |:*")
-    name = " ".join(token for token in key if token.isalpha()) or "".join(key)
-    return Label("name", name, rest if len(rest.split()) > 2 else "", False)
+def _are_known_labels(prompt: Line, reply: Line) -> bool:
+    machine = read_label(reply.text)
+    return machine is not None and machine.kind != "name" and read_label(prompt.text) is not None
+
+
+def _sound_like_prompts(lines: list[Line], starts: Cast, marker: Marker, replies: int) -> bool:
+    """Whether most replies follow a request. With no name or icon, half must be typed in haste."""
+    openings = [dialogue.opening_words(label, lines[at + 1 : at + 4]) for at, label, _ in starts]
+    requests = sum(voice.is_hasty(words) or voice.asks(words.lower()) for words in openings)
+    if requests * 3 < replies * 2:
+        return False
+    has_name = any(map(str.isalpha, marker)) and not marker[0].startswith("#")
+    has_icon = not "".join(marker).isascii()
+    mostly_hasty = replies > 2 and sum(map(voice.is_hasty, openings)) * 2 >= replies
+    return has_name or has_icon or mostly_hasty
+
+
+def _label(line: Line, marker: Marker) -> Label:
+    in_text = marker[1:] if line.quoted else marker  # A line's text has no quote mark.
+    tokens = list(_TOKEN.finditer(line.text[:_HEAD]))[: len(in_text)]
+    rest = line.text[tokens[-1].end() if tokens else 0 :].lstrip(" |:*")
+    name = " ".join(token for token in marker if token.isalpha()) or "".join(marker)
+    return Label("name", name, rest if len(rest.split()) > 2 else "", sure=False)

@@ -19,9 +19,9 @@ _HTML_BLOCK = re.compile(r"(?=<(?:div|p|h\d|section|article|li|br|d[td]|tr)\b)|(
 class Line(NamedTuple):
     number: int
     text: str  # without quote marks in front
-    plain: str  # the same, folded
+    plain: str  # the same, in its plain form
     quoted: bool
-    block: int  # 0 in the body; each fence, comment and frontmatter has its own number
+    block: int  # 0, FRONTMATTER, or 1 + the index of the line that opens its fence or comment
 
 
 FRONTMATTER = -1
@@ -31,7 +31,7 @@ def drop_accents(text: str) -> str:
     return _ACCENTED.sub("", text)
 
 
-def fold(text: str) -> str:
+def plain_form(text: str) -> str:
     """Lower the case of composed text and drop its accented letters."""
     return text.lower() if text.isascii() else drop_accents(text).lower().replace("’", "'")
 
@@ -44,7 +44,7 @@ class Page:
         if not text.isascii():
             text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
         self.text = text
-        self.plain = fold(text)
+        self.plain = plain_form(text)
         self._numbers = numbers
 
     @cached_property
@@ -73,7 +73,7 @@ class Page:
                 # People paste replies that hold fences into a fence of the same length.
                 depth += 1 if fence[2] else -1
                 closes = not depth
-            lines.append(Line(number, text, fold(text), raw[0] == ">", block))
+            lines.append(Line(number, text, plain_form(text), raw[0] == ">", block))
             if closes:
                 block = 0
         return lines

@@ -5,11 +5,25 @@ from functools import cache, lru_cache
 
 from vault_tools.wiki.transcript import voice
 from vault_tools.wiki.transcript.page import Page
-from vault_tools.wiki.transcript.speakers import read_label, vocabulary
+from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, read_label, vocabulary
 
+# A translation table that keeps a-z and line ends, and turns every other byte into a space.
 _LETTERS = bytes(byte if 97 <= byte <= 122 or byte == 10 else 32 for byte in range(256))
 # Names of machines that are no proof in a label, but are when a page mentions them.
-_SIGNS = {"claude", "gemini", "llama", "mistral", "gemma", "pplx", "sgpt", "gptel", "inst"}
+_MODEL_NAMES = {"claude", "gemini", "llama", "mistral", "gemma", "pplx", "sgpt", "gptel", "inst"}
+# One of these is in any line that announces a chat.
+_CHAT_HINTS = (
+    "/",
+    "chat",
+    "conversation",
+    "session",
+    "discussion",
+    "change",
+    "export",
+    "mod",
+    "engine",
+    "llm",
+)
 _PERSON = re.compile(r"\n\W{0,9}(?:user|you|human|utilisateur|vous)(?: input)?\W{0,4}[:\n]")
 _HASTY = re.compile(
     r"\n(?:\n|[#>*❯›»]+ ?|\[INST\] |(?<=[.`]\n))"
@@ -19,48 +33,41 @@ _HASTY = re.compile(
 
 @cache
 def _machine_words() -> tuple[set[bytes], re.Pattern[str]]:
-    words = [word for word, kind in vocabulary().items() if kind in ("ai", "helper")]
+    """The names of machines: a set of those in ASCII, and a pattern for the others."""
+    words = [word for word, kind in vocabulary().items() if kind in MACHINE_KINDS]
     latin = {word.encode() for word in (*words, "response", "rponse", "chat") if word.isascii()}
     return latin, re.compile("|".join(word for word in (*words, "🤖") if not word.isascii()))
 
 
 @lru_cache(maxsize=1)
 def _mentions(plain: str) -> list[tuple[str, str]]:
-    """The lines of folded text that name a machine, each with the first such name."""
+    """The lines of plain text that name a machine, each with the first such name."""
     latin, other = _machine_words()
     letters = plain.encode(errors="replace").translate(_LETTERS)
     named = latin.intersection(letters.split())
     foreign = not plain.isascii() and other.search(plain) is not None
-    found = []
-    lines = zip(plain.split("\n"), letters.split(b"\n"), strict=True) if named or foreign else ()
-    for line, words in lines:
-        if not named.isdisjoint(each := words.split()):
-            found.append((line, next(word for word in each if word in named).decode()))
+    if not named and not foreign:
+        return []
+    mentions = []
+    for line, line_letters in zip(plain.split("\n"), letters.split(b"\n"), strict=True):
+        words = line_letters.split()
+        if not named.isdisjoint(words):
+            mentions.append((line, next(word for word in words if word in named).decode()))
         elif foreign and (match := other.search(line)):
-            found.append((line, match[0]))
-    return found
+            mentions.append((line, match[0]))
+    return mentions
 
 
 @lru_cache(maxsize=1)
 def announces_chat(plain: str) -> bool:
-    signs = (
-        "/",
-        "chat",
-        "conversation",
-        "session",
-        "discussion",
-        "change",
-        "export",
-        "mod",
-        "engine",
-        "llm",
-    )
     lines = (line[:300] for line, _ in _mentions(plain)[:25])
-    return any(voice.names_chat(line) for line in lines if any(sign in line for sign in signs))
+    return any(
+        voice.names_chat(line) for line in lines if any(hint in line for hint in _CHAT_HINTS)
+    )
 
 
 def may_have_speakers(plain: str) -> bool:
-    """Whether folded text labels lines as a machine's or a user's, or sounds like a chat."""
+    """Whether plain text labels lines as a machine's or a user's, or sounds like a chat."""
     for line, name in _mentions(plain):
         line = " ".join(line.split()).lstrip("> ")
         label = read_label(line) if line.find(name) < 100 else None
@@ -84,10 +91,10 @@ def may_have_prompts(page: Page) -> bool:
 
 
 def names_machine(plain: str) -> bool:
-    """Whether folded text holds a name that means a machine and little else."""
+    """Whether plain text holds a name that means a machine and little else."""
     words = set(plain.encode(errors="replace").translate(_LETTERS).decode().split())
     return (
         "🤖" in plain
-        or bool(words & _SIGNS)
+        or bool(words & _MODEL_NAMES)
         or any(vocabulary()[word] == "ai" for word in words & vocabulary().keys())
     )

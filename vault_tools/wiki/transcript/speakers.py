@@ -6,7 +6,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from vault_tools.wiki.transcript.page import fold
+from vault_tools.wiki.transcript.page import plain_form
+
+MACHINE_KINDS = ("ai", "helper")
 
 _WORD = re.compile(r"[a-z]+|[^\W\d_a-z]+")
 _ROLE_FIELD = re.compile(
@@ -25,9 +27,14 @@ _NOISE = re.compile(
     r"<[/a-zA-Z][^<>]*>|\([^()]*\)|\d{1,2}:\d\d(?::\d\d)?|\[[\d ][^\[\]]*\d[^\[\]]*\]"
 )
 _LEAD = re.compile(r"(?:[\W\d_]++|(?<=\d)[tz](?![a-z])|[ap]m\b)*+", re.IGNORECASE)
-_END = re.compile(r"[:：】]|\*\*|__|\]|>|, (?:on|at|le) (?=\d)| [-–—·|•/@] | ?[❯›»→]")
-_STAMP = re.compile(r"\W*+\d{1,4}[-/.]\d\d?[-/.](?:[\W\dtz_]|[ap]m|at|utc)*+", re.IGNORECASE)
-_SENTENCE = re.compile(r"[,;!?=，。？\"`\[]|\.$")
+_NAME_END = re.compile(r"[:：】]|\*\*|__|\]|>|, (?:on|at|le) (?=\d)| [-–—·|•/@] | ?[❯›»→]")
+_TIMESTAMP = re.compile(r"\W*+\d{1,4}[-/.]\d\d?[-/.](?:[\W\dtz_]|[ap]m|at|utc)*+", re.IGNORECASE)
+_SENTENCE_MARK = re.compile(r"[,;!?=，。？\"`\[]|\.$")
+
+
+class Speaker(NamedTuple):
+    kind: str  # a kind from speakers.txt, "name", or "" for words that name nobody
+    speaks: bool = False  # the name comes with a verb, as in "You said"
 
 
 class Label(NamedTuple):
@@ -40,14 +47,14 @@ class Label(NamedTuple):
 
 @cache
 def vocabulary() -> dict[str, str]:
-    """Map each folded word to its kind."""
+    """Map the plain form of each word to its kind."""
     kinds: dict[str, str] = {}
     for line in Path(__file__).with_name("speakers.txt").read_text("utf-8").splitlines():
         if line and not line.startswith("#"):
             kind, *words = line.split()
             for word in words:
                 bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
-                kinds[fold(word)] = kinds[fold(bare)] = kind
+                kinds[plain_form(word)] = kinds[plain_form(bare)] = kind
     return kinds
 
 
@@ -59,30 +66,29 @@ def _unspaced_words() -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=4096)
-def classify(name: str) -> tuple[str, bool]:
-    """Return the kind of speaker ("" for none), and whether the label says that it speaks."""
-    words = _WORD.findall(_unspaced_words().sub(r" \g<0> ", fold(name)))
+def classify(name: str) -> Speaker:
+    words = _WORD.findall(_unspaced_words().sub(r" \g<0> ", plain_form(name)))
     kinds = [vocabulary().get(word, "name") for word in words]
-    said = "said" in kinds
+    speaks = "said" in kinds
     if words == ["le", "chat"]:
-        return "helper", False
+        return Speaker("helper")
     if not 0 < len(words) <= 7:
-        return "", False
+        return Speaker("")
     if kinds == ["name", "reply"] and len(words[1]) > 4:
-        return "reply", False  # "Planner Response"
+        return Speaker("reply")  # "Planner Response"
     if "name" in kinds:
-        return ("name" if kinds.count("name") <= 3 and len(words) <= 4 else ""), False
+        return Speaker("name" if kinds.count("name") <= 3 and len(words) <= 4 else "")
     if "aside" in kinds:
-        return "aside", False
+        return Speaker("aside")
     if "helper" in kinds and "user" not in kinds:
         # "Claude 3.5", "Claude Code" and "AI Assistant" are not people.
         versioned = re.search(r"(?i)(claude|gemini|llama|mistral)[ -](\d|code|cli)", name)
         if "ai" in kinds or versioned or kinds.count("helper") > 1:
-            return "ai", said
+            return Speaker("ai", speaks)
     for kind in ("user", "ai", "helper", "prompt", "question", "reply"):
         if kind in kinds:
-            return kind, said
-    return "", False
+            return Speaker(kind, speaks)
+    return Speaker("")
 
 
 def read_label(line: str) -> Label | None:
@@ -90,60 +96,61 @@ def read_label(line: str) -> Label | None:
     head, overflow = line[:240], line[240:]
     if field := _ROLE_FIELD.match(head):
         name = field[field.lastindex or 1]
-        kind = {"sent": "user", "received": "helper"}.get(name.lower()) or classify(name)[0]
+        kind = {"sent": "user", "received": "helper"}.get(name.lower()) or classify(name).kind
         if kind in ("user", "ai", "helper", "aside"):
-            return Label(kind, name, line[field.end() :], "::" in field[0])
+            return Label(kind, name, line[field.end() :], sure="::" in field[0])
     if callout := _CALLOUT.match(head):
-        titled = _marked_label(head[callout.end() :], overflow, marked=True)
-        kind = classify(callout[1])[0]
+        titled = _name_label(head[callout.end() :], overflow, marked=True)
+        kind = classify(callout[1]).kind
         if titled and (titled.kind != "name" or kind in ("name", "question", "")):
             return titled
-        return Label(kind, callout[1], line[callout.end() :], False) if kind else None
-    label = _marked_label(head, overflow, marked=False)
+        return Label(kind, callout[1], line[callout.end() :], sure=False) if kind else None
+    label = _name_label(head, overflow, marked=not head[:1].isalnum())
     if (not label or label.kind == "name") and (icon := _ICON.match(head)):
         said = label.said if label else line[icon.end() :]
-        return Label("helper" if icon[1] == "🤖" else "user", icon[1], said, False)
+        return Label("helper" if icon[1] == "🤖" else "user", icon[1], said, sure=False)
     return label
 
 
-def _marked_label(head: str, overflow: str, marked: bool, outer: bool = True) -> Label | None:
-    marked = marked or not head[:1].isalnum()
-    lead = _LEAD.match(text := _NOISE.sub(" ", head))
-    start = lead.end() if lead else 0
-    prefix, text = text[:start], text[start:]
-    if (
-        ("[[" in prefix and "]]:" not in text[:40])
-        or "[ ]" in prefix
-        or "`" in prefix
-        or text.count("|") > 2
-    ):
+def _name_label(head: str, overflow: str, *, marked: bool, nested: bool = False) -> Label | None:
+    """Read a name and what follows it. A `marked` name has markup before it."""
+    text = _NOISE.sub(" ", head)
+    lead = _LEAD.match(text)
+    prefix = lead[0] if lead else ""
+    text = text[len(prefix) :]
+    if _is_link_task_code_or_table(prefix, text):
         return None
-    end = _END.search(text, 0, 70)
+    end = _NAME_END.search(text, 0, 70)
     name, rest = (text[: end.start()], text[end.end() :]) if end else (text, "")
     name = name.strip(" *_-=#%─\ufffd")
-    if (
-        len(name) > 60
-        or name.count("\ufffd") > 2
-        or _SENTENCE.search(name)
-        or rest.startswith("//")
-    ):
+    if not _could_be_name(name) or rest.startswith("//"):
         return None
-    kind, said = classify(name)
-    if (
-        outer
-        and not kind
-        and end
-        and _WORD.search(name)
-        and (label := _marked_label(rest, overflow, True, False))
-    ):
-        # "Turn 3: Assistant"
-        return label if label.kind != "name" else None
-    if not kind or (not end and prefix.strip() in ("-", "+")):
+    kind, speaks = classify(name)
+    if not kind:
+        if nested or not end or not _WORD.search(name):
+            return None
+        inner = _name_label(rest, overflow, marked=True, nested=True)  # "Turn 3: Assistant"
+        return inner if inner and inner.kind != "name" else None
+    # Alone on its line, a bullet is only an item of a list, and an unknown name only a word.
+    if not end and (prefix.strip() in ("-", "+") or (kind == "name" and not marked)):
         return None
-    if kind == "name" and not end and not marked:
-        return None
-    rest = rest.lstrip(" *_:]")
-    if not rest.strip(" -=#%>|*_)/\ufffd") or (marked and _STAMP.fullmatch(rest)):
-        rest = ""
+    said = _words_after_name(rest, marked)
     shape = "".join(sorted(set(prefix) & set("#*_["))) + (":" if end and not marked else "")
-    return Label(kind, " ".join(name.split()), rest + overflow, said and not rest, shape)
+    return Label(kind, " ".join(name.split()), said + overflow, speaks and not said, shape)
+
+
+def _is_link_task_code_or_table(prefix: str, text: str) -> bool:
+    link = "[[" in prefix and "]]:" not in text[:40]
+    return link or "[ ]" in prefix or "`" in prefix or text.count("|") > 2
+
+
+def _could_be_name(text: str) -> bool:
+    return len(text) <= 60 and text.count("\ufffd") <= 2 and not _SENTENCE_MARK.search(text)
+
+
+def _words_after_name(rest: str, marked: bool) -> str:
+    """The rest of a label's line, unless it is only markup or a time."""
+    rest = rest.lstrip(" *_:]")
+    if not rest.strip(" -=#%>|*_)/\ufffd") or (marked and _TIMESTAMP.fullmatch(rest)):
+        return ""
+    return rest

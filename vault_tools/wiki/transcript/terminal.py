@@ -24,6 +24,8 @@ _BANNER = re.compile(
     r"|aider chat started at|ollama run "
 )
 
+_Mark = tuple[int, str, bool]  # the index of a line, its glyph, and whether it is the person's
+
 
 def find(page: Page) -> Transcript | None:
     if not any(hint in page.plain for hint in _HINTS):
@@ -32,27 +34,39 @@ def find(page: Page) -> Transcript | None:
     for index, line in enumerate(page.lines):
         blocks[line.block].append(index)
     for indexes in blocks.values():
-        if len(indexes) > 1 and (run := _glyph_turns(page, indexes) or _repl_turns(page, indexes)):
-            at = run[0].at
-            banner = next((i for i in indexes[:15] if _BANNER.search(page.lines[i].plain)), at)
-            opens = turns.opens_page(page, min(at, banner)) and at - banner < 60
-            whole = opens and turns.closes_page(page, run)
-            length = sum(turns.size(turn.speech) for turn in run)
-            if turns.is_trifling(page, at, length):
-                continue
-            example = turns.is_example(page, min(at, banner))
-            count = max(turns.switches(run), len(run) // 2) + 2 * (banner < at)
-            if (whole and not example) or turns.long_enough(count, length, example):
-                return turns.report(page, run, whole)
+        if len(indexes) < 2:
+            continue
+        run = _glyph_turns(page, indexes) or _repl_turns(page, indexes)
+        if run and (transcript := _judge(page, run, _banner(page, indexes))):
+            return transcript
+    return None
+
+
+def _banner(page: Page, indexes: list[int]) -> int | None:
+    """The line near the top of a block where an agent's program announces itself."""
+    return next((index for index in indexes[:15] if _BANNER.search(page.lines[index].plain)), None)
+
+
+def _judge(page: Page, run: list[Turn], banner: int | None) -> Transcript | None:
+    at, length = run[0].at, turns.total_size(run)
+    if turns.is_trifling(page, at, length):
+        return None
+    start, count = at, max(turns.switches(run), len(run) // 2)
+    if banner is not None and banner < at:
+        start = banner
+        count += 2  # A banner says as much as one more exchange.
+    whole = at - start < 60 and turns.opens_page(page, start) and turns.closes_page(page, run)
+    example = turns.is_example(page, start)
+    if (whole and not example) or turns.long_enough(count, length, example):
+        return turns.report(page, run, whole)
     return None
 
 
 def _glyph_turns(page: Page, indexes: list[int]) -> list[Turn]:
-    marks: list[tuple[int, str, bool]] = []
-    tools = 0
+    """Read sessions in which one glyph opens each prompt, and another each reply."""
+    marks: list[_Mark] = []
     for index in indexes:
         line = page.lines[index]
-        tools += _TOOL.match(line.plain) is not None
         if reply := _REPLY.match(line.text):
             marks.append((index, reply[1], False))
         elif prompt := _PROMPT.match(line.text):
@@ -60,23 +74,25 @@ def _glyph_turns(page: Page, indexes: list[int]) -> list[Turn]:
         elif line.quoted:
             marks.append((index, ">", True))
     run = _turns(page, marks, indexes)
-    glyphs = {turn.name for turn in run}
-    if not glyphs & set("⏺●✦•"):
-        return []
+    replied = any(not turn.person for turn in run)
+    return run if replied and _is_agent_session(page, run, indexes) else []
+
+
+def _is_agent_session(page: Page, run: list[Turn], indexes: list[int]) -> bool:
+    lines = [page.lines[index] for index in indexes]
+    tool_calls = sum(_TOOL.match(line.plain) is not None for line in lines)
+    if tool_calls >= 2 and any(line.text[0] in "⎿└│" for line in lines):
+        return True
     prompts = [turn for turn in run if turn.person]
-    replies = [turn for turn in run if not turn.person]
     asking = sum(voice.asks(turn.speech[:300]) for turn in prompts)
-    if tools >= 2 and any(page.lines[i].text[0] in "⎿└│" for i in indexes):
-        return run
     if not asking:
-        return []
-    if tools or any(_BANNER.search(page.lines[i].plain) for i in indexes[:15]):
-        return run
-    # These glyphs are also bullets under a quotation, but bullets come in lists.
-    count = turns.switches(run)
-    if "⏺" in glyphs or (count >= 4 and len(replies) <= count and glyphs != {">", "•"}):
-        return run if "⏺" in glyphs or asking * 2 > len(prompts) else []
-    return []
+        return False
+    glyphs = {turn.name for turn in run}
+    if tool_calls or "⏺" in glyphs or _banner(page, indexes) is not None:
+        return True
+    # The other glyphs are also bullets under a quotation, but bullets come in lists.
+    count, replies = turns.switches(run), len(run) - len(prompts)
+    return count >= 4 and replies <= count and glyphs != {">", "•"} and asking * 2 > len(prompts)
 
 
 def _repl_turns(page: Page, indexes: list[int]) -> list[Turn]:
@@ -98,7 +114,7 @@ def _is_request(line: Line) -> bool:
     return line.quoted and voice.asks(line.plain[:300])
 
 
-def _turns(page: Page, marks: list[tuple[int, str, bool]], indexes: list[int]) -> list[Turn]:
+def _turns(page: Page, marks: list[_Mark], indexes: list[int]) -> list[Turn]:
     stop = indexes[-1] + 1 if page.lines[indexes[0]].block else len(page.lines)
     return [
         Turn(at, end, name, person, "\n".join(line.plain for line in page.lines[at:end]))

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from vault_tools.wiki.transcript import voice
 from vault_tools.wiki.transcript.page import FRONTMATTER, Line, Page
 
+OPENING = 600  # characters of a turn that are enough to tell its voice
+LONGEST_QUOTATION = 1200  # bytes
 _SHORTEST = 150  # bytes
 _LONGEST_HEADER = 300  # lines, since it may hold a table of contents
 _WIKI_LINK = re.compile(r"\[\[\w[^\[\]]*+\]\]")
 _HEADING = re.compile(r"#{1,6} ")
 _FIELD = re.compile(r"[-*_ ]{0,4}[^\s:][^:]{0,24}:\W{0,3} ?\S")
+# Lines that nobody wrote as prose: rules, tags, tables of contents and an exporter's notices.
 _FURNITURE = re.compile(
     r"[\W\d_]*+$|(?:<[^<>]*+> ?)++$|<title>|<sub>|<!--|```|~~~|[│╭╰]|\w{1,30} = |!\[|[-*] `"
     r"|(?:[-*]|\d+\.) \[[^\[]*\]\(#|(?:messages|conversation|chat|transcript|history) ?:$"
@@ -32,13 +35,17 @@ class Turn(NamedTuple):
     end: int
     name: str
     person: bool
-    speech: str  # folded
+    speech: str  # in its plain form
     hasty: bool = False
 
 
 def size(text: str) -> int:
     """Measure in bytes, since a Chinese character says as much as three letters."""
     return len(text.encode(errors="replace"))
+
+
+def total_size(turns: Sequence[Turn]) -> int:
+    return sum(size(turn.speech) for turn in turns)
 
 
 def is_heading(line: Line) -> bool:
@@ -48,27 +55,31 @@ def is_heading(line: Line) -> bool:
 def switches(turns: Sequence[Turn]) -> int:
     """Count turns, taking several in a row from one side as one."""
     spoken = [turn.person for turn in turns if turn.speech]
-    return bool(spoken) + sum(a != b for a, b in pairwise(spoken))
+    return len(list(groupby(spoken)))
 
 
 def is_uneven(turns: Sequence[Turn]) -> bool:
     """Whether one side types in haste, and the other answers at length with no life of its own."""
     asked = [turn for turn in turns if turn.person and turn.speech]
     replies = [turn for turn in turns if not turn.person and turn.speech]
-    openings = [turn.speech[:600] for turn in replies]
+    openings = [turn.speech[:OPENING] for turn in replies]
     # An assistant says "my" too, in the letters that it drafts.
     personal = sum(map(voice.reminisces, openings)) - sum(map(voice.assists, openings))
     return (
         sum(turn.hasty for turn in asked) >= max(2, len(asked) / 2)
         and sum(turn.hasty for turn in replies) * 4 <= len(replies)
         and personal * 2 < len(replies)
-        and sum(size(turn.speech) for turn in replies) > 2 * sum(size(t.speech) for t in asked)
+        and total_size(replies) > 2 * total_size(asked)
     )
 
 
 def header(page: Page, at: int) -> str:
-    """The folded top of the page, as far as line `at`."""
+    """The top of the page in its plain form, as far as line `at`."""
     return "\n".join(line.plain[:300] for line in page.lines[: min(at, 40)])
+
+
+def fills_page(page: Page, turns: Sequence[Turn]) -> bool:
+    return opens_page(page, turns[0].at) and closes_page(page, turns)
 
 
 def opens_page(page: Page, at: int) -> bool:
@@ -92,19 +103,30 @@ def closes_page(page: Page, turns: Sequence[Turn]) -> bool:
     tail = [line for line in lines[last.at + 1 : last.end] if line.block in prose]
     if any(voice.comments(line.plain) for line in tail) or _ends_in_first_person(tail):
         return False
-    tail = [line for line in tail if not _FURNITURE.match(line.plain)]
-    inside = (line for turn in turns if not turn.person for line in lines[turn.at + 1 : turn.end])
-    if any(voice.annotates(line.plain) for line in inside if not line.block):
+    if _is_annotated(page, turns):
         return False
-    earlier = [line for turn in turns[:-1] for line in lines[turn.at + 1 : turn.end]]
+    tail = [line for line in tail if not _FURNITURE.match(line.plain)]
+    return _is_like_earlier_turns(page, turns, tail)
+
+
+def _is_annotated(page: Page, turns: Sequence[Turn]) -> bool:
+    """Whether a reader has written remarks into the replies."""
+    replies = (turn for turn in turns if not turn.person)
+    inside = (line for turn in replies for line in page.lines[turn.at + 1 : turn.end])
+    return any(voice.annotates(line.plain) for line in inside if not line.block)
+
+
+def _is_like_earlier_turns(page: Page, turns: Sequence[Turn], tail: Sequence[Line]) -> bool:
+    """Whether `tail`, the prose of the last turn, brings no new kind of markup or layout."""
+    last = turns[-1]
+    earlier = [line for turn in turns[:-1] for line in page.lines[turn.at + 1 : turn.end]]
     replies = [turn for turn in turns[:-1] if not turn.person]
     if _links(tail) and not _links(earlier):
         return False
+    has_heading = any(map(is_heading, tail))
     if not replies:
-        return (
-            not any(map(is_heading, tail)) or voice.assists(last.speech) or size(last.speech) > 2000
-        )
-    if any(map(is_heading, tail)) and not any(map(is_heading, earlier)):
+        return not has_heading or voice.assists(last.speech) or size(last.speech) > 2000
+    if has_heading and not any(map(is_heading, earlier)):
         return False
     # Where every reply took one line, a further line is not part of the last.
     return "\n" not in last.speech or not tail or any("\n" in turn.speech for turn in replies)
@@ -116,14 +138,14 @@ def _links(lines: Sequence[Line]) -> bool:
 
 def _ends_in_first_person(tail: Sequence[Line]) -> bool:
     """Whether the last lines, after the reply's first, tell what their writer did or thinks."""
-    return any(voice.recounts(line.plain[:600]) for line in tail[1:][-8:])
+    return any(voice.recounts(line.plain[:OPENING]) for line in tail[1:][-8:])
 
 
 def is_example(page: Page, at: int) -> bool:
     """Whether the lines that lead up to line `at` present it as an illustration."""
     before = [line for line in page.lines[max(0, at - 40) : at] if line.block != FRONTMATTER]
     lead = before[-3:]
-    level = 7
+    level = 7  # Add the heading of each section that the line is in.
     for line in reversed(before):
         if is_heading(line) and line.text.index(" ") < level:
             level = line.text.index(" ")
@@ -140,7 +162,9 @@ def long_enough(count: int, length: int, example: bool) -> bool:
     """Whether `count` turns of `length` bytes, inside other writing, exceed a short quotation."""
     if example:
         return (count >= 8 and length >= 1500) or (count >= 4 and length >= 4000)
-    return (count >= 6 and length >= _SHORTEST) or (count >= 4 and length >= 280) or length >= 1200
+    if count >= 6:
+        return length >= _SHORTEST
+    return length >= (280 if count >= 4 else LONGEST_QUOTATION)
 
 
 def report(page: Page, turns: Sequence[Turn], whole: bool) -> Transcript:
@@ -149,11 +173,15 @@ def report(page: Page, turns: Sequence[Turn], whole: bool) -> Transcript:
     if person and machine:
         what = f'{len(turns)} turns alternate between "{person}" and "{machine}"'
     else:
-        what = f'{len(turns)} turn{"s" * (len(turns) > 1)} marked "{person or machine}"'
+        noun = "turns" if len(turns) > 1 else "turn"
+        what = f'{len(turns)} {noun} marked "{person or machine}"'
     return cite(what, [page.lines[turn.at].number for turn in turns], whole)
 
 
 def cite(what: str, numbers: Sequence[int], whole: bool) -> Transcript:
     distinct = list(dict.fromkeys(numbers))
-    listed = ", ".join(map(str, distinct[:3])) + ", ..." * (len(distinct) > 3)
-    return Transcript(numbers[0], f"{what} (line{'s' * (len(distinct) > 1)} {listed})", whole)
+    listed = ", ".join(map(str, distinct[:3]))
+    if len(distinct) > 3:
+        listed += ", ..."
+    noun = "lines" if len(distinct) > 1 else "line"
+    return Transcript(numbers[0], f"{what} ({noun} {listed})", whole)

@@ -7,7 +7,8 @@ from vault_tools.wiki.transcript.page import Page
 from vault_tools.wiki.transcript.screen import announces_chat
 from vault_tools.wiki.transcript.turns import Transcript, Turn
 
-_BUTTONS = (
+# One of these is on any page that has enough controls.
+_HINTS = (
     "mistakes",
     "erreurs",
     "r2cdn",
@@ -36,6 +37,7 @@ def find(page: Page) -> Transcript | None:
 
 
 def _set_off_prompts(page: Page) -> Transcript | None:
+    """Find prompts set off as quotations or headings, under a header that announces a chat."""
     if not announces_chat(page.plain) or not voice.names_chat(turns.header(page, 25)):
         return None
     lines = page.lines
@@ -61,23 +63,24 @@ def _set_off_prompts(page: Page) -> Transcript | None:
         Turn(at, end, "", False, "\n".join(line.plain for line in lines[at:end]))
         for at, end in zip(prompts, ends, strict=True)
     ]
-    whole = turns.opens_page(page, prompts[0]) and turns.closes_page(page, run)
+    whole = turns.fills_page(page, run)
     what = f"{len(prompts)} prompts, each with its reply, under a chat's header"
     return turns.cite(what, [lines[at].number for at in prompts], whole)
 
 
 def _controls(page: Page) -> Transcript | None:
-    if not any(hint in page.plain for hint in _BUTTONS):
+    """Find the buttons and notices that come along when a chat window is copied."""
+    if not any(hint in page.plain for hint in _HINTS):
         return None
-    found = [
+    controls = [
         (line.number, match.lastgroup)
         for line in page.lines
         if not line.block and (match := _CONTROL.match(line.plain))
     ]
-    kinds = [kind for _, kind in found]
-    if len(found) < 2 or len(page.plain) < 500:
+    kinds = [kind for _, kind in controls]
+    if len(controls) < 2 or len(page.plain) < 500:
         return None
-    if "footer" not in kinds and not (len(found) > 2 and voice.assists(page.plain)):
+    if "footer" not in kinds and not (len(controls) > 2 and voice.assists(page.plain)):
         return None
-    what = f"{len(found)} buttons and notices copied from a chat window"
-    return turns.cite(what, [number for number, _ in found], False)
+    what = f"{len(controls)} buttons and notices copied from a chat window"
+    return turns.cite(what, [number for number, _ in controls], False)

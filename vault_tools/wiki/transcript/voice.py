@@ -1,6 +1,6 @@
 """What people and assistants sound like, and how a page announces a chat or an example.
 
-Every test but `is_hasty` takes folded text.
+Every test but `is_hasty` takes text in its plain form: see `page.plain_form`.
 """
 
 import re
@@ -13,8 +13,8 @@ from vault_tools.wiki.transcript.page import drop_accents
 def _test(pattern: str) -> Callable[[str], bool]:
     # Compiled on first use: most runs never meet a page that needs it. The last answer is kept
     # because the same header is tested for each run of turns.
-    folded = drop_accents(pattern)
-    return lru_cache(maxsize=1)(lambda text: re.search(folded, text) is not None)
+    unaccented = drop_accents(pattern)
+    return lru_cache(maxsize=1)(lambda text: re.search(unaccented, text) is not None)
 
 
 requests = _test(
@@ -75,10 +75,12 @@ def asks(text: str) -> bool:
 def is_hasty(words: str) -> bool:
     """Whether a line, in its own letter case, was typed as people type at a machine."""
     start = re.sub(r"^@\w+ ", "", words[:60])
-    prose = len(start.split()) > 2 and not re.search(
-        r"[=(){}\[\]<>|`\\#$]| --?\w|\w[./:]\w", start[:30]
-    )
+    prose = len(start.split()) > 2 and not _looks_like_code(start[:30])
     return (prose and start[0].islower()) or _follows_on(start.lower())
+
+
+def _looks_like_code(text: str) -> bool:
+    return re.search(r"[=(){}\[\]<>|`\\#$]| --?\w|\w[./:]\w", text) is not None
 
 
 @lru_cache(maxsize=1)
@@ -90,10 +92,11 @@ def offers(text: str) -> bool:
 
 
 def assists(text: str) -> bool:
-    """The same, but an eager opening that a person might use too is enough."""
+    """Like `offers`, but an eager opening that a person might use too is enough."""
     return offers(text) or _obliges(text)
 
 
+# A link to a chat, a field that names a model, or a title such as "Chat with Gemini".
 names_chat = _test(
     r"(?:chatgpt\.com|chat\.openai\.com)/(?:c|g|share)/|claude\.ai/(?:chat|share)/"
     r"|gemini\.google\.com/(?:u/\d/)?(?:app|share)/|perplexity\.ai/search/|grok\.com/(?:c|chat)/"
@@ -115,15 +118,19 @@ names_example = _test(
     r"|correct|incorrect|walkthrough|workflow)(?: \w+)?\W{0,4}(?:$|:)|^\W{0,4}prompt\W{0,4}$"
 )
 
+# Kinds of writing in which people, not machines, take turns.
 names_people = _test(
     r"\b(?:interview\w{0,3}|entretien|entrevista|podcast|attendees|participants|présents|minutes"
     r"|1:1|meeting|réunion|compte rendu|faq|flashcards?|scene|scène|acte?|screenplay)\b"
 )
 
+# A writer tells what they did or concluded.
 recounts = _test(
     r"(?:^|[.,] )(?:i (?:tried|tested|used|kept|went|ended|think|need|should|will (?:keep|try|use))"
     r"|my |j'ai (?:essayé|testé|gardé|choisi)|je (?:garde|retiens|pense)|finalement)"
 )
+
+# A reader's own remark, written into a reply.
 annotates = _test(
     r"^[\W_]{1,8}(?:!\w+\W+)?(?:(?:my|mes|mon|ma) (?:own )?(?:notes?|thoughts|comments?|take|avis"
     r"|remarques?)|note to self|note perso)|^%%"

@@ -1,0 +1,150 @@
+"""Decide whether labelled turns are a talk with a machine, or an interview, a FAQ or a guide.
+
+The more doubt the labels leave, the more the words must show it.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from vault_tools.wiki.transcript import turns, voice
+from vault_tools.wiki.transcript.cast import Doubt
+from vault_tools.wiki.transcript.page import Page, plain_form
+from vault_tools.wiki.transcript.turns import OPENING, Turn
+
+_HUMAN_NAMESAKES = {"claude", "agent", "cody", "devin", "kimi", "gemma", "assistante"}
+
+
+class _Talk:
+    """What the rules below want to know about a run of turns."""
+
+    def __init__(self, page: Page, run: Sequence[Turn]) -> None:
+        self.page, self.run = page, run
+        self.count = turns.switches(run)
+        self.prompts = [turn.speech for turn in run if turn.person and turn.speech]
+        self.replies = [turn.speech for turn in run if not turn.person and turn.speech]
+        self.prompt_bytes = sum(map(turns.size, self.prompts))
+        self.reply_bytes = sum(map(turns.size, self.replies))
+        self.header = turns.header(page, run[0].at)
+        self.announced = voice.names_chat(self.header)
+
+    @cached_property
+    def asking_prompts(self) -> int:
+        return sum(voice.asks(f"{text[:OPENING]}\n{text[-200:]}") for text in self.prompts)
+
+    @cached_property
+    def assisting_replies(self) -> int:
+        return sum(voice.assists(f"{text[:OPENING]}\n{text[-400:]}") for text in self.replies)
+
+    @cached_property
+    def personal_replies(self) -> int:
+        return sum(voice.reminisces(text[:OPENING]) for text in self.replies)
+
+    @cached_property
+    def offers_help(self) -> bool:
+        return any(map(voice.offers, self.replies))
+
+    @cached_property
+    def opens_page(self) -> bool:
+        return turns.opens_page(self.page, self.run[0].at)
+
+
+def is_with_machine(page: Page, run: Sequence[Turn], doubt: Doubt, sure: bool) -> bool:
+    """`sure` says that the machine's label is worded as only a chat interface would word it."""
+    count = turns.switches(run)
+    if sure and doubt is Doubt.NONE:
+        return count > 0
+    if count < 2 or (doubt is not Doubt.NONE and not _alternates(run, count, doubt)):
+        return False
+    talk = _Talk(page, run)
+    if _sets_haste_against_polish(talk, doubt):
+        return True
+    if doubt is Doubt.NONE:
+        return _bears_out_plain_labels(talk)
+    if not _asks_or_assists(talk, doubt):
+        return False
+    if doubt is Doubt.SOME:
+        return count >= 4 or talk.assisting_replies > 0 or (talk.announced and talk.opens_page)
+    return _makes_up_for_vague_labels(talk, doubt)
+
+
+def _alternates(run: Sequence[Turn], count: int, doubt: Doubt) -> bool:
+    """Whether at least two turns in three go to the other side."""
+    # An agent speaks again after each tool call, so there only the person's repeats count.
+    agent_at_work = doubt is Doubt.MUCH and count >= 4
+    spoken = 2 * sum(turn.person for turn in run) if agent_at_work else len(run)
+    return count * 3 >= spoken * 2
+
+
+def _sets_haste_against_polish(talk: _Talk, doubt: Doubt) -> bool:
+    if doubt is Doubt.TOTAL or (doubt >= Doubt.MORE and talk.count <= 4):
+        return False
+    return turns.is_uneven(talk.run) and not voice.names_people(talk.header)
+
+
+def _bears_out_plain_labels(talk: _Talk) -> bool:
+    """Between a user and an assistant, any sign that they are talking is enough."""
+    if talk.count == 2 and not talk.run[0].person:
+        return talk.assisting_replies > 0
+    if talk.announced:
+        return True
+    if _is_with_human_namesake(talk):
+        return False
+    if talk.asking_prompts or talk.assisting_replies:
+        return True
+    only_person_is_hasty = {turn.person for turn in talk.run if turn.hasty} == {True}
+    if only_person_is_hasty:
+        return talk.reply_bytes > 40 * talk.count
+    return talk.count >= 6 and talk.reply_bytes > 100 * talk.count
+
+
+def _is_with_human_namesake(talk: _Talk) -> bool:
+    """Whether the author is talking with a man named Claude, say, or with an insurance agent."""
+    names = {plain_form(turn.name) for turn in talk.run}
+    return (
+        not names.isdisjoint(_HUMAN_NAMESAKES)
+        and (not names.isdisjoint(("me", "moi")) or voice.names_people(talk.header))
+        and talk.personal_replies * 4 >= len(talk.replies)
+        and not talk.offers_help
+    )
+
+
+def _asks_or_assists(talk: _Talk, doubt: Doubt) -> bool:
+    """Whether enough prompts are addressed to someone, or a reply sounds like an assistant's."""
+    one_in = 3 if talk.announced or doubt is Doubt.SOME else 2
+    return talk.asking_prompts * one_in >= len(talk.prompts) or talk.assisting_replies > 0
+
+
+def _makes_up_for_vague_labels(talk: _Talk, doubt: Doubt) -> bool:
+    """Where no label surely names a machine, the header or the replies must reveal one."""
+    if voice.names_people(talk.header):
+        return False
+    if talk.announced and talk.opens_page:
+        return doubt < Doubt.TOTAL or talk.count >= 4
+    if _is_laid_out_as_guide(talk) or talk.reply_bytes < 1.2 * talk.prompt_bytes:
+        return False
+    if talk.count < 4:
+        return doubt is Doubt.MORE and talk.offers_help and talk.opens_page
+    if talk.announced:
+        return True
+    if doubt is Doubt.MORE:
+        return talk.offers_help or _serves_requests(talk)
+    replies = len(talk.replies)
+    needed = max(1, replies / 5) if doubt is Doubt.MUCH else max(2, replies / 3)
+    return talk.offers_help and talk.assisting_replies >= needed
+
+
+def _is_laid_out_as_guide(talk: _Talk) -> bool:
+    """A guide sets its prompts and outputs in fences and writes between them."""
+    openings = (talk.page.lines[min(turn.at + 1, turn.end - 1)] for turn in talk.run)
+    return sum(line.text.startswith("```") for line in openings) * 2 >= len(talk.run)
+
+
+def _serves_requests(talk: _Talk) -> bool:
+    """Whether one side asks for things and gets code, or full and impersonal answers."""
+    if not any(voice.requests(text[:OPENING]) for text in talk.prompts):
+        return False
+    inside = talk.page.lines[talk.run[0].at + 1 : talk.run[-1].end - 1]
+    if any("```" in line.text for line in inside):
+        return True
+    replies = len(talk.replies)
+    return talk.personal_replies * 3 < replies and talk.reply_bytes >= 80 * replies
