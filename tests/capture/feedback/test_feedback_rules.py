@@ -327,7 +327,7 @@ def test_every_phrase_in_a_language_file_can_match(path):
     lines = [line for line in source.splitlines() if line and line[0] not in "#["]
     lists = {line.split()[0] for line in lines if line[0] == "@" and " = " in line}
     for line in lines:
-        assert line == feedback.language.fold(line)
+        assert line == feedback.language.plain_form(line)
         slots = line.removeprefix("^").removeprefix("^").split()
         assert not set(slots[0]) & set("!?*$"), line
         for slot in slots:

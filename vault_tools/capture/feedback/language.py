@@ -8,13 +8,13 @@ from functools import cache
 
 BREAK = ","  # stands for any punctuation between two clauses
 _GAP = 6  # the most words that "..." skips
-_LONG_SENTENCE = 200
+_LONG_SENTENCE = 200  # words, past which it pays to rule phrases out before matching
 _TOKEN = re.compile(r"[,;:()]|\.\.+|[^\s,;:().]+(?:\.\w+)*")
 
-_Index = dict[str, list[list[str]]]
+_Index = dict[str, list[list[str]]]  # phrases, as lists of slots, by their first word
 
 
-def fold(text: str) -> str:
+def plain_form(text: str) -> str:
     """Lower case without accents or emoji. Marks that are letters in other scripts stay."""
     if text.isascii():
         return text.lower()
@@ -65,7 +65,8 @@ class Language:
             index = self._indexes[section] = {}
             for line in self._lines.get(section, ()):
                 slots = line.split()
-                for word in self.choices(slots[slots[0][0] == "^"]):
+                first = slots[1] if slots[0].startswith("^") else slots[0]
+                for word in self.choices(first):
                     index.setdefault(word, []).append(slots)
         return self._indexes[section]
 
@@ -73,26 +74,26 @@ class Language:
 @cache
 def languages() -> list[Language]:
     folder = os.path.dirname(__file__)
-    found = []
+    loaded = []
     for name in sorted(os.listdir(folder)):
         if name.endswith(".txt"):
             with open(os.path.join(folder, name), encoding="utf-8") as file:
-                found.append(Language(file.read()))
-    return found
+                loaded.append(Language(file.read()))
+    return loaded
 
 
 def tokens(text: str) -> list[tuple[int, str]]:
-    """The offset and folded form of each word and clause break."""
-    found = []
+    """The offset and plain form of each word and clause break."""
+    words = []
     for match in _TOKEN.finditer(text):
-        word = fold(match[0]).strip("!?*'\"~[]")
+        word = plain_form(match[0]).strip("!?*'\"~[]")
         if word:
-            found.append((match.start(), word if word.strip(",;:().-=>/") else BREAK))
-    return found
+            words.append((match.start(), word if word.strip(",;:().-=>/") else BREAK))
+    return words
 
 
 class Reading:
-    """A sentence as one language reads it."""
+    """A sentence as one language reads it. An `opening` sentence is the first of its prompt."""
 
     def __init__(self, language: Language, sentence: list[tuple[int, str]], opening: bool) -> None:
         self.language = language
@@ -132,6 +133,9 @@ class Reading:
                     if end:
                         yield at, end
 
+    def has(self, section: str) -> bool:
+        return any(self.find(section))
+
     def _possible(self, phrases: _Index) -> _Index:
         """The phrases whose required words all occur somewhere in this sentence."""
         present = set(self.words)
@@ -151,11 +155,7 @@ class Reading:
             slot = slots[index]
             word = self.words[at] if at < len(self.words) else ""
             if slot == "...":
-                for skip in range(at, min(at + _GAP, len(self.words)) + 1):
-                    end = self._match(slots, index + 1, skip)
-                    if end or self.words[skip : skip + 1] == [BREAK]:
-                        return end
-                return 0
+                return self._match_after_gap(slots, index + 1, at)
             if slot == "$":
                 if word and word not in self.language.choices(",|@joint|@tail"):
                     return 0
@@ -175,3 +175,11 @@ class Reading:
             else:
                 return 0
         return at
+
+    def _match_after_gap(self, slots: list[str], first: int, at: int) -> int:
+        """Like `_match`, but a few words of the same clause may be skipped first."""
+        for start in range(at, min(at + _GAP, len(self.words)) + 1):
+            end = self._match(slots, first, start)
+            if end or self.words[start : start + 1] == [BREAK]:
+                return end
+        return 0

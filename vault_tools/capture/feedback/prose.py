@@ -13,14 +13,14 @@ _LOG_LEVELS = {"ERROR", "ERR!", "WARN", "WARNING", "INFO", "DEBUG", "FAIL", "FAI
 _LOG_LABELS = ("error:", "exception:", "warning:", "fatal:", "hint:", "panic:", "remote:")
 
 
-def plain(text: str) -> str:
+def with_ascii_marks(text: str) -> str:
     """The text with typographic quotes, dashes and spaces in their ASCII form."""
     return text.translate(_ASCII_MARKS)
 
 
 def sentences(prompt: str) -> Iterator[tuple[int, str]]:
     """The offset and text of each sentence of the user's own, with quotations blanked out."""
-    for start, line in _lines_outside_blocks(plain(prompt)):
+    for start, line in _lines_outside_blocks(with_ascii_marks(prompt)):
         if line.startswith(("# ", "## ", "### ")) or (start == 0 and line.strip() == "---"):
             return  # A heading or front matter opens a document, and nothing marks where it ends.
         if line and not _is_output(line):
@@ -43,14 +43,20 @@ def _lines_outside_blocks(text: str) -> Iterator[tuple[int, str]]:
             fence = bare.removesuffix(bare.lstrip(bare[0]))
             start = _after(text, fence, _after(text, fence, start))
         else:
-            end = _after(text, "\n", start)
-            line = text[start:end].rstrip()
-            for mark in ("```", '"'):
-                if line.count(mark) % 2 and (mark == "```" or text.find(mark, end) > 0):
-                    line, end = line.rpartition(mark)[0], _after(text, mark, end)
-                    break
+            line, end = _line_before_block(text, start)
             yield start, line
             start = end
+
+
+def _line_before_block(text: str, start: int) -> tuple[str, int]:
+    """A line up to any fence or quotation that it leaves open, and where the prose resumes."""
+    end = _after(text, "\n", start)
+    line = text[start:end].rstrip()
+    if line.count("```") % 2:
+        return line.rpartition("```")[0], _after(text, "```", end)
+    if line.count('"') % 2 and text.find('"', end) > 0:
+        return line.rpartition('"')[0], _after(text, '"', end)
+    return line, end
 
 
 def _after(text: str, mark: str, start: int) -> int:
