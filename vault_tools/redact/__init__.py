@@ -14,6 +14,12 @@ from vault_tools.text import clean, cut
 
 # How far past an excerpt's end we read, so that a secret across the cut is seen whole.
 LOOKAHEAD = 4000
+# Files that are named like an e-mail address, such as `logo@2x.png` and `getty@tty1.service`.
+_FILE_EXTENSIONS = ("png", "jpg", "jpeg", "svg", "webp", "js", "service", "timer", "tgz")
+# Commands that take `user@host`.
+_REMOTE_COMMANDS = ("ssh", "scp", "sftp", "mosh")
+# Agents name folders after paths, with dashes for slashes.
+_DASHED_HOMES = ("-home-", "-Users-")
 
 
 def redact(text: str, patterns: Sequence[str] = ()) -> str:
@@ -44,15 +50,15 @@ def _spans(text: str, patterns: Sequence[str]) -> Iterator[Span]:
         yield from ((*m.span(), "custom") for m in re.finditer(pattern, text) if m[0])
 
 
-def _replaced(text: str, found: Iterator[Span]) -> str:
-    spans = sorted(found, key=lambda span: span[0])
+def _replaced(text: str, secrets: Iterator[Span]) -> str:
+    spans = sorted(secrets, key=lambda span: span[0])
     if not spans:
         return text
     markers = re.finditer(r"\[REDACTED:[a-z-]+\]", text) if MARKER in text else ()
-    done = {index for marker in markers for index in range(*marker.span())}
+    marked = {index for marker in markers for index in range(*marker.span())}
     pieces, position = [], 0
     for start, end, kind in spans:
-        if start in done or end - 1 in done:
+        if start in marked or end - 1 in marked:
             continue
         if start >= position:
             pieces += [text[position:start], f"{MARKER}{kind}]"]
@@ -66,10 +72,13 @@ def _without_private(text: str) -> str:
         return text
     pieces, position, depth = [], 0, 0
     for tag in re.finditer(r"(?i)<(/?)private ?>", text):
-        if not tag[1] and not depth:
-            pieces += [text[position : tag.start()], f"{MARKER}private]"]
-        if depth or not tag[1]:
-            depth += -1 if tag[1] else 1
+        opens = not tag[1]
+        if opens:
+            if depth == 0:
+                pieces += [text[position : tag.start()], f"{MARKER}private]"]
+            depth += 1
+        elif depth > 0:
+            depth -= 1
             position = tag.end()
     return "".join(pieces) + ("" if depth else text[position:])
 
@@ -78,15 +87,21 @@ def _emails(text: str) -> Iterator[Span]:
     if "@" not in text and "%40" not in text:
         return
     address = (
-        r"(?<![\w.+%-])([\w.+%-]{1,64})(?:@|%40)((?:[\w-]{1,63}\.){1,8}([^\W\d_]{2,24}))(?![\w-])"
+        r"(?<![\w.+%-])(?P<user>[\w.+%-]{1,64})(?:@|%40)"
+        r"(?:[\w-]{1,63}\.){1,8}(?P<ending>[^\W\d_]{2,24})(?![\w-])"
     )
     for match in re.finditer(address, text):
-        before = text[max(match.start() - 200, 0) : match.start()]
-        remote = match[1] == "git" or re.match(r":[\w/~]", text[match.end() : match.end() + 2])
-        login = re.search(r"(://[^\s/]*|\b(ssh|scp|sftp|mosh) (-\S+ ([^\s-]\S* )?)*)$", before)
-        file = match[3] in ("png", "jpg", "jpeg", "svg", "webp", "js", "service", "timer", "tgz")
-        if not (remote or login or file):
+        if match["ending"] not in _FILE_EXTENSIONS and not _is_login(text, match):
             yield *match.span(), "email"
+
+
+def _is_login(text: str, address: re.Match[str]) -> bool:
+    """`user@host` in a git remote, before a remote path, in a URL or after ssh."""
+    start, end = address.span()
+    if address["user"] == "git" or re.match(r":[\w/~]", text[end : end + 2]):
+        return True
+    command = rf"\b({'|'.join(_REMOTE_COMMANDS)}) (-\S+ ([^\s-]\S* )?)*"
+    return bool(re.search(rf"(://[^\s/]*|{command})$", text[max(start - 200, 0) : start]))
 
 
 def _without_home(text: str) -> str:
@@ -98,6 +113,6 @@ def _without_home(text: str) -> str:
     if "home" in text or "Users" in text:
         folder = r"(?<![\w.~\]])((?:(?:/mnt)?/[a-z])?/(?:home|Users)/|[A-Za-z]:\\{1,2}Users\\{1,2})"
         text = re.sub(folder + r"(?!Shared\b|Public\b)\w[\w.-]*", rf"\1{MARKER}user]", text)
-        for parent in ("-home-", "-Users-"):  # Agents name folders after paths.
+        for parent in _DASHED_HOMES:
             text = text.replace(f"{parent}{name}-", f"{parent}{MARKER}user]-")
     return text

@@ -4,96 +4,189 @@ import re
 from collections.abc import Iterator
 
 from vault_tools.redact import prose
+from vault_tools.redact.rule import Rule, matches
 from vault_tools.redact.values import MARKER, Span, is_mixed, is_random, is_reference
 
+# How the name of a secret ends. A short name must be a whole word: `bypass` is no password.
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "requirepass", "motdepasse")
 _SHORT_PASSWORDS = ("pass", "pw", "mdp", "passe", "pin", "psk", "storepass", "keypass", "sshpass")
 _TOKENS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "credential", "credentials")
+# Names of things that are often public, so their value must look generated.
 _WEAK = (
     "key", "auth", "sig", "signature", "jwt", "pat", "sessionid", "sessid", "cookie", "jeton",
     "creds",
 )  # fmt: skip
 _TRIGGERS = ("pass", "pw", "mdp", "pin", "psk", "secret", "cred", "token", *_WEAK)
+# Words that may follow such a name, as in `PASSWORD_PROD`.
 _QUALIFIERS = """
-prod production staging stage dev test live old new value raw plain b64 base hex string str data
+prod production staging stage dev test live old new value raw plain base hex string str data
 """
+# Words that make the key or token after them no secret, as in `cache_key`.
 _HARMLESS = """
 cache primary foreign public pub sort partition idempotency object row routing lock translation
-page next continuation pagination site publishable host s3 dedup dedupe
+page next continuation pagination site publishable host dedup dedupe
 """
+# Names that are also everyday words, so their value must look like a password.
+_EVERYDAY_NAMES = ("pass", "pin", "passe")
+_FOLDER_VARIABLES = ("PWD", "OLDPWD")
+
 _VALUE = (
     r"""(?:[bruf@]?(?P<quote>\\?["'`])"""
     r"""(?P<quoted>(?:\\[^"'\n]|(?<!\\)\\["'](?=\w)|[^\n]){1,400}?)(?P=quote)"""
     r"""|\\?["']?(?P<bare>(?:[^\s"'`\\]|\\[^nrt"'\s])++))"""
 )
-# What joins a name to its value: `=`, `:`, `=>`, a typed assignment, a call, XML or a space.
-_JOIN = (
-    r"""(?P<join>\\?["']?\]?\**[ \t\xa0]{0,40}(?::[ \w\[\]|&]{2,24}= ?|:=|=>|\?=|=(?!=)|:(?!:))"""
-    r"""\**|\\?["'] ?,(?= ?\\?["'])|\((?=\\?["'])|>|\\?["']? value=|(?:\n|\\n)[ ]{1,40}value:"""
-    r"|[ \t])[ \t\xa0]{0,40}"
-)
+# What joins a name to its value.
+_JOINS = {
+    "assignment": (
+        r"""\\?["']?\]?\**[ \t\xa0]{0,40}"""  # The name's closing quote, bracket or bold.
+        r"(?::[ \w\[\]|&]{2,24}= ?|:=|=>|\?=|=(?!=)|:(?!:))\**"
+    ),
+    "next argument": r"""\\?["'] ?,(?= ?\\?["'])""",
+    "call": r"""\((?=\\?["'])""",
+    "XML element": ">",
+    "XML attribute": r"""\\?["']? value=""",
+    "YAML name and value": r"(?:\n|\\n)[ ]{1,40}value:",
+    "space": r"[ \t]",
+}
+_JOIN = "(?P<join>" + "|".join(_JOINS.values()) + r")[ \t\xa0]{0,40}"
+
 _ARGS = r" (?:[^\n|;&]{0,300}? )?"
 _USER_FLAG = r"""(?:-[a-zA-Z]{0,4}[uU]|-a|--(?:proxy-)?user|--auth)[ =]?["']?[\w.@$-]{0,80}"""
-# Syntaxes where position alone marks the password: what comes before the value, by its triggers.
+# Syntaxes where position alone marks the password. The pattern ends where the password begins.
 _POSITIONS = {
-    "mysql|mariadb": r"\b(?:mysql|mariadb)[\w-]{0,9}" + _ARGS + r"-p(?=\S)",
-    "7z|rar ": rf"\b(?:7z[az]?|unrar|rar){_ARGS}-p(?=\S)",
-    "sshpass": r"\bsshpass -p ?",
-    "login|mongo": rf"\b(?:login|mongo[a-z]*+){_ARGS}-p ",
-    "sqlcmd|zip|bcp|mosquitto|ipmitool": (
-        rf"\b(?:sqlcmd|(?:un)?zip|bcp|mosquitto_[ps]ub|ipmitool){_ARGS}-P ?"
+    "MySQL": Rule(("mysql", "mariadb"), r"\b(?:mysql|mariadb)[\w-]{0,9}" + _ARGS + r"-p(?=\S)"),
+    "7-Zip and RAR": Rule(("7z", "rar "), rf"\b(?:7z[az]?|unrar|rar){_ARGS}-p(?=\S)"),
+    "sshpass": Rule(("sshpass",), r"\bsshpass -p ?"),
+    "small -p": Rule(("login", "mongo"), rf"\b(?:login|mongo[a-z]*+){_ARGS}-p "),
+    "capital -P": Rule(
+        ("sqlcmd", "zip", "bcp", "mosquitto", "ipmitool"),
+        rf"\b(?:sqlcmd|(?:un)?zip|bcp|mosquitto_[ps]ub|ipmitool){_ARGS}-P ?",
     ),
-    "redis-cli": rf"\bredis-cli{_ARGS}(?:-a|AUTH) ",
-    "ldap": rf"\bldap[a-z]++{_ARGS}-w ",
-    "curl|wget|http |https |smbclient": (
-        rf"\b(?:curl|wget|https?|smbclient){_ARGS}{_USER_FLAG}[:%](?!//)"
+    "Redis": Rule(("redis-cli",), rf"\bredis-cli{_ARGS}(?:-a|AUTH) "),
+    "LDAP": Rule(("ldap",), rf"\bldap[a-z]++{_ARGS}-w "),
+    "user and password in one flag": Rule(
+        ("curl", "wget", "http ", "https ", "smbclient"),
+        rf"\b(?:curl|wget|https?|smbclient){_ARGS}{_USER_FLAG}[:%](?!//)",
     ),
-    "htpasswd": r"\bhtpasswd -\w{0,4}b\w{0,4} (?:[^\s-]\S{0,200} ){1,2}",
-    "identified": r"(?i:\bidentified (?:with \w{1,40} )?by )(?=\\?[\"'])",
-    "securestring": r"(?i:ConvertTo-SecureString (?:-String )?)",
-    "auth|login(": (
-        r"""(?i:auth ?[=:] ?|Auth|\.login)[(\[]\\?["'][^"'\n]{1,80}["'], ?(?=\\?["'])"""
+    "htpasswd": Rule(("htpasswd",), r"\bhtpasswd -\w{0,4}b\w{0,4} (?:[^\s-]\S{0,200} ){1,2}"),
+    "SQL user": Rule(("identified",), r"(?i:\bidentified (?:with \w{1,40} )?by )(?=\\?[\"'])"),
+    "PowerShell": Rule(("securestring",), r"(?i:ConvertTo-SecureString (?:-String )?)"),
+    "user and password in code": Rule(
+        ("auth", "login("),
+        r"""(?i:auth ?[=:] ?|Auth|\.login)[(\[]\\?["'][^"'\n]{1,80}["'], ?(?=\\?["'])""",
     ),
-    "chpasswd": r"""\becho ["']?\w{1,40}:(?=[^\n|]{1,200}\|[ a-z]{0,9}chpasswd)""",
-    "stdin|sudo -s": (
-        r"\b(?:echo|printf) (?:-n )?(?=[^\n|]{1,200}\|[^\n|]{0,200}(?:-stdin|sudo -S))"
+    "chpasswd": Rule(
+        ("chpasswd",), r"""\becho ["']?\w{1,40}:(?=[^\n|]{1,200}\|[ a-z]{0,9}chpasswd)"""
+    ),
+    "piped to standard input": Rule(
+        ("stdin", "sudo -s"),
+        r"\b(?:echo|printf) (?:-n )?(?=[^\n|]{1,200}\|[^\n|]{0,200}(?:-stdin|sudo -S))",
     ),
 }
-# Database addresses that are no URL, in Go's form and Oracle's. The group is the password.
+# Database addresses that are no URL. The group is the password.
 _ADDRESSES = {
-    "@tcp(": r"""\w:([^\s:"']{3,200})@tcp\(""",
-    "sqlplus|sqlldr|expdp|impdp": (
+    "Go": Rule(("@tcp(",), r"""\w:([^\s:"']{3,200})@tcp\("""),
+    "Oracle": Rule(
+        ("sqlplus", "sqlldr", "expdp", "impdp"),
         r"""\b(?:sqlplus|sqlldr|expdp|impdp) (?:-\w{1,9} ){0,3}(?:userid=)?["']?\w{1,40}/"""
-        r"""["']?([^\s@"']{3,200})"""
+        r"""["']?([^\s@"']{3,200})""",
     ),
 }
+_AUTHORIZATION = Rule(
+    ("bearer", "authorization"),
+    r"""(?i)(?:authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:[a-z-]{3,12} )?|\bbearer )"""
+    r"([\w.~+/=:|-]{8,})",
+)
+_COOKIE = Rule(("cookie",), r"""(?i)cookie["']?[: ] ?["']?([^\n"']{1,4000})""")
 
 
 def find(text: str) -> Iterator[Span]:
     lower = text.lower()
-    if "://" in text and "@" in text:
-        yield from _urls(text)
-    for match in _matches(_ADDRESSES, text, lower):
-        if not is_reference(match[1], quoted=True):
-            yield *match.span(1), "password"
-    if any(trigger in lower for trigger in _TRIGGERS):
-        yield from _assignments(text)
-    if "bearer" in lower or "authorization" in lower:
-        yield from _schemes(text)
-    if "cookie" in lower:
-        yield from _cookies(text)
-    for match in _matches(_POSITIONS, text, lower):
-        start, value, quoted = _value(text, match.end())
-        if value and value[0] != "-" and not is_reference(value, quoted=quoted):
-            yield start, start + len(value), "password"
+    yield from _urls(text)
+    yield from _addresses(text, lower)
+    yield from _assignments(text, lower)
+    yield from _authorizations(text, lower)
+    yield from _cookies(text, lower)
+    yield from _positions(text, lower)
     yield from prose.find(text, lower)
 
 
-def _matches(patterns: dict[str, str], text: str, lower: str) -> Iterator[re.Match[str]]:
-    """A pattern is compiled and run only if the text holds one of its triggers."""
-    for triggers, pattern in patterns.items():
-        if any(trigger in lower for trigger in triggers.split("|")):
-            yield from re.finditer(pattern, text)
+def _urls(text: str) -> Iterator[Span]:
+    if "://" not in text or "@" not in text:
+        return
+    for match in re.finditer(r"""://([^\s:/@"']{0,200})(?::([^\s"']{1,300}))?@(?=[\w\[$])""", text):
+        user, password = match.groups("")
+        is_port = re.match(r"\d+/", password)  # As in `http://host:8080/@scope`.
+        if password and not is_port and not is_reference(password, quoted=True):
+            yield *match.span(2), "password"
+        if is_random(user, 20):
+            yield *match.span(1), "token"
+
+
+def _addresses(text: str, lower: str) -> Iterator[Span]:
+    for match in matches(_ADDRESSES.values(), text, lower):
+        if not is_reference(match[1], quoted=True):
+            yield *match.span(1), "password"
+
+
+def _authorizations(text: str, lower: str) -> Iterator[Span]:
+    for match in matches([_AUTHORIZATION], text, lower):
+        value = match[1].rstrip(".")
+        if not is_reference(value, quoted=True) and (is_mixed(value) or is_random(value, 8)):
+            yield match.start(1), match.start(1) + len(value), "token"
+
+
+def _cookies(text: str, lower: str) -> Iterator[Span]:
+    for header in matches([_COOKIE], text, lower):
+        for match in re.finditer(r"=([\w%.:+/=|-]{12,})", header[1]):
+            if is_random(match[1], 12, rate=0.1):
+                yield header.start(1) + match.start(1), header.start(1) + match.end(1), "token"
+
+
+def _positions(text: str, lower: str) -> Iterator[Span]:
+    for match in matches(_POSITIONS.values(), text, lower):
+        start, value, quoted = _value(text, match.end())
+        if value and value[0] != "-" and not is_reference(value, quoted=quoted):
+            yield start, start + len(value), "password"
+
+
+def _assignments(text: str, lower: str) -> Iterator[Span]:
+    if not any(trigger in lower for trigger in _TRIGGERS):
+        return
+    for name, kind, joined in _secret_names(text):
+        start, value, quoted = _value(text, joined.end())
+        if not value or is_reference(value, quoted=quoted):
+            continue
+        end = start + len(value)
+        sign = joined["join"].strip()  # Empty where only a space follows the name.
+        if kind == "key":
+            secret = _is_key(name, sign, value)
+        elif kind == "token":
+            secret = _stands_out(value) and len(value) >= (8 if sign else 16)
+        elif sign or name.startswith("-") or quoted:
+            secret = _is_password(name, joined["join"], value, quoted, after=text[end : end + 1])
+        else:  # Perhaps only two words of a sentence.
+            secret = _stands_out(value)
+        if secret:
+            yield start, end, kind
+
+
+def _secret_names(text: str) -> Iterator[tuple[str, str, re.Match[str]]]:
+    """Each name that promises a secret, the kind it promises, and what joins it to a value."""
+    has_trigger = re.compile("|".join(_TRIGGERS)).search
+    for word in re.finditer(r"[\w.-]+", text):
+        name, (start, end) = word[0], word.span()
+        if len(name) > 100 or not has_trigger(name.lower()):
+            continue
+        kind = _kind(name)
+        if not kind or text.endswith(MARKER, 0, start):
+            continue
+        if text.endswith(":", 0, start) and text.startswith(":", end):
+            continue  # One field of a resource name, as in `arn:aws:…:secret:name`.
+        if text.startswith(">", end) and not text.endswith("<", 0, start):
+            continue  # A closing tag or a redirection.
+        if joined := re.compile(_JOIN).match(text, end):
+            yield name, kind, joined
 
 
 def _value(text: str, position: int) -> tuple[int, str, bool]:
@@ -103,8 +196,9 @@ def _value(text: str, position: int) -> tuple[int, str, bool]:
         return position, "", False
     if match["quoted"]:
         return match.start("quoted"), match["quoted"], True
-    value = re.split(r"[&;,](?=[\w ]+=)|</", match["bare"])[0]
-    return match.start("bare"), value.rstrip(".,;)]}>") or "", False
+    next_field_or_tag = r"[&;,](?=[\w ]+=)|</"
+    value = re.split(next_field_or_tag, match["bare"])[0]
+    return match.start("bare"), value.rstrip(".,;)]}>"), False
 
 
 def _kind(name: str) -> str:
@@ -115,7 +209,7 @@ def _kind(name: str) -> str:
     last = words[-1] if words else ""
     french = words[:1] == ["mdp"] or words[:3] == ["mot", "de", "passe"]  # The noun comes first.
     if french or last.endswith(_PASSWORDS) or last in _SHORT_PASSWORDS:
-        return "" if name in ("PWD", "OLDPWD") else "password"
+        return "" if name in _FOLDER_VARIABLES else "password"
     if last.endswith("secret") or words[-2:] == ["secret", "key"]:
         return "secret"
     if set(words[-3:-1]) & set(_HARMLESS.split()):
@@ -125,37 +219,21 @@ def _kind(name: str) -> str:
     return "key" if last.endswith(_WEAK) else ""
 
 
-def _assignments(text: str) -> Iterator[Span]:
-    has_trigger = re.compile("|".join(_TRIGGERS)).search
-    for word in re.finditer(r"[\w.-]+", text):
-        name = word[0]
-        if len(name) > 100 or not has_trigger(name.lower()):
-            continue
-        if not (kind := _kind(name)) or text.endswith(MARKER, 0, word.start()):
-            continue
-        if text[word.start() - 1 : word.start()] == text[word.end() : word.end() + 1] == ":":
-            continue  # One field of a resource name, as in `arn:aws:…:secret:name`.
-        if not (joined := re.compile(_JOIN).match(text, word.end())):
-            continue
-        start, value, quoted = _value(text, joined.end())
-        join = joined["join"].strip()
-        if join == ">" and not text.endswith("<", 0, word.start()):
-            continue
-        if not value or is_reference(value, quoted=quoted):
-            continue
-        if kind == "key":
-            uuid = len(value) == 36 and value.count("-") == 4 and not name.isupper()
-            secret = is_random(max(re.split("[/:. ]", value), key=len), 12) and not uuid
-            secret = secret and len(value) >= 16 and not re.search(r"\.[a-z]{2,4}$", value)
-            secret = secret and (name.lower() != "key" or value.lower() != value or join == "=")
-        elif kind == "token" or not (join or name[0] == "-" or quoted):
-            secret = " " not in value and (is_random(value, 12) or is_mixed(value))
-            secret = secret and (kind != "token" or len(value) >= (8 if join else 16))
-        else:
-            end = start + len(value)
-            secret = _is_password(name, joined["join"], value, quoted, text[end : end + 1])
-        if secret:
-            yield start, start + len(value), kind
+def _stands_out(value: str) -> bool:
+    return " " not in value and (is_random(value, 12) or is_mixed(value))
+
+
+def _is_key(name: str, sign: str, value: str) -> bool:
+    """Most keys are those of maps, files and rows."""
+    is_file = re.search(r"\.[a-z]{2,4}$", value)
+    if len(value) < 16 or is_file:
+        return False
+    is_uuid = len(value) == 36 and value.count("-") == 4
+    if is_uuid and not name.isupper():  # An id, except in an environment variable.
+        return False
+    if name.lower() == "key" and value.lower() == value and sign != "=":  # `key: <digest>`
+        return False
+    return is_random(max(re.split("[/:. ]", value), key=len), 12)
 
 
 def _is_password(name: str, join: str, value: str, quoted: bool, after: str) -> bool:
@@ -166,38 +244,20 @@ def _is_password(name: str, join: str, value: str, quoted: bool, after: str) -> 
         return len(value) >= 4
     if " " in value:  # A passphrase, unless it reads as a label or a message.
         return join.strip() not in ("", "(") and value.islower() and "pass" not in value
-    if join.strip()[-1:] in (",", "(") or name.lower() in ("pass", "pin", "passe"):
+    is_argument = join.strip().endswith((",", "("))
+    if is_argument or name.lower() in _EVERYDAY_NAMES:
         return is_mixed(value)
     if quoted or is_mixed(value):
-        return not re.fullmatch(r"(?i)[a-z_.-]*(password|secret)s?[a-z_.-]*", value)
-    if value.lower() in name.lower():
+        names_a_secret = re.fullmatch(r"(?i)[a-z_.-]*(password|secret)s?[a-z_.-]*", value)
+        return not names_a_secret
+    return _is_literal_word(name, join, value, after)
+
+
+def _is_literal_word(name: str, join: str, value: str, after: str) -> bool:
+    """A plain word without quotes may also be a variable, a type or the start of a sentence."""
+    if value.lower() in name.lower():  # `db_passwd=passwd`
         return False
-    if join == "=" or name[0] == "-":
-        return after not in (",", ")")
-    return ":" in join and after in ("", "\n", '"', "\\") and not value.istitle()
-
-
-def _urls(text: str) -> Iterator[Span]:
-    for match in re.finditer(r"""://([^\s:/@"']{0,200})(?::([^\s"']{1,300}))?@(?=[\w\[$])""", text):
-        user, password = match[1], match[2]
-        if password and not re.match(r"\d+/", password) and not is_reference(password, quoted=True):
-            yield *match.span(2), "password"
-        if is_random(user, 20):
-            yield *match.span(1), "token"
-
-
-def _schemes(text: str) -> Iterator[Span]:
-    header = (
-        r"""(?i)(?:authorization[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,2}(?:[a-z-]{3,12} )?|\bbearer )"""
-    )
-    for match in re.finditer(header + r"([\w.~+/=:|-]{8,})", text):
-        value = match[1].rstrip(".")
-        if not is_reference(value, quoted=True) and (is_mixed(value) or is_random(value, 8)):
-            yield match.start(1), match.start(1) + len(value), "token"
-
-
-def _cookies(text: str) -> Iterator[Span]:
-    for header in re.finditer(r"""(?i)cookie["']?[: ] ?["']?([^\n"']{1,4000})""", text):
-        for match in re.finditer(r"=([\w%.:+/=|-]{12,})", header[1]):
-            if is_random(match[1], 12, rate=0.1):
-                yield header.start(1) + match.start(1), header.start(1) + match.end(1), "token"
+    if join == "=" or name.startswith("-"):
+        return after not in (",", ")")  # Not a keyword argument.
+    ends_line = after in ("", "\n", '"', "\\")
+    return ":" in join and ends_line and not value.istitle()

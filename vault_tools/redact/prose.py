@@ -5,68 +5,123 @@ from collections.abc import Iterator
 
 from vault_tools.redact.values import Span, is_mixed, is_random, is_reference
 
-_PASSWORD = "pass(?:word|phrase|code)|pwd?|mots? de passe|mdp|phrase (?:de passe|secr[eè]te)"
-_CODE = "pin|code (?:secret|pin|d.acc[eè]s)"
-_LOGIN = "cred(?:ential)?s|identifiants|log ?in|sign in|connecte[rz]?"
-_TOKEN = "token|jeton|secret|key|cl[eé]f?"
+# Patterns for the nouns that announce a secret, by what they announce.
+_NOUNS = {
+    "password": (
+        "password", "passphrase", "passcode", "pwd?", "mots? de passe", "mdp", "phrase de passe",
+        "phrase secr[eè]te",
+    ),
+    "code": ("pin", "code secret", "code pin", "code d.acc[eè]s"),
+    "login": ("cred(?:ential)?s", "identifiants", "log ?in", "sign in", "connecte[rz]?"),
+    "token": ("token", "jeton", "secret", "key", "cl[eé]f?"),
+}  # fmt: skip
 _TRIGGERS = (
     "pass", "pw", "mdp", "phrase", "pin", "code ", "cred", "identifiant", "login", "log in",
     "sign in", "connecte", "token", "jeton", "secret", "key", "clé", "cle",
 )  # fmt: skip
-_COPULAS = {"is", "was", "to", "est", "c'est", "c’est", "sera", "était", "etait", ":", "=", "it's"}
+# What links a noun to the secret after it, and a secret to the noun after it.
+_COPULAS = {"is", "was", "to", "est", "c'est", "c’est", "sera", "était", "etait", "=", "it's"}
+_BACK_LINKS = ("as", "is", "comme", "est", "en tant que")
+# What stands between a user's name and a password.
+_PAIR_LINKS = ("/", "and", "et")
+# Words after which a random string is no secret.
 _PUBLIC = ("commit", "id", "hash", "sha", "version", "fingerprint", "empreinte", "publique")
-_ENDINGS = r"(ed|ing|ble|al|ive|ory|ary|ent|ant|ous|ly|ful|less|ic|é|ée|és|ire|if|eux|ique|is)$"
+_ADJECTIVE_ENDINGS = (
+    "ed", "ing", "ble", "al", "ive", "ory", "ary", "ent", "ant", "ous", "ly", "ful", "less", "ic",
+    "é", "ée", "és", "ire", "if", "eux", "ique", "is",
+)  # fmt: skip
+_SENTENCE_ENDS = (".", ";", "?", "!")
+_FARTHEST_WORD = 11
+# A quotation, a colon or a bare word.
+_WORD = r"""["“«`'] ?(?P<quoted>[^"”»`\n]{3,80}?) ?["”»`'](?!\w)|:|[^\s"`\\]+"""
+
+
+class _Word:
+    """A word that follows a noun, with `distance` other words between them."""
+
+    def __init__(self, match: re.Match[str], previous: str, distance: int) -> None:
+        self.value: str = match["quoted"] or match[0].lstrip("(*").rstrip(".,;:?)*'}")
+        self.start = match.start() + match[0].find(self.value)
+        self.quoted = bool(match["quoted"])
+        self.previous = previous
+        self.distance = distance
+        self.linked = previous in _COPULAS or previous.endswith(":")
+        following = match.string[match.end() : match.end() + 1]
+        self.ends_clause = following in ("", "\n", '"') or match[0] != self.value
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
     if not any(trigger in lower for trigger in _TRIGGERS):
         return
-    nouns = rf"(?i)(?<![\w:/.-])(?:({_PASSWORD})|({_CODE})|({_LOGIN})|{_TOKEN})(?![\w/=(-]|\.\w)"
-    for noun in re.finditer(nouns, text):
-        kind = "password" if noun.lastindex else "token"
+    groups = "|".join(f"(?P<{name}>{'|'.join(nouns)})" for name, nouns in _NOUNS.items())
+    for noun in re.finditer(rf"(?i)(?<![\w:/.-])(?:{groups})(?![\w/=(-]|\.\w)", text):
+        kind = "token" if noun["token"] else "password"
         yield from _after(text, noun, kind)
-        before = text[max(noun.start() - 220, 0) : noun.start()]
-        link = r" (?:as|is|comme|est|en tant que) (?:\w+ ){0,3}$"
-        if found := re.search(link, before):
-            word = before[: found.start()].rpartition(" ")[2].rpartition("\n")[2]
-            value = word.strip("\"'`«»*")
-            if value and _stands_out(value, kind, linked=True):
-                start = noun.start() - len(before) + found.start() - len(word) + word.index(value)
-                yield start, start + len(value), kind
+        yield from _before(text, noun, kind)
+
+
+def _before(text: str, noun: re.Match[str], kind: str) -> Iterator[Span]:
+    """As in "use … as the password"."""
+    offset = max(noun.start() - 220, 0)
+    before = text[offset : noun.start()]
+    link = re.search(rf" (?:{'|'.join(_BACK_LINKS)}) (?:\w+ ){{0,3}}$", before)
+    if not link:
+        return
+    word = before[: link.start()].rpartition(" ")[2].rpartition("\n")[2]
+    value = word.strip("\"'`«»*")
+    if value and _stands_out(value, kind, linked=True):
+        start = offset + link.start() - len(word) + word.index(value)
+        yield start, start + len(value), kind
 
 
 def _after(text: str, noun: re.Match[str], kind: str) -> Iterator[Span]:
-    """The first word that looks like a secret, before the sentence moves on."""
-    words = re.compile(r"""["“«`'] ?([^"”»`\n]{3,80}?) ?["”»`'](?!\w)|:|[^\s"`\\]+""")
+    """The first word that looks like what the noun announces."""
+    for word in _rest_of_sentence(text, noun.end()):
+        if not word.value or is_reference(word.value, quoted=word.quoted):
+            continue
+        if _is_announced(noun, word):
+            yield word.start, word.start + len(word.value), kind
+            return
+
+
+def _rest_of_sentence(text: str, start: int) -> Iterator[_Word]:
     previous = ""
-    for index, word in enumerate(words.finditer(text, noun.end(), noun.end() + 400)):
-        linked = previous in _COPULAS or previous.endswith(":")
-        if index > 11 or (not linked and "\n" in text[noun.end() : word.start()]):
+    for distance, match in enumerate(re.compile(_WORD).finditer(text, start, start + 400)):
+        word = _Word(match, previous, distance)
+        on_a_later_line = "\n" in text[start : match.start()]
+        if distance > _FARTHEST_WORD or (on_a_later_line and not word.linked):
             return
-        value = word[1] or word[0].lstrip("(*").rstrip(".,;:?)*'}")
-        start = word.start() + word[0].find(value)
-        if value.startswith("[REDACTED") or previous in _PUBLIC:
+        if word.value.startswith("[REDACTED") or previous in _PUBLIC:
             return
-        if value and not is_reference(value, quoted=bool(word[1])):
-            if noun.lastindex == 2:
-                found = value.isdigit() and len(value) >= 4 and (linked or not index)
-            elif noun.lastindex == 3:  # "log in with admin / hunter22"
-                user, _, last = value.replace(":", "/").rpartition("/")
-                found = (bool(user) or previous in ("/", "and", "et")) and is_mixed(last)
-                found = found and "/" not in user and "@" not in last[-8:]
-            else:
-                found = _stands_out(value, kind, linked=linked or index < 2)
-                if linked and kind == "password" and not found:
-                    last_word = (
-                        not text[word.end() : word.end() + 1].strip('\n"') or word[0] != value
-                    )
-                    found = bool(word[1]) or _is_plain_password(value, index < 4 and last_word)
-            if found:
-                yield start, start + len(value), kind
-                return
-        previous = word[0].lower()
-        if previous.endswith((".", ";", "?", "!")):
+        yield word
+        previous = match[0].lower()
+        if previous.endswith(_SENTENCE_ENDS):
             return
+
+
+def _is_announced(noun: re.Match[str], word: _Word) -> bool:
+    if noun["code"]:
+        return _is_digits(word.value) and (word.linked or word.distance == 0)
+    if noun["login"]:
+        return _ends_in_a_users_password(word)
+    near = word.linked or word.distance < 2
+    if noun["token"]:
+        return _stands_out(word.value, "token", linked=near)
+    if _stands_out(word.value, "password", linked=near):
+        return True
+    return word.linked and (word.quoted or _is_plain_password(word))
+
+
+def _is_digits(value: str) -> bool:
+    return value.isdigit() and len(value) >= 4
+
+
+def _ends_in_a_users_password(word: _Word) -> bool:
+    """As in "log in with admin / hunter22" or "admin:hunter22"; not a path or an address."""
+    user, _, password = word.value.replace(":", "/").rpartition("/")
+    if "/" in user or "@" in password[-8:]:
+        return False
+    return (bool(user) or word.previous in _PAIR_LINKS) and is_mixed(password)
 
 
 def _stands_out(value: str, kind: str, *, linked: bool) -> bool:
@@ -75,18 +130,20 @@ def _stands_out(value: str, kind: str, *, linked: bool) -> bool:
     if not linked and re.fullmatch("[0-9a-f-]+", value):  # A commit or a request, more likely.
         return kind == "token" and len(value) in (32, 48)
     if kind == "token":
-        return (
-            is_random(max(value.split("/"), key=len), 12) and len(value) >= 16 and is_mixed(value)
-        )
+        longest = max(value.split("/"), key=len)
+        return len(value) >= 16 and is_random(longest, 12) and is_mixed(value)
     return is_mixed(value) and (linked or value.lower() != value) and "/" not in value
 
 
-def _is_plain_password(value: str, ends_sentence: bool) -> bool:
+def _is_plain_password(word: _Word) -> bool:
     """After "the password is": joined words, digits, or a last word that is no adjective."""
-    if value.count("-") >= 2 and len(value) >= 16:
+    value = word.value
+    if _is_digits(value) or (value.count("-") >= 2 and len(value) >= 16):
         return True
-    if value.isdigit():
-        return len(value) >= 4
-    if len(value) >= 12 and value[1:].lower() != value[1:] and value.isalpha():
+    if not value.isalpha():
+        return False
+    has_inner_capital = value[1:].lower() != value[1:]
+    if len(value) >= 12 and has_inner_capital:
         return is_random(value, 12, rate=0.1)
-    return ends_sentence and value.isalpha() and len(value) >= 6 and not re.search(_ENDINGS, value)
+    ends_short_clause = word.ends_clause and word.distance < 4
+    return ends_short_clause and len(value) >= 6 and not value.endswith(_ADJECTIVE_ENDINGS)

@@ -3,76 +3,151 @@
 import re
 from collections.abc import Iterator
 
+from vault_tools.redact.rule import Rule, matches
 from vault_tools.redact.values import Span, is_placeholder, is_random
 
 # Prefixes that vendors put on credentials so that they can be found.
-_PREFIXES = """
-ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- glcbt- glsa_ glc_ GR1348941 ATATT
-ATBB ATCTT sk- sk_ rk_live_ rk_test_ whsec_ sq0atp- sq0csp- EAAA shpat_ shpss_ shpca_ shppa_ xoxb-
-xoxp- xoxa- xoxr- xoxs- xoxe xoxc- xoxd- xapp- AIza ya29. GOCSPX- dop_v1_ doo_v1_ dor_v1_
-HRKU- fo1_ fm2_ hvs. hvb. hvr. dapi dp.pt. dp.st. dp.sa. dp.ct. hf_ gsk_ pplx- xai- r8_ nvapi- SG.
-npm_ pypi- rubygems_ dckr_pat_ dckr_oat_ lin_api_ lin_oauth_ sntryu_ sntrys_ AGE-SECRET-KEY-1 ntn_
-secret_ sbp_ sb_secret_ pscale_ PMAK- NRAK- NRII- pul- tskey- nfp_ figd_ xkeysib- key- pat- lsv2_
-pcsk_ tvly- ops_ phx_ sqp_ squ_ sqa_ CCIPAT_ bkua_ rnd_ AKCp cmVmdGtu LTAI dt0c01. CFPAT- shippo_
-"""
-PREFIXES = tuple(_PREFIXES.split())
-_WORD_MASK = bytes(b" w"[chr(byte).isalnum() or chr(byte) in "_.-"] for byte in range(256))
-# Formats that a prefix alone does not describe, each behind the text that triggers it.
-_SHAPES = (
-    (("AKIA", "ASIA", "ABIA", "ACCA"), r"\b(A(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16})\b"),
-    (("eyJ",), r"(?<![\w-])(eyJ[\w-]{8,}+(?:\.[\w-]*+){1,3}\.[\w-]{8,})"),
-    (("1//0",), r"(1//0[\w-]{30,})"),
-    (("Q~",), r"(?<![\w~.-])([\w~.-]{3}\dQ~[\w~.-]{30,})"),
-    ((".atlasv1.",), r"\b(\w{14}\.atlasv1\.[\w=-]{40,})"),
-    ((":AA",), r"\d{8}:(AA[\w-]{30,})"),
-    (("SK",), r"\b(SK[0-9a-f]{32})\b"),
-    (("-us",), r"\b([0-9a-f]{32}-us\d{1,2})\b"),
-    (("hooks.slack.com",), r"hooks\.slack\.com/\w+/(?:[A-Z0-9]{1,20}/){1,3}(\w{20,})"),
-    (("/IncomingWebhook/",), r"/IncomingWebhook/([0-9a-f]{32})"),
-    (("/webhooks/",), r"/webhooks/\d{1,30}/([\w-]{40,})"),
+_VENDORS = {
+    "1Password": ("ops_",),
+    "age": ("AGE-SECRET-KEY-1",),
+    "Alibaba Cloud": ("LTAI",),
+    "Artifactory": ("AKCp", "cmVmdGtu"),
+    "Atlassian": ("ATATT", "ATBB", "ATCTT"),
+    "Brevo": ("xkeysib-",),
+    "Buildkite": ("bkua_",),
+    "CircleCI": ("CCIPAT_",),
+    "Contentful": ("CFPAT-",),
+    "Databricks": ("dapi",),
+    "DigitalOcean": ("dop_v1_", "doo_v1_", "dor_v1_"),
+    "Docker": ("dckr_pat_", "dckr_oat_"),
+    "Doppler": ("dp.pt.", "dp.st.", "dp.sa.", "dp.ct."),
+    "Dynatrace": ("dt0c01.",),
+    "Figma": ("figd_",),
+    "Fly.io": ("fo1_", "fm2_"),
+    "GitHub": ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+    "GitLab": ("glpat-", "glrt-", "gldt-", "glptt-", "glcbt-", "GR1348941"),
+    "Google": ("AIza", "ya29.", "GOCSPX-"),
+    "Grafana": ("glsa_", "glc_"),
+    "Groq": ("gsk_",),
+    "HashiCorp Vault": ("hvs.", "hvb.", "hvr."),
+    "Heroku": ("HRKU-",),
+    "HubSpot": ("pat-",),
+    "Hugging Face": ("hf_",),
+    "LangSmith": ("lsv2_",),
+    "Linear": ("lin_api_", "lin_oauth_"),
+    "Mailgun": ("key-",),
+    "Netlify": ("nfp_",),
+    "New Relic": ("NRAK-", "NRII-"),
+    "Notion": ("ntn_", "secret_"),
+    "npm": ("npm_",),
+    "NVIDIA": ("nvapi-",),
+    "OpenAI and Anthropic": ("sk-",),
+    "Perplexity": ("pplx-",),
+    "Pinecone": ("pcsk_",),
+    "PlanetScale": ("pscale_",),
+    "PostHog": ("phx_",),
+    "Postman": ("PMAK-",),
+    "Pulumi": ("pul-",),
+    "PyPI": ("pypi-",),
+    "Render": ("rnd_",),
+    "Replicate": ("r8_",),
+    "RubyGems": ("rubygems_",),
+    "SendGrid": ("SG.",),
+    "Sentry": ("sntryu_", "sntrys_"),
+    "Shippo": ("shippo_",),
+    "Shopify": ("shpat_", "shpss_", "shpca_", "shppa_"),
+    "Slack": ("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe", "xoxc-", "xoxd-", "xapp-"),
+    "SonarQube": ("sqp_", "squ_", "sqa_"),
+    "Square": ("sq0atp-", "sq0csp-", "EAAA"),
+    "Stripe": ("sk_", "rk_live_", "rk_test_", "whsec_"),
+    "Supabase": ("sbp_", "sb_secret_"),
+    "Tailscale": ("tskey-",),
+    "Tavily": ("tvly-",),
+    "xAI": ("xai-",),
+}
+PREFIXES = tuple(prefix for prefixes in _VENDORS.values() for prefix in prefixes)
+# Formats that a prefix alone does not describe. The group is the secret.
+_SHAPES = {
+    "AWS access key": Rule(
+        ("AKIA", "ASIA", "ABIA", "ACCA"), r"\b(A(?:KIA|SIA|BIA|CCA)[A-Z0-9]{16})\b"
+    ),
+    "JSON web token": Rule(("eyJ",), r"(?<![\w-])(eyJ[\w-]{8,}+(?:\.[\w-]*+){1,3}\.[\w-]{8,})"),
+    "Google refresh token": Rule(("1//0",), r"(1//0[\w-]{30,})"),
+    "Azure client secret": Rule(("Q~",), r"(?<![\w~.-])([\w~.-]{3}\dQ~[\w~.-]{30,})"),
+    "Terraform token": Rule((".atlasv1.",), r"\b(\w{14}\.atlasv1\.[\w=-]{40,})"),
+    "Telegram bot token": Rule((":AA",), r"\d{8}:(AA[\w-]{30,})"),
+    "Twilio key": Rule(("SK",), r"\b(SK[0-9a-f]{32})\b"),
+    "Mailchimp key": Rule(("-us",), r"\b([0-9a-f]{32}-us\d{1,2})\b"),
+    "Slack webhook": Rule(
+        ("hooks.slack.com",), r"hooks\.slack\.com/\w+/(?:[A-Z0-9]{1,20}/){1,3}(\w{20,})"
+    ),
+    "Teams webhook": Rule(("/IncomingWebhook/",), r"/IncomingWebhook/([0-9a-f]{32})"),
+    "Discord webhook": Rule(("/webhooks/",), r"/webhooks/\d{1,30}/([\w-]{40,})"),
+}
+# A file whose name happens to begin with a vendor's prefix.
+_FILE_ENDINGS = (".js", ".png", ".jpg", ".md", ".json", ".pdf")
+# Turns each character of a word into "w", and any other into a space.
+_WORD_MASK = bytes(
+    ord("w" if character.isalnum() or character in "_.-" else " ")
+    for character in map(chr, range(256))
 )
+_LONG_WORD = b"w" * 20
+
 # Public identifiers and digests that look just as random.
-_PUBLIC = """
+_PUBLIC_PREFIXES = """
 toolu_ srvtoolu_ msg_ call_ req_ resp_ chatcmpl- ses_ prt_ evt_ run_ thread_ asst_ file- org- pi_
 ch_ cus_ sub_ price_ prod_ acct_ pk_ cs_ user_ org_ dpl_ prj_ sha1- sha256- sha384- sha512- AAAA Qm
 bafy age1 bc1 0x iVBOR
 """
-_ABOUT = (
-    r"(?i)(sha\d*|md5|h1|hash|digest|sum|integrity|etag|nonce|cursor|base64|fingerprint|public\w*"
-    r"|pub_?key|public key|ids?|address|commit|version|page_?token|next\w*|ssh-\w+)"
-    r"( is| est)?\W{0,5}$"
-)
+# Patterns for the words that explain the random string after them, as in `etag: …`.
+_EXPLANATIONS = (
+    r"sha\d*", "md5", "h1", "hash", "digest", "sum", "integrity", "etag", "nonce", "cursor",
+    "base64", "fingerprint", r"public\w*", "pub_?key", "public key", "ids?", "address", "commit",
+    "version", "page_?token", r"next\w*", r"ssh-\w+",
+)  # fmt: skip
+# What a random string follows when it is part of a Windows path or a variable.
+_EXPLAINING_SIGNS = ("\\", "$")
+# Parts that say what a string is, as in `acme_live_…` and `cache_key_…`.
+_SECRET_LABELS = {"pat", "api", "key", "token", "tok", "secret", "live", "sk", "sec", "apikey"}
+_PUBLIC_LABELS = {"cache", "public", "pub"}
 
 
 def certain(text: str) -> Iterator[Span]:
     """Credentials beyond doubt, which the lint may refuse."""
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
-    for triggers, pattern in _SHAPES:
-        if any(trigger in text for trigger in triggers):
-            for match in re.finditer(pattern, text):
-                if not is_placeholder(match[1]):
-                    yield *match.span(1), "token"
+    for match in matches(_SHAPES.values(), text, text):
+        if not is_placeholder(match[1]):
+            yield *match.span(1), "token"
+    yield from _prefixed(text)
+
+
+def _prefixed(text: str) -> Iterator[Span]:
     # Long words are found in a mask of the text, which is twenty times as fast as a pattern.
     mask = text.encode("ascii", "replace").translate(_WORD_MASK)
-    for run in re.finditer(b"w" * 20 + b"w*", mask) if b"w" * 20 in mask else ():
-        # A full stop or a dash may glue a token to the word before it.
+    if _LONG_WORD not in mask:
+        return
+    for run in re.finditer(_LONG_WORD + b"w*", mask):
         word = text[run.start() : run.end()].rstrip(".")
-        offsets = [0, *(i + 1 for i, c in enumerate(word[:40]) if c in "._")]
-        for offset in offsets:
+        # A full stop or an underscore may glue a token to the word before it.
+        glued = (index + 1 for index, character in enumerate(word[:40]) if character in "._")
+        for offset in (0, *glued):
             if word.startswith(PREFIXES, offset) and _has_body(word[offset:]):
                 yield run.start() + offset, run.start() + len(word), "token"
                 break
 
 
 def _has_body(token: str) -> bool:
-    body = token[len(next(prefix for prefix in PREFIXES if token.startswith(prefix))) :]
-    if is_placeholder(body) or body.endswith((".js", ".png", ".jpg", ".md", ".json", ".pdf")):
+    """Is what follows the prefix generated, rather than a name or a placeholder?"""
+    prefix = next(prefix for prefix in PREFIXES if token.startswith(prefix))
+    body = token.removeprefix(prefix)
+    if is_placeholder(body) or body.endswith(_FILE_ENDINGS):
         return False
     longest = max(re.split("[._-]", body), key=len)
     if is_random(longest) or (len(longest) >= 30 and is_random(longest, rate=0.1)):
         return True
-    return is_random(body) and (body.lower() != body or not re.search("[a-z]{5}", body))
+    reads_as_words = body.lower() == body and re.search("[a-z]{5}", body)
+    return is_random(body) and not reads_as_words
 
 
 def _private_keys(text: str) -> Iterator[Span]:
@@ -85,7 +160,8 @@ def _private_keys(text: str) -> Iterator[Span]:
         rf"(?:(?:{gap}[A-Za-z0-9+/=]++){{0,2}}{gap}-----END [A-Z0-9 ]{{0,50}}-----|\n[\w+/=]++$)?"
     )
     for match in re.finditer(key, text):
-        if len(set(match[0].split("-----")[2])) > 16:
+        body = match[0].split("-----")[2]
+        if len(set(body)) > 16:  # A sample repeats a few characters.
             yield *match.span(), "private-key"
 
 
@@ -96,25 +172,35 @@ def find(text: str) -> Iterator[Span]:
         return
     for match in re.finditer(r"[A-Za-z0-9_+/.~-]{24,}=*", text):
         word = match[0].rstrip(".")
-        if _is_unexplained(word):
-            before = text[max(match.start() - 30, 0) : match.start()]
-            if not before.endswith((":/", "\\", "$")) and not re.search(_ABOUT, before):
-                yield match.start(), match.start() + len(word), "token"
+        before = text[max(match.start() - 30, 0) : match.start()]
+        if _looks_issued(word) and not _explains(before):
+            yield match.start(), match.start() + len(word), "token"
 
 
-def _is_unexplained(word: str) -> bool:
+def _explains(before: str) -> bool:
+    explanation = rf"(?i)({'|'.join(_EXPLANATIONS)})( is| est)?\W{{0,5}}$"
+    return before.endswith(_EXPLAINING_SIGNS) or bool(re.search(explanation, before))
+
+
+def _looks_issued(word: str) -> bool:
     parts = re.split("[._/+~-]", word.rstrip("="))
     longest = max(parts, key=len)
-    if len(longest) < 16 or word.startswith(("/", ".", "~", *_PUBLIC.split())):
+    if len(longest) < 16 or word.startswith(tuple(_PUBLIC_PREFIXES.split())):
         return False
-    if re.search(r"\.[a-z\d]{1,5}$", word) or is_placeholder(word):  # A file name.
+    if _is_path(word, parts) or is_placeholder(word):
         return False
-    if "/" in word and any(len(part) > 2 and part.isalpha() and part.islower() for part in parts):
-        return False
-    labels = {"pat", "api", "key", "token", "tok", "secret", "live", "sk", "sec", "apikey"}
-    if labels & set(parts[:3]) and not {"cache", "public", "pub"} & set(parts):
+    if _SECRET_LABELS.intersection(parts[:3]) and _PUBLIC_LABELS.isdisjoint(parts):
         return is_random(longest, 20)
     if re.fullmatch(r"[a-z]{2,8}(_[a-z\d]{1,8})?_[A-Za-z\d]{28,}", word):  # As vendors issue them.
         return not re.fullmatch("[0-9a-f]+", longest) and is_random(longest)
-    mixed = any(part.lower() != part != part.upper() and is_random(part) for part in parts)
-    return mixed and len(word) >= 32 and is_random(word)
+    both_cases = [part for part in parts if part not in (part.lower(), part.upper())]
+    return len(word) >= 32 and any(map(is_random, both_cases)) and is_random(word)
+
+
+def _is_path(word: str, parts: list[str]) -> bool:
+    has_extension = re.search(r"\.[a-z\d]{1,5}$", word)
+    if word.startswith(("/", ".", "~")) or has_extension:
+        return True
+    return "/" in word and any(
+        len(part) > 2 and part.isalpha() and part.islower() for part in parts
+    )

@@ -21,9 +21,35 @@ include omit inherit lambda function async typeof passwort kennwort contraseña 
 """
 ORDINARY = frozenset(_WORDS.split())
 _PLACEHOLDERS = """
-your votre xxxx example exemple placeholder redacted dummy sample changeme change-me change_me
-replace insert -here _here todo **** ... … •••
+votre xxxx example exemple placeholder redacted dummy sample changeme change-me change_me replace
+insert -here _here **** ... … •••
 """
+_SHORT_PLACEHOLDERS = ("your", "todo")  # Long generated values hold these by chance.
+# How a template, a substitution or a relative path begins.
+_REFERENCE_STARTS = ("${", "$(", "{", "<", "[", "#{", "%(", "%s", "./", "../", "~/", "\\$")
+_VARIABLES = {
+    "constant": r"[$%:@]?[A-Z]+(_[A-Z0-9]+)+%?",
+    "shell": r"\$(\d|[A-Z][A-Z\d]*|[a-z_.]+)",
+    "PowerShell": r"\$env:\w+",
+    "cmd.exe": r"%\w+%",
+}
+# Names in code have more than one word, and at most one digit after a word.
+_IDENTIFIERS = {
+    "joined words": r"[!&*@:]?[A-Za-z_]+(([._]|::|->|\?\.)[A-Za-z_]+\d?)+!?",
+    "camel case": r"[a-z]+([A-Z][a-z]+)+",
+}
+_STANDARDS = "sha md aes rsa utf base argon pbkdf oauth hs rs es ed x tls iso rfc v hmac-sha"
+# What mixes letters and digits without being a password.
+_TERMS = {
+    "standard": "(" + "|".join(_STANDARDS.split()) + r")-?[\d.]+[a-z-]{0,4}",
+    "quantity": r"\d+-?[a-z]{1,10}",
+    "file or host": r".*\.[a-z]{1,4}(:\d+)?",
+    "ticket": r"[a-z]+-\d+",
+    "path or long name": r".*[_/][a-z]+[_/].*",
+}
+# Neighbours that words seldom have, where "a" is a small letter, "A" a capital and "0" a digit.
+# A capital that starts a word is how identifiers are written, so "Aa" is not among them.
+_SWITCHES = ("0a", "a0", "0A", "A0", "aA")
 
 
 def is_random(value: str, shortest: int = 16, rate: float = 0.2) -> bool:
@@ -35,55 +61,56 @@ def is_random(value: str, shortest: int = 16, rate: float = 0.2) -> bool:
         "0" if c.isdigit() else "a" if c.islower() else "A" if c.isupper() else "-" for c in value
     ]
     shape = "".join(kinds)
-    # A capital that starts a word is how identifiers are written, so it is not a switch.
-    switches: float = sum(shape.count(pair) for pair in ("0a", "a0", "0A", "A0", "aA"))
-    switches += shape.count("AA") * ("a" in shape) / 2
+    switches: float = sum(shape.count(pair) for pair in _SWITCHES)
+    if "a" in shape:  # Among small letters, two capitals in a row are half a switch.
+        switches += shape.count("AA") / 2
     return switches >= rate * (len(shape) - shape.count("-"))
 
 
 def is_placeholder(value: str) -> bool:
     lower = value.lower()
-    # Long generated values hold short words by chance.
-    return any(
-        word in lower and (len(word) > 4 or not word.isalpha() or word == "xxxx" or len(value) < 40)
-        for word in _PLACEHOLDERS.split()
-    )
+    if len(value) < 40 and any(word in lower for word in _SHORT_PLACEHOLDERS):
+        return True
+    return any(word in lower for word in _PLACEHOLDERS.split())
 
 
 def is_reference(value: str, *, quoted: bool) -> bool:
     """A variable, lookup, path or template that says where the secret is, not what it is."""
-    if value.startswith(("${", "$(", "{", "<", "[", "#{", "%(", "%s", "./", "../", "~/", "\\$")):
+    if value.startswith(_REFERENCE_STARTS) or "://" in value:
         return True
-    if MARKER in value or value.lower() in ORDINARY or is_placeholder(value) or "://" in value:
+    if value.lower() in ORDINARY or is_placeholder(value):  # Our own marker is a placeholder too.
         return True
-    if re.fullmatch(
-        r"[$%:@]?[A-Z]+(_[A-Z0-9]+)+%?|\$(env:\w+|\d|[A-Z][A-Z\d]*|[a-z_.]+)|%\w+%", value
-    ):
+    if re.fullmatch("|".join(_VARIABLES.values()), value):
         return True
-    if value[0] in "/$" or value[1:3] == ":\\":
-        return not is_random(value, 8) and (value[0] != "$" or value[1:].isalpha())
+    if value[0] == "$":  # `$dbPassword`, but a password may begin with this sign too.
+        return value[1:].isalpha() and not is_random(value, 8)
+    if value[0] == "/" or value[1:3] == ":\\":  # An absolute path, unless it is base64.
+        return not is_random(value, 8)
     if " " in value and re.search(r"(?i)password|mot de passe", value):  # A label or a message.
         return True
     if quoted:
         return "${" in value or "{{" in value
-    if re.match(r"[!&*@(]*[A-Za-z_][\w.:>?!-]*[(\[<]", value) and not is_random(value, 10):
-        return True
-    # `settings.db_password`, `newToken`: names have no digits, and more than one word.
-    name = re.fullmatch(
-        r"[!&*@:]?[A-Za-z_]+(([._]|::|->|\?\.)[A-Za-z_]+\d?)+!?|[a-z]+([A-Z][a-z]+)+", value
-    )
+    return _is_call_or_lookup(value) or _is_identifier(value)
+
+
+def _is_call_or_lookup(value: str) -> bool:
+    """`getpass()`, `config[0]`, `Option<String>`."""
+    opens_bracket = re.match(r"[!&*@(]*[A-Za-z_][\w.:>?!-]*[(\[<]", value)
+    return bool(opens_bracket) and not is_random(value, 10)
+
+
+def _is_identifier(value: str) -> bool:
+    """`settings.db_password`, `newToken`."""
+    if not re.fullmatch("|".join(_IDENTIFIERS.values()), value):
+        return False
     chosen = value[0].isupper() and value[-1].isdigit() and "." not in value  # As in Winter_sun7.
-    return bool(name) and not chosen and not is_random(value, 12)
+    return not chosen and not is_random(value, 12)
 
 
 def is_mixed(value: str) -> bool:
     """Letters with digits or symbols, as people choose passwords; not a term such as `sha256`."""
     if len(value) < 6 or not any(map(str.isalpha, value)):
         return False
-    term = (
-        r"(?i)(sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|hs|rs|es|ed|x|tls|iso|rfc|v|hmac-sha)-?"
-        r"[\d.]+[a-z-]{0,4}|\d+-?[a-z]{1,10}|.*\.[a-z]{1,4}(:\d+)?|[a-z]+-\d+|.*[_/][a-z]+[_/].*"
-    )
-    if re.fullmatch(term, value):
+    if re.fullmatch("|".join(_TERMS.values()), value, re.IGNORECASE):
         return False
     return any(c.isdigit() or c in "!@#$%^&*+" for c in value.rstrip("!")) or is_random(value, 12)
