@@ -7,46 +7,69 @@ import time
 from collections.abc import Iterator
 
 from vault_tools.redact import tokens
-from vault_tools.redact.values import is_placeholder, is_random, is_reference
+from vault_tools.redact.rule import Rule, matches
+from vault_tools.redact.values import is_random, is_reference
 
 # Prefixes that are also words, or that begin ids which are no secret.
 _VAGUE = ("key-", "pat-", "secret_", "ops_", "pul-", "rnd_", "EAAA", "sk_", "sk-", "SG.", "dapi")
+_NOT_VAGUE = ("sk_live_", "sk_test_")
+_LOWER_CASE_IDS = ("key-", "pat-")  # Before a digest or a UUID, these begin an id of any length.
 _SIGNED_URL = ("Credential=", "AWSAccessKeyId=")  # The id in a signed link is public.
-_TYPED = re.compile(r"(?i)abcdef[g1]|1234567|a1b2c3|abc123|qwerty|(.)\1{7}")
-_ASSIGNED = (
-    ("@", r"://[^\s/:@]{0,80}:([^\s/@]{12,200})@(?!localhost|127\.|[\w.-]*example\b)"),
-    ("access", r"(?i:secret_?access_?key)\W{1,8}([A-Za-z0-9/+]{40})(?![\w/+])"),
-    ("accountkey=", r"AccountKey=(?!Eby8vdM0)([A-Za-z0-9/+]{86}==)"),  # Not the emulator's.
+# Patterns for what a person types to make up a value, and for the claims of a sample JWT.
+_TYPED = ("abcdef[g1]", "1234567", "a1b2c3", "abc123", "qwerty", r"(.)\1{7}")
+_SAMPLE_CLAIMS = ("1234567890", "john ?doe", "example", "demo", '"anon"')
+_ISSUED_CLAIMS = ('"iss"', '"sub"', '"aud"', '"iat"', '"exp"')
+# In these rules the group is the secret.
+_URL_PASSWORD = Rule(
+    ("@",), r"://[^\s/:@]{0,80}:([^\s/@]{12,200})@(?!localhost|127\.|[\w.-]*example\b)"
 )
+_SECRET_KEYS = {
+    "AWS": Rule(("access",), r"(?i:secret_?access_?key)\W{1,8}([A-Za-z0-9/+]{40})(?![\w/+])"),
+    # The emulator's key, which begins with Eby8vdM0, is published.
+    "Azure": Rule(("accountkey=",), r"AccountKey=(?!Eby8vdM0)([A-Za-z0-9/+]{86}==)"),
+}
 
 
 def find(text: str) -> Iterator[tuple[int, str]]:
     """(offset, what it is)."""
     for start, end, kind in tokens.certain(text):
         if kind == "private-key":
-            whole = "-----END" in text[start:end] or end - start > 800
-            if whole and end - start > 110 and "EXAMPLE" not in text[start:end]:
+            if _is_real_key(text[start:end]):
                 yield start, "a private key"
-        elif _is_real(text[start:end]) and not text.endswith(_SIGNED_URL, 0, start):
+        elif _is_real_token(text[start:end]) and not text.endswith(_SIGNED_URL, 0, start):
             yield start, "an access token"
     lower = text.lower()
-    for trigger, pattern in _ASSIGNED:
-        for match in re.finditer(pattern, text) if trigger in lower else ():
-            value = match[1]
-            typed = (
-                _TYPED.search(value) or is_placeholder(value) or is_reference(value, quoted=True)
-            )
-            if is_random(value, 12, rate=0.3) and not typed:
-                yield match.start(), "a password in a URL" if trigger == "@" else "a secret key"
+    for match in matches([_URL_PASSWORD], text, lower):
+        if _is_generated(match[1]):
+            yield match.start(), "a password in a URL"
+    for match in matches(_SECRET_KEYS.values(), text, lower):
+        if _is_generated(match[1]):
+            yield match.start(), "a secret key"
 
 
-def _is_real(token: str) -> bool:
+def _holds(text: str, patterns: tuple[str, ...]) -> bool:
+    return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
+
+
+def _is_generated(value: str) -> bool:
+    if _holds(value, _TYPED) or is_reference(value, quoted=True):
+        return False
+    return is_random(value, 12, rate=0.3)
+
+
+def _is_real_key(key: str) -> bool:
+    whole = "-----END" in key or len(key) > 800
+    return whole and len(key) > 110 and "EXAMPLE" not in key
+
+
+def _is_real_token(token: str) -> bool:
     if token.startswith("eyJ"):
         return _is_live_jwt(token)
-    vague = token.startswith(_VAGUE) and not token.startswith(("sk_live_", "sk_test_"))
-    if vague and (len(token) < 35 or (token.startswith(("key-", "pat-")) and token.islower())):
+    if token.startswith(_VAGUE) and not token.startswith(_NOT_VAGUE) and len(token) < 35:
         return False
-    return not _TYPED.search(token)
+    if token.startswith(_LOWER_CASE_IDS) and token.islower():
+        return False
+    return not _holds(token, _TYPED)
 
 
 def _is_live_jwt(token: str) -> bool:
@@ -57,6 +80,6 @@ def _is_live_jwt(token: str) -> bool:
         expiry = float(json.loads(claims).get("exp", "inf"))
     except (ValueError, TypeError, AttributeError, RecursionError):
         return False
-    sample = re.search(r"(?i)1234567890|john ?doe|example|demo|\"anon\"", claims)
-    issued = re.search(r'"(iss|sub|aud|iat|exp)"', claims)
-    return len(parts[-1]) >= 40 and expiry > time.time() and bool(issued) and not sample
+    signed = len(parts[-1]) >= 40
+    issued = any(claim in claims for claim in _ISSUED_CLAIMS)
+    return signed and issued and expiry > time.time() and not _holds(claims, _SAMPLE_CLAIMS)
