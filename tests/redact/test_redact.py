@@ -1,17 +1,30 @@
+"""Redaction as a whole: markers, private spans, e-mail addresses, home folders and excerpts."""
+
+import re
+
 import pytest
+from made_up_secrets import CHOSEN, LONG, UPPER, assert_kept, assert_redacted, drawn, private_key
 
-from vault_tools.redact import excerpt, redact
+import vault_tools.redact
+from vault_tools.redact import LOOKAHEAD, excerpt, redact
 
-RANDOM = "k8Zq3LmT0vXc7RbN" + "2sWd9YhJ4fGa6PeU1oIi"
-CHOSEN = "Winter" + "_sun7"
-KEY = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{RANDOM * 2}\n{RANDOM}\n-----END RSA PRIVATE KEY-----"
+KEY = private_key(f"{LONG * 2}\n{LONG}")
+FILE_EXTENSIONS = ["png", "jpg", "jpeg", "svg", "webp", "js", "service", "timer", "tgz"]
+REMOTE_COMMANDS = ["ssh", "scp", "sftp", "mosh"]
+DASHED_HOMES = ["-home-", "-Users-"]
+
+
+def test_every_row_has_an_example():
+    assert set(vault_tools.redact._FILE_EXTENSIONS) <= set(FILE_EXTENSIONS)
+    assert set(vault_tools.redact._REMOTE_COMMANDS) <= set(REMOTE_COMMANDS)
+    assert set(vault_tools.redact._DASHED_HOMES) <= set(DASHED_HOMES)
 
 
 @pytest.mark.parametrize(
     ("form", "secret", "kind"),
     [
-        ("use {} there", f"ghp_{RANDOM}", "token"),
-        ("use {} there", "AKIA" + "J4QZ7T2M9XW3B6KD", "token"),
+        ("use {} there", f"ghp_{LONG}", "token"),
+        ("use {} there", "AKIA" + drawn(16, UPPER), "token"),
         ("{}", KEY, "private-key"),
         ("git remote add origin https://me:{}@example.com/a.git", CHOSEN, "password"),
         ("app:{}@tcp(db:3306)/shop", CHOSEN, "password"),
@@ -19,13 +32,17 @@ KEY = "-----BEGIN RSA PRIVATE" + f" KEY-----\n{RANDOM * 2}\n{RANDOM}\n-----END R
         ("sqlplus -S scott/{}@db:1521/shop", CHOSEN, "password"),
         ("deploy --password {} --yes", CHOSEN, "password"),
         ("curl -u admin:{} localhost", CHOSEN, "password"),
-        ("Authorization: Bearer {}", RANDOM, "token"),
-        ("export STRIPE_API_KEY={}", RANDOM, "token"),
+        ("Authorization: Bearer {}", LONG, "token"),
+        ("export STRIPE_API_KEY={}", LONG, "token"),
         ('{{"clientSecret": "{}"}}', CHOSEN, "secret"),
         ("MDP_BDD={}", CHOSEN, "password"),
         ("the password for staging is {}, keep it safe", CHOSEN, "password"),
         ("le mot de passe est {}.", CHOSEN, "password"),
         ("écris à {} demain", "zoe.martin@example.org", "email"),
+        ("?to={}&page=2", "zoe%40example.org", "email"),
+        ("open /home/{}/shop", "zoe", "user"),
+        ("open C:\\Users\\{}\\shop", "zoe", "user"),
+        ("stray </private> then {} after", "<private>a</private>", "private"),
         ("open /Users/{}/shop", "zoe", "user"),
         ("before {} after", "<private>a <private>b</private> c</private>", "private"),
         ("before {}", "<PRIVATE>never closed", "private"),
@@ -46,6 +63,10 @@ def test_a_secret_becomes_a_marker_that_names_its_kind(form, secret, kind):
         "password = settings.db_password",
         "The password is required, and the token has expired.",
         "Le mot de passe est obligatoire.",
+        "log in as git@github.com",
+        "rsync notes deploy@shop.example.org:/srv",
+        "ftp://deploy@shop.example.org",
+        "/Users/Shared/shop",
         "git@github.com:shop/api.git",
         "sqlplus / as sysdba, then sqlplus app/$DB_PASSWORD@db",
         "API_KEY=your-key-here",
@@ -55,49 +76,60 @@ def test_look_alikes_survive(text):
     assert redact(text) == text
 
 
-@pytest.mark.parametrize("secret", [f"ghp_{RANDOM}", f"password={RANDOM}", KEY])
+@pytest.mark.parametrize("secret", [f"ghp_{LONG}", f"password={LONG}", KEY])
 def test_no_cut_leaves_part_of_a_secret(secret):
     for limit in range(12, 120):
-        assert RANDOM[:5] not in excerpt(f"Some words first, {secret} and more", limit)
+        assert LONG[:5] not in excerpt(f"Some words first, {secret} and more", limit)
 
 
-def test_the_command_needs_no_vault_and_keeps_other_bytes(make, home, tmp_path):
-    done = make().run("redact", input=f"é\r\n{home}/a ghp_{RANDOM}\r\n", cwd=tmp_path)
-    assert done.stdout == "é\r\n~/a [REDACTED:token]\r\n"
+def test_an_excerpt_never_ends_in_the_half_secret_at_the_edge_of_what_it_read():
+    key = private_key(drawn(LOOKAHEAD))
+    inside = 12  # Too little of the token to be recognised.
+    text = f"{key} ghp_{LONG}"
+    assert excerpt(text, len(key) + inside - LOOKAHEAD) == "[REDACTED:private-key]…"
 
 
-def test_the_users_own_patterns_cover_every_stored_string(repo):
-    repo.write(".vault-memory.toml", "wiki = 'wiki'\nredact = ['ACME-\\d+']\n")
-    repo.git("switch", "-c", "ACME-1")
-    claude = repo.agent("claude", "c")
-    claude.prompt("Never mention ACME-2 in the logs.")
-    claude.edit("ACME-3.txt")
-    claude.shell("make ACME-4", "error: ACME-5", code=1)
-    claude.todos(**{"Close ACME-6": "pending"})
-    claude.commit("Fix ACME-7")
-    claude.answer("The work on ACME-8 is done.")
-    repo.run("checkpoint", "ACME-9", "at ACME-10")
-    assert repo.json("search", "logs") and b"acme" not in repo.stored().lower()
+def test_an_excerpt_of_invisible_characters_is_an_ellipsis():
+    assert excerpt("\u200b" * 2 * LOOKAHEAD, 20) == "…"
 
 
-def test_uncommitted_privacy_settings_outlive_git_clean(make):
-    repo = make()
-    repo.run("init")
-    repo.write(".vault-memory.toml", "redact = ['ACME']\n")
-    repo.run("note", "First note.")
-    repo.git("clean", "-fdx")
-    repo.run("note", "Call ACME back.")
-    assert b"ACME" not in repo.stored()
+def test_a_file_named_like_an_address_survives():
+    assert_redacted("{}", "logo@2x.org", "email")
+    for extension in FILE_EXTENSIONS:
+        assert_kept(f"logo@2x.{extension}")
 
 
-def test_the_index_holds_no_secret_of_the_wiki(repo):
-    repo.write("wiki/Ops.md", f"Staging: password={CHOSEN} <private>quokka</private>")
-    assert "REDACTED" in repo.out("search", "staging")
-    assert CHOSEN.encode() not in repo.stored() and b"quokka" not in repo.stored()
+@pytest.mark.parametrize("command", REMOTE_COMMANDS)
+def test_a_login_on_another_machine_survives(command):
+    assert_kept(f"{command} -p 22 deploy@shop.example.org")
 
 
-def test_fix_does_not_lose_a_transcript_to_an_unclosed_private_tag(repo):
-    chat = "User: What does <private> do?\nAssistant: It hides what follows from memory.\n" * 6
-    repo.write("wiki/Chat.md", chat)
-    assert "never closed" in repo.run("lint", "--fix", code=1).stderr
-    assert repo.read("wiki/Chat.md") == chat
+@pytest.mark.parametrize("parent", DASHED_HOMES)
+def test_a_folder_named_after_the_home_folder_loses_the_users_name(parent, monkeypatch):
+    monkeypatch.setenv("HOME", "/srv/zoe")
+    assert_redacted(f"projects/{parent}{{}}-shop", "zoe", "user")
+
+
+def test_the_home_folder_becomes_a_tilde_unless_it_is_too_short_to_tell(monkeypatch):
+    monkeypatch.setenv("HOME", "/srv/zoe")
+    assert redact("/srv/zoe/shop /srv/zoey") == "~/shop /srv/zoey"
+    monkeypatch.setenv("HOME", "/a")
+    assert_kept("dir /a")
+
+
+def test_overlapping_secrets_become_one_marker():
+    assert redact("a bcdef g", ["bcd", "cdef", "de"]) == "a [REDACTED:custom] g"
+
+
+@pytest.mark.parametrize("pattern", [r"a \[RED", r"token\] b", "x*"])
+def test_a_pattern_that_matches_nothing_or_part_of_a_marker_changes_nothing(pattern):
+    assert redact("a [REDACTED:token] b", [pattern]) == "a [REDACTED:token] b"
+
+
+@pytest.mark.parametrize("text", ["Ran 12 tests, all fine.", "See http://db/a"])
+def test_a_text_without_triggers_compiles_no_pattern(text, monkeypatch):
+    """Compiling the patterns would cost more than the rest of a tool hook."""
+    with monkeypatch.context() as patch:
+        patch.setattr(re, "_compile", None)  # Every function of `re` goes through it.
+        result = redact(text)
+    assert result == text
