@@ -24,7 +24,7 @@ from typing import NamedTuple
 TARGETS = {
     "redaction": [
         ("vault_tools/redact/*.py", ["tests/redact"]),
-        ("vault_tools/wiki/credentials.py", ["tests/redact"]),
+        ("vault_tools/wiki/lint/credentials.py", ["tests/redact"]),
     ],
     "feedback": [("vault_tools/capture/feedback/*.txt", ["tests/capture/feedback"])],
 }

@@ -7,7 +7,7 @@ import re
 import pytest
 from made_up_secrets import HEX, LONG, SHORT, UPPER, drawn, private_key
 
-from vault_tools.wiki import credentials
+from vault_tools.wiki.lint import credentials
 
 TOKEN = "an access token"
 SECRET_KEYS = {

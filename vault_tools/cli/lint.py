@@ -45,7 +45,7 @@ def command(
     """
     if fix and span:
         raise UsageError("--fix cannot change history; leave out --range")
-    if bool(paths) + staged + (span is not None) > 1:
+    if [bool(paths), staged, span is not None].count(True) > 1:
         raise UsageError("give paths, --staged or --range, not several")
     bar = partial(progress, label="Checking")
     if paths:
