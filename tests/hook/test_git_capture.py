@@ -242,7 +242,9 @@ def test_work_follows_a_branch_through_renames(repo):
     agent.turn("Add partial refunds", "Refunds are capped now.")
     for name in ("wip", "feat/new"):
         repo.git("branch", "-m", name)
+    journals = {path: path.read_bytes() for path in repo.path.glob(".memory/journal/*.jsonl")}
     block = repo.out("resume")
+    assert journals == {path: path.read_bytes() for path in journals}
     assert "branch feat/new" in block and "Add partial refunds" in block
     assert "Also active" not in block
     repo.git("switch", "main")

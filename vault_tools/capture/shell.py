@@ -61,7 +61,7 @@ def on_one_line(command: str) -> str:
         line += (" " if gap else "") + command[token.start : token.end]
         position = token.end
         ends_step = not token.is_operator or token.text == ")"
-    return line
+    return line.lstrip()
 
 
 @cache

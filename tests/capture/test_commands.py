@@ -1,0 +1,212 @@
+"""The rules for shell commands, a row for each."""
+
+import random
+import shlex
+
+import pytest
+
+from vault_tools.capture import outcomes, shell
+
+FAILED = "FAILED tests/test_a.py::test_tusks\n1 failed, 3 passed"
+
+
+def wrong(rows, result):
+    """The rows, each of arguments and then what is expected, that give something else."""
+    return [(row, got) for row in rows if (got := result(*row[:-1])) != row[-1]]
+
+
+def test_steps_are_programs_with_their_arguments():
+    rows = [
+        ("pytest -k 'a and b'", ["pytest|-k|a and b"]),
+        ('grep "a;b" x && make', ["grep|a;b|x", "make"]),
+        (r"find . -exec rm {} \; | wc", ["find|.|-exec|rm|{}|;", "wc"]),
+        ("make ';' all", ["make|;|all"]),
+        ("make a#b # a comment; with more\nmypy", ["make|a#b", "mypy"]),
+        ("make \\\n  all", ["make|all"]),
+        ("make 2>&1 >out.log <in &>/dev/null all", ["make|all"]),
+        ("a |& b || c & d", ["a", "b", "c", "d"]),
+        ("(a; b)", ["a", "b"]),
+        ("make 'cut short", ["make|'cut short"]),
+        ("CI=1 .venv/bin/pytest", ["pytest"]),
+        ("X=1", []),
+        ("python3.12 -m pytest", ["pytest"]),
+        ("python run.py", ["python|run.py"]),
+        ("npm run lint", ["npm|run|lint"]),
+        ("uv run pytest", ["pytest"]),
+        ("poetry run pytest", ["pytest"]),
+        ("timeout 60 pytest", ["pytest"]),
+        *((f"{word} jest", ["jest"]) for word in ("time", "env", "npx", "sudo", "!", "{")),
+        ("if a; then b; else c; fi", ["a", "b", "c", "fi"]),
+        ("while a; do b; done", ["a", "b", "done"]),
+    ]
+    assert not wrong(rows, lambda command: ["|".join(s.words) for s in shell.steps(command)])
+
+
+def test_steps_know_their_folder_and_what_follows_them():
+    folders = [
+        ("make", ""),
+        ("cd api && make", "api"),
+        ("pushd api/ && cd ./v2 && make", "api/v2"),
+        ("cd api; cd ..; make", ""),
+        ("cd api; cd -; make", ""),
+        ("cd api; cd; make", ""),
+    ]
+    assert not wrong(folders, lambda command: shell.steps(command)[-1].folder)
+    joiners = [
+        ("a |& b", "|"),
+        ("a\nb", ";"),
+        ("a &&\nb", "&&"),
+        ("(a) || b", "||"),
+        ("(a)\nb", ";"),
+        ("a $(b)", "&&"),
+        ("; a && b", "&&"),
+    ]
+    assert not wrong(joiners, lambda command: shell.steps(command)[0].joiner)
+
+
+def test_a_stored_command_is_one_line_and_holds_no_document():
+    rows = [
+        ("cd api\npytest", "cd api; pytest"),
+        ("\nmake &&\n  mypy\n\n", "make && mypy"),
+        ("make \\\n all", "make all"),
+        ("# Why\nmake # now\nmypy", "make; mypy"),
+        ("(\nmake\n)\nmypy", "( make ); mypy"),
+        ("make # as typed", "make # as typed"),
+        ("cat > a <<'END'\nwords\n END it\nEND\npytest", "cat > a <<'END' …; pytest"),
+        ("cat <<-A <<\\B\nwords\n\tA\nmore\nB\nmake", "cat <<-A <<\\B …; make"),
+        ("cat <<END\nnever closed", "cat <<END …"),
+        ("cat << $X\nwords\n\nmore", "cat << $X …"),
+        ("bc <<< 1\nmake", "bc <<< 1; make"),
+        ("python -c 'print(1 << n)'", "python -c 'print(1 << n)'"),
+        ('git commit -m "$(cat <<E\nSay "hi\nE\n)"\nmake', 'git commit -m "$(cat <<E …\n)"; make'),
+    ]
+    assert not wrong(rows, lambda command: shell.on_one_line(shell.without_input(command)))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_quoted_words_come_back_and_any_text_is_read(seed):
+    rng = random.Random(seed)
+    pieces = [*";&|()<>#'\"\\\n $=é", "&&", "<<", "2>", "cd", "a", "set -e", "echo $?"]
+    for _ in range(500):
+        words = ["".join(rng.choices(pieces, k=rng.randint(1, 5))) for _ in range(3)]
+        (step,) = shell.steps(shlex.join(["make", *words]))
+        assert step.words[1:] == words
+        jumble = shell.on_one_line(shell.without_input("".join(words)))
+        assert outcomes.outcome(jumble, rng.choice([0, 1]), "0") in ("passed", "failed", "unknown")
+
+
+def test_an_exit_code_counts_for_the_steps_that_it_speaks_of():
+    rows = [
+        ("pytest", 0, "", "passed"),
+        ("pytest", 1, "", "failed"),
+        ("pytest", None, "", "unknown"),
+        ("cd api; ruff check && pytest && echo ok", 0, "", "passed"),
+        ("pytest && echo ok", 1, "", "failed"),
+        ("grep x y", 1, "", "failed"),
+        ("pytest | grep FAILED", 1, "", "unknown"),
+        ("pytest | tail", 0, "", "unknown"),
+        ("pytest || true", 0, "", "unknown"),
+        ("pytest; ls", 0, FAILED, "failed"),
+        ("ruff check\npytest", 0, "", "unknown"),
+        ("pytest &", 0, "", "unknown"),
+        ("pytest -k 'a|b'", 0, "", "passed"),
+        ("set -o pipefail; pytest | tail", 0, "", "passed"),
+        ("set -o pipefail; pytest | tail", 1, "", "failed"),
+        ("set -eu; ruff check; pytest", 0, "", "passed"),
+        ("echo pipefail; pytest | tail", 0, "", "unknown"),
+        ('pytest; echo "exit=$?"', 0, "exit=1", "failed"),
+        ("pytest; echo $?", 0, "0", "passed"),
+        ("pytest; echo $?", 0, "", "unknown"),
+        ("pytest; echo step 1", 0, "step 1", "unknown"),
+        ("pytest; printf $?", 0, "7", "unknown"),
+        ("pytest | tail; echo $?", 0, "0", "unknown"),
+        ("pytest", None, "1", "unknown"),
+        ("cat test.log | tail", None, FAILED, "unknown"),
+    ]
+    assert not wrong(rows, outcomes.outcome)
+
+
+def test_without_an_exit_code_the_output_decides():
+    failing = [
+        *("FAILED t.py::a", "FAIL src/a.test.ts", "FAIL: test_a", "--- FAIL: TestA", "not ok 3 a"),
+        *("error[E0308]: types", "error TS2322: no", "npm ERR! code 1", "npm error code 1"),
+        *("panic: nil map", "fatal: no remote", "Traceback (most recent call last):"),
+        *(
+            "make: *** [all] 2",
+            "BUILD FAILURE",
+            "2 failed, 9 passed",
+            "1 failing",
+            "Found 3 errors",
+        ),
+        "sh: jets: command not found",
+    ]
+    rows = [(output, "failed") for output in failing]
+    rows += [("9 passed", "passed"), ("0 failed, 9 passed", "passed"), ("9 passed\nBye", "unknown")]
+    assert not wrong(rows, lambda output: outcomes.outcome("check", None, output))
+
+
+def test_the_reason_is_the_line_that_says_most():
+    rows = [
+        ("error: x\nFAILED t.py::a\nFAILED t.py::b", "t.py::a"),
+        *((f"error: x\n{mark} adds up", f"{mark} adds up") for mark in "●✗×"),
+        ("error: x\nKeyError: a\nValueError: b\nbye", "ValueError: b"),
+        ("a.c:1: Error: one\na.c:2: error: two", "a.c:1: Error: one"),
+        ("a.ts(1,2): error TS1: no\nFound an error", "a.ts(1,2): error TS1: no"),
+        ("It failed once\nIt failed twice\nbye", "It failed twice"),
+        ("One error\nbye", "One error"),
+        ("hello\nbye\n=====", "bye"),
+        ("<private>\nerror: the price\n</private>\nbye", "bye"),
+        ("error: " + "x" * 30_000 + " error: cut in two\nbye", "bye"),
+        ("", ""),
+    ]
+    assert not wrong(rows, outcomes.reason)
+
+
+def test_a_look_around_is_no_work():
+    looking = """ls cat head tail less grep egrep rg ag find fd wc pwd cd echo printf which type
+    whoami stat file tree sed awk sort uniq cut tr xargs diff du df printenv date sleep test [ true
+    jq nl ps tee mkdir touch command vault-memory pushd popd export source . set for done fi }
+    git"""
+    rows = [(f"{program} x", True) for program in looking.split()]
+    rows += [("git status && make", False), ("git push", False), ("echo 'a' | make", False)]
+    assert not wrong(rows, outcomes.only_looks)
+
+
+def test_typos_and_scratch_scripts_are_throwaway():
+    rows = [
+        ("pytets", "sh: pytets: command not found", True),
+        ("python /tmp/try.py", "", True),
+        ("pytest > /tmp/out", "", False),
+    ]
+    assert not wrong(rows, outcomes.is_throwaway)
+
+
+def test_a_run_covers_the_same_run_or_a_part_of_it():
+    quiet = ("-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb=short")
+    checkers = ("pytest", "rspec", "jest", "mypy", "ruff check", "eslint", "tsc")
+    rows = [
+        *((f"make {flag}", "make", True) for flag in quiet),
+        *((checker, f"{checker} src", True) for checker in checkers),
+        ("pytest tests/", "pytest tests/a.py", True),
+        ("pytest tests/a.py", "pytest tests/a.py::b", True),
+        ("go test ./...", "go test ./pkg/a", True),
+        ("pytest tests/a.py", "pytest", False),
+        ("pytest tests/a", "pytest tests/ab", False),
+        ("make", "make docs", False),
+        ("pytest", "ruff check && pytest", False),
+        ("pytest", "git stash && pytest", True),
+        ("git push -u origin x", "git push", True),
+        ("make", "git push", False),
+        ("make", "ls", False),
+        ("ls", "ls", True),
+        ("cd web && pytest", "cd api && pytest", False),
+        ("pytest", "cd api && pytest", True),
+        ("cd /srv/shop/api && pytest", "cd api && pytest", True),
+    ]
+    assert not wrong(rows, outcomes.covers)
+
+
+def test_git_commands_that_may_make_a_commit():
+    verbs = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
+    rows = [*((f"git {verb}", True) for verb in verbs), ("git log", False), ("docker pull", False)]
+    assert not wrong(rows, outcomes.may_commit)

@@ -1,0 +1,32 @@
+BEGIN TRANSACTION;
+CREATE TABLE commits (path, id, branch, current, sort);
+INSERT INTO "commits" VALUES('sessions/2026/12/claude-a1-16032b3e.md','072d70618e2a','feat/refunds',1,'2026-12-26T08:58:39 000000');
+CREATE TABLE folders (path TEXT PRIMARY KEY, stamp);
+INSERT INTO "folders" VALUES('feedback',5869641433787266297);
+INSERT INTO "folders" VALUES('sessions/2026/12',289807746640504336);
+CREATE TABLE notes (
+    path TEXT PRIMARY KEY, folder, stamp, kind, id, review, started, sort, weight, remark
+);
+INSERT INTO "notes" VALUES('sessions/2026/12/git-2026-12-26-feat-refunds-8ff9b46f.md','sessions/2026/12',4640205406191454331,'session','git:2026-12-26-feat/refunds','','2026-12-26T08:58:39','2026-12-26T08:58:39 ',0,'066385a58f423e1310');
+INSERT INTO "notes" VALUES('feedback/fb-76e6aafc5c.md','feedback',-7447494099006289236,'preference','fb-76e6aafc5c','pending','2026-12-26T08:58:39','2026-12-26T08:58:39',1,'');
+INSERT INTO "notes" VALUES('feedback/fb-a5c29fd70b.md','feedback',3148902449010393923,'preference','fb-a5c29fd70b','promoted','2026-12-26T08:58:39','2026-12-26T08:58:39',1,'');
+INSERT INTO "notes" VALUES('sessions/2026/12/codex-c0de-eafefdf1.md','sessions/2026/12',-6791230911916378728,'session','codex:c0de','pending','2026-12-26T08:58:39','2026-12-26T08:58:39 066385a58990d8114b',1,'066385a5899153114b');
+INSERT INTO "notes" VALUES('sessions/2026/12/claude-a1-16032b3e.md','sessions/2026/12',5030669248267596786,'session','claude:a1','pending','2026-12-26T08:58:39','2026-12-26T08:58:39 066385a593efa913b5',8,'066385a593efa913b5');
+CREATE TABLE parts (path, branch, sort, agent, reports);
+INSERT INTO "parts" VALUES('sessions/2026/12/codex-c0de-eafefdf1.md','main','2026-12-26T08:58:39 066385a58990d8114b',1,2);
+INSERT INTO "parts" VALUES('sessions/2026/12/claude-a1-16032b3e.md','feat/refunds','2026-12-26T08:58:39 066385a593efa913b5',1,2);
+CREATE TABLE wiki (root, path, stamp, facts, PRIMARY KEY (root, path));
+INSERT INTO "wiki" VALUES('.git','wiki/PROJECT.md',-1893041377606731463,0);
+INSERT INTO "wiki" VALUES('.git','wiki/Preferences/Always keep the changelog current (fa68).md',-6402590793757902503,1);
+INSERT INTO "wiki" VALUES('.git','wiki/Decisions/Ajoute les remboursements partiels à l''API (57ff).md',8101786353354882632,1);
+CREATE INDEX notes_by_id ON notes (id);
+CREATE INDEX notes_by_folder ON notes (folder);
+CREATE INDEX notes_by_time ON notes (sort);
+CREATE INDEX notes_by_review ON notes (review, kind, started);
+CREATE INDEX parts_by_path ON parts (path);
+CREATE INDEX parts_by_branch ON parts (branch, agent, sort, reports);
+CREATE INDEX commits_by_path ON commits (path);
+CREATE INDEX commits_by_id ON commits (id);
+CREATE INDEX commits_by_branch ON commits (branch, current, sort);
+COMMIT;
+PRAGMA user_version = 1;

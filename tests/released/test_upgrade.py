@@ -1,0 +1,117 @@
+"""What a released version stored and installed works unchanged after an upgrade in place.
+
+Each `format-N` folder was written by the release of that format. In `files`, `dot-` stands for a
+leading dot and @PROGRAM@ for the program's path; `answers.json` holds what that release answered.
+"""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM
+
+RELEASED = Path(__file__).parent / "format-1"
+SAME_COMMIT_IDS = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-03-09T12:00:00Z")
+
+
+@pytest.fixture
+def upgraded(make):
+    repo = make()
+    repo.commit("Start", env=SAME_COMMIT_IDS)
+    repo.git("switch", "-c", "feat/refunds")
+    repo.commit("Add the attempts column", env=SAME_COMMIT_IDS)
+    repo.git("init", "--template=", ".memory")
+    for file in filter(Path.is_file, (RELEASED / "files").rglob("*")):
+        path = file.relative_to(RELEASED / "files").as_posix().replace("dot-", ".", 1)
+        content = file.read_bytes().replace(b"@PROGRAM@", Path(PROGRAM).as_posix().encode())
+        repo.write(path, content, 0o755 if content.startswith(b"#!") else None)
+    with closing(sqlite3.connect(repo.path / ".memory/cache/catalog.sqlite")) as catalog:
+        catalog.executescript((RELEASED / "catalog.sql").read_text(encoding="utf-8"))
+    return repo
+
+
+def assert_holds(now, then):
+    """A later version may add fields, and nothing else."""
+    if isinstance(then, dict):
+        for name in then:
+            assert_holds(now[name], then[name])
+    elif isinstance(then, list):
+        by_id = (sorted(items, key=lambda item: item.get("id", "")) for items in (now, then))
+        for item_now, item_then in zip(*by_id, strict=True):
+            assert_holds(item_now, item_then)
+    else:
+        assert now == then
+
+
+def without_the_pending_event(repo):
+    (marker,) = (repo.path / ".memory/journal/pending").iterdir()
+    journal = repo.path / f".memory/journal/{marker.name}.jsonl"
+    journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:-1]))
+
+
+def test_commands_answer_as_they_did_and_rewrite_no_note(upgraded):
+    without_the_pending_event(upgraded)
+    notes = {path: path.read_bytes() for path in upgraded.path.rglob("*.md")}
+
+    for command, answer in json.loads((RELEASED / "answers.json").read_bytes()).items():
+        assert_holds(upgraded.json(*command.split()), answer)
+
+    assert {path: path.read_bytes() for path in notes} == notes
+
+
+def test_the_block_and_search_hold_all_that_was_stored(upgraded):
+    block = upgraded.out("resume", "--profile", "codex")
+
+    for fact in (
+        "Retry failed refund webhooks with backoff.",
+        "Also cap the attempts at five.",
+        "test_gives_up",
+        "- [ ] Log each attempt",
+        "Refunds round half to even.",
+        "Ask finance about half cents.",
+        "billing/retry.py",
+        "Add the attempts column",
+        "rows up to 41000 done",
+        "never use floats for money",
+        "Always keep the changelog current.",
+        "The ledger is append-only.",
+        "Answer in French.",
+    ):
+        assert fact in block
+    assert "codex:c0de#1" in {hit["id"] for hit in upgraded.json("search", "remboursement")}
+
+
+def test_the_installed_hooks_go_on_working(upgraded):
+    installed = upgraded.read(".claude/settings.local.json")
+    agent = upgraded.agent("claude", "a1")
+
+    assert "Retry failed refund webhooks" in agent.start("resume")
+    agent.answer("Attempts stop at five now.")
+    commit = agent.commit("Cap the attempts", "billing/worker.py")
+    upgraded.agent("codex", "c1").turn("Document the retries.", "The manual has a page on retries.")
+
+    shown = upgraded.json("show", commit)
+    assert (shown["session"], shown["report"]) == ("claude:a1", "Attempts stop at five now.")
+    assert "Ask finance about half cents." in upgraded.read(shown["path"])
+    assert "The manual has a page on retries." in upgraded.out("resume")
+    assert upgraded.json("status")["problems"] == []
+    assert upgraded.read(".claude/settings.local.json") == installed
+    upgraded.write("wiki/Copy.md", upgraded.read(shown["path"]))
+    assert "transcript" in upgraded.call("sh", "-c", "git add -A; git commit -m x", code=1).stderr
+
+
+def test_a_tick_in_the_old_inbox_is_carried_out(upgraded):
+    upgraded.edit("wiki/Memory inbox.md", "[ ] Promote", "[x] Promote")
+
+    (result,) = upgraded.json("review", "--apply")
+
+    assert "ever use floats for money" in upgraded.read(result["path"])
+
+
+def test_uninstall_takes_away_what_the_release_installed(upgraded):
+    upgraded.run("uninstall")
+
+    left = {path.name for path in upgraded.path.iterdir()}
+    assert left == {".git", ".memory", ".vault-memory.toml", "wiki"}
