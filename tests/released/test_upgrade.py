@@ -37,8 +37,8 @@ def assert_holds(now, then):
     if isinstance(then, dict):
         for name in then:
             assert_holds(now[name], then[name])
-    elif isinstance(then, list):
-        by_id = (sorted(items, key=lambda item: item.get("id", "")) for items in (now, then))
+    elif isinstance(then, list) and then and "id" in then[0]:
+        by_id = (sorted(items, key=lambda item: item["id"]) for items in (now, then))
         for item_now, item_then in zip(*by_id, strict=True):
             assert_holds(item_now, item_then)
     else:
