@@ -8,6 +8,7 @@ export const VaultMemory = async ({ directory }) => {
   const blocks = new Map()
   const answers = new Map() // Each session's latest text, and the message that holds it.
   const asides = new Set() // Messages that answer nothing: summaries, and remarks before a tool.
+  const commands = new Map() // What was typed, where the next message is a command's template.
   const root = (id) => (parents.has(id) ? root(parents.get(id)) : id)
 
   // Synchronous, because OpenCode does not wait for event handlers before it exits.
@@ -32,7 +33,11 @@ export const VaultMemory = async ({ directory }) => {
       if (parents.has(sessionID)) return
       if (!blocks.has(sessionID)) start(sessionID, "resume")
       answers.delete(sessionID)
-      send("chat.message", sessionID, { output: { parts } })
+      send("chat.message", sessionID, { output: { parts }, typed: commands.get(sessionID) })
+      commands.delete(sessionID)
+    },
+    "command.execute.before": async (call) => {
+      commands.set(call.sessionID, `/${call.command} ${call.arguments ?? ""}`)
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
       const block = blocks.get(sessionID)

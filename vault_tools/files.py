@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from vault_tools.errors import Unreadable, VaultError
 
@@ -23,6 +23,7 @@ else:
 
 
 TEMPORARY = ".vault-memory-*.tmp"
+Lock = AbstractContextManager[None]
 
 
 class Busy(VaultError):
@@ -64,13 +65,23 @@ def packaged(package: str, name: str) -> str:
     return decode(read(os.path.join(folder, name)))
 
 
-def tail(path: str, size: int) -> bytes:
-    """The last `size` bytes of a regular file; nothing if there is none."""
+def size(path: str) -> int:
+    """Of a regular file; 0 if there is none."""
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def read_span(path: str, start: int, end: int) -> bytes:
+    """Some bytes of a regular file; nothing if there is none. A pipe would block its reader."""
     if not os.path.isfile(path):
         return b""
     with open(path, "rb") as file:
-        file.seek(max(os.path.getsize(path) - size, 0))
-        return file.read()
+        file.seek(start)
+        return file.read(max(min(end, os.fstat(file.fileno()).st_size) - start, 0))
+
+
+def tail(path: str, length: int) -> bytes:
+    end = size(path)
+    return read_span(path, max(end - length, 0), end)
 
 
 def names(folder: str) -> list[str]:

@@ -8,6 +8,7 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
 DETACHED = "HEAD"
+TRUNKS = ("main", "master", "trunk", "develop", "development", "dev")
 ID_CHARS = 12  # How much of a commit's id a note keeps.
 
 

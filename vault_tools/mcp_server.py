@@ -12,6 +12,7 @@ from pydantic import Field
 
 from vault_tools import __version__, clock, failures, runtimes, text
 from vault_tools import vault as vaults
+from vault_tools.capture import catch_up
 from vault_tools.errors import VaultError
 from vault_tools.memory import items, memos, profiles, store
 from vault_tools.recall import search as searching
@@ -62,6 +63,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         """Where work stopped on a branch: goal, open todos, failing commands, recent reports and
         the user's corrections. Use it when you lack that context, or for another branch."""
         with access(search=None) as vault:
+            catch_up.other_turns(vault)
             return build.build(vault, build.Asker(profile(vault), branch or None, in_hook=True))
 
     @server.tool(annotations=reading, structured_output=False)

@@ -79,6 +79,13 @@ class Note:
                     end += 1
             self._header[start:end] = lines
 
+    def set_or_drop(self, key: str, value: Value) -> None:
+        """For a one-line property that most notes lack. It always goes last."""
+        self._header = [line for line in self._header if not line.startswith(f"{key}:")]
+        self.values.pop(key, None)
+        if value:
+            self.set(**{key: value})
+
     def text(self) -> str:
         return "\n".join(["---", *self._header, "---", self.body]) if self._header else self.body
 

@@ -20,6 +20,12 @@ class Kind(StrEnum):
     NOTE = "note"
     COMPACT = "compact"
     END = "end"
+    PLAN = "plan"
+    DECISION = "decision"
+    UNFINISHED = "unfinished"
+    SUMMARY = "summary"
+    OUTCOME = "outcome"
+    REWIND = "rewind"
     COMMIT = "commit"
     MERGE = "merge"
     SWITCH = "switch"
@@ -36,6 +42,7 @@ class RawEvent:
     cwd = ""
     source = ""  # Why a session starts, such as `compact`; `earlier` for what an import fills in.
     process = ""  # The agent's, at a start or a prompt.
+    scripted = False  # No person is at the keyboard.
 
 
 class Start(RawEvent):
@@ -72,6 +79,7 @@ class Edit(RawEvent):
 
 class Command(RawEvent):
     kind = Kind.COMMAND
+    task = ""  # The client's id for it, if it goes on in the background.
 
     def __init__(self, command: str, output: str = "", exit_code: int | None = None) -> None:
         self.command, self.output, self.exit_code = command, output, exit_code
@@ -110,6 +118,60 @@ class Compact(RawEvent):
 
 class End(RawEvent):
     kind = Kind.END
+
+
+class Plan(RawEvent):
+    """A plan that the user approved. With no text, it is the answer of the turn before."""
+
+    kind = Kind.PLAN
+
+    def __init__(self, text: str = "") -> None:
+        self.text = text
+
+
+class Decision(RawEvent):
+    """The user's answer to a question, or what they typed when they refused something."""
+
+    kind = Kind.DECISION
+
+    def __init__(self, about: str, text: str) -> None:
+        self.about, self.text = about, text
+
+
+class Unfinished(RawEvent):
+    """What the agent last said in a turn that has not ended, and what stopped it, if known."""
+
+    kind = Kind.UNFINISHED
+
+    def __init__(self, remarks: Sequence[str], stopped_by: str) -> None:
+        self.remarks, self.stopped_by = remarks, stopped_by
+
+
+class Summary(RawEvent):
+    """What a compaction left of the conversation."""
+
+    kind = Kind.SUMMARY
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
+class Outcome(RawEvent):
+    """How a command that went on in the background ended."""
+
+    kind = Kind.OUTCOME
+
+    def __init__(self, task: str, exit_code: int, output: str = "") -> None:
+        self.task, self.exit_code, self.output = task, exit_code, output
+
+
+class Rewind(RawEvent):
+    """The user went back before these requests and answers, and then typed the latest request."""
+
+    kind = Kind.REWIND
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
 
 
 class Commit(RawEvent):

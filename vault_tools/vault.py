@@ -22,6 +22,7 @@ class Vault:
         self.common_dir = common or git_dir
         # What `init` knows about this clone. No pull can write there, no clean can delete it.
         self.state = os.path.join(self.common_dir, "vault-memory")
+        self.bookmarks = os.path.join(self.state, "bookmarks")
         if not common:
             self.home = root
         elif os.path.basename(common) == ".git":
@@ -42,9 +43,17 @@ class Vault:
 
     def switch_off(self) -> None:
         files.touch(self.private("off"))
+        self._drop_bookmarks()
 
     def switch_on(self) -> None:
+        if os.path.exists(self.private("off")):
+            self._drop_bookmarks()
         files.remove(self.private("off"))
+
+    def _drop_bookmarks(self) -> None:
+        """So that no transcript is later read across the time when capture was off."""
+        for name in files.names(self.bookmarks):
+            files.remove(os.path.join(self.bookmarks, name))
 
     def require_on(self) -> None:
         if self.off:

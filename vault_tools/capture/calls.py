@@ -11,7 +11,8 @@ from vault_tools.runtimes.adapter import Adapter, Delivery
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
 
-_TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS}
+_TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.OUTCOME}
+_TURN_MOMENTS = (Kind.ANSWER, Kind.PROMPT, Kind.COMPACT, Kind.START, Kind.END)
 _PAUSES = {Kind.ANSWER, Kind.COMPACT, Kind.END}
 
 
@@ -35,6 +36,7 @@ class Call:
     def __init__(self, vault: Vault, runtime: Runtime, adapter: Adapter) -> None:
         self.vault, self.runtime, self.adapter = vault, runtime, adapter
         self.events = list(adapter.events())
+        self.process = ""
         self.kinds = {event.kind for event in self.events}
         self.delivery = adapter.delivery(self.events[-1]) if self.events else Delivery.NONE
 
@@ -73,14 +75,48 @@ class Call:
             event.branch, event.cwd = branch, folder if os.path.isdir(folder) else ""
         if self.kinds & {Kind.START, Kind.PROMPT}:
             self._note_whose_turn(session)
-        journal.record(vault, session, self.events)
-        journal.mark_heard(vault, self.runtime.name)
+        try:
+            if moments := [kind for kind in _TURN_MOMENTS if kind in self.kinds]:
+                self._follow_transcript(session, moments[0])
+        finally:  # Whatever is wrong with the transcript, the hook's own events are kept.
+            journal.record(vault, session, self.events)
+            journal.mark_heard(vault, self.runtime.name)
+
+    def skip(self) -> None:
+        """What is said while capture is off must not be read from the transcript later."""
+        from vault_tools.capture import bookmarks
+
+        bookmarks.remove(self.vault, self.session)
 
     def _note_whose_turn(self, session: str) -> None:
         from vault_tools.capture import process
 
-        self.events[-1].process = process.agent(self.runtime.name)
+        self.process, scripted = process.agent(self.runtime.name), self.adapter.is_scripted
+        for event in self.events:
+            if event.kind in (Kind.START, Kind.PROMPT):
+                event.process, event.scripted = self.process, scripted
         if not self.runtime.always_names_session:
             from vault_tools.capture import caller
 
             caller.remember(self.vault, self.runtime, session)
+
+    def _follow_transcript(self, session: str, moment: Kind) -> None:
+        """Take what the last turn left there, and mark where the next one starts."""
+        from vault_tools.capture import bookmarks
+
+        vault, adapter = self.vault, self.adapter
+        if vault.settings.capture != "full":
+            return self.skip()
+        if bookmark := bookmarks.get(vault, session):
+            from vault_tools.capture import catch_up
+
+            # Some clients greet a session after its first prompt, or after each compaction.
+            goes_on = moment == Kind.START and self.events[-1].source != "resume"
+            catch_up.own_turn(vault, bookmark, Kind.PROMPT if goes_on else moment)
+        starts_reading = moment in (Kind.PROMPT, Kind.COMPACT) and adapter.transcript
+        if starts_reading and not bookmarks.get(vault, session):
+            bookmark = bookmarks.Bookmark(
+                session, adapter.session, adapter.transcript, self.process
+            )
+            bookmark.move_to(adapter.transcript_offset())
+            bookmarks.save(vault, bookmark)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from vault_tools import clock, git, raw, text
-from vault_tools.raw import RawEvent
+from vault_tools.raw import Kind, RawEvent
 from vault_tools.redact import excerpt
 from vault_tools.vault import STORE, Vault
 
@@ -19,11 +19,8 @@ if TYPE_CHECKING:
 
     Fields = dict[str, Any]
 
-REQUEST_CHARS = 500
-REPORT_CHARS = 4000
 MEMO_CHARS = 2000
 LINE_CHARS = 200
-FEEDBACK_CHARS = 100_000
 MAX_ITEMS = 100
 _PROSE = ("text", "said", "command", "why", "subject")
 _last_tick = 0
@@ -38,20 +35,22 @@ class Event:
     branch = ""
     source = ""
     process = ""
-    text = ""  # Of a prompt, an answer, a todo or a memo.
+    scripted = ""  # Not empty for a prompt that no person typed.
+    folder = ""  # Where a prompt was typed, if not at the root.
+    text = ""
     feedback = ""  # The kind of feedback in a prompt, if any,
     said = ""  # and the sentence that holds it.
     command = ""
     outcome = ""  # passed, failed or unknown
-    why = ""
+    why = ""  # A command failed, or a turn stopped.
     todos: Sequence[Sequence[str]] = ()  # Each is (text, status).
-    task = ""
+    task = ""  # The id of a todo, or of a command in the background.
     status = ""  # open, done or dropped
     paths: Sequence[str] = ()
     commit = ""
-    subject = ""
+    subject = ""  # Of a commit, or of a decision.
     backup = ""  # Not empty for an automatic commit.
-    old = ""  # A branch, or for a rewrite a commit,
+    old = ""  # A branch, a rewritten commit, or the sums of rewound texts,
     new = ""  # and what it became.
 
     def __init__(self, fields: Fields) -> None:
@@ -128,9 +127,14 @@ def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
 
     match event:
         case raw.Prompt():
-            return _request(vault, event.text, opening)
-        case raw.Answer() if vault.settings.capture == "full":
-            return {"text": excerpt(event.text, REPORT_CHARS, vault.settings.redact)}
+            return _request(vault, event, opening)
+        case raw.Answer() | raw.Plan() | raw.Decision() | raw.Unfinished() | raw.Summary():
+            return _talk(vault, event) if vault.settings.capture == "full" else _no_talk(event)
+        case raw.Rewind():
+            sums = (opening_sum(one_line(vault, words)) for words in event.texts[-MAX_ITEMS:])
+            return {"old": " ".join(sums)}
+        case raw.Outcome():
+            return _outcome(vault, event)
         case raw.Memo():
             return {"text": one_line(vault, event.text, MEMO_CHARS)}
         case raw.Command():
@@ -157,18 +161,70 @@ def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
     return {}
 
 
-def _request(vault: Vault, prompt: str, opening: bool) -> Fields | None:
+def _request(vault: Vault, prompt: raw.Prompt, opening: bool) -> Fields | None:
     """Feedback is looked for now, in the whole prompt: only an excerpt of it will be kept."""
-    from vault_tools.capture import feedback
+    from vault_tools.capture import prose
     from vault_tools.runtimes import typed
 
-    if not (words := typed.own_words(prompt)):
+    if not (words := typed.own_words(prompt.text)):
         return None
+    folder = _path(vault, "_", prompt.cwd).rpartition("/")[0]
+    place = {"scripted": prompt.scripted and "True", "folder": folder}
     if vault.settings.capture != "full":
-        return {}
-    whole = excerpt(words, FEEDBACK_CHARS, vault.settings.redact)
-    kind, said = feedback.classify(whole, first=opening) or ("", "")
-    return {"text": text.cut(whole, REQUEST_CHARS), "feedback": kind, "said": said}
+        return place
+    whole = prose.whole(vault, words)
+    return {"text": prose.request(whole), **_feedback(prompt, whole, opening), **place}
+
+
+def _feedback(event: RawEvent, words: str, opening: bool) -> Fields:
+    from vault_tools.capture import feedback
+
+    told = None if event.scripted else feedback.classify(words, first=opening)
+    return {"feedback": told[0], "said": told[1]} if told else {}
+
+
+def _talk(vault: Vault, event: RawEvent) -> Fields | None:
+    from vault_tools.capture import prose
+
+    match event:
+        case raw.Answer():
+            return {"text": prose.report(vault, event.text)}
+        case raw.Plan():
+            return {"text": prose.plan(vault, event.text)}
+        case raw.Unfinished():
+            return {"text": prose.remarks(vault, event.remarks), "why": event.stopped_by}
+        case raw.Summary() if steps := prose.next_steps(vault, event.text):
+            return {"text": steps}
+        case raw.Decision() if words := text.line(prose.whole(vault, event.text)):
+            typed_freely = event.about.startswith("Refused")
+            return {
+                "subject": one_line(vault, event.about),
+                "text": text.cut(words, prose.DECISION_CHARS),
+                **(_feedback(event, words, opening=False) if typed_freely else {}),
+            }
+    return None
+
+
+def _no_talk(event: RawEvent) -> Fields | None:
+    """Where only metadata is captured, the end of a turn is still told."""
+    return {} if event.kind == Kind.ANSWER else None
+
+
+def opening_sum(stored: str) -> str:
+    """By which a text is known again without being kept twice."""
+    return checksum(" ".join(stored.split())[:60])
+
+
+def _outcome(vault: Vault, end: raw.Outcome) -> Fields:
+    from vault_tools.capture import outcomes
+
+    outcome = "failed" if end.exit_code else outcomes.outcome_in(end.output)
+    why = outcomes.reason(end.output) if outcome == "failed" else ""
+    return {
+        "task": one_line(vault, end.task),
+        "outcome": "passed" if outcome == "unknown" else outcome,
+        "why": one_line(vault, why),
+    }
 
 
 def _command(vault: Vault, run: raw.Command) -> Fields:
@@ -182,6 +238,7 @@ def _command(vault: Vault, run: raw.Command) -> Fields:
         "command": text.line(shell.on_one_line(start), LINE_CHARS),
         "outcome": outcome,
         "why": one_line(vault, why),
+        "task": one_line(vault, run.task),
     }
 
 

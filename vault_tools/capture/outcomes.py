@@ -23,6 +23,14 @@ _VERBOSITY = ("-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbos
 # Programs whose run on a folder, or with no argument, includes their run on a part.
 _CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc")
 _COMMITTING = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
+_FAILED_IN_THE_END = (
+    r"(?i)\b[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|errors?)\b|: command not found"
+    r"|\b(?:task|build|command) failed"
+)
+_PASSED_IN_THE_END = (
+    r"(?i)\b[1-9]\d{0,5} pass(?:ed|ing)?\b|\b(?:0|no) (?:issues|errors?|failures)\b|^ok\b"
+    r"|all checks passed|build succe"
+)
 _WINDOW = 20_000
 
 
@@ -35,10 +43,9 @@ def outcome(command: str, exit_code: int | None, output: str) -> str:
         return "passed"
     if only_looks(command):
         return "unknown"
-    lines = [line.strip() for line in output[-_WINDOW:].strip().split("\n")]
-    if (echoed := _echoed_exit_code(steps, lines[-1])) is not None:
+    if (echoed := _echoed_exit_code(steps, output[-100:].strip())) is not None:
         return outcome(" ".join(steps[-2].words), echoed, "")
-    return _outcome_in(lines)
+    return outcome_in(output)
 
 
 def _is_looking(step: Step) -> bool:
@@ -69,22 +76,31 @@ def _zero_is_everyones(steps: list[Step]) -> bool:
     return all(step.joiner in passing_on for step in steps[first:-1]) and not in_background
 
 
-def _echoed_exit_code(steps: list[Step], last_line: str) -> int | None:
+def _echoed_exit_code(steps: list[Step], output: str) -> int | None:
     """What `pytest; echo "exit=$?"` printed."""
     if len(steps) < 2 or steps[-1].program != "echo" or not steps[-1].words[-1].endswith("$?"):
         return None
-    code = re.search(r"\b\d{1,3}$", last_line)
+    code = re.search(r"\b\d{1,3}$", output)
     return int(code[0]) if code and _zero_is_everyones(steps[:-1]) else None
 
 
-def _outcome_in(lines: list[str]) -> str:
-    summary = " ".join(lines[-5:])
-    if any(line.startswith(_NAMING + _FAILING) for line in lines):
+def outcome_in(output: str) -> str:
+    lines = [line.strip() for line in output[-_WINDOW:].strip().split("\n")]
+    if any(line.startswith(_NAMING + _FAILING) or _is_located_error(line) for line in lines):
         return "failed"
-    if re.search(r"\b[1-9]\d{0,5} (failed|failing|errors?)\b|: command not found", summary):
+    closing = [line for line in lines if line][-8:]
+    if any(re.search(_FAILED_IN_THE_END, line) for line in closing):
         return "failed"
-    # A test runner's closing count is knowledge, if that runner was the last thing to print.
-    return "passed" if re.search(r"\b[1-9]\d{0,5} passed\b", lines[-1]) else "unknown"
+    return "passed" if any(re.search(_PASSED_IN_THE_END, line) for line in closing) else "unknown"
+
+
+def _is_located_error(line: str) -> bool:
+    """As compilers and linters write them: `a.go:3:7: …`, or `a.cs(3,7): error …`."""
+    if ":" not in line or "warning" in line.lower() or "note:" in line:
+        return False
+    return bool(
+        re.match(r"[\w./\\-]{1,300}\.\w{1,4}(?::\d+:\d+: |(?::\d+|\(\d+,\d+\)): error)", line)
+    )
 
 
 def reason(output: str) -> str:
@@ -95,6 +111,7 @@ def reason(output: str) -> str:
         output = output[-_WINDOW:].partition("\n")[2]  # Half a line may hold half a secret.
     lines = [line.strip() for line in output.split("\n") if any(map(str.isalpha, line))]
     named = [line for line in lines if line.startswith(_NAMING + _BULLETS)]
+    named = named or list(filter(_is_located_error, lines))
     errors = [line for line in lines if "error:" in line.lower() or "error TS" in line]
     raised = [line for line in errors if line.partition(":")[0].endswith("Error")]
     vague = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
@@ -102,33 +119,31 @@ def reason(output: str) -> str:
     return best.removeprefix("FAILED ")
 
 
-def _working_steps(command: str) -> list[Step]:
+def working_steps(command: str) -> list[Step]:
     return [step for step in shell.steps(command) if not _is_looking(step)]
 
 
 def only_looks(command: str) -> bool:
-    """Git's own business is no more a failure to come back to than a look around is."""
-    return all(s.program == "git" and s.words[1:2] != ["push"] for s in _working_steps(command))
+    """Git's own business is no more worth keeping than a look around is."""
+    return all(s.program == "git" and s.words[1:2] != ["push"] for s in working_steps(command))
 
 
-def is_throwaway(command: str, why: str) -> bool:
-    """A typo or a scratch script: nothing to come back to once the agent has moved on."""
-    words = (word for step in _working_steps(command) for word in step.words)
-    return "command not found" in why or any(word.startswith("/tmp/") for word in words)
+def commits(command: str) -> bool:
+    return any(step.words[:2] == ["git", "commit"] for step in shell.steps(command))
 
 
 def covers(later: str, earlier: str) -> bool:
     """Does one command run all that another ran? The whole test suite covers one of its files."""
-    wide, narrow = _working_steps(later), _working_steps(earlier)
+    wide, narrow = working_steps(later), working_steps(earlier)
     narrow = [step for step in narrow if step.program != "git"] or narrow
-    covered = all(any(_includes(one, step) for one in wide) for step in narrow)
+    covered = all(any(includes(one, step) for one in wide) for step in narrow)
     return later == earlier or (bool(narrow) and covered)
 
 
-def _includes(wide: Step, narrow: Step) -> bool:
+def includes(wide: Step, narrow: Step) -> bool:
     if wide.words[:2] == narrow.words[:2] == ["git", "push"]:
         return True
-    if not _may_be_one_folder(wide.folder, narrow.folder):
+    if not may_be_one_folder(wide.folder, narrow.folder):
         return False
     whole, part = _without_verbosity(wide), _without_verbosity(narrow)
     scope = whole.removesuffix("/...").rstrip("/. ")
@@ -136,7 +151,7 @@ def _includes(wide: Step, narrow: Step) -> bool:
     return whole == part or (checks and part.startswith((f"{scope} ", f"{scope}/", f"{scope}::")))
 
 
-def _may_be_one_folder(one: str, other: str) -> bool:
+def may_be_one_folder(one: str, other: str) -> bool:
     """An agent's shell stays where it was, so a command with no `cd` may be anywhere."""
     shorter, longer = sorted((one, other), key=len)
     return not shorter or f"/{longer}".endswith(f"/{shorter.removeprefix('../')}")

@@ -15,7 +15,7 @@ from vault_tools.errors import BUG_EXIT_CODE, VaultError
 # By their headings in the help.
 COMMANDS = {
     "Set up": ("init", "status", "off", "on", "uninstall", "completion", "profile"),
-    "Remember": ("resume", "list", "show", "search", "note", "checkpoint"),
+    "Remember": ("resume", "list", "show", "search", "note", "done", "checkpoint"),
     "Distil": ("review", "dismiss", "promote", "audit", "base", "lint"),
     "Erase": ("forget", "prune"),
     "Connect": ("import", "record", "redact", "hook", "mcp"),

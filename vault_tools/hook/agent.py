@@ -31,7 +31,7 @@ def run(called_as: str, args: list[str], log: Log) -> None:
         piece = 0
     call = Call(vault, runtime, adapter)
     try:
-        if call.events and piece <= 1 and call.is_wanted:
+        if call.events and piece <= 1:
             _capture(call)
     except (OSError, VaultError) as error:
         log.failure(error)  # The block can still be given, and will say so.
@@ -57,6 +57,8 @@ def _payload() -> Json:
 
 
 def _capture(call: Call) -> None:
+    if not call.is_wanted:
+        return call.skip()
     if call.may_hide_commits:
         from vault_tools.wiki.lint import run as lint
 

@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from vault_tools import clock, raw
-from vault_tools.capture import events, journal
+from vault_tools.capture import events, journal, prose
 from vault_tools.memory.scrub import GONE
 from vault_tools.memory.session.model import Session
 from vault_tools.raw import Kind, RawEvent
@@ -23,6 +23,10 @@ SKEW_SECONDS = 5
 # What one import may add to a session. A larger note could not be read back.
 SESSION_BYTES = 6_000_000
 EVENT_BYTES = 200
+_IN_A_TURN = (
+    Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.PLAN,
+    Kind.DECISION, Kind.UNFINISHED,
+)  # fmt: skip
 
 
 class Request(NamedTuple):
@@ -45,7 +49,7 @@ def overflow(transcript: Iterable[RawEvent]) -> range:
         is_prompt = isinstance(event, raw.Prompt)
         if is_prompt:
             sizes.append(0)
-        text = _text(event)[: events.REQUEST_CHARS if is_prompt else events.REPORT_CHARS]
+        text = _text(event)[: prose.REQUEST_CHARS if is_prompt else prose.REPORT_CHARS]
         sizes[-1] += EVENT_BYTES + len(text.encode(errors="replace")) + 2 * text.count("\n")
     fitting = sum(total <= SESSION_BYTES for total in accumulate(reversed(sizes[2:])))
     return range(1, len(sizes) - 1 - max(fitting, 1))
@@ -73,12 +77,12 @@ class Held:
             self.requests.append(_request(time, text))
         elif kind == Kind.ANSWER:
             self.reports.add(_request(time, text).words)
-        if kind in (Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS):
+        if kind in _IN_A_TURN:
             self.open = kind != Kind.ANSWER if time >= self.updated else self.open
             self.started, self.updated = min(self.started, time), max(self.updated, time)
 
     def _learn_note(self, note: Session) -> None:
-        journalled, turns = {request.seconds for request in self.requests}, note.turns
+        journalled, turns = {request.seconds for request in self.requests}, note.every_turn
         for turn in turns:
             request = _request(turn.time, turn.request)
             if request.seconds not in journalled and (turn.request or not turn.report):
@@ -91,7 +95,9 @@ class Held:
 
     def _kept(self, event: RawEvent) -> str:
         """The start of a raw event's text, as it would have been stored."""
-        return excerpt(_text(event), events.REQUEST_CHARS, self.vault.settings.redact)
+        if isinstance(event, raw.Prompt):
+            return prose.request(prose.whole(self.vault, event.text))
+        return excerpt(_text(event), 500, self.vault.settings.redact)
 
     def learn(self, event: RawEvent) -> None:
         self._learn(event.kind, event.time, self._kept(event))

@@ -24,7 +24,7 @@ def _read(project: Project, path: str) -> list[Transcript]:
 def own(project: Project, among: Iterable[Runtime] = ()) -> Iterator[Transcript]:
     """The sessions that began in this repository or one of its worktrees."""
     for runtime in among or runtimes.every():
-        for path in runtime.reader.files():
+        for path in runtime.reader.stored():
             with suppress(OSError, sqlite3.Error):
                 main = (one for one in _read(project, path) if not one.subagent)
                 yield from (one for one in main if project.root_of(one.folder))

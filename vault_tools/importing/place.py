@@ -38,6 +38,8 @@ class Project:
         """`folder` is where the session began."""
         root, recorded, branch = self.root_of(folder), "", ""
         for event in events:
+            if event.branch == ".invalid":  # What a client reads from HEAD under reftable.
+                event.branch = ""
             if event.branch != recorded:
                 recorded = branch = event.branch
             made = list(self._made(event)) if isinstance(event, raw.Command) else []
@@ -48,7 +50,8 @@ class Project:
                 elsewhere = "" if root else folder
                 paths = (self._path(path, event.cwd, elsewhere) for path in event.paths)
                 event.paths = [path for path in paths if path]
-            event.cwd = ""
+            inside = self.root_of(event.cwd) if isinstance(event, raw.Prompt) else ""
+            event.cwd = os.path.relpath(os.path.realpath(event.cwd), inside) if inside else ""
             yield event
             yield from made
 

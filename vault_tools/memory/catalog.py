@@ -28,9 +28,10 @@ CREATE INDEX notes_by_id ON notes (id);
 CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
 CREATE INDEX notes_by_review ON notes (review, kind, started);
-CREATE TABLE parts (path, branch, sort, by_agent, reports);
+CREATE TABLE parts (path, branch, sort, worker, reports, changed);
 CREATE INDEX parts_by_path ON parts (path);
-CREATE INDEX parts_by_branch ON parts (branch, by_agent, sort, reports);
+CREATE INDEX parts_by_branch ON parts (branch, worker, sort, reports);
+CREATE INDEX parts_that_changed ON parts (branch, worker, sort) WHERE changed;
 CREATE TABLE commits (path, id, branch, current, sort);
 CREATE INDEX commits_by_path ON commits (path);
 CREATE INDEX commits_by_id ON commits (id);
@@ -133,35 +134,43 @@ class Catalog:
         yield from self._candidates(query, "validation", "validation", limit)
 
     def pending_rules(self, limit: int) -> Iterator[Candidate]:
-        """Corrections and preferences: those said more than once, then the newest."""
+        """Preferences, then corrections: those said more than once, then the newest."""
         query = (
             "SELECT path FROM notes WHERE review = 'pending' "
-            "AND kind IN ('correction', 'preference') ORDER BY weight > 1 DESC, sort DESC LIMIT ?"
+            "AND kind IN ('correction', 'preference') "
+            "ORDER BY kind DESC, weight > 1 DESC, sort DESC LIMIT ?"
         )
         return self._candidates(query, limit)
+
+    def pending_preferences(self) -> int:
+        query = "SELECT count(*) FROM notes WHERE review = 'pending' AND kind = 'preference'"
+        return int(self._column(query)[0])
 
     # Branches
 
     def sessions_on(self, branch: str) -> Iterator[Session]:
         return self.sessions_at(self._column("SELECT path FROM parts WHERE branch = ?", branch))
 
-    def latest_paths_on(
-        self, branch: str, *, agents: int, reporting: int, people: int
-    ) -> list[str]:
-        """So many each of agents' sessions, of those with a report, and of people's own."""
+    def latest_paths_on(self, branch: str) -> list[str]:
+        """A few of each kind, so that no kind of session can crowd the others out."""
+        kinds = {
+            "worker = 'agent'": 12,
+            "worker = 'agent' AND reports": 8,
+            "worker = 'agent' AND changed": 6,
+            "worker = 'script'": 8,
+            "worker = 'git'": 4,
+        }
         query = "SELECT path FROM parts WHERE branch = ? AND {} ORDER BY sort DESC LIMIT ?"
-        paths = self._column(query.format("by_agent = 1"), branch, agents)
-        paths += self._column(query.format("by_agent = 1 AND reports"), branch, reporting)
-        paths += self._column(query.format("by_agent = 0"), branch, people)
-        return list(dict.fromkeys(paths))
+        each = (self._column(query.format(kind), branch, limit) for kind, limit in kinds.items())
+        return list(dict.fromkeys(path for paths in each for path in paths))
 
     def earliest_paths_on(self, branch: str, limit: int) -> list[str]:
-        query = "SELECT path FROM parts WHERE branch = ? AND by_agent = 1 ORDER BY sort LIMIT ?"
+        query = "SELECT path FROM parts WHERE branch = ? AND worker = 'agent' ORDER BY sort LIMIT ?"
         return self._column(query, branch, limit)
 
     def has_work_on(self, branch: str, *, by_agent: bool = False) -> bool:
-        query = "SELECT 1 FROM parts WHERE branch = ? AND by_agent >= ? LIMIT 1"
-        return bool(self._rows(query, branch, by_agent))
+        workers = "AND worker IN ('agent', 'script')" if by_agent else ""
+        return bool(self._rows(f"SELECT 1 FROM parts WHERE branch = ? {workers} LIMIT 1", branch))
 
     def report_count(self, branches: Collection[str]) -> int:
         query = f"SELECT total(reports) FROM parts WHERE branch IN ({_marks(branches)})"
@@ -186,6 +195,10 @@ class Catalog:
         """Where each was made, for those that are recorded."""
         query = f"SELECT id, branch FROM commits WHERE current AND id IN ({_marks(commits)})"
         return dict(self._rows(query, *commits))
+
+    def latest_committed_branches(self, limit: int) -> list[str]:
+        query = "SELECT branch FROM commits ORDER BY rowid DESC LIMIT 500"
+        return list(dict.fromkeys(self._column(query)))[:limit]
 
     def newest_commit_on(self, branch: str) -> str:
         query = "SELECT id FROM commits WHERE branch = ? AND current = 1 ORDER BY sort DESC LIMIT 1"
@@ -245,8 +258,9 @@ class Catalog:
         )
         for part in parts:
             if part.has_work:
-                row = (path, part.branch, session.order, part.is_agents, part.report_count)
-                self._db.execute("INSERT INTO parts VALUES (?,?,?,?,?)", row)
+                row = (path, part.branch, session.order, part.worker, part.report_count)
+                insert = "INSERT INTO parts VALUES (?,?,?,?,?,?)"
+                self._db.execute(insert, (*row, part.changed_something))
             for index, commit in enumerate(part.commits):
                 sort = f"{commit.time} {index:06}"
                 ids = [(commit.id, True), *((old, False) for old in commit.was)]

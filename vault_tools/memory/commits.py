@@ -9,13 +9,13 @@ from typing import NamedTuple
 from vault_tools import clock, git, raw, reflog
 from vault_tools.capture import caller, events, journal
 from vault_tools.git import ID_CHARS
-from vault_tools.memory import rewrites, store
+from vault_tools.memory import rewrites, squashes, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.raw import RawEvent
 from vault_tools.reflog import Move
 from vault_tools.vault import Vault
 
-_BACKUP = re.compile(r"(?i)vault backup|(auto(matic|mated)?[ -]?(backup|commit|sync|save))\b")
+_BACKUP = r"(?i)vault backup|(auto(matic|mated)?[ -]?(backup|commit|sync|save))\b"
 
 
 class News(NamedTuple):
@@ -68,6 +68,8 @@ def record(vault: Vault, news: News) -> None:
         if news.hook == "post-checkout" and _left_detached_head_in_place(news, moves[0]):
             _adopt_detached(catalog, branch)
         store.fold_pending(catalog)
+        if branch in git.TRUNKS and news.hook != "post-commit":
+            rewrites.apply(catalog, squashes.new_ids(catalog))
         _follow_renames(catalog, git.branch(vault))
 
 
@@ -103,10 +105,14 @@ def _record_on(vault: Vault, session: str, branch: str, raw_events: Iterable[Raw
     journal.record(vault, session, placed)
 
 
+def is_backup(subject: str) -> bool:
+    return bool(re.match(_BACKUP, subject))
+
+
 def _commit(vault: Vault, name: str, *, merged: bool = False) -> Iterator[RawEvent]:
     for commit in git.log(vault, "-1", name):
         dated = os.environ.get("OBSIDIAN_GIT") and re.search(r"\d\d:\d\d", commit.subject)
-        backup = bool(dated or _BACKUP.match(commit.subject))
+        backup = bool(dated) or is_backup(commit.subject)
         yield raw.Commit(commit.id, commit.subject, git.changed_by(vault, commit.id), backup)
         source = re.match(r"Merge branch '(\S+)'", commit.subject)
         if merged and source and len(commit.parents) > 1:  # After a conflict: no post-merge.

@@ -101,7 +101,7 @@ def _withdraw(catalog: Catalog, events: set[str], session: str = "") -> None:
 
 def _forget_report(catalog: Catalog, report: Report) -> list[str]:
     vault, (session, turn) = catalog.vault, report
-    _rewrite_turn(session.path, turn.number, lambda old: old._replace(request="", report=""))
+    _rewrite_turn(session.path, turn.number, lambda old: Turn(old.number, old.time, open=old.open))
     events = _events_of(journal.read(vault, session.id), turn)
     ids = {event.id for event in events}
     _withdraw(catalog, ids)
@@ -128,7 +128,7 @@ def _events_of(events: list[Event], turn: Turn) -> list[Event]:
 def _rewrite_turn(path: str, number: int, change: Callable[[Turn], Turn]) -> None:
     def rewritten(note: Note) -> Note:
         session = Session(note)
-        for turn in (turn for turn in session.turns if turn.number == number):
+        for turn in (turn for turn in session.every_turn if turn.number == number):
             for section in session.outline.find(outline.TURNS):
                 if span := turn_span(section.lines, number):
                     section.lines[span] = [*change(turn)._replace(is_goal=False).lines(), ""]
@@ -159,7 +159,7 @@ def _unsay_in_note(catalog: Catalog, prompt: Event) -> None:
         return turn._replace(request=scrub.text(turn.request, [prompt.said]))
 
     if session := catalog.session(prompt.session):
-        for turn in session.turns:
+        for turn in session.every_turn:
             if turn.time == prompt.time and prompt.said in turn.request:
                 _rewrite_turn(session.path, turn.number, unsaid)
 

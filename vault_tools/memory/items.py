@@ -80,7 +80,7 @@ def find(catalog: Catalog, name: str) -> Item:
 
 def _report(owner: Item, number: int) -> Report:
     if isinstance(owner, Session):
-        for turn in owner.turns:
+        for turn in owner.every_turn:
             if turn.number == number:
                 return Report(owner, turn)
     raise VaultError(f"{owner.id} has no turn {number}; see `vault-memory show {owner.id}`")
@@ -101,7 +101,19 @@ def _commit(catalog: Catalog, name: str) -> CommitItem | None:
     ]
     if len({one.id for one in made}) > 1:
         raise VaultError(f"several commits start with {prefix}; type more of the id")
-    return min(made, key=lambda one: one.session.by_hand, default=None)
+    best = min(made, key=lambda one: one.session.by_hand, default=None)
+    return _with_its_agent(catalog, best) if best and best.session.by_hand else best
+
+
+def _with_its_agent(catalog: Catalog, made: CommitItem) -> CommitItem:
+    """A person often commits what an agent wrote. Then the request behind it is the agent's."""
+    for session in catalog.sessions_at(catalog.latest_paths_on(made.branch)):
+        for part in session.parts:
+            asked = [turn for turn in part.turns if turn.request and turn.time <= made.commit.time]
+            uncommitted = set(part.files).difference(*(commit.files for commit in part.commits))
+            if part.branch == made.branch and asked and uncommitted & set(made.commit.files):
+                return CommitItem(session, made.commit._replace(turn=asked[-1].number), made.branch)
+    return made
 
 
 def session_id_of(item: Item) -> str:

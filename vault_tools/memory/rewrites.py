@@ -90,6 +90,8 @@ def apply_queued(catalog: Catalog) -> bool:
 
 def apply(catalog: Catalog, new_ids: dict[str, str]) -> bool:
     """False if no session knew any of these commits."""
+    if not new_ids:
+        return False
     vault, changes = catalog.vault, dict[str, list[raw.Rewrite]]()
     survivors = list(dict.fromkeys(filter(None, new_ids.values())))
     subjects = {c.id: c.subject for c in git.log(vault, "--no-walk", *survivors[:MOST])}

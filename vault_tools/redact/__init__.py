@@ -23,7 +23,7 @@ _DASHED_HOMES = ("-home-", "-Users-")
 
 
 def redact(text: str, patterns: Sequence[str] = ()) -> str:
-    text = _without_private(text)
+    text = without_private(text)
     for _ in range(8):  # A marker changes the context of its neighbours: go on until stable.
         before, text = text, _replaced(text, _spans(text, patterns))
         if text == before:
@@ -33,7 +33,7 @@ def redact(text: str, patterns: Sequence[str] = ()) -> str:
 
 def excerpt(text: str, limit: int, patterns: Sequence[str] = ()) -> str:
     """The start of a text, redacted before it is cut so that no half of a secret is left."""
-    text = _without_private(text).strip()
+    text = without_private(text).strip()
     if len(text) > limit + LOOKAHEAD:
         window = redact(clean(text[: limit + LOOKAHEAD]), patterns)
         # The window's own last word may be half of a secret, which no rule would recognise.
@@ -66,7 +66,7 @@ def _replaced(text: str, secrets: Iterator[Span]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _without_private(text: str) -> str:
+def without_private(text: str) -> str:
     """Spans nest, and one that is never closed runs to the end."""
     if "<" not in text:
         return text

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from enum import Enum
 
+from vault_tools import files
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.runtimes.payload import pick
 
@@ -55,6 +57,18 @@ class Adapter:
     def parent_session(self) -> str:
         """For a subagent with an id of its own, the session that its work belongs to."""
         return ""
+
+    @property
+    def transcript(self) -> str:
+        return os.path.expanduser(pick(self.payload, "transcript_path"))
+
+    def transcript_offset(self) -> int:
+        """Where what is said from now on will start, as the runtime's reader counts."""
+        return files.size(self.transcript)
+
+    @property
+    def is_scripted(self) -> bool:
+        return False
 
     @property
     def folder(self) -> str:

@@ -25,6 +25,21 @@ def exit_code(text: str, label: str, default: int | None = None) -> tuple[int | 
     return int(code), before.rpartition("\n")[0] + "\n" + after.partition("\n")[2]
 
 
+def in_background(events: Iterator[RawEvent], task: str) -> Iterator[RawEvent]:
+    """The same events, with the id by which the command's outcome will come, if there is one."""
+    for event in events:
+        if isinstance(event, raw.Command):
+            event.task = task
+        yield event
+
+
+def approved_plan(plan: str) -> Iterator[RawEvent]:
+    """For a client that starts a fresh session with the plan as its prompt."""
+    title = plan.strip().partition("\n")[0].lstrip("# ").removeprefix("Plan:").strip()
+    yield raw.Prompt(title)
+    yield raw.Plan(plan)
+
+
 def events(
     name: str, arguments: object, output: str = "", code: int | None = None
 ) -> Iterator[RawEvent]:
@@ -36,8 +51,8 @@ def events(
             words = list(map(str, command))
             command = words[-1] if {"-c", "-lc"} & set(words) else " ".join(words)
         if command and isinstance(command, str):
-            in_background = args.get("run_in_background") or args.get("is_background")
-            yield raw.Command(command, output, None if in_background else code)
+            detached = args.get("run_in_background") or args.get("is_background")
+            yield raw.Command(command, output, None if detached else code)
     elif code:
         return
     elif name in _EDITORS:

@@ -7,12 +7,12 @@ from itertools import islice
 
 from vault_tools import clock, files, raw, runtimes
 from vault_tools.raw import RawEvent
-from vault_tools.runtimes import records, typed
-from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, Source
+from vault_tools.runtimes import records
+from vault_tools.runtimes.reader import Item, Source
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.runtimes.turns import Turns
 
 HEAD_RECORDS = 500
-MESSAGE_CHARS = 100_000
 
 
 class Transcript:
@@ -23,24 +23,12 @@ class Transcript:
         self.modified, self.size = os.path.getmtime(path), os.path.getsize(path)
         self.unreadable = 0
         self.head = head = runtime.reader(path)
-        for _ in self._readings(head, HEAD_RECORDS):
+        for record in islice(source(), HEAD_RECORDS):
+            head.items(record)
             if head.session and (head.time or not head.dated):
                 break
         self.session, self.subagent, self.folder = head.session, head.subagent, head.cwd
         self.started = head.time or clock.stamp(self.modified)
-
-    def _readings(self, reader: Reader, limit: int | None) -> Iterator[Reading]:
-        """What each record says."""
-        self.unreadable = 0
-        for record in islice(self.source(), limit):
-            if record is None:
-                self.unreadable += 1
-                continue
-            try:
-                yield iter(list(reader.read(record)))
-            except (TypeError, ValueError, RecursionError):  # A field of an unexpected shape.
-                self.unreadable += 1
-        yield reader.finish()
 
     @property
     def talks(self) -> bool:
@@ -49,39 +37,16 @@ class Transcript:
 
     def events(self, limit: int | None = None) -> Iterator[RawEvent]:
         reader = self.runtime.reader(self.path)
-        last_said, answer = Said(""), raw.Answer()
-        for item in (item for reading in self._readings(reader, limit) for item in reading):
-            if isinstance(item, Said):
-                if item.text.strip():
-                    last_said = _continued(last_said, item)
-                    self._place(answer := raw.Answer(last_said.text), reader)
-                continue
-            if item is Signal.DONE or isinstance(item, raw.Prompt):
-                if last_said.text:
-                    yield answer
-                last_said = Said("")
-            if isinstance(item, Signal):
-                last_said = Said("")
-                continue
-            self._place(item, reader)
-            if isinstance(item, raw.Prompt):
-                item.text = typed.own_words(item.text)
-                if not item.text:
-                    continue
-            yield item
-        if last_said.text:
-            yield answer
 
-    def _place(self, event: RawEvent, reader: Reader) -> None:
-        event.time = event.time or reader.time or self.started
-        event.branch, event.cwd = reader.branch, reader.cwd or self.folder
+        def items() -> Iterator[Item]:
+            for record in islice(self.source(), limit):
+                yield from reader.items(record)
+            yield from reader.finish()
 
-
-def _continued(earlier: Said, said: Said) -> Said:
-    """A client may write each block of one message on a line of its own."""
-    if said.message and said.message == earlier.message and said.text != earlier.text:
-        return Said(f"{earlier.text}\n\n{said.text}"[:MESSAGE_CHARS], said.message)
-    return said
+        for event in Turns(reader).events(items(), ended=True):
+            event.time, event.cwd = event.time or self.started, event.cwd or self.folder
+            yield event
+        self.unreadable = reader.unreadable
 
 
 def is_database(path: str) -> bool:

@@ -105,7 +105,9 @@ def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: l
         elif event.id > since:
             if event.said:
                 with suppress(Unreadable):  # The catalog reports that note.
-                    if candidate := candidates.add(catalog.vault, event, writer.last_report()):
+                    if candidate := candidates.add(
+                        catalog.vault, event, writer.turns.last_report()
+                    ):
                         scan.take_in(catalog, candidate)
             writer.write(event)
             session.cursor = event.id

@@ -10,9 +10,14 @@ DASH = " — "
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(.*\S)")
 _TIME = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?"
 _TURN = re.compile(rf"(?i)### +(?:turn )?(\d{{1,9}})\b\W*({_TIME})?")
-_REQUEST, REPORT = "**Request**", "**Report**"
-_IS_GOAL, _OPEN = "**Request:** the goal above.", "*No answer yet.*"
-_MARKS = {mark.lower(): mark for mark in (_REQUEST, REPORT, _IS_GOAL, _OPEN)}
+# The marks above the quoted texts of a turn, and the lines that say how it stands.
+REQUEST, PLAN, DECIDED = "**Request**", "**Approved plan**", "**Decided**"
+NEXT, REMARKS, REPORT = "**Next steps, at a compaction**", "**Last said**", "**Report**"
+_IS_GOAL, OPEN, REWOUND = "**Request:** the goal above.", "*No answer yet.*", "*Rewound.*"
+PLAN_ABOVE = "The report of the turn before."
+_QUOTING = (REQUEST, PLAN, DECIDED, NEXT, REMARKS, REPORT)
+_MARKS = {mark.lower(): mark for mark in (*_QUOTING, _IS_GOAL, OPEN, REWOUND)}
+_STOPPED = "*Stopped by "
 
 
 def list_item(line: str) -> str:
@@ -38,6 +43,11 @@ def _details(text: str) -> tuple[str, dict[str, str]]:
     words, _, details = f" {text}".partition(DASH)
     each = re.findall(r"((?:(`+).+?\2|[^;`])+)", details)
     return words.strip(), dict(detail.strip().partition(" ")[::2] for detail, _ in each)
+
+
+def _number(details: dict[str, str], name: str) -> int:
+    digits = details.get(name, "")[:9]
+    return int(digits) if digits.isdecimal() else 0
 
 
 def _persons_own(details: dict[str, str], *ours: str) -> str:
@@ -77,36 +87,43 @@ class Memo(NamedTuple):
 
 class Command(NamedTuple):
     command: str
-    outcome: str  # passed, failed or unknown
+    outcome: str  # passed, failed, closed (a failure, by hand) or unknown
     why: str = ""
     changed: tuple[str, ...] = ()  # Files edited since it failed.
     retried: bool = False  # Run again since, with an unknown outcome.
     comment: str = ""
+    turn: int = 0
+    job: str = ""  # Its id, while it runs in the background.
 
     def line(self) -> str:
-        verb = {"passed": "Passed", "failed": "Failed"}.get(self.outcome, "Ran")
+        verb = "Ran" if self.outcome == "unknown" else self.outcome.capitalize()
         why = f": {self.why.replace(DASH, ' - ')}" if self.why else ""
-        details = [f"edited since: {', '.join(map(code, self.changed))}"] if self.changed else []
-        details += ["retried with unknown outcome"] if self.retried else []
-        details += [self.comment] if self.comment else []
-        return f"- {verb} {code(self.command)}{why}{DASH if details else ''}{'; '.join(details)}"
+        details = [
+            f"turn {self.turn}" if self.turn else "",
+            f"job {code(self.job)}" if self.job else "",
+            f"edited since: {', '.join(map(code, self.changed))}" if self.changed else "",
+            "retried with unknown outcome" if self.retried else "",
+            self.comment,
+        ]
+        tail = "; ".join(filter(None, details))
+        return f"- {verb} {code(self.command)}{why}{DASH if tail else ''}{tail}"
 
     @classmethod
     def read(cls, line: str) -> Self | None:
         verb, _, rest = list_item(line).partition(" ")
-        outcome = {"passed": "passed", "failed": "failed", "ran": "unknown"}.get(verb.lower())
-        if not outcome:
+        if verb.lower() not in ("passed", "failed", "closed", "ran"):
             return None
         command, rest = uncode(rest)
         why, details = _details(rest.removeprefix(":"))
-        changed = tuple(codes(details.get("edited", "")))
         return cls(
             command,
-            outcome,
+            "unknown" if verb.lower() == "ran" else verb.lower(),
             why,
-            changed,
-            "retried" in details,
-            _persons_own(details, "edited", "retried"),
+            changed=tuple(codes(details.get("edited", ""))),
+            retried="retried" in details,
+            comment=_persons_own(details, "edited", "retried", "turn", "job"),
+            turn=_number(details, "turn"),
+            job="".join(codes(details.get("job", ""))),
         )
 
 
@@ -138,15 +155,14 @@ class Commit(NamedTuple):
             return None
         subject, details = _details(match[2])
         time = clock.parse(details.get("at", "").removesuffix(" UTC"))
-        turn, backups = (details.get(name, "")[:9] for name in ("turn", "backups"))
         return cls(
             match[1].lower(),
             subject,
             time,
-            int(turn) if turn.isdecimal() else 0,
+            _number(details, "turn"),
             tuple(codes(details.get("files", ""))),
             tuple(codes(details.get("was", ""))),
-            int(backups) if backups.isdecimal() else 0,
+            _number(details, "backups"),
             _persons_own(details, "at", "turn", "backups", "files", "was"),
         )
 
@@ -158,38 +174,69 @@ class Turn(NamedTuple):
     report: str = ""
     open: bool = False
     is_goal: bool = False  # Its request stands under Goal and is not repeated.
+    plan: str = ""
+    decided: str = ""  # The user's answers and refusals, one a line.
+    next_steps: str = ""
+    remarks: str = ""  # What the agent last said, while the turn is open; one a paragraph.
+    stopped_by: str = ""
+    rewound: bool = False
 
     def lines(self) -> list[str]:
         lines = [f"### Turn {self.number} · {when(self.time)}"]
-        if self.is_goal:
-            lines += ["", _IS_GOAL]
-        elif self.request:
-            lines += ["", _REQUEST, *notes.quote(self.request)]
-        return lines + (["", _OPEN] if self.open else report_lines(self.report))
+        if self.rewound:
+            lines += ["", REWOUND]
+        lines += ["", _IS_GOAL] if self.is_goal else quoted(REQUEST, self.request)
+        lines += quoted(PLAN, self.plan) + quoted(DECIDED, self.decided)
+        lines += quoted(NEXT, self.next_steps) + quoted(REMARKS, self.remarks)
+        if self.stopped_by:
+            lines += ["", stopped_line(self.stopped_by)]
+        return lines + quoted(REPORT, self.report) + (["", OPEN] if self.open else [])
 
     @classmethod
     def read(cls, lines: list[str]) -> Self:
         heading = _TURN.match(lines[0])
         assert heading
-        said: dict[str, list[str]] = {_REQUEST: [], REPORT: []}
-        marks, current = set(), REPORT
+        said: dict[str, list[str]] = {mark: [] for mark in _QUOTING}
+        marks, current, stopped_by = set(), REPORT, ""
         for line in lines[1:]:
-            if mark := _MARKS.get(line.strip().lower()):
+            if mark := mark_of(line):
                 marks.add(mark)
-                current = _REQUEST if mark == _REQUEST else REPORT
+                current = mark if mark in _QUOTING else REPORT
+            elif is_stopped_line(line):
+                stopped_by = line.removeprefix(_STOPPED).rstrip(".* ")
             else:
                 said[current].append(line)
-        request, report = notes.unquote(said[_REQUEST]), notes.unquote(said[REPORT])
-        time = clock.parse(heading[2] or "")
-        return cls(int(heading[1]), time, request, report, _OPEN in marks, _IS_GOAL in marks)
+        texts = {mark: notes.unquote(quote) if quote else "" for mark, quote in said.items()}
+        return cls(
+            int(heading[1]),
+            clock.parse(heading[2] or ""),
+            texts[REQUEST],
+            texts[REPORT],
+            open=OPEN in marks,
+            is_goal=_IS_GOAL in marks,
+            plan=texts[PLAN],
+            decided=texts[DECIDED],
+            next_steps=texts[NEXT],
+            remarks=texts[REMARKS],
+            stopped_by=stopped_by,
+            rewound=REWOUND in marks,
+        )
 
 
-def is_open(line: str) -> bool:
-    return line.strip().lower() == _OPEN.lower()
+def mark_of(line: str) -> str:
+    return _MARKS.get(line.strip().lower(), "") if "*" in line[:8] else ""
 
 
-def report_lines(report: str) -> list[str]:
-    return ["", REPORT, *notes.quote(report)] if report else []
+def quoted(mark: str, text: str) -> list[str]:
+    return ["", mark, *notes.quote(text)] if text else []
+
+
+def stopped_line(by: str) -> str:
+    return f"{_STOPPED}{by}.*"
+
+
+def is_stopped_line(line: str) -> bool:
+    return line.startswith(_STOPPED)
 
 
 def turn_span(lines: list[str], number: int) -> slice | None:

@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import TypeVar
 
 from vault_tools import clock, notes
-from vault_tools.capture import feedback
+from vault_tools.capture import events, feedback
 from vault_tools.capture.caller import BY_HAND
 from vault_tools.errors import Unreadable
 from vault_tools.memory.session import outline
 from vault_tools.memory.session.lines import (
+    PLAN_ABOVE,
     REPORT,
     Command,
     Commit,
@@ -21,7 +22,7 @@ from vault_tools.memory.session.lines import (
     turn_spans,
 )
 from vault_tools.memory.session.outline import Outline
-from vault_tools.notes import Note
+from vault_tools.notes import Note, Value
 
 T = TypeVar("T")
 
@@ -43,6 +44,9 @@ class Session:
         self.process = note.get("process")
         self.head = note.get("head")  # The branch of its last event.
         self.turn_count, self.event_count = note.number("turns"), note.number("events")
+        self.folder = note.get("folder")  # Where it began, if not at the root.
+        self.scripted = note.get("scripted").lower() == "true"
+        self.goal_sums = note.get("goals").split()  # Of each goal as it was captured.
         self.review = note.get("review").lower()
         self.promoted_turns = [int(n) for n in note.get("promoted_turns").split() if n.isdecimal()]
         self.source = note.get("source")  # Where in the wiki a moved transcript was.
@@ -61,6 +65,13 @@ class Session:
         note.set(status=self.status, turns=self.turn_count, events=self.event_count)
         state = (self.cursor, self.digest, self.first_event, self.last_work)
         note.set(head=self.head, process=self.process, journal=" ".join(state).strip())
+        optional: dict[str, Value] = {
+            "folder": self.folder,
+            "scripted": self.scripted,
+            "goals": " ".join(self.goal_sums),
+        }
+        for name, value in optional.items():
+            note.set_or_drop(name, value)
         return note
 
     def rename_branch(self, old: str, new: str) -> None:
@@ -92,9 +103,13 @@ class Session:
         return notes.unquote([line for s in self.outline.find(outline.MOVED) for line in s.lines])
 
     @property
-    def turns(self) -> list[Turn]:
-        every = (turn for part in self.parts for turn in part.turns)
+    def every_turn(self) -> list[Turn]:
+        every = (turn for part in self.parts for turn in part.every_turn)
         return sorted(every, key=lambda turn: (turn.time, turn.number))
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [turn for turn in self.every_turn if not turn.rewound]
 
     @property
     def is_worth_review(self) -> bool:
@@ -122,8 +137,22 @@ class Part:
         return [entry for entry in map(read, self._lines(name)) if entry]
 
     @cached_property
+    def every_turn(self) -> list[Turn]:
+        turns = [self._turn(span) for span in self._spans]
+        for index, turn in enumerate(turns):
+            if turn.plan == PLAN_ABOVE:
+                turns[index] = turn._replace(plan=turns[index - 1].report if index else "")
+        return turns
+
+    @cached_property
     def turns(self) -> list[Turn]:
-        return [self._turn(span) for span in self._spans]
+        """Less those that were rewound."""
+        return [turn for turn in self.every_turn if not turn.rewound]
+
+    @property
+    def has_edited_goal(self) -> bool:
+        sums = self.session.goal_sums
+        return bool(self.goal and sums) and events.checksum(self.goal) not in sums
 
     @cached_property
     def _spans(self) -> list[list[str]]:
@@ -138,9 +167,10 @@ class Part:
     @cached_property
     def task(self) -> str:
         """A session may open with a question, or a look around, before the real request."""
-        if sets_work(self.goal):
-            return self.goal
-        return next(filter(sets_work, (turn.request for turn in self.turns[:4])), self.goal)
+        from vault_tools.memory import wording
+
+        requests = [turn.request for turn in self.turns[:4]] or [self.goal]
+        return next(filter(wording.sets_work, requests), next(filter(None, requests), self.goal))
 
     @property
     def talks(self) -> bool:
@@ -196,13 +226,16 @@ class Part:
         return self.talks or any((self.todos, self.memos, self.files, self.commits, self.commands))
 
     @property
-    def is_agents(self) -> bool:
-        """A person's own part counts as one once they have written in it."""
-        return not self.session.by_hand or bool(self.memos or self.todos or self.goal)
+    def changed_something(self) -> bool:
+        return bool(self.files or self.commits or self.todos)
 
-
-def sets_work(request: str) -> bool:
-    return bool(request) and not request.endswith("?") and not feedback.explores(request)
+    @property
+    def worker(self) -> str:
+        """`agent`, `script` or `git`. A person's own part is an agent's once they write in it."""
+        if self.session.scripted:
+            return "script"
+        only_git = self.session.by_hand and not (self.memos or self.todos or self.goal)
+        return "git" if only_git else "agent"
 
 
 def useful(text: str) -> bool:

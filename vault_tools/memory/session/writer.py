@@ -4,8 +4,8 @@ An event adds or changes only the lines it is about, and looks at nothing but th
 todo list as the agent last sent it. So a person's edits survive, and batches do not matter.
 """
 
+import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from vault_tools import notes
 from vault_tools.capture import outcomes
@@ -16,30 +16,29 @@ from vault_tools.memory.session.lines import (
     Commit,
     Memo,
     Todo,
-    Turn,
     dated_line,
-    is_open,
-    report_lines,
-    turn_span,
-    turn_spans,
 )
-from vault_tools.memory.session.model import Session, useful
+from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.outline import (
     BRANCH,
     COMMANDS,
     COMMITS,
     FILES,
-    GOAL,
     NOTES,
     TODOS,
-    TURNS,
 )
 from vault_tools.memory.session.todos import TodoList
+from vault_tools.memory.session.turn_writer import TurnWriter
 from vault_tools.raw import Kind
 
 MAX_COMMANDS = 40
 MAX_COMMIT_FILES = 12
+_NO_HOOKS = (
+    r"^(fatal|hint|error: pathspec)|(nothing|no changes) (added )?to commit"  # Git's own refusals.
+)
 _NOT_WORK = (Kind.START, Kind.END, Kind.COMPACT, Kind.REWRITE, Kind.RENAME, Kind.SWITCH)
+# These are read from a transcript, perhaps long after, so their ids say nothing of their order.
+_READ_LATER = (Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.REWIND, Kind.OUTCOME)
 _STATUS: dict[str, str] = {
     Kind.START: "waiting",
     Kind.PROMPT: "working",
@@ -48,27 +47,25 @@ _STATUS: dict[str, str] = {
 }
 
 
-class _Placed(NamedTuple):
-    """A turn, with its branch, its section's lines and its place among them."""
-
-    turn: Turn
-    branch: str
-    lines: list[str]
-    span: slice
-
-
 class Writer:
     def __init__(self, session: Session, todos: TodoList) -> None:
         self.session, self.outline, self.todos = session, session.outline, todos
+        self.turns = TurnWriter(session)
         self.branch = ""
         self._handlers: dict[str, Callable[[Event], None]] = {
             Kind.PROMPT: self._prompt,
-            Kind.ANSWER: self._answer,
+            Kind.ANSWER: self.turns.answer,
+            Kind.PLAN: self.turns.plan,
+            Kind.DECISION: self.turns.decision,
+            Kind.UNFINISHED: self.turns.unfinished,
+            Kind.SUMMARY: self.turns.summary,
+            Kind.REWIND: self.turns.rewind,
             Kind.NOTE: self._memo,
             Kind.TODOS: self._todos,
             Kind.TODO: self._todos,
             Kind.EDIT: self._edit,
             Kind.COMMAND: self._command,
+            Kind.OUTCOME: self._outcome,
             Kind.COMMIT: self._commit,
             Kind.REWRITE: self._rewrite,
             Kind.MERGE: self._merge,
@@ -78,12 +75,14 @@ class Writer:
 
     def write(self, event: Event) -> None:
         session = self.session
-        self.branch = event.branch or session.head or session.branch
+        self.branch = self.turns.branch = event.branch or session.head or session.branch
         if handler := self._handlers.get(event.kind):
             handler(event)
         session.started = min(session.started, event.time)
         if event.kind not in _NOT_WORK:
-            session.updated, session.last_work = max(session.updated, event.time), event.id
+            session.updated = max(session.updated, event.time)
+        if event.kind not in _NOT_WORK + _READ_LATER:
+            session.last_work = event.id
         if event.kind in _STATUS:
             self._set_status(event)
         if event.kind not in (Kind.REWRITE, Kind.RENAME):
@@ -99,76 +98,23 @@ class Writer:
         if event.process or event.kind in (Kind.START, Kind.END):
             session.process = event.process
 
-    def last_report(self) -> str:
-        for number in range(self.session.turn_count, 0, -1)[:3]:
-            if (placed := self._turn(number)) and useful(placed.turn.report):
-                return placed.turn.report
-        return ""
-
-    def _turn(self, number: int | None = None) -> _Placed | None:
-        """The latest turn, or a given one."""
-        for section in self.outline.find(TURNS):
-            if span := turn_span(section.lines, number or self.session.turn_count):
-                return _Placed(Turn.read(section.lines[span]), section.branch, section.lines, span)
-        return None
-
-    def _add_turn(self, turn: Turn, *, by_time: bool = False) -> None:
-        """`by_time` is for what an import fills in. Otherwise a clock cannot be trusted."""
-        lines = self.outline.lines(TURNS, self.branch)
-        if turn.request and not self._has_goal():
-            self.outline.lines(GOAL, self.branch)[:] = notes.quote(turn.request)
-            turn = turn._replace(is_goal=True)
-        spans = turn_spans(lines).values() if by_time else ()
-        later = [s.start for s in spans if Turn.read(lines[s.start : s.start + 1]).time > turn.time]
-        if later:
-            lines[later[0] : later[0]] = [*turn.lines(), ""]
-        else:
-            lines += ["", *turn.lines()] if lines else turn.lines()
-        self.session.turn_count = turn.number
-
-    def _has_goal(self) -> bool:
-        """Also when a person deleted it: the next request must not take its place."""
-        if any(section.lines for section in self.outline.find(GOAL, self.branch)):
-            return True
-        sections = self.outline.find(TURNS, self.branch)
-        return any(line.startswith("**Request") for s in sections for line in s.lines)
-
     def _bring_open_turn_here(self) -> None:
-        """A request belongs to the branch where its work is done, not where it was typed."""
-        placed = self._turn()
-        if not placed or not placed.turn.open or placed.branch == self.branch:
-            return
-        turn, origin, lines, span = placed
-        if turn.is_goal:
-            goal = self.outline.lines(GOAL, origin)
-            turn = turn._replace(request=notes.unquote(goal), is_goal=False)
-            goal.clear()
-        del lines[max(span.start - 1, 0) : span.stop]
-        self.outline.drop_if_empty(GOAL)
-        self.outline.drop_if_empty(TURNS)
-        self._add_turn(turn)
-        for section in self.outline.find(TODOS, origin):
-            for line in list(section.lines):
-                if (todo := Todo.read(line)) and todo.text in self.todos.added_this_turn:
-                    section.lines.remove(line)
-                    self.outline.lines(TODOS, self.branch).append(line)
-        self.outline.drop_if_empty(TODOS)
+        """With the todos that it added."""
+        if origin := self.turns.bring_open_turn_here():
+            for section in self.outline.find(TODOS, origin):
+                for line in list(section.lines):
+                    if (todo := Todo.read(line)) and todo.text in self.todos.added_this_turn:
+                        section.lines.remove(line)
+                        self.outline.lines(TODOS, self.branch).append(line)
+            self.outline.drop_if_empty(TODOS)
 
     def _prompt(self, event: Event) -> None:
         self.todos.start_turn()
-        if useful(event.text):
-            turn = Turn(self.session.turn_count + 1, event.time, event.text, open=True)
-            self._add_turn(turn, by_time=event.source == "earlier")
-
-    def _answer(self, event: Event) -> None:
-        placed = self._turn()
-        if placed and placed.turn.open:
-            lines, span = placed.lines, placed.span
-            mark = next(i for i in range(span.start, span.stop) if is_open(lines[i]))
-            start = mark if lines[mark - 1] else mark - 1  # With the blank line above it.
-            lines[start : mark + 1] = report_lines(event.text)
-        elif useful(event.text) and not (placed and placed.turn.report == event.text):
-            self._add_turn(Turn(self.session.turn_count + 1, event.time, report=event.text))
+        if not self.session.turn_count:
+            self.session.folder, self.session.scripted = event.folder, bool(event.scripted)
+        elif not event.scripted:  # Once a person has typed in it, it is theirs.
+            self.session.scripted = False
+        self.turns.prompt(event)
 
     def _memo(self, event: Event) -> None:
         if event.text:
@@ -197,7 +143,8 @@ class Writer:
     def _edit(self, event: Event) -> None:
         self._bring_open_turn_here()
         lines = self.outline.lines(FILES, self.branch)
-        lines += [line for path in event.paths if (line := f"- {notes.code(path)}") not in lines]
+        edited = dict.fromkeys(f"- {notes.code(path)}" for path in event.paths)
+        lines[:] = [*(line for line in lines if line not in edited), *edited]  # The latest go last.
         for section in self.outline.find(COMMANDS, self.branch):
             for index, run in enumerate(map(Command.read, section.lines)):
                 if run and run.outcome == "failed":
@@ -205,19 +152,52 @@ class Writer:
                     section.lines[index] = run._replace(changed=changed).line()
 
     def _command(self, event: Event) -> None:
-        if not outcomes.only_looks(event.command):
+        if outcomes.commits(event.command) and event.outcome == "passed":
+            self._drop_refused_commits()
+        refused = outcomes.commits(event.command) and event.outcome == "failed"
+        if not outcomes.only_looks(event.command) or (
+            refused and not re.search(_NO_HOOKS, event.why)
+        ):
             lines = self.outline.lines(COMMANDS, self.branch)
-            lines[:] = _with_run(lines, Command(event.command, event.outcome, event.why))
+            turn = self.turns.number_in_hand()
+            run = Command(event.command, event.outcome, event.why, turn=turn, job=event.task)
+            lines[:] = _with_run(lines, run)
             _drop_oldest_run(lines)
+
+    def _drop_refused_commits(self) -> None:
+        def is_refused_commit(line: str) -> bool:
+            run = Command.read(line) if "commit" in line else None
+            return bool(
+                run
+                and run.outcome == "failed"
+                and outcomes.commits(run.command)
+                and outcomes.only_looks(run.command)
+            )
+
+        for section in self.outline.find(COMMANDS, self.branch):
+            section.lines[:] = [line for line in section.lines if not is_refused_commit(line)]
+        self.outline.drop_if_empty(COMMANDS)
+
+    def _outcome(self, event: Event) -> None:
+        """A command that has been run again since has lost its job, and keeps its own outcome."""
+        for section in self.outline.find(COMMANDS):
+            for run in filter(None, map(Command.read, list(section.lines))):
+                if run.job and run.job == event.task:
+                    trusted = (
+                        event.outcome == "failed"
+                        or outcomes.outcome(run.command, 0, "") == "passed"
+                    )
+                    outcome = event.outcome if trusted else "unknown"
+                    ended = Command(run.command, outcome, event.why, turn=run.turn)
+                    section.lines[:] = _with_run(section.lines, ended)
 
     def _commit(self, event: Event) -> None:
         short = event.commit[:ID_CHARS]
         if any(short in line for s in self.outline.find(COMMITS) for line in s.lines):
             return
         self._bring_open_turn_here()
-        placed, number = self._turn(), self.session.turn_count
-        if self.session.status == "working" and not (placed and placed.turn.open):
-            number += 1  # After an "ok" there is no turn yet: the report to come will make it.
+        self._drop_refused_commits()
+        number = self.turns.number_in_hand()
         paths, backups = tuple(event.paths), 1 if event.backup else 0
         lines = self.outline.lines(COMMITS, self.branch)
         if backups and lines and (last := Commit.read(lines[-1])) and last.backups:
@@ -270,7 +250,7 @@ def _with_run(lines: list[str], new: Command) -> list[str]:
             new = new._replace(comment=old.comment)
         if old.outcome == "failed" and outcomes.covers(new.command, old.command):
             if new.outcome == "unknown":  # The failure stands until a pass is known.
-                kept.append(old._replace(retried=True).line())
+                kept.append(old._replace(retried=True, job=new.job if same else old.job).line())
                 listed = listed or same
             elif new.outcome == "failed" and not outcomes.covers(old.command, new.command):
                 kept.append(line)

@@ -4,12 +4,11 @@ from functools import cached_property
 
 from vault_tools import clock, git, reflog
 from vault_tools.capture import events, feedback
+from vault_tools.git import TRUNKS
 from vault_tools.memory import commits
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Part, Session
 
-TRUNKS = ("main", "master", "trunk", "develop", "development", "dev")
-SESSIONS = 12
 REPORTS = 8
 HISTORY = 300
 
@@ -27,7 +26,9 @@ class Branch:
         self._own_names = [self.name, *(rename.old for rename in self._renames)]
         self._sessions: dict[str, Session] = {}
         parts = self._recent(self.name)
-        self.names = {self.name, *self._merged(parts)}  # Of all the branches whose work counts.
+        parts += self._adopted()
+        self._merged_in = self._merged(parts)
+        self.names = {self.name, *self._merged_in}  # Of all the branches whose work counts.
         began = any(part.goal and not feedback.continues(part.goal) for part in parts)
         if not self.is_trunk and not began and (base := self._base()):
             self.names |= Branch(catalog, base).names if base in TRUNKS else {base}
@@ -40,9 +41,7 @@ class Branch:
     def _recent(self, name: str) -> list[Part]:
         paths = []
         for stored in self._own_names if name == self.name else [name]:
-            paths += self.catalog.latest_paths_on(
-                stored, agents=SESSIONS, reporting=REPORTS, people=4
-            )
+            paths += self.catalog.latest_paths_on(stored)
         return self._parts_on(name, paths)
 
     def earliest(self) -> list[Part]:
@@ -59,6 +58,36 @@ class Branch:
         sessions = filter(None, map(self._sessions.get, dict.fromkeys(paths)))
         parts = (part for s in sessions if s.id != self.fresh_session for part in s.parts)
         return [part for part in parts if part.branch == name and not self._is_abandoned(part)]
+
+    def _adopted(self) -> list[Part]:
+        """Work on a detached HEAD that has since got this branch, with or without git's hooks."""
+        if self.name == git.DETACHED or not self.catalog.has_work_on(git.DETACHED):
+            return []
+        parts = self._recent(git.DETACHED)
+        adopted = [part for part in parts if self._grew_from(part)]
+        for part in adopted:
+            part.session.rename_branch(git.DETACHED, self.name)
+            part.branch = self.name
+        return adopted
+
+    def _grew_from(self, part: Part) -> bool:
+        started, updated = (clock.seconds(t) for t in (part.session.started, part.session.updated))
+        later = [m for m in reversed(self._head_moves) if m.switch and m.seconds >= started]
+        leaving = next((m for m in later if m.switch and m.switch[1] in self.existing), None)
+        if leaving and leaving.switch == (leaving.commit, self.git_name):  # As `switch -c` does.
+            return True
+        since = [commit for commit in self.history if commit.authored >= started]
+        if any(made.subject == commit.subject for made in part.commits for commit in since):
+            return True
+        soon = [commit for commit in since if commit.authored < updated + clock.DAY][-3:]
+        own = soon and not self.is_trunk
+        return bool(own) and any(
+            set(part.files) & set(git.changed_by(self.vault, c.id)) for c in soon
+        )
+
+    @cached_property
+    def _head_moves(self) -> list[reflog.Move]:
+        return reflog.moves(self.vault, git.DETACHED, 200)
 
     def _is_abandoned(self, part: Part) -> bool:
         """Was it work on an earlier branch of this name, deleted along with its commits?"""
@@ -90,7 +119,7 @@ class Branch:
         start = self._moves[-1].created_from if self._moves else ""
         base = start.removeprefix("refs/heads/").removeprefix("origin/")
         if base not in self.existing or base == self.git_name:
-            switches = [m.switch for m in reflog.moves(self.vault, git.DETACHED, 200) if m.switch]
+            switches = [m.switch for m in self._head_moves if m.switch]
             if self.git_name == git.DETACHED:
                 came_from = [left for left, _ in switches]
             else:
@@ -102,14 +131,29 @@ class Branch:
     def existing(self) -> list[str]:
         return git.branches(self.vault)
 
+    @cached_property
     def own_history(self) -> list[git.Commit]:
         """The history, less what came from the trunk or from another branch."""
         history = self.history
         if not self.is_trunk:
-            trunks = [git.ref(name) for name in TRUNKS if name in self.existing]
-            trunks += [f"--remotes=*/{name}" for name in TRUNKS]
-            history = git.log(self.vault, f"-{HISTORY}", git.ref(self.git_name), "--not", *trunks)
+            history = git.log(self.vault, f"-{HISTORY}", git.ref(self.git_name), *self._not_trunks)
         return [c for c in history if self._made_on.get(c.short_id, self.name) in self.names]
+
+    @cached_property
+    def _not_trunks(self) -> list[str]:
+        local = [git.ref(name) for name in TRUNKS if name in self.existing]
+        return ["--not", *local, *(f"--remotes=*/{name}" for name in TRUNKS)]
+
+    def is_merged(self, part: Part) -> bool:
+        """Has this work gone into another branch: into this one, or from this one into a trunk?"""
+        if part.branch != self.name:
+            return part.branch in self._merged_in
+        if self.is_trunk or not part.commits or not self.history:
+            return False
+        last, tip = part.commits[-1], self.history[0]
+        if tip.short_id not in (last.id, *last.was) or any(turn.open for turn in part.turns[-1:]):
+            return False
+        return not git.log(self.vault, "-1", last.id, *self._not_trunks)
 
     def report_count(self) -> int:
         former = set(self._own_names) - set(self.existing)

@@ -1,6 +1,7 @@
 """The resume block, put together. It reads notes and git, and records nothing."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from vault_tools.memory.profiles import Profile
 from vault_tools.recall.block import fit, project_notes
 from vault_tools.recall.block.branches import REPORTS, Branch
 from vault_tools.recall.block.excerpts import PROJECT_NOTES, shown
-from vault_tools.recall.block.facts import Sources
+from vault_tools.recall.block.facts import MAX_CANDIDATES, Sources
 from vault_tools.recall.block.work import State, Work
 from vault_tools.vault import Vault
 
@@ -31,6 +32,7 @@ class Asker(NamedTuple):
     budget: int | None = None
     session: str = ""
     process: str = ""
+    folder: str = ""  # Where the agent starts.
     fresh: bool = False  # The session has only just begun.
     in_hook: bool = False
 
@@ -43,8 +45,9 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> str
         "withheld": "",
         "stopped": None,
         "footer": [],
+        "unread": Counter(),  # What was not even looked at, by its noun.
     }
-    lines: list[fit.Ranked] = []
+    lines: list[fit.Claim] = []
     try:
         asker.profile.require(search=False)
         if asker.in_hook:
@@ -52,7 +55,10 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> str
             git.check_memory_untracked(vault)
         with store.opened(vault, quick=asker.in_hook, reading=True) as catalog:
             work = _work(catalog, asker, branch)
-            lines = fit.ranked(Sources(catalog, work))
+            lines = fit.claims(Sources(catalog, work))
+            values["unread"] = Counter(
+                {"user's remark": catalog.pending_preferences() - MAX_CANDIDATES}
+            )
             values |= {"stopped": _stopped(catalog, work), "footer": [*_footer(work, asker)]}
     except UsageError:
         raise
@@ -73,7 +79,8 @@ def _work(catalog: Catalog, asker: Asker, name: str) -> Work:
     known = branch.history or catalog.has_work_on(branch.name)
     if not known and name != git.branch(catalog.vault):
         raise UsageError(f"there is no branch {text.line(name)}; see `git branch`")
-    return Work(branch, asker.session, asker.process)
+    folder = catalog.vault.relative(os.path.realpath(asker.folder)) if asker.folder else "."
+    return Work(branch, asker.session, asker.process, "" if folder.startswith(".") else folder)
 
 
 def _stopped(catalog: Catalog, work: Work) -> dict[str, Any] | None:
@@ -84,9 +91,13 @@ def _stopped(catalog: Catalog, work: Work) -> dict[str, Any] | None:
     about = [shown(items.short_id(catalog, session.id), 60), clock.ago(session.updated)]
     if work.lead.branch != work.branch.name:
         about.append(f"on {shown(work.lead.branch, 60)}")
-    if state := _STATES.get(work.state(work.lead)):
+    merged = work.branch.is_merged(work.lead) and not work.is_own
+    stopped_by = "".join(turn.stopped_by for turn in work.lead.turns[-1:])
+    if stopped_by:
+        about.append(f"stopped by {shown(stopped_by, 40)}")
+    elif state := _STATES.get(work.state(work.lead)):
         about.append(state)
-    return {"about": ", ".join(about), "own": work.is_own}
+    return {"about": ", ".join(about), "own": work.is_own, "merged": merged}
 
 
 def _footer(work: Work, asker: Asker) -> Iterator[str]:

@@ -57,8 +57,17 @@ def _piece(call: Call, piece: int, reason: str) -> str:
             overflow = []
     if piece > 1:
         return "".join(overflow[piece - 2 : piece - 1])
+    from vault_tools.capture import catch_up
     from vault_tools.recall.block import build
 
-    fresh, process = reason not in ("compact", "resume"), call.events[-1].process
-    asker = build.Asker(profile, None, budget, call.session, process, fresh, in_hook=True)
+    catch_up.other_turns(vault)
+    asker = build.Asker(
+        profile,
+        budget=budget,
+        session=call.session,
+        process=call.process,
+        folder=call.adapter.folder,
+        fresh=reason not in ("compact", "resume"),
+        in_hook=True,
+    )
     return build.build(vault, asker, with_project_notes=not overflow)

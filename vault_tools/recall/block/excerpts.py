@@ -1,19 +1,23 @@
 """One line of the resume block, and how stored text is fitted into it."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from vault_tools import text
 from vault_tools.recall.block import project_notes
+from vault_tools.text import cut
 
 PROJECT_NOTES = "\ue000standing\ue000"  # Marks their place in the block. No stored text holds it.
 # Markdown's layout, as punctuation that survives on one line.
 _FLATTENING = (
-    (r"(?m)^[ \t]*(```\w*|[-|: ]{5,})$", ""),
+    (r"(?m)^[ \t]*(```\w*|[-|: ]{3,})$|\*\*(?=[\w`])|(?<=[\w`:.])\*\*", ""),
     (r"(?m)^[ \t]*#+ +(.*[^\s:]).*", r"\1:"),
     (r"(?m)(?<=[^\s.:;!?])\n[ \t]*[-*] +", "; "),
     (r"\n[ \t]*[-*] +", " "),
 )
+Shorten = Callable[[str, int], str]
 
 
 class Line(NamedTuple):
@@ -23,20 +27,19 @@ class Line(NamedTuple):
     before: str = ""
     after: str = ""
     place: int = 0  # For lines that keep an order of their own, whatever their ranks.
-    keeps_end: bool = False
+    shorten: Shorten = cut
 
 
-def shown(content: str, limit: int, *, keep_end: bool = False) -> str:
-    """On one line, behind a label of ours: stored text cannot start a heading or a section.
+@lru_cache(maxsize=1024)
+def shown(content: str, limit: int, shorten: Shorten = cut) -> str:
+    """On one line, behind a label of ours: stored text cannot start a heading or a section."""
+    if len(content) <= 2 * limit and len(flat := _flat(content)) <= limit:
+        return project_notes.defused(flat)
+    return project_notes.defused(cut(_flat(shorten(content, limit)), limit))
 
-    `keep_end` cuts the middle instead, since a report ends on what is left to do.
-    """
-    content = content[: 3 * limit + 8000].replace("\ue000", "")
+
+def _flat(content: str) -> str:
+    content = content[:20_000].replace("\ue000", "")
     for pattern, replacement in _FLATTENING if "\n" in content else ():
         content = re.sub(pattern, replacement, content)
-    flat = text.line(content)
-    if keep_end and len(flat) > limit >= 250:
-        end = flat[-limit * 2 // 5 :]
-        end = end.partition(" ")[2]
-        flat = f"{text.cut(flat, limit - len(end) - 1)} {end}"
-    return project_notes.defused(text.cut(flat, limit))
+    return text.line(content)

@@ -1,25 +1,28 @@
-"""The lines of each section of the block, the most useful first."""
+"""The lines about the work in hand, the most useful first in each section."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from vault_tools import clock, files, markdown, notes
-from vault_tools import failures as failure_log
+from vault_tools import clock, condense, files, notes, text
 from vault_tools.errors import VaultError
-from vault_tools.memory import backlog, bypassed, checkpoints, promoted, reports
+from vault_tools.memory import checkpoints, promoted, reports, wording
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.recall.block import project_notes
+from vault_tools.memory.session.model import Part
+from vault_tools.recall.block import failing, project_notes, said
 from vault_tools.recall.block.excerpts import Line, shown
+from vault_tools.recall.block.goal import Step
+from vault_tools.recall.block.goal import line as goal_line
+from vault_tools.recall.block.said import Statement
 from vault_tools.recall.block.work import State, Work
 from vault_tools.redact import excerpt
-from vault_tools.vault import STORE
 
 Lines = Iterator[Line]
+MAX_CANDIDATES = 40
 _REQUEST_LABELS = {
     State.CURRENT: "Current request",
     State.RUNNING: "Request in progress elsewhere",
-    State.UNSURE: "Unanswered request",
 }
 
 
@@ -28,6 +31,9 @@ class Sources:
 
     def __init__(self, catalog: Catalog, work: Work) -> None:
         self.catalog, self.vault, self.work = catalog, catalog.vault, work
+        self.goal = goal_line(work.goal.turn) if work.goal else ""
+        if work.lead and not work.steps:  # A goal that a person has written, and nothing else.
+            self.goal = work.lead.goal
         self.promoted: list[promoted.Promoted] = []
         self.todo_note = self.wiki_problem = ""
         try:
@@ -38,73 +44,90 @@ class Sources:
             self.wiki_problem = str(error)
 
     @cached_property
-    def requests(self) -> dict[str, str]:
-        """The labels of the requests to show in full: the unanswered ones, or else the last."""
-        work = self.work
-        labels = {
-            turn.request: _REQUEST_LABELS.get(work.state(part), "Unanswered request (interrupted)")
-            for part, turn in work.unanswered
-            if turn.request
-        }
-        last = work.last_request()
-        if not labels and last and (work.is_own or last not in work.goals):
-            return {last: "Last request (answered)"}
-        return labels
-
-    @cached_property
     def candidates(self) -> list[Candidate]:
         settled = {name for e in self.promoted for name in (e.source, *e.supersedes.split())}
-        return [c for c in self.catalog.pending_rules(12) if c.text and c.id not in settled]
+        pending = self.catalog.pending_rules(MAX_CANDIDATES)
+        return [
+            candidate for candidate in pending if candidate.text and candidate.id not in settled
+        ]
+
+    @cached_property
+    def rules(self) -> list[Candidate]:
+        """Newest first: of two that conflict, the later leads."""
+        rules = filter(said.is_rule, self.candidates)
+        return sorted(rules, key=lambda rule: (rule.updated, rule.seen[-1:]), reverse=True)
 
     @cached_property
     def main_report(self) -> str:
-        return reports.main([turn.report for _, turn in self.work.reports])
+        """The account of the work in hand, rather than the answer to a question about it."""
+        work = self.work
+        accounts = [step for step in work.reports if step in work.in_hand]
+        if not work.unanswered:
+            accounts = [step for step in accounts if not wording.is_question(step.turn.request)]
+        own = accounts or [step for step in work.reports if step.part in work.thread]
+        return reports.main([turn.report for _, turn in own or work.reports])
+
+    def whose(self, part: Part) -> str:
+        """For a line from another agent's work on the same branch."""
+        return f" ({shown(part.session.runtime, 40)}'s)" if self.work.is_beside(part) else ""
 
     def redacted(self, content: str) -> str:
         """For what git says now, which has not been through capture."""
         return excerpt(content, 120, self.vault.settings.redact)
 
+    def is_goal(self, step: Step) -> bool:
+        """Does the goal's line hold the whole request?"""
+        return text.line(step.turn.request) == self.goal
+
 
 # The goal and the requests
 
 
-def _requests(sources: Sources) -> list[Line]:
-    return [
-        Line(
-            text,
-            f"Goal, and {label.lower()}: " if [text] == sources.work.goals[:1] else f"{label}: ",
-        )
-        for text, label in sources.requests.items()
-    ]
-
-
-def own_request(sources: Sources) -> list[Line]:
-    """After a compaction, the request in hand comes before the goal."""
-    return _requests(sources)[:1] if sources.work.is_own else []
-
-
-def unanswered_requests(sources: Sources) -> list[Line]:
-    others = _requests(sources)[len(own_request(sources)) :]
-    return others if sources.work.unanswered else []
-
-
-def last_request(sources: Sources) -> list[Line]:
-    return [] if sources.work.is_own or sources.work.unanswered else _requests(sources)
+def _request_label(sources: Sources, step: Step) -> str:
+    return _REQUEST_LABELS.get(sources.work.state(step.part), "Unanswered request")
 
 
 def goal(sources: Sources) -> Lines:
-    return (Line(text, "Goal: ") for text in sources.work.goals[:1] if text not in sources.requests)
+    unanswered = [step for step in sources.work.unanswered if sources.is_goal(step)]
+    state = f" ({_request_label(sources, unanswered[0]).lower()})" if unanswered else ""
+    if sources.goal:
+        yield Line(sources.goal, "Goal: ", state, place=-2)
 
 
-def latest_goal(sources: Sources) -> Lines:
-    later = (text for text in sources.work.goals[1:] if text not in sources.requests)
-    return (Line(text, "Latest session's goal: ") for text in later)
+def context(sources: Sources) -> Lines:
+    if (step := sources.work.context) and (first := goal_line(step.turn)) != sources.goal:
+        began = (
+            "The session began with" if sources.work.branch.is_trunk else "The branch began with"
+        )
+        yield Line(first, f"{began}: ", place=-1)
 
 
-def earlier_requests(sources: Sources) -> Lines:
-    for request in sources.work.follow_ups():
-        if request not in sources.requests and request not in sources.work.goals:
-            yield Line(request, "Earlier request (answered): ")
+def goal_in_full(sources: Sources) -> Lines:
+    step = sources.work.goal
+    if (
+        step
+        and step.turn.request
+        and not sources.is_goal(step)
+        and step not in sources.work.unanswered
+    ):
+        yield Line(step.turn.request, "As asked: ", shorten=condense.request)
+
+
+def unanswered_requests(sources: Sources) -> Lines:
+    steps = {step.turn.request: step for step in sources.work.unanswered[::-1]}
+    for request, step in reversed(steps.items()):
+        if request and not sources.is_goal(step):
+            yield Line(request, f"{_request_label(sources, step)}: ", shorten=condense.request)
+
+
+def answered_requests(sources: Sources) -> Lines:
+    """Those since the goal was set."""
+    work = sources.work
+    later = (step for step in work.in_hand[:4] if step != work.goal and step not in work.unanswered)
+    for step in later:
+        if wording.subjects(step.turn.request) and not step.turn.open:
+            label = "Last request" if step == work.steps[0] else "Earlier request"
+            yield Line(step.turn.request, f"{label} (answered): ", shorten=condense.request)
 
 
 def go_ahead(sources: Sources) -> Lines:
@@ -112,34 +135,82 @@ def go_ahead(sources: Sources) -> Lines:
         yield Line("The user then told the agent to go on; that turn has no report yet.")
 
 
-# The state of the work
+def others_requests(sources: Sources) -> Lines:
+    """Of other sessions on the branch, beside the lead or since."""
+    work = sources.work
+    people = (part for part in work.window if work.is_beside(part) and not part.session.scripted)
+    for part in list(people)[:3]:
+        if asked := [turn for turn in part.turns if turn.request]:
+            live = work.state(part) in (State.RUNNING, State.UNSURE)
+            state = "in progress" if live else "unanswered"
+            about = f"{shown(part.session.runtime, 40)}, {state if asked[-1].open else 'answered'}"
+            yield Line(goal_line(asked[-1]), f"Another session's request ({about}): ")
+
+
+# How far the work has come
+
+
+def plan(sources: Sources) -> Lines:
+    planned = [turn.plan for _, turn in sources.work.in_hand if turn.plan]
+    for latest in planned[:1]:
+        title, _, steps = latest.partition("\n")
+        yield Line(
+            steps if steps and sources.goal in title else latest,
+            "Approved plan: ",
+            shorten=condense.outline,
+        )
+
+
+def _latest(remarks: str, limit: int) -> str:
+    """The end of the remarks, from the start of a sentence."""
+    if len(remarks) <= limit:
+        return remarks
+    end = remarks[2 - limit :]
+    start = re.search(r"(?<=[.:!?]) (?=.{80})| |$", end)
+    return f"… {end[start.end() if start else 0 :]}"
+
+
+def last_said(sources: Sources) -> Lines:
+    remarks = [turn.remarks for _, turn in reversed(sources.work.unanswered) if turn.remarks]
+    if remarks:
+        yield Line("\n".join(remarks), "Last said: ", place=2, shorten=_latest)
+
+
+def next_steps(sources: Sources) -> Lines:
+    for _, turn in sources.work.steps[:1]:
+        if turn.next_steps:
+            yield Line(turn.next_steps, "Pending at the last compaction: ", place=1)
 
 
 def failures(sources: Sources) -> Lines:
-    for run in sources.work.failing():
+    for part, run in failing.still_failing(sources.work):
         since = []
         if run.changed:
-            since.append(f"{', '.join(shown(path, 60) for path in run.changed)} edited since")
+            since.append(f"{', '.join(shown(path, 60) for path in run.changed[:2])} edited since")
         if run.retried:
             since.append("run again, outcome unknown")
         if run.comment:
             since.append(shown(run.comment, 150))
-        command = notes.code(shown(run.command, 200))
-        before = f"{command}: " if run.why else command
-        yield Line(run.why, before, f" ({'; '.join(since)})" if since else "")
+        command = notes.code(shown(run.command, 120))
+        after = f" ({'; '.join(since)})" if since else ""
+        yield Line(run.why, f"{command}: " if run.why else command, after + sources.whose(part))
 
 
 def open_todos(sources: Sources) -> Lines:
-    return (Line(todo.text) for todo in sources.work.todos if not todo.done)
+    todos = sources.work.todos
+    return (Line(todo.text, after=sources.whose(part)) for part, todo in todos if not todo.done)
 
 
 def finished_todos(sources: Sources) -> Lines:
     """Only for the session that finished them, which might otherwise do them again."""
-    return (Line(todo.text) for todo in sources.work.todos if todo.done and sources.work.is_own)
+    work = sources.work
+    own = (todo for part, todo in work.todos if part.session.id == work.own_session)
+    return (Line(todo.text) for todo in own if todo.done)
 
 
 def memos(sources: Sources) -> Lines:
-    return (Line(memo.text) for part in sources.work.window for memo in reversed(part.memos))
+    parts = dict.fromkeys([*sources.work.window, *sources.work.thread])
+    return (Line(memo.text) for part in parts for memo in reversed(part.memos))
 
 
 def checkpoints_left(sources: Sources) -> Lines:
@@ -148,17 +219,56 @@ def checkpoints_left(sources: Sources) -> Lines:
         yield Line(checkpoint.text, f"Checkpoint {name}, {clock.ago(checkpoint.updated)}: ")
 
 
+# What the user has said about it
+
+
+def said_line(statement: Statement) -> Line:
+    times = {1: "", 2: ", said twice"}.get(statement.times, f", said {statement.times} times")
+    when = f"unreviewed, {clock.day(statement.time)}"
+    newest_first = -int(clock.seconds(statement.time))
+    return Line(
+        statement.text, after=f" ({when}{times})", place=newest_first, shorten=condense.request
+    )
+
+
+def _still_applying(sources: Sources, statements: Iterator[Statement]) -> Lines:
+    """Less repeats, and orders for the moment that a later turn has overtaken."""
+    seen = [rule.text for rule in sources.rules]
+    latest = sources.work.steps[0].turn.time if sources.work.steps else ""
+    for statement in statements:
+        overtaken = said.is_passing(statement.text) and statement.time < latest
+        if statement.text == sources.goal:
+            continue
+        if not overtaken and not any(
+            one in statement.text or statement.text in one for one in seen
+        ):
+            seen.append(statement.text)
+            yield said_line(statement)
+
+
+def decisions(sources: Sources) -> Lines:
+    return _still_applying(sources, said.decisions(sources.work.steps))
+
+
+def constraints(sources: Sources) -> Lines:
+    return _still_applying(sources, said.constraints(sources.work.in_hand))
+
+
 # Files and commits
 
 
 def uncommitted_edits(sources: Sources) -> Lines:
     changes = sources.work.changes
-    return (Line(path, after=" (uncommitted)") for path in changes.edited if changes.is_dirty(path))
+    for path, part in changes.edited.items():
+        if changes.is_dirty(path):
+            yield Line(path, after=f" (uncommitted){sources.whose(part)}")
 
 
 def committed_edits(sources: Sources) -> Lines:
     changes = sources.work.changes
-    return (Line(path) for path in changes.edited if not changes.is_dirty(path))
+    for path, part in changes.edited.items():
+        if not changes.is_dirty(path) and (part in sources.work.thread or not part.talks):
+            yield Line(path, place=1)
 
 
 def other_changes(sources: Sources) -> Lines:
@@ -171,7 +281,7 @@ def commits(sources: Sources) -> Lines:
 
 
 def later_commits(sources: Sources) -> Lines:
-    made = sources.work.changes.later_commits.items()
+    made = sources.work.changes.later_commits()
     return (Line(sources.redacted(subject), f"{commit[:7]} ") for commit, subject in made)
 
 
@@ -181,8 +291,11 @@ def later_commits(sources: Sources) -> Lines:
 def _reports(sources: Sources, *, main: bool) -> Lines:
     for place, (part, turn) in enumerate(sources.work.reports):
         if (turn.report == sources.main_report) == main:
-            source = f"{clock.day(turn.time)}, {shown(part.session.runtime, 40)}: "
-            yield Line(reports.without_cheer(turn.report), source, place=place, keeps_end=True)
+            script = " script" if part.session.scripted else ""
+            source = f"{clock.day(turn.time)}, {shown(part.session.runtime, 40)}{script}: "
+            yield Line(
+                reports.without_cheer(turn.report), source, place=place, shorten=condense.report
+            )
 
 
 def main_report(sources: Sources) -> Lines:
@@ -195,58 +308,3 @@ def newest_report(sources: Sources) -> Lines:
 
 def older_reports(sources: Sources) -> Lines:
     return (line for line in _reports(sources, main=False) if line.place > 0)
-
-
-# What holds on every branch
-
-
-def warnings(sources: Sources) -> Lines:
-    vault = sources.vault
-    if vault.off:
-        yield Line(f"Capture is off; {vault.restart}")
-    yield from map(Line, bypassed.warnings(vault)[:3])
-    if logged := failure_log.recent(vault):
-        times, (_, cause) = f" {len(logged)} times" if len(logged) > 1 else "", logged[-1]
-        yield Line(
-            f"Capture failed{times}, so memory may have gaps; see `vault-memory status` ({cause})"
-        )
-    if sources.wiki_problem:
-        yield Line(sources.wiki_problem)
-    for path, why in sources.catalog.problems()[:2]:
-        yield Line(f"{STORE}/{path} is not used: {why}")
-
-
-def promoted_rules(sources: Sources) -> Lines:
-    rules = (entry for entry in promoted.in_force(sources.promoted) if entry.kind == "preference")
-    return (Line(rule.text, after=" (promoted)") for rule in rules)
-
-
-def _is_old_correction(candidate: Candidate) -> bool:
-    """One that was made once, long ago, was probably about that moment."""
-    old = clock.age(candidate.updated) > backlog.OLD_DAYS * clock.DAY
-    return old and candidate.kind == "correction" and candidate.count == 1
-
-
-def _said(candidate: Candidate) -> Line:
-    marks = ["unreviewed"]
-    if candidate.count > 1:
-        marks.append("said twice" if candidate.count == 2 else f"said {candidate.count} times")
-    if clock.age(candidate.updated) >= clock.DAY:
-        marks.append(clock.ago(candidate.updated))
-    return Line(candidate.text, after=f" ({', '.join(marks)})")
-
-
-def unreviewed_rules(sources: Sources) -> Lines:
-    return (_said(one) for one in sources.candidates if not _is_old_correction(one))
-
-
-def old_corrections(sources: Sources) -> Lines:
-    return map(_said, filter(_is_old_correction, sources.candidates))
-
-
-def skills(sources: Sources) -> Lines:
-    return (Line(e.name) for e in promoted.in_force(sources.promoted) if e.kind == "skill")
-
-
-def wiki_tasks(sources: Sources) -> Lines:
-    return map(Line, markdown.open_tasks(notes.split(sources.todo_note)[1]))

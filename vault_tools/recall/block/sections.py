@@ -1,15 +1,19 @@
 """What the block says, and in which order its lines give way when space runs out.
 
-A line's rank is its section's `rank`, plus `step` for each line before it in that section. The
-highest rank goes first. Labels, headings and their order on the page are in resume.md.j2.
+A line's rank is its section's `rank`, plus `step` for each line before it in that section. It
+appears with `least` characters of stored text, and grows towards `most` at a higher rank for each
+GROWTH_CHARS. The highest rank gives way first. Headings, and their order, are in resume.md.j2.
 """
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from vault_tools.recall.block import facts
+from vault_tools.recall.block import facts, lasting
 from vault_tools.recall.block.excerpts import Line
 from vault_tools.recall.block.facts import Sources
+
+GROWTH_CHARS = 200
+GROWTH_STEP = 1
 
 
 class Section(NamedTuple):
@@ -18,38 +22,42 @@ class Section(NamedTuple):
     noun: str  # For counting what was left out.
     rank: float
     step: float
-    chars: int  # Of stored text in a line, while there is room.
-    most: int  # Lines.
+    least: int
+    most: int
 
 
 # fmt: off
 SECTIONS = (
-    #       lines                      variable    noun               rank  step chars most
-    Section(facts.own_request,         "asked",    "request",         0,    0,    500,  1),
-    Section(facts.goal,                "asked",    "request",         0.1,  0,    500,  1),
-    Section(facts.unanswered_requests, "asked",    "request",         0.2,  3,    500,  3),
-    Section(facts.go_ahead,            "asked",    "request",         0.3,  0,    200,  1),
-    Section(facts.warnings,            "warnings", "warning",         0.5,  1,    300,  8),
-    Section(facts.failures,            "failing",  "failing command", 1.5,  1.5,  200,  6),
-    Section(facts.promoted_rules,      "rules",    "rule",            1.8,  0.25, 300,  60),
-    Section(facts.unreviewed_rules,    "said",     "remark",          1.9,  0.7,  400,  12),
-    Section(facts.main_report,         "reports",  "report",          2,    0,    1800, 1),
-    Section(facts.newest_report,       "reports",  "report",          2.1,  0,    400,  1),
-    Section(facts.open_todos,          "todos",    "todo",            2.2,  0.4,  200,  60),
-    Section(facts.memos,               "notes",    "note",            2.4,  0.8,  500,  60),
-    Section(facts.checkpoints_left,    "runs",     "checkpoint",      2.5,  1,    600,  10),
-    Section(facts.uncommitted_edits,   "files",    "file",            3,    0.5,  120,  20),
-    Section(facts.commits,             "commits",  "commit",          3.5,  0.8,  100,  12),
-    Section(facts.later_commits,       "since",    "later commit",    3.5,  0.8,  100,  12),
-    Section(facts.latest_goal,         "asked",    "request",         4.1,  0,    300,  1),
-    Section(facts.last_request,        "asked",    "request",         5,    0,    500,  1),
-    Section(facts.committed_edits,     "files",    "file",            5,    0.5,  120,  20),
-    Section(facts.earlier_requests,    "asked",    "request",         5.2,  1,    300,  3),
-    Section(facts.finished_todos,      "done",     "finished todo",   5.5,  0.7,  100,  60),
-    Section(facts.wiki_tasks,          "tasks",    "wiki task",       6.1,  0.5,  200,  60),
-    Section(facts.skills,              "skills",   "skill",           6.2,  0.3,  100,  60),
-    Section(facts.older_reports,       "reports",  "report",          6.25, 0.25, 400,  8),
-    Section(facts.old_corrections,     "said",     "remark",          6.9,  0.7,  400,  12),
-    Section(facts.other_changes,       "changes",  "changed file",    7,    0.6,  120,  8),
+    #       lines                      variable    noun               rank  step  least most
+    Section(facts.goal,                "asked",    "request",         0,    0,    200,  200),
+    Section(facts.unanswered_requests, "asked",    "request",         0.1,  2,    300,  700),
+    Section(facts.go_ahead,            "asked",    "request",         0.3,  0,    100,  100),
+    Section(lasting.warnings,          "warnings", "warning",         0.5,  1,    300,  300),
+    Section(facts.last_said,           "progress", "remark",          0.8,  0,    300,  1500),
+    Section(facts.failures,            "failing",  "failing command", 1,    1.5,  120,  120),
+    Section(facts.main_report,         "reports",  "report",          1.2,  0,    300,  1800),
+    Section(facts.uncommitted_edits,   "files",    "file",            1.5,  0.5,  120,  120),
+    Section(lasting.promoted_rules,    "rules",    "rule",            1.8,  0.25, 300,  300),
+    Section(lasting.unreviewed_rules,  "said",     "user's remark",   1.9,  0.7,  200,  400),
+    Section(facts.decisions,           "said",     "user's remark",   2,    1,    200,  400),
+    Section(facts.plan,                "progress", "plan",            2,    0,    400,  2000),
+    Section(facts.goal_in_full,        "asked",    "request",         2,    0,    400,  800),
+    Section(facts.next_steps,          "progress", "remark",          2,    0,    300,  700),
+    Section(facts.newest_report,       "reports",  "report",          2.1,  0,    200,  800),
+    Section(facts.open_todos,          "todos",    "todo",            2.2,  0.4,  200,  200),
+    Section(facts.memos,               "notes",    "note",            2.4,  0.8,  300,  500),
+    Section(facts.checkpoints_left,    "runs",     "checkpoint",      2.5,  1,    400,  600),
+    Section(facts.constraints,         "said",     "user's remark",   2.5,  1,    200,  200),
+    Section(facts.committed_edits,     "files",    "file",            2.5,  0.5,  120,  120),
+    Section(facts.context,             "asked",    "request",         3,    0,    200,  200),
+    Section(facts.others_requests,     "beside",   "request",         3,    2,    200,  200),
+    Section(facts.commits,             "commits",  "commit",          3.5,  0.8,  100,  100),
+    Section(facts.later_commits,       "since",    "later commit",    3.5,  0.8,  100,  100),
+    Section(facts.answered_requests,   "asked",    "request",         3.5,  1.5,  200,  200),
+    Section(facts.older_reports,       "reports",  "report",          5,    0.4,  160,  360),
+    Section(facts.finished_todos,      "done",     "finished todo",   5.5,  0.7,  100,  100),
+    Section(lasting.wiki_tasks,        "tasks",    "wiki task",       6.1,  0.5,  200,  200),
+    Section(lasting.skills,            "skills",   "skill",           6.2,  0.3,  100,  100),
+    Section(facts.other_changes,       "changes",  "changed file",    7,    0.6,  120,  120),
 )
 # fmt: on

@@ -1,16 +1,17 @@
-"""Where work stands on a branch, worked out from its sessions' notes and from git as it is now."""
+"""Where work stands on a branch: whose it is, what it is for, and what is still open."""
 
-import re
-from collections.abc import Iterator
 from enum import Enum
 from functools import cached_property
 
 from vault_tools import clock, text
-from vault_tools.capture import feedback, outcomes, process
-from vault_tools.memory.session.lines import Command, Todo, Turn
-from vault_tools.memory.session.model import Part, sets_work, useful
+from vault_tools.capture import feedback, process
+from vault_tools.memory import wording
+from vault_tools.memory.session.lines import Todo
+from vault_tools.memory.session.model import Part
+from vault_tools.recall.block import goal
 from vault_tools.recall.block.branches import REPORTS, Branch
 from vault_tools.recall.block.changes import Changes
+from vault_tools.recall.block.goal import Step
 
 QUIET_SECONDS = 900  # With no process to ask, a turn this young may still be running.
 TRUNK_DAYS = 14  # On a trunk, work this much older than the latest is other work.
@@ -25,25 +26,77 @@ class State(Enum):
 
 
 class Work:
-    def __init__(self, branch: Branch, own_session: str = "", own_process: str = "") -> None:
+    def __init__(self, branch: Branch, own_session: str, own_process: str, folder: str) -> None:
+        """`folder` is where the asker starts, from the root."""
         self.branch, self.own_session, self.own_process = branch, own_session, own_process
-        parts = branch.parts
-        talking = [part for part in parts if part.talks]
-        own = [part for part in talking if part.session.id == own_session]
-        agents = [part for part in parts if not part.session.by_hand]
-        self.lead: Part | None = next(iter(own + talking + agents + parts), None)
+        self.window = branch.parts  # Those whose todos and memos still count.
+        if branch.is_trunk and (talking := [part for part in branch.parts if part.talks]):
+            start = clock.seconds(talking[0].session.updated) - TRUNK_DAYS * clock.DAY
+            self.window = [p for p in branch.parts if clock.seconds(p.session.updated) >= start]
+        self.changes = Changes(branch, self.window)
+        self.lead = self._lead(folder)
         self.is_own = bool(self.lead and self.lead.session.id == own_session)
-        self.window = parts  # Those whose todos, memos and failures still count.
-        if self.lead and branch.is_trunk:
-            start = clock.seconds(self.lead.session.updated) - TRUNK_DAYS * clock.DAY
-            self.window = [p for p in parts if clock.seconds(p.session.updated) >= start]
-        self.changes = Changes(branch, self.window, self.lead)
+        self.thread = self._thread(self.lead) if self.lead else []
+        self.steps = [step for part in self.thread for step in _steps(part)]  # Newest first.
+        self.goal = goal.choose(self.steps)
+        self.changes.follow(self.lead, self.thread)
+
+    def _lead(self, folder: str) -> Part | None:
+        """The part that the block is about."""
+        parts = self.branch.parts
+        talking = [part for part in parts if part.talks]
+        if own := [part for part in talking if part.session.id == self.own_session]:
+            return own[0]
+        talking = [part for part in talking if folder and _works_in(part, folder)] or talking
+        if not talking:
+            return next(
+                (part for part in parts if not part.session.by_hand), next(iter(parts), None)
+            )
+        peoples = [part for part in talking if not part.session.scripted]
+        for part in peoples:
+            if part.changed_something or _is_mid_turn(part):
+                if part in self.window and self._is_unfinished(part):
+                    return part
+                break
+        real = (part for part in talking if part in peoples or part.changed_something)
+        return next(real, talking[0])
+
+    def _is_unfinished(self, part: Part) -> bool:
+        open_todos = any(not todo.done for todo in part.todos)
+        failed = any(run.outcome == "failed" for run in part.commands[-1:])
+        dirty = any(map(self.changes.is_dirty, part.files))
+        return _is_mid_turn(part) or open_todos or failed or dirty
+
+    def _thread(self, lead: Part) -> list[Part]:
+        """The lead, what its session did before on other branches, and earlier sessions' share."""
+        own_parts = lead.session.parts
+        thread = [lead, *reversed(own_parts[: own_parts.index(lead)])]
+        for earlier in self.branch.parts[self.branch.parts.index(lead) + 1 :]:
+            foreign = earlier.session.scripted != lead.session.scripted or self.is_beside(earlier)
+            if earlier in thread or not earlier.talks or foreign or earlier not in self.window:
+                continue
+            same_feature = not self.branch.is_trunk and earlier.branch == self.branch.name
+            if same_feature or _carries_on(thread, earlier):
+                thread.append(earlier)
+            elif earlier.task:
+                break
+        return thread
+
+    def is_beside(self, part: Part) -> bool:
+        """Is it another agent's, at work on the same branch at the same time as the lead?"""
+        if not self.lead or part.session is self.lead.session or part.session.by_hand:
+            return False
+        overlaps = part.session.updated > self.lead.session.started
+        newer = part.session.order > self.lead.session.order
+        return newer or overlaps or (self.is_own and self.state(part) in _LIVE)
 
     def state(self, part: Part) -> State:
         session = part.session
         working = session.status == "working"
         if session.id == self.own_session and working:
             return State.CURRENT
+        if part.turns and part.turns[-1].stopped_by:
+            return State.INTERRUPTED
         if session.status != "ended" and session.id != self.own_session:
             # After `/clear` the same process goes on under another session.
             moved_on = bool(session.process) and session.process == self.own_process
@@ -52,124 +105,107 @@ class Work:
                 return State.RUNNING
             if alive is None and working and clock.age(session.updated) < QUIET_SECONDS:
                 return State.UNSURE
-        return State.INTERRUPTED if working or _open_turns(part) else State.STOPPED
+        return State.INTERRUPTED if working or _is_mid_turn(part) else State.STOPPED
 
     @cached_property
-    def goals(self) -> list[str]:
-        """The request that began the work in hand, then the latest session's own if it differs."""
-        if not self.lead or not self.lead.talks:
-            return []
-        thread = self._thread(self.lead)
-        first = [] if self.branch.is_trunk else self.branch.earliest()
-        # A session may have agreed on the work before it made the branch.
-        asked = [*(part.task for part in [*first, *reversed(thread)]), thread[-1].session.goal]
-        asked = list(filter(None, asked))
-        new = [goal for goal in asked if not feedback.continues(goal)]
-        origin = list(filter(sets_work, new)) or new or asked
-        return list(dict.fromkeys(filter(None, [*origin[:1], self.lead.task])))
-
-    def _thread(self, lead: Part) -> list[Part]:
-        """The lead, and the earlier parts that are the same work."""
-        thread = [lead]
-        for earlier in self.window[self.window.index(lead) + 1 :]:
-            if not earlier.talks:
-                continue
-            same_feature = not self.branch.is_trunk and earlier.branch == self.branch.name
-            if same_feature or _carries_on(thread[-1], earlier):
-                thread.append(earlier)
-            elif earlier.task:
-                break
-        return thread
+    def in_hand(self) -> list[Step]:
+        """The goal's turn and those after it, newest first."""
+        return self.steps[: self.steps.index(self.goal) + 1] if self.goal else self.steps
 
     @cached_property
-    def unanswered(self) -> list[tuple[Part, Turn]]:
-        """Requests left without an answer, until a later session takes the work up."""
-        left = [(self.lead, turn) for turn in _open_turns(self.lead)] if self.lead else []
-        for part in self.window:
-            if part is not self.lead:
-                left += [(part, turn) for turn in _open_turns(part)]
-            resumed = part.files or part.commits or not part.goal or feedback.continues(part.goal)
-            if part.has_report and resumed:
+    def context(self) -> Step | None:
+        """What began the feature branch, or else the lead's own session."""
+        firsts = [] if self.branch.is_trunk else self.branch.earliest()
+        own = [part for part in self.thread if self.lead and part.session is self.lead.session]
+        for part in [*firsts, *reversed(own)]:
+            for first in _steps(part)[::-1][:4]:
+                if first.turn.plan or wording.sets_work(first.turn.request):
+                    return None if first == self.goal else first
+        return None
+
+    @cached_property
+    def unanswered(self) -> list[Step]:
+        """The latest turns that are open, until a later session has answered something."""
+        left = []
+        for step in self.steps[:4]:
+            if step.turn.open:
+                left.append(step)
+            elif (
+                step.part.changed_something
+                or wording.sets_work(step.turn.request)
+                or left
+                or not step.turn.request
+                or feedback.continues(step.turn.request)
+            ):
                 break
-        return left[:3]
-
-    def last_request(self) -> str:
-        turns = self.lead.turns if self.lead else []
-        return next((turn.request for turn in reversed(turns) if turn.request), "")
-
-    def follow_ups(self) -> list[str]:
-        """The latest session's other requests, newest first. Feedback has its own section."""
-        turns = reversed(self.lead.turns[-8:] if self.lead else [])
-        asked = (turn.request for turn in turns if len(turn.request) > 30 and not turn.open)
-        return [r for r in asked if sets_work(r) and not feedback.classify(r, first=False)]
+        return left
 
     def goes_on(self) -> bool:
         """Is a turn under way that began with a mere "go ahead"?"""
-        if not self.lead or not self.lead.turns or _open_turns(self.lead):
-            return False
+        if not self.lead or not self.steps or self.steps[0].turn.open:
+            return bool(self.steps) and not self.steps[0].turn.request
         return self.lead.session.status == "working" and self.lead.session.head == self.lead.branch
 
     @cached_property
-    def reports(self) -> list[tuple[Part, Turn]]:
-        """The newest, each once."""
-        turns = [(part, turn) for part in self.branch.parts for turn in reversed(part.turns)]
-        turns.sort(key=lambda entry: entry[1].time, reverse=True)
-        kept: dict[str, tuple[Part, Turn]] = {}
-        for part, turn in turns:
-            if len(kept) < REPORTS and useful(turn.report):
-                kept.setdefault(turn.report, (part, turn))
-        return list(kept.values())
+    def reports(self) -> list[Step]:
+        """The newest, each once. A script's come after those of people's sessions."""
+        parts = dict.fromkeys([*self.branch.parts, *self.thread])
+        steps = sorted((s for part in parts for s in _steps(part)), key=_time, reverse=True)
+        kept: dict[str, Step] = {}
+        for step in sorted(steps, key=lambda step: step.part.session.scripted):
+            if (
+                len(kept) < REPORTS
+                and step.turn.report
+                and not wording.is_chatter(step.turn.report)
+            ):
+                kept.setdefault(step.turn.report, step)
+        return sorted(kept.values(), key=steps.index)
 
     @cached_property
-    def todos(self) -> list[Todo]:
-        """Each as the latest session that knew it left it."""
-        latest: dict[str, Todo] = {}
-        for part in self.window:
+    def todos(self) -> list[tuple[Part, Todo]]:
+        """Each as the latest session that knew it left it. A later list replaces an earlier one."""
+        latest: dict[str, tuple[Part, Todo]] = {}
+        listed_in_thread = False
+        for part in dict.fromkeys([*self.thread, *self.window]):
+            if part in self.thread and part.todos:
+                if listed_in_thread:
+                    continue
+                listed_in_thread = True
             for todo in part.todos:
-                latest.setdefault(text.comparable(todo.text).rstrip("."), todo)
+                latest.setdefault(text.comparable(todo.text).rstrip("."), (part, todo))
         return list(latest.values())
 
-    def failing(self) -> Iterator[Command]:
-        """Newest first, less those that a later session has settled."""
-        later, edited = list[Command](), list[str]()
-        for part in self.window:
-            for run in reversed(part.commands):
-                moved_on = bool(later) or run is not part.commands[-1]
-                if run.outcome != "failed" or any(
-                    run.command == one.command for one in later if one.outcome == "failed"
-                ):
-                    continue
-                if moved_on and outcomes.is_throwaway(run.command, run.why):
-                    continue
-                reruns = {one.outcome for one in later if outcomes.covers(one.command, run.command)}
-                if "passed" not in reruns:
-                    changed = tuple(dict.fromkeys([*run.changed, *edited]))[:3]
-                    yield run._replace(changed=changed, retried=run.retried or "unknown" in reruns)
-            later += part.commands
-            edited += part.files
+
+_LIVE = (State.RUNNING, State.UNSURE)
 
 
-def _open_turns(part: Part) -> list[Turn]:
-    """The open turns at the end: a request typed mid-turn shares the answer of the next."""
-    turns = []
-    for turn in reversed(part.turns[-2:]):
-        if not turn.open:
-            break
-        turns.append(turn)
-    return turns
+def _steps(part: Part) -> list[Step]:
+    return [Step(part, turn) for turn in reversed(part.turns)]
 
 
-def _carries_on(later: Part, earlier: Part) -> bool:
+def _time(step: Step) -> str:
+    return step.turn.time
+
+
+def _is_mid_turn(part: Part) -> bool:
+    return bool(part.turns) and part.turns[-1].open
+
+
+def _works_in(part: Part, folder: str) -> bool:
+    places = part.files or [f"{part.session.folder}/"]
+    return any(place.startswith(f"{folder}/") for place in places)
+
+
+def _carries_on(thread: list[Part], earlier: Part) -> bool:
     """On a trunk, sessions follow one another without being the same work."""
-    goal = later.task
-    if not goal or feedback.continues(goal) or not sets_work(goal):
+    later = thread[-1]
+    if not any(wording.sets_work(turn.request) or turn.plan for turn in later.turns):
         return True
-    unfinished = _open_turns(earlier) or any(not todo.done for todo in earlier.todos)
+    if feedback.continues(later.task):
+        return True
+    unfinished = _is_mid_turn(earlier) or any(not todo.done for todo in earlier.todos)
     unfinished = unfinished or any(run.outcome == "failed" for run in earlier.commands)
     before = " ".join([earlier.task, *(todo.text for todo in earlier.todos)])
-    shared = len(_topics(goal) & _topics(before)) + len(set(later.files) & set(earlier.files))
-    return shared >= (1 if unfinished else 3)
-
-
-def _topics(request: str) -> set[str]:
-    return {word[:6] for word in re.findall(r"[^\W\d_]{6,}", text.comparable(request))}
+    shared = wording.subjects(later.task) & wording.subjects(before)
+    shared_files = set(later.files) & set(earlier.files)
+    return len(shared) + len(shared_files) >= (1 if unfinished else 3)

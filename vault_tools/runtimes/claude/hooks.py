@@ -1,5 +1,6 @@
 """Claude Code's hook payloads."""
 
+import os
 from collections.abc import Iterator
 
 from vault_tools import raw
@@ -10,6 +11,7 @@ from vault_tools.runtimes.payload import Json, mapping, pick
 
 # These send a whole list, so a subagent's would replace the session's.
 _WHOLE_LIST_TOOLS = ("TodoWrite", "update_plan")
+_PLAN_PROMPT = "Implement the following plan:"
 
 
 class Hooks(Adapter):
@@ -23,13 +25,24 @@ class Hooks(Adapter):
         elif self.hook_name == "SessionStart":
             yield raw.Start(pick(payload, "source"))
         elif self.hook_name == "UserPromptSubmit":
-            yield raw.Prompt(pick(payload, "prompt"))
+            yield from self.prompted(pick(payload, "prompt"))
         elif self.hook_name == "Stop":
-            yield raw.Answer(pick(payload, "last_assistant_message"))
+            yield raw.Answer(self.answer())
         elif self.hook_name == "PreCompact":
             yield raw.Compact()
         elif self.hook_name == "SessionEnd":
             yield raw.End()
+
+    @property
+    def is_scripted(self) -> bool:
+        attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
+        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk") and not attended
+
+    def prompted(self, text: str) -> Iterator[RawEvent]:
+        return prompt(text)
+
+    def answer(self) -> str:
+        return pick(self.payload, "last_assistant_message")
 
     def after_tool(self, name: str, arguments: object) -> Iterator[RawEvent]:
         if self.hook_name == "PostToolUse":
@@ -41,6 +54,19 @@ class Hooks(Adapter):
         return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": block}}
 
 
+def prompt(text: str) -> Iterator[RawEvent]:
+    if text.startswith(_PLAN_PROMPT):
+        plan = text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0]
+        yield from tools.approved_plan(plan)
+        return
+    if text.startswith("<task-notification"):
+        task = text.partition("<task-id>")[2].partition("<")[0]
+        code = text.partition("</summary>")[0].rpartition("exit code ")[2].strip(")")
+        if task and code.isdecimal():
+            yield raw.Outcome(task, int(code[:9]))
+    yield raw.Prompt(text)
+
+
 def tool(name: str, arguments: object, result: Json) -> Iterator[RawEvent]:
     args = mapping(arguments)
     if name in ("TaskCreate", "TaskUpdate"):
@@ -49,7 +75,8 @@ def tool(name: str, arguments: object, result: Json) -> Iterator[RawEvent]:
     else:
         unfinished = result.get("interrupted") or result.get("backgroundTaskId")
         output = f"{pick(result, 'stdout')[-50_000:]}\n{pick(result, 'stderr')[-50_000:]}"
-        yield from tools.events(name, args, output, None if unfinished else 0)
+        events = tools.events(name, args, output, None if unfinished else 0)
+        yield from tools.in_background(events, pick(result, "backgroundTaskId"))
 
 
 def failure(name: str, arguments: object, error: str) -> Iterator[RawEvent]:

@@ -2,30 +2,54 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault_tools import files, raw
+from vault_tools.runtimes import typed
 from vault_tools.runtimes.claude import hooks
-from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
-from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of, whole_number
+from vault_tools.runtimes.reader import (
+    BY_THE_USER,
+    Reader,
+    Reading,
+    Said,
+    Signal,
+    files_under,
+    stopped_by_error,
+)
 from vault_tools.runtimes.records import parse
-from vault_tools.runtimes.transcript import MESSAGE_CHARS
+from vault_tools.runtimes.turns import MESSAGE_CHARS
 
-_NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
+_NOT_TYPED = ("isMeta", "isVisibleInTranscriptOnly")
 _SKILL = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>(.*)</", re.DOTALL)
 
 
+_ANSWER = r'"([^"]+)"="(.*?)"(?=, "|\. |$)'
+_RECOGNISED_CHARS = 1000  # Enough of a text to know it again.
+
+
+class _Turn(NamedTuple):
+    parent: str  # The record before its request.
+    texts: list[str]  # Its request, then the last thing that the agent said.
+
+
 class TranscriptReader(Reader):
+    telltales = (
+        b"ExitPlanMode", b"approved your plan", b'"answers"', b"answered your questions",
+        b"user said:", b'"userFeedback"', b'"isCompactSummary"', b'"exitCode"', b"<task-id>",
+    )  # fmt: skip
     copies_sessions = True
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.seen: set[int] = set()
+        self.turns: list[_Turn] = []
         # A resumed copy begins with lines that still name the session it was copied from.
         last = map(parse, reversed(files.tail(path, 65_536).split(b"\n")))
         self.session = next(filter(None, (pick(r, "sessionId") for r in last if r)), "")
 
     @staticmethod
-    def files() -> Iterator[str]:
+    def stored() -> Iterator[str]:
         return files_under("CLAUDE_CONFIG_DIR", "~/.claude", "projects/*/*.jsonl")
 
     @staticmethod
@@ -39,7 +63,7 @@ class TranscriptReader(Reader):
             return
         kind, message = record.get("type"), mapping(record.get("message"))
         queued = mapping(record.get("attachment"))
-        if queued.get("type") == "queued_command" and queued.get("commandMode") == "prompt":
+        if queued.get("type") == "queued_command" and queued.get("commandMode") != "bash":
             kind, message = "user", {"content": queued.get("prompt")}  # Typed during a turn.
             record = {**queued, **record}
         if kind not in ("user", "assistant") or self._repeats(record):
@@ -48,6 +72,7 @@ class TranscriptReader(Reader):
         self.session = self.session or pick(record, "sessionId")
         self.cwd = pick(record, "cwd") or self.cwd
         self.branch = pick(record, "gitBranch") or self.branch
+        self.scripted = pick(record, "entrypoint").startswith("sdk")
         self.at(record.get("timestamp"))
         yield from (self._user if kind == "user" else self._assistant)(record, message)
 
@@ -59,10 +84,15 @@ class TranscriptReader(Reader):
         return again
 
     def _assistant(self, record: Json, message: Json) -> Reading:
+        text = text_of(message.get("content"))
+        if record.get("isApiErrorMessage"):
+            yield stopped_by_error(f"{record.get('error')} {text}")
         if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return
-        if text := text_of(message.get("content")):
+        if text:
             yield Said(text, pick(message, "id"))
+            if self.turns:
+                self.turns[-1].texts[1:] = [text[:_RECOGNISED_CHARS]]
         for block in objects(message.get("content")):
             if block.get("type") == "tool_use":
                 self.hold_call(pick(block, "id"), pick(block, "name"), block.get("input"))
@@ -74,22 +104,74 @@ class TranscriptReader(Reader):
         content = message.get("content")
         results = [block for block in objects(content) if block.get("type") == "tool_result"]
         for block in results:
-            name, arguments = self.calls.pop(pick(block, "tool_use_id"), ("", None))
-            output = text_of(block.get("content"))
-            if block.get("is_error"):
-                yield from hooks.failure(name, arguments, output)
-            else:
-                told = mapping(record.get("toolUseResult"))
-                yield from hooks.tool(name, arguments, {"stdout": output, **told})
-        if results or any(record.get(flag) for flag in _NOT_TYPED):
-            return
+            yield from self._result(record, block)
         text = text_of(content)
-        if text.startswith("[Request interrupted"):
-            yield Signal.WORKING
+        if record.get("isCompactSummary"):
+            yield raw.Summary(text)
+        elif results or any(record.get(flag) for flag in _NOT_TYPED):
+            return
+        elif text.startswith("[Request interrupted"):
+            yield BY_THE_USER
         elif mapping(record.get("origin")).get("kind", "human") != "human":
+            yield from (event for event in hooks.prompt(text) if isinstance(event, raw.Outcome))
             yield Signal.DONE
         else:
-            if skill := _SKILL.match(text[:MESSAGE_CHARS]):
-                text = f"{skill[1]} {skill[2]}"
-            origin = pick(record, "uuid") and pick(record, "uuid") + pick(record, "timestamp")
-            yield raw.Prompt(text, origin)
+            yield from self._prompt(record, text)
+
+    def _result(self, record: Json, block: Json) -> Reading:
+        name, arguments = self.calls.pop(pick(block, "tool_use_id"), ("", None))
+        output, told = text_of(block.get("content")), mapping(record.get("toolUseResult"))
+        if block.get("is_error"):
+            yield from hooks.failure(name, arguments, output)
+            yield from _refusal(record, output, name, mapping(arguments))
+            return
+        yield from hooks.tool(name, arguments, {"stdout": output, **told})
+        if name == "ExitPlanMode" or output.startswith("User has approved your plan"):
+            if plan := pick(told, "plan") or pick(mapping(arguments), "plan"):
+                yield raw.Plan(plan)
+        elif "questions" in told or name == "AskUserQuestion":
+            answers = mapping(told.get("answers")).items() or re.findall(_ANSWER, output)
+            yield from (raw.Decision(f"Asked “{asked}”", str(said)) for asked, said in answers)
+        task = mapping(told.get("task"))
+        if (code := whole_number(task.get("exitCode"))) is not None:
+            yield raw.Outcome(pick(task, "task_id"), code, pick(task, "output"))
+
+    def _prompt(self, record: Json, text: str) -> Reading:
+        if skill := _SKILL.match(text[:MESSAGE_CHARS]):
+            text = f"{skill[1]} {skill[2]}"
+        for event in hooks.prompt(text):
+            if isinstance(event, raw.Prompt):
+                event.origin = pick(record, "uuid") and record["uuid"] + pick(record, "timestamp")
+                text = typed.own_words(event.text)
+            yield event
+        if text and record.get("type") == "user" and (parent := pick(record, "parentUuid")):
+            yield from self._rewound_to(parent)
+            self.turns.append(_Turn(parent, [text[:_RECOGNISED_CHARS]]))
+
+    def _rewound_to(self, parent: str) -> Iterator[raw.Rewind]:
+        """A rewind leaves its turns in the file, and gives the next request the same parent."""
+        if self.offset and not self.turns:
+            self.turns = self._turns_before_offset(parent)
+        parents = [turn.parent for turn in self.turns]
+        if parent in parents:
+            first = parents.index(parent)
+            yield raw.Rewind([text for turn in self.turns[first:] for text in turn.texts])
+            del self.turns[first:]
+
+    def _turns_before_offset(self, parent: str) -> list[_Turn]:
+        before = files.read_span(self.path, max(self.offset - 2_000_000, 0), self.offset)
+        earlier = TranscriptReader(self.path)
+        for line in before[max(before.find(parent.encode()), 0) :].split(b"\n"):
+            if earlier.turns or parent.encode() in line:
+                earlier.items(parse(line))
+        return earlier.turns
+
+
+def _refusal(record: Json, output: str, tool: str, arguments: Json) -> Iterator[raw.Decision]:
+    refused = output.startswith("The user doesn't want")
+    words = pick(record, "userFeedback") or (output.partition("user said:")[2] if refused else "")
+    words = typed.own_words(words.partition("\n\nNote: The user's next message")[0])
+    if words:
+        what = {"ExitPlanMode": "the plan", "AskUserQuestion": "a question", "": "a step"}
+        target = pick(arguments, "command").partition("\n")[0] or what.get(tool, tool)
+        yield raw.Decision(f"Refused {target}", words)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from vault_tools import files, raw
 from vault_tools.raw import RawEvent
 from vault_tools.runtimes import tools
 from vault_tools.runtimes.claude import hooks as claude
@@ -9,6 +10,24 @@ from vault_tools.runtimes.payload import last_lines, mapping, pick
 
 
 class Hooks(claude.Hooks):
+    @property
+    def is_scripted(self) -> bool:
+        """Its log opens with who started the session."""
+        return b'"originator":"codex_exec"' in files.read_span(self.transcript, 0, 2000)
+
+    def prompted(self, text: str) -> Iterator[RawEvent]:
+        return prompt(text)
+
+    def answer(self) -> str:
+        """In plan mode there is none but the plan, which only its log has."""
+        if answer := super().answer():
+            return answer
+        for line in last_lines(self.transcript, '"type":"Plan"'):
+            told = mapping(line.get("payload"))
+            if told.get("turn_id") == self.payload.get("turn_id"):
+                return pick(mapping(told.get("item")), "text")
+        return ""
+
     def after_tool(self, name: str, arguments: object) -> Iterator[RawEvent]:
         output = pick(self.payload, "tool_response")
         if name.lower() in tools.SHELLS:
@@ -20,8 +39,19 @@ class Hooks(claude.Hooks):
     def _logged_exit_code(self) -> int | None:
         if not (call := pick(self.payload, "tool_use_id")):
             return None
-        for line in last_lines(pick(self.payload, "transcript_path"), call):
+        for line in last_lines(self.transcript, call):
             item = mapping(mapping(line.get("payload")).get("item"))
             if item.get("id") == call and isinstance(code := item.get("exit_code"), int):
                 return code
         return None
+
+
+def prompt(text: str) -> Iterator[RawEvent]:
+    """The editor extension puts the selection and the open files before the user's words."""
+    text = text.rpartition("## My request for Codex:")[2]
+    if text.startswith("A previous agent produced the plan below"):
+        yield from tools.approved_plan(text.partition("\n\n")[2])
+        return
+    yield raw.Prompt(text)
+    if text.strip() == "Implement the plan.":
+        yield raw.Plan()

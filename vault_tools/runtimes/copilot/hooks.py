@@ -34,7 +34,7 @@ class Hooks(Adapter):
         return bool(pick(self.payload, "agentId", "agent_id"))
 
     @property
-    def _transcript(self) -> str:
+    def transcript(self) -> str:
         home = os.environ.get("COPILOT_HOME") or os.path.expanduser("~/.copilot")
         usual = os.path.join(home, "session-state", os.path.basename(self.session), "events.jsonl")
         return pick(self.payload, "transcriptPath", "transcript_path") or usual
@@ -51,8 +51,8 @@ class Hooks(Adapter):
         elif name in ("userpromptsubmitted", "userpromptsubmit"):
             yield raw.Prompt(pick(self.payload, "prompt"))
         elif name in ("agentstop", "stop"):
-            yield from database.todos(self._transcript)
-            yield raw.Answer(_final_answer(self._transcript))
+            yield from database.todos(self.transcript)
+            yield raw.Answer(_final_answer(self.transcript))
         elif name == "precompact":
             yield raw.Compact()
         elif name == "sessionend":
@@ -64,14 +64,14 @@ class Hooks(Adapter):
         output = pick(result, "textResultForLlm", "text_result_for_llm")
         called = pick(payload, "toolName", "tool_name")
         if called == "sql":
-            yield from database.todos(self._transcript)
+            yield from database.todos(self.transcript)
         yield from tool(called, payload.get("toolArgs") or payload.get("tool_input"), output)
 
     def delivery(self, last: RawEvent) -> Delivery:
         if last.kind in (Kind.COMMAND, Kind.EDIT, Kind.TODOS):
-            dropped = not self._is_subagent and _just_compacted(self._transcript)
+            dropped = not self._is_subagent and _just_compacted(self.transcript)
             return Delivery.IF_OWED if dropped else Delivery.NONE
-        if last.kind == Kind.ANSWER and _was_cut(self._transcript):
+        if last.kind == Kind.ANSWER and _was_cut(self.transcript):
             return Delivery.LATER
         return super().delivery(last)
 
@@ -82,7 +82,12 @@ class Hooks(Adapter):
 
 def tool(name: str, arguments: object, output: str) -> Iterator[RawEvent]:
     code, output = tools.exit_code(output, "with exit code")
-    return tools.events(name, arguments, output, code)
+    shell = pick(mapping(arguments), "shellId")
+    if name in ("read_bash", "read_powershell") and code is not None:
+        return iter([raw.Outcome(shell, code, output)])
+    running = shell or output.partition("shellId: ")[2].partition(">")[0].partition(" ")[0]
+    events = tools.events(name, arguments, output, code)
+    return tools.in_background(events, running if code is None else "")
 
 
 def _just_compacted(transcript: str) -> bool:
@@ -99,8 +104,10 @@ def _was_cut(transcript: str) -> bool:
 
 def _final_answer(transcript: str) -> str:
     _await_flush(transcript)
-    for line in last_lines(transcript, '.message"'):
+    for line in last_lines(transcript, '"type":"'):
         data = mapping(line.get("data"))
+        if line.get("type") == "session.task_complete":  # How autopilot reports.
+            return pick(data, "summary")
         if line.get("agentId") or data.get("source"):
             continue
         # Anything earlier answers another request, or is a remark between tool calls.

@@ -6,12 +6,22 @@ from vault_tools import raw
 from vault_tools.raw import RawEvent
 from vault_tools.runtimes.copilot import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, pick
-from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
+from vault_tools.runtimes.reader import (
+    BY_THE_USER,
+    Reader,
+    Reading,
+    Said,
+    Signal,
+    files_under,
+    stopped_by_error,
+)
 
 
 class TranscriptReader(Reader):
+    telltales = (b"session.compaction_complete",)
+
     @staticmethod
-    def files() -> Iterator[str]:
+    def stored() -> Iterator[str]:
         return files_under("COPILOT_HOME", "~/.copilot", "session-state/*/events.jsonl")
 
     @staticmethod
@@ -20,7 +30,6 @@ class TranscriptReader(Reader):
 
     def read(self, record: Json) -> Reading:
         kind, data = record.get("type"), mapping(record.get("data"))
-        call = pick(data, "toolCallId")
         own = not (record.get("agentId") or data.get("parentToolCallId"))
         self.at(record.get("timestamp"))
         if kind in ("session.start", "session.resume", "session.context_changed"):
@@ -32,8 +41,21 @@ class TranscriptReader(Reader):
             by_user = data.get("source") in (None, "", "user")
             yield raw.Prompt(pick(data, "content") if by_user else "")
         elif kind == "assistant.message" and own:
-            yield Signal.WORKING if data.get("toolRequests") else Said(pick(data, "content"))
-        elif kind == "tool.execution_start":
+            yield Said(pick(data, "content"))
+            if data.get("toolRequests"):
+                yield Signal.WORKING
+        elif kind == "session.task_complete":
+            yield Said(pick(data, "summary"))
+        elif kind == "session.compaction_complete":
+            yield raw.Summary(pick(data, "summaryContent"))
+        elif kind in ("abort", "session.error"):
+            yield BY_THE_USER if kind == "abort" else stopped_by_error(str(data))
+        else:
+            yield from self._tool(kind, data)
+
+    def _tool(self, kind: object, data: Json) -> Reading:
+        call = pick(data, "toolCallId")
+        if kind == "tool.execution_start":
             self.hold_call(call, pick(data, "toolName"), data.get("arguments"))
         elif kind == "tool.execution_complete" and call in self.calls:
             name, arguments = self.calls.pop(call)

@@ -21,7 +21,7 @@ class TranscriptReader(Reader):
         self.subagent = os.path.basename(os.path.dirname(path)) == "subagents"
 
     @staticmethod
-    def files() -> Iterator[str]:
+    def stored() -> Iterator[str]:
         return files_under("", "~/.cursor/projects", f"*/{_CHATS}/*.jsonl", f"*/{_CHATS}/*/*.jsonl")
 
     @staticmethod

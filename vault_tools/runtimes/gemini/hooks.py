@@ -6,6 +6,7 @@ from vault_tools import files, raw
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.runtimes import tools
 from vault_tools.runtimes.adapter import Adapter, Delivery
+from vault_tools.runtimes.gemini import prompts
 from vault_tools.runtimes.payload import Json, last_lines, mapping, objects, pick, text_of
 
 # No hook follows an automatic compression, but this reply to its summary is in the transcript.
@@ -20,13 +21,13 @@ class Hooks(Adapter):
         if self.hook_name == "SessionStart":
             yield raw.Start(pick(payload, "source"))
         elif self.hook_name == "BeforeAgent":
-            yield raw.Prompt(pick(payload, "prompt"))
+            yield raw.Prompt(prompts.as_typed(pick(payload, "prompt"), self.folder))
         elif self.hook_name == "AfterTool":
             response = mapping(payload.get("tool_response"))
             output, failed = text_of(response.get("llmContent")), bool(response.get("error"))
             yield from tool(pick(payload, "tool_name"), payload.get("tool_input"), output, failed)
         elif self.hook_name == "AfterAgent":
-            transcript = pick(payload, "transcript_path")
+            transcript = self.transcript
             yield from _own_todos(transcript)
             yield raw.Answer(_final_answer(transcript, pick(payload, "prompt_response")))
             if _lost_block(transcript):

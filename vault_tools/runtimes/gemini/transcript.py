@@ -5,9 +5,17 @@ import os
 from collections.abc import Iterator
 
 from vault_tools import files, raw
-from vault_tools.runtimes.gemini import hooks
+from vault_tools.runtimes.gemini import hooks, prompts
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
-from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
+from vault_tools.runtimes.reader import (
+    BY_THE_USER,
+    Reader,
+    Reading,
+    Said,
+    Signal,
+    files_under,
+    stopped_by_error,
+)
 from vault_tools.runtimes.records import parse
 
 
@@ -19,7 +27,7 @@ class TranscriptReader(Reader):
         self.cwd = _project(os.path.dirname(os.path.dirname(os.path.abspath(path))))
 
     @staticmethod
-    def files() -> Iterator[str]:
+    def stored() -> Iterator[str]:
         return files_under("GEMINI_CLI_HOME", "~", ".gemini/tmp/*/chats/*.json*")
 
     @staticmethod
@@ -33,7 +41,7 @@ class TranscriptReader(Reader):
             self.at(record.get("startTime"))
         snapshot = objects(mapping(record.get("$set", record)).get("messages"))
         # A later snapshot is the same history again, or the summary that compression made of it.
-        for message in snapshot if snapshot and not self.latest else [record]:
+        for message in snapshot if snapshot and not (self.latest or self.offset) else [record]:
             yield from self._message(message)
 
     def began_in(self, root: str) -> bool:
@@ -46,8 +54,14 @@ class TranscriptReader(Reader):
 
     def _message(self, message: Json) -> Reading:
         kind, name = message.get("type"), pick(message, "id")
-        if kind not in ("user", "gemini"):
-            return
+        if kind == "error":
+            yield stopped_by_error(text_of(message.get("content")))
+        elif kind == "info" and text_of(message.get("content")).startswith("Request cancelled"):
+            yield BY_THE_USER
+        elif kind in ("user", "gemini"):
+            yield from self._talk(message, kind, name)
+
+    def _talk(self, message: Json, kind: str, name: str) -> Reading:
         new, content = self._is_new(name), message.get("content")
         if new:
             self.latest = name
@@ -56,12 +70,14 @@ class TranscriptReader(Reader):
             if new and not any("functionResponse" in part for part in objects(content)):
                 # With an `@file`, only the displayed form is free of that file's contents.
                 text = text_of(message.get("displayContent") or content)
-                text = text.partition("--- Content from referenced")[0]
+                text = prompts.as_typed(text, self.cwd)
                 yield raw.Prompt("" if "<state_snapshot>" in text else text)
             return
         calls = objects(message.get("toolCalls"))
         if name == self.latest:
-            yield Signal.WORKING if calls else Said(text_of(content))
+            yield Said(text_of(content))
+        if name == self.latest and calls:
+            yield Signal.WORKING
         for index, call in enumerate(calls):
             status = call.get("status")
             if status in ("success", "error") and self._is_new(name, str(index)):

@@ -25,11 +25,12 @@ def sessions(path: str) -> list[Json]:
         ]
 
 
-def records(path: str, session: Json) -> Iterator[Json | None]:
+def records(path: str, session: Json, since: int = 0) -> Iterator[Json | None]:
     yield session
-    messages = "SELECT id FROM message WHERE session_id = ? ORDER BY time_created, id"
+    own = "SELECT id FROM message WHERE session_id = ? AND time_created >= ?"
+    values = (session["info"]["id"], since)
     with _connect(path) as database:
-        for key in database.execute(messages, (session["info"]["id"],)).fetchall():
+        for key in database.execute(f"{own} ORDER BY time_created, id", values).fetchall():
             row = database.execute("SELECT data FROM message WHERE id = ?", key).fetchone()
             rows = database.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", key)
             info, parts = parse(row[0]) if row else None, [parse(data) for (data,) in rows]

@@ -1,5 +1,7 @@
 """The calls that our plugin in hooks/ forwards, with the session id and the folder added."""
 
+import os
+import time
 from collections.abc import Iterator
 
 from vault_tools import raw
@@ -15,7 +17,7 @@ class Hooks(Adapter):
         if self.hook_name == "start":
             yield raw.Start(pick(self.payload, "source"))
         elif self.hook_name == "chat.message":
-            yield prompt(result.get("parts"))
+            yield prompt(pick(self.payload, "typed") or result.get("parts"))
         elif self.hook_name == "tool.execute.after":
             yield from tool(pick(given, "tool"), given.get("args"), result)
         elif self.hook_name == "session.idle":
@@ -24,6 +26,15 @@ class Hooks(Adapter):
             yield raw.Compact()
         elif self.hook_name == "dispose":
             yield raw.End()
+
+    @property
+    def transcript(self) -> str:
+        data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+        return os.path.join(data, "opencode", "opencode.db")
+
+    def transcript_offset(self) -> int:
+        """In a database, it is the time in milliseconds."""
+        return time.time_ns() // 1_000_000
 
     def reply(self, block: str, last: RawEvent) -> Json:
         return {"context": block}

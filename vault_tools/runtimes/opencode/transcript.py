@@ -1,16 +1,29 @@
 """What `opencode export` prints, and the database that it is printed from."""
 
+import sqlite3
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
+from vault_tools import raw
 from vault_tools.runtimes.opencode import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
-from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, Source, files_under
+from vault_tools.runtimes.reader import (
+    BY_THE_USER,
+    Reader,
+    Reading,
+    Said,
+    Signal,
+    Source,
+    files_under,
+    stopped_by_error,
+)
 
 
 class TranscriptReader(Reader):
     @staticmethod
-    def files() -> Iterator[str]:
+    def stored() -> Iterator[str]:
         return files_under("XDG_DATA_HOME", "~/.local/share", "opencode/opencode*.db")
 
     @staticmethod
@@ -32,14 +45,28 @@ class TranscriptReader(Reader):
             self.subagent = bool(info.get("parentID"))
         elif info.get("role") == "user":
             yield hooks.prompt(texts)
-        elif info.get("role") == "assistant" and not info.get("summary"):  # Not a compaction.
+        elif info.get("summary") is True:
+            yield raw.Summary(text_of(texts))
+        elif info.get("role") == "assistant":
             self.at(times.get("completed"))
-            for part in parts:
-                state = mapping(part.get("state"))
-                if part.get("type") == "tool" and state.get("status") == "completed":
-                    yield from hooks.tool(pick(part, "tool"), state.get("input"), state)
-            kinds = [p["type"] for p in parts if p.get("type") in ("text", "tool")]
-            if kinds[-1:] == ["tool"] or info.get("finish") == "tool-calls" or info.get("error"):
-                yield Signal.WORKING
-            else:
-                yield Said(text_of(texts))
+            yield Said(text_of(texts))
+            yield from _after_text(info, parts)
+
+    def records_from(self, offset: int, *, with_remarks: bool) -> tuple[Iterator[Json | None], int]:
+        records: list[Json | None] = []
+        now = time.time_ns() // 1_000_000
+        with suppress(sqlite3.Error):
+            records += database.records(self.path, {"info": {"id": self.session}}, offset)
+        return iter(records), now
+
+
+def _after_text(info: Json, parts: list[Json]) -> Reading:
+    for part in parts:
+        state = mapping(part.get("state"))
+        if part.get("type") == "tool" and state.get("status") == "completed":
+            yield from hooks.tool(pick(part, "tool"), state.get("input"), state)
+    kinds = [part["type"] for part in parts if part.get("type") in ("text", "tool")]
+    if error := info.get("error"):
+        yield BY_THE_USER if "Aborted" in str(error) else stopped_by_error(str(error))
+    elif kinds[-1:] == ["tool"] or info.get("finish") == "tool-calls":
+        yield Signal.WORKING

@@ -6,7 +6,7 @@ import os
 import re
 
 from vault_tools import clock, files, git, notes, text
-from vault_tools.capture import events
+from vault_tools.capture import events, prose
 from vault_tools.errors import VaultError
 from vault_tools.memory import scan, store
 from vault_tools.memory.session import fold, outline
@@ -53,7 +53,7 @@ def last_answer(moved: str) -> str:
     """How a moved conversation ends, as a first draft for a promotion."""
     if moved.lstrip()[:2].strip() in ("{", "[", '{"', "[{") and (said := _STRING.findall(moved)):
         try:
-            return text.cut(json.loads(said[-1]), events.REPORT_CHARS)
+            return text.cut(json.loads(said[-1]), prose.REPORT_CHARS)
         except ValueError:
             return ""
     pieces = (
@@ -61,5 +61,5 @@ def last_answer(moved: str) -> str:
         for piece in reversed(_LABEL.split(moved))
     )
     return text.cut(
-        next((p.strip("-*_ \n") for p in pieces if len(p.strip()) > 40), ""), events.REPORT_CHARS
+        next((p.strip("-*_ \n") for p in pieces if len(p.strip()) > 40), ""), prose.REPORT_CHARS
     )

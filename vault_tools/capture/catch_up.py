@@ -1,0 +1,82 @@
+"""Taking from a client's transcript what no hook carries, from a turn's bookmark on.
+
+That is plans, the user's answers and refusals, a compaction's next steps, background outcomes,
+rewinds, and what the agent last said in a turn that never ended. `import` uses the same readers.
+"""
+
+from contextlib import suppress
+
+from vault_tools import clock, files, raw, runtimes
+from vault_tools.capture import bookmarks, journal, process
+from vault_tools.capture.bookmarks import Bookmark
+from vault_tools.raw import Kind, RawEvent
+from vault_tools.vault import Vault
+
+_NO_HOOK_CARRIES = (
+    Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED
+)  # fmt: skip
+MAX_SESSIONS = 4  # At one start.
+
+
+def own_turn(vault: Vault, bookmark: Bookmark, moment: Kind) -> None:
+    """At a hook of the turn's own session. A prompt may be one that was typed during the turn."""
+    with suppress(files.Busy), _locked(vault):
+        new, offset = _read(bookmark, ended=moment == Kind.ANSWER)
+        if moment == Kind.PROMPT and not _shows_a_stop(new):
+            return
+        _record(vault, bookmark, new, offset if moment == Kind.COMPACT else None)
+
+
+def other_turns(vault: Vault) -> None:
+    """Before a block is built: the turns that may have been killed, or stopped by an error."""
+    if not files.names(vault.bookmarks) or vault.off:
+        return
+    with suppress(OSError, files.Busy), _locked(vault):  # As in a sandbox. The next start will.
+        for bookmark in bookmarks.newest(vault, MAX_SESSIONS):
+            alive = process.running(bookmark.process)
+            new, offset = _read(bookmark, ended=False)
+            if alive and not _shows_a_stop(new):
+                continue
+            is_over = alive is False or (not alive and clock.age(bookmark.time) > clock.DAY)
+            if new or is_over:
+                _record(vault, bookmark, new, None if is_over else offset)
+
+
+def _locked(vault: Vault) -> files.Lock:
+    return files.locked(f"{vault.bookmarks}.lock", wait=2)
+
+
+def _shows_a_stop(new: list[RawEvent]) -> bool:
+    return any(isinstance(event, raw.Unfinished) and event.stopped_by for event in new)
+
+
+def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
+    """(the new events, the offset after them)."""
+    from vault_tools.runtimes.turns import Turns
+
+    reader = runtimes.get(bookmark.session.partition(":")[0]).reader(bookmark.transcript)
+    reader.session = bookmark.native
+    if not bookmark.is_in_place():
+        return [], files.size(bookmark.transcript)
+    records, offset = reader.records_from(bookmark.offset, with_remarks=not ended)
+    items = (item for record in records for item in reader.items(record))
+    new = [
+        event
+        for event in Turns(reader).events(items, ended=False)
+        if event.kind in _NO_HOOK_CARRIES
+    ]
+    for event in new:
+        event.time = min(max(event.time, bookmark.time), clock.stamp())
+        event.branch = ""  # Wherever the session last worked.
+    return [event for event in new if not (ended and event.kind == Kind.UNFINISHED)], offset
+
+
+def _record(vault: Vault, bookmark: Bookmark, new: list[RawEvent], offset: int | None) -> None:
+    """Then move the bookmark, or with no offset remove it."""
+    if journal.exists(vault, bookmark.session):  # Else it was forgotten.
+        journal.record(vault, bookmark.session, new)
+    if offset is None:
+        bookmarks.remove(vault, bookmark.session)
+    else:
+        bookmark.move_to(offset)
+        bookmarks.save(vault, bookmark)

@@ -1,0 +1,70 @@
+"""Which commands are checks, and when a later run settles one that failed."""
+
+import re
+
+from vault_tools.capture import outcomes, shell
+from vault_tools.capture.shell import Step
+
+# What a check is for, by the words among its program and its first arguments.
+_PURPOSES = {
+    "test": r"tests?|\w*(?:unit|test)|r?spec|jest|mocha|playwright|cypress|e2e|tox|nox|coverage",
+    "lint": r"\w*lint\w*|ruff|flake8|mypy|pyright|biome|clippy|vet|fmt|format|prettier|rubocop",
+    "build": r"build|compile|typecheck|tsc|c?make|ninja|mvnw?|gradlew?|gcc|javac|rustc|bazel",
+    "any": r"\w*checks?|ci|verify|validate",
+}
+# These run whatever a project defines, for any language or for JavaScript's tools.
+_TASK_RUNNERS = ("make", "just", "mise", "task", "rake", "tox", "nox")
+_NODE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+_NODE_TOOLS = ("jest", "vitest", "mocha", "playwright", "eslint", "biome", "tsc", *_NODE_RUNNERS)
+_MISTYPED = (
+    r"(?i)command not found|not recognized as|unrecognized (?:sub|argu|option)|^usage:"
+    r"|unknown (?:command|option|flag)|missing script|no rule to make|no such file or dir"
+)
+
+
+def _purposes(step: Step) -> set[str]:
+    if step.program == "git":  # A commit runs the project's hooks.
+        return {"lint"} if step.words[1:2] == ["commit"] else set()
+    if step.program in ("pre-commit", "prek"):
+        return {"lint"}
+    arguments = [word for word in step.words[1:6] if not word.startswith("-")]
+    scripts = [word.rpartition("/")[2] for word in arguments[:1] if "." in word[-4:]]
+    named = [step.program, *scripts, *(word for word in arguments if "/" not in word)]
+    if {"add", "install"} & set(arguments[:3]):
+        return set()
+    words = set(re.split(r"[\W_]+", " ".join(named).lower()))
+    return {
+        name for name, pattern in _PURPOSES.items() if any(re.fullmatch(pattern, w) for w in words)
+    }
+
+
+def is_real_failure(command: str, why: str) -> bool:
+    """A test, a build or a lint: no typo, scratch script, or failure on purpose."""
+    steps = outcomes.working_steps(command)
+    scratch = any(
+        word.startswith("/tmp/") for step in steps for word in (step.folder + "/", *step.words)
+    )
+    without_the_change = any(step.words[:2] == ["git", "stash"] for step in steps)
+    return any(map(_purposes, steps)) and not (
+        scratch or without_the_change or re.search(_MISTYPED, why)
+    )
+
+
+def checks_again(later: str, earlier: str) -> bool:
+    """Does a later command cover an earlier one, or do the same job for the whole project?"""
+    wide = outcomes.working_steps(later)
+    narrow = [step for step in outcomes.working_steps(earlier) if _purposes(step)]
+    each = (any(_does_the_same_job(one, step) for one in wide) for step in narrow)
+    return outcomes.covers(later, earlier) or (bool(narrow) and all(each))
+
+
+def _does_the_same_job(wide: Step, narrow: Step) -> bool:
+    if wide.program == "git":
+        return wide.words[:2] == narrow.words[:2]
+    node = wide.program in _NODE_RUNNERS and narrow.program in _NODE_TOOLS
+    arguments = [word for word in wide.words[1:] if word != "run" and not word.startswith("-")]
+    if len(arguments) != 1 or not (node or wide.program in _TASK_RUNNERS):
+        return outcomes.includes(wide, narrow)
+    jobs = _purposes(shell.Step(arguments, wide.folder, ""))
+    same_job = "any" in jobs or bool(jobs & _purposes(narrow))
+    return same_job and outcomes.may_be_one_folder(wide.folder, narrow.folder)

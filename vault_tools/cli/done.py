@@ -1,0 +1,25 @@
+"""`vault-memory done`."""
+
+import click
+
+from vault_tools import git
+from vault_tools.cli.inputs import json_option
+from vault_tools.cli.output import report
+from vault_tools.memory import access, done, store
+from vault_tools.recall.block.branches import Branch
+
+
+@click.command("done")
+@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@json_option
+def command(words: tuple[str, ...], as_json: bool) -> None:
+    """Close an open todo or a failure on this branch, by some of its words.
+
+    \b
+      vault-memory done idempotency key
+      vault-memory done "pytest tests/test_refund.py"
+    """
+    vault = access.allowed(search=False)
+    with store.opened(vault) as catalog:
+        closed = done.close(catalog, Branch(catalog, git.branch(vault)).parts, " ".join(words))
+    report(as_json, {"closed": closed}, f"Closed: {', '.join(closed)}")

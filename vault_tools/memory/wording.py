@@ -1,0 +1,93 @@
+"""How much a request or a report says by itself, going by its words, in English and French."""
+
+import re
+from functools import lru_cache
+
+from vault_tools import condense, text
+from vault_tools.capture import feedback
+
+# Words that fit any task: grammar, courtesies, and the chores of git.
+_EMPTY = """
+the and but for not you your our are was were has have had can could would should will shall may
+this that these those them they their there then than too also just now here what which who why how
+when where all any both each some more other else same one two first second last next again yet
+with without from into onto about after before over back off out its let lets please thanks thank
+yes yeah yep okay sure good great nice perfect fine well sounds looks seems think want need like
+make made get got does did don doing done try going ahead proceed continue resume keep see check
+look take use run fix fixed apply implement address update add added change changes changed work
+works working finish finished thing things stuff point points item items option step steps
+phase plan issue issues problem suggested recent latest current only still already anything
+everything nothing
+commit commits committed push pushed pull request merge merged rebase rebased branch main master
+checkout create open new stage staged git remote origin successfully clean tree complete completed
+time welcome glad help happy know file files
+les des une est sont pas que qui quoi pour avec sans dans sur mais donc alors aussi encore tout tous
+cela ceci cette ces nous vous moi peux peut veux faire fais fait oui non merci bien parfait accord
+vas allez continue corrige deux plaisir termine pousse branche
+"""
+_EMPTY_WORDS = frozenset(_EMPTY.split())
+_QUESTION = (
+    r"(?i)(?:\w+[,:] )?(?:(?:and|so|but|ok) )?(?:wh(?:at|y|ich|ere|en|o)|how|is|are|does|do|did|was"
+    r"|will|would|should|pourquoi|comment|quel\w*|est-ce|où|(?:can|could) you (?:explain|show))\b"
+)
+_POINTS_BACK = (
+    r"(?i)(?:yes|yeah|yep|sure|no|nope|oui|non|and|but|so|also|same|still|that|this|it|hmm+"
+    r"|\d+|[a-d](?=[ ,)]*[+)]))\b"
+)
+_POINTS_AT = r"(?i)\b(?:the|this|that|these|those|it|your|les?|la|ce|cette|ça)\b"
+_NEW = r"(?i)\b(?:an?|une?|des|add|write|create|build|implement|fix|ajoute|[ée]cris|cr[ée]e)\b"
+_CHORE = r"(?i)\b(?:commit|push|rebase|merge|checkout|branch|worktree|pr)\b"
+
+
+@lru_cache(maxsize=512)
+def subjects(content: str) -> frozenset[str]:
+    """The words that say what a text is about, each cut to a stem."""
+    words = re.findall(r"\b[^\W\d_]{3,}\b|\b[^\W\d]\w*_\w+", text.comparable(content[:1200]))
+    # Scripts without spaces have about one word to two characters.
+    unspaced = [word for word in words if word >= "\u3040"]
+    words += [word[start : start + 2] for word in unspaced for start in range(0, len(word), 2)]
+    return frozenset(word[:6] for word in words if word not in _EMPTY_WORDS)
+
+
+def is_question(request: str) -> bool:
+    """One that asks for an answer, where "can you add…?" asks for work."""
+    if "?" not in request:
+        return False
+    sentences = condense.sentences(" ".join(request.split()))
+    questions = [one for one in sentences if re.match(_QUESTION, one)]
+    closes = bool(questions) and questions[-1] in (sentences[0], sentences[-1])
+    return closes and not any(condense.asks(one) for one in sentences if one not in questions)
+
+
+def is_reply(request: str) -> bool:
+    return bool(re.match(_POINTS_BACK, request))
+
+
+def stands_alone(request: str) -> bool:
+    """Would someone who has read nothing else know what it is about?"""
+    if feedback.continues(request) and len(subjects(request)) < 6:
+        return False
+    needed = 6 if is_reply(request) else 2
+    return len(subjects(request)) >= needed
+
+
+def sets_work(request: str) -> bool:
+    return stands_alone(request) and not is_question(request) and not feedback.explores(request)
+
+
+def is_chore(request: str) -> bool:
+    """It is about putting the work into git, and not about the work."""
+    return (
+        bool(re.search(_CHORE, request[:40])) and len(subjects(re.sub(r"\S*/\S*", "", request))) < 6
+    )
+
+
+def is_tweak(request: str) -> bool:
+    """A few words about something that the conversation has named, as in "remove the border"."""
+    names_something_new = re.search(_NEW, request) and not re.search(_POINTS_AT, request)
+    return not names_something_new and len(subjects(request)) < 4
+
+
+def is_chatter(report: str) -> bool:
+    """As "Committed." and "Any time!" are."""
+    return len(report) < 120 and (not subjects(report) or feedback.is_filler(report))

@@ -1,0 +1,63 @@
+"""The goal: the request that set the work in hand, in one line that makes sense alone."""
+
+import re
+from typing import NamedTuple
+
+from vault_tools import condense, text
+from vault_tools.capture import feedback
+from vault_tools.memory import wording
+from vault_tools.memory.session.lines import Turn
+from vault_tools.memory.session.model import Part
+
+GOAL_CHARS = 200
+
+
+class Step(NamedTuple):
+    """A turn, with the part that it is in."""
+
+    part: Part
+    turn: Turn
+
+
+def choose(steps: list[Step]) -> Step | None:
+    """Among the turns of the work in hand, newest first."""
+    asked = [step for step in steps if step.turn.request or step.turn.plan]
+    for step in asked:
+        if step.part.has_edited_goal:
+            return next((s for s in asked if s.part is step.part and s.turn.is_goal), step)
+        if _sets_goal(step, is_latest=step is steps[0]):
+            return step
+    alone = [step for step in asked if wording.stands_alone(step.turn.request)]
+    return next(iter(alone or asked[-1:]), None)
+
+
+def _sets_goal(step: Step, is_latest: bool) -> bool:
+    request = step.turn.request
+    if step.turn.plan:
+        return True
+    if wording.is_question(request):  # Once answered, it was an aside.
+        return is_latest and step.turn.open and wording.stands_alone(request)
+    if step.turn.number == 1:
+        return wording.sets_work(request) and not wording.is_chore(request)
+    own_words = " ".join(row for row in request.split("\n") if not condense.is_pasted(row))
+    if not wording.sets_work(own_words) or wording.is_chore(own_words) or wording.is_reply(request):
+        return False
+    after_a_commit = any(commit.turn == step.turn.number - 1 for commit in step.part.commits)
+    corrects = len(request) < 200 and feedback.classify(request, first=False)
+    return not corrects and (after_a_commit or not wording.is_tweak(own_words))
+
+
+def line(turn: Turn) -> str:
+    """The sentences of a request that ask, or else its first ones; for a plan, its title."""
+    title = turn.plan.partition("\n")[0].lstrip("# ").removeprefix("Plan:").strip()
+    if turn.plan.startswith("#") and len(wording.subjects(title)) > 1:
+        return text.line(title, GOAL_CHARS)
+    request = turn.request or turn.plan
+    if len(flat := text.line(request)) <= GOAL_CHARS:
+        return flat
+    prose = [row for row in request.split("\n") if not condense.is_pasted(row)] or [request]
+    sentences = [s for row in prose for s in condense.sentences(row) if s != condense.GAP]
+    telling = [s for s in sentences if wording.subjects(s)] or sentences
+    asking = next((s for s in telling if condense.asks(s) and wording.stands_alone(s)), "")
+    start = telling.index(asking) if asking else 0
+    return text.line(re.sub(r"^[#>*\s…-]+", "", " ".join(telling[start:])), GOAL_CHARS)
