@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import time
+from bisect import bisect
 from collections.abc import Iterator
 
 from vault_tools.redact import tokens
@@ -28,16 +29,28 @@ _SECRET_KEYS = {
     # The emulator's key, which begins with Eby8vdM0, is published.
     "Azure": Rule(("accountkey=",), r"AccountKey=(?!Eby8vdM0)([A-Za-z0-9/+]{86}==)"),
 }
+# Base64 as a data: URI, a notebook or a drawing holds it: escaped for JSON or a URL, or wrapped.
+_DIGIT = r"(?:[A-Za-z0-9+/]|\\/|%2[BFbf])"
+_WRAP = r"(?:[\s>]|\\[rn]|%0[ADad])++"
+_ENCODED = (
+    rf"(?:;base64,\s*+{_DIGIT}++|{_DIGIT}{{60,}}+)(?:{_WRAP}{_DIGIT}{{60,}}+)*+"
+    rf"""(?:{_WRAP}{_DIGIT}++(?=[=)"']|\s*+```))?"""
+)
+_SHAPE_ID = r'"([\w-]{21})"'  # Excalidraw draws one at random for each shape.
 
 
 def find(text: str) -> Iterator[tuple[int, str]]:
     """(offset, what it is)."""
+    chance: list[int] | None = None  # Looked for only once there is a token to explain.
     for start, end, kind in tokens.certain(text):
         if kind == "private-key":
             if _is_real_key(text[start:end]):
                 yield start, "a private key"
         elif _is_real_token(text[start:end]) and not text.endswith(_SIGNED_URL, 0, start):
-            yield start, "an access token"
+            if chance is None:
+                chance = _encoded_data(text)
+            if not _is_within(chance, start, end):
+                yield start, "an access token"
     lower = text.lower()
     for match in matches([_URL_PASSWORD], text, lower):
         if _is_generated(match[1]):
@@ -45,6 +58,28 @@ def find(text: str) -> Iterator[tuple[int, str]]:
     for match in matches(_SECRET_KEYS.values(), text, lower):
         if _is_generated(match[1]):
             yield match.start(), "a secret key"
+
+
+def _encoded_data(text: str) -> list[int]:
+    """Where each stretch begins and ends in which any letters may come up by chance."""
+    spans = [
+        match.span()
+        for match in re.finditer(_ENCODED, text)
+        if match[0].startswith(";base64,") or _is_dump(match[0])
+    ]
+    if "excalidraw" in text:
+        spans += (match.span(1) for match in re.finditer(_SHAPE_ID, text))
+    return [offset for span in sorted(spans) for offset in span]
+
+
+def _is_dump(run: str) -> bool:
+    """Tokens and paths can be long too, but do not hold both of base64's signs."""
+    return len(run) >= 250 and "+" in run and "/" in run
+
+
+def _is_within(bounds: list[int], start: int, end: int) -> bool:
+    after = bisect(bounds, start)
+    return after % 2 == 1 and end <= bounds[after]
 
 
 def _holds(text: str, patterns: tuple[str, ...]) -> bool:
