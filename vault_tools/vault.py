@@ -78,9 +78,10 @@ class Vault:
     def wiki(self) -> str:
         """The wiki folder, relative to the root: `.` when it is the root itself."""
         wiki = self.settings.wiki or self.find_wiki() or ("wiki" if self.ready else ".")
-        # Git spells the folder as the disk does, whatever letter case the settings use.
-        folders = {name.lower(): name for name in files.names(self.root)}
-        return wiki if wiki in folders.values() else folders.get(wiki.lower(), wiki)
+        spelled: list[str] = []
+        for name in wiki.split("/"):
+            spelled.append(_as_git_spells(os.path.join(self.root, *spelled), name))
+        return "/".join(spelled)
 
     def find_wiki(self) -> str | None:
         folders = [name for name in files.names(self.root) if not name.startswith(".")]
@@ -137,6 +138,27 @@ def walk(top: str) -> Iterator[str]:
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name != ".git" and not is_hidden(f"{name}/")]
         yield from (os.path.join(folder, name) for name in names)
+
+
+def composed(name: str) -> str:
+    """With each accented letter as one character. macOS may store it as two."""
+    if name.isascii():
+        return name
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name)
+
+
+def _as_git_spells(folder: str, name: str) -> str:
+    """As the disk does, whatever letter case and form of accents the settings use."""
+    names = files.names(folder)
+    if name not in names:
+        alike = (other for other in names if composed(other).lower() == composed(name).lower())
+        name = next(alike, name)
+    # Where the disk takes both forms for one name, git reports the composed one.
+    if composed(name) not in names and os.path.exists(os.path.join(folder, composed(name))):
+        return composed(name)
+    return name
 
 
 def _contained(folder: str, path: str) -> str:
