@@ -9,6 +9,7 @@ from vault_tools.vault import STORE, Vault
 
 DETACHED = "HEAD"
 TRUNKS = ("main", "master", "trunk", "develop", "development", "dev")
+SUBMODULE = "160000"  # Its mode.
 ID_CHARS = 12  # How much of a commit's id a note keeps.
 
 
@@ -137,21 +138,51 @@ def changes(vault: Vault, command: str, *args: str) -> Iterator[tuple[str, str, 
 
 
 def blobs(vault: Vault, ids: Iterable[str], limit: int) -> Iterator[bytes]:
-    """The first `limit` bytes of each blob, through one process."""
+    """The first `limit` bytes of each blob, through one process until a blob is longer."""
     import subprocess
 
     command, pipe = ["git", "cat-file", "--batch"], subprocess.PIPE
-    with subprocess.Popen(command, cwd=vault.root, stdin=pipe, stdout=pipe) as reader:
-        assert reader.stdin and reader.stdout
-        for blob in ids:
-            reader.stdin.write(f"{blob}\n".encode())
-            reader.stdin.flush()
-            header = reader.stdout.readline().split()
-            if len(header) != 3:
-                raise VaultError(f"git cannot read blob {blob}; fetch the full history")
-            size = int(header[2])
-            data = reader.stdout.read(min(size, limit))
-            left = size - len(data) + 1
-            while left and (skipped := reader.stdout.read(min(left, 1 << 20))):
-                left -= len(skipped)
-            yield data
+    waiting = list(ids)[::-1]
+    while waiting:
+        with subprocess.Popen(command, cwd=vault.root, stdin=pipe, stdout=pipe) as reader:
+            assert reader.stdin and reader.stdout
+            while waiting:
+                blob = waiting.pop()
+                reader.stdin.write(f"{blob}\n".encode())
+                reader.stdin.flush()
+                header = reader.stdout.readline().split()
+                if len(header) != 3:
+                    raise VaultError(f"git cannot read blob {blob}; fetch the full history")
+                size = int(header[2])
+                yield reader.stdout.read(min(size, limit))
+                if size > limit:
+                    reader.kill()  # The only way not to read the rest.
+                    break
+                reader.stdout.readline()
+
+
+def is_cut_short(vault: Vault, span: str) -> bool:
+    """Does a range reach the edge of a shallow clone? Git shows a commit there as a first one."""
+    if not os.path.exists(os.path.join(vault.common_dir, "shallow")):
+        return False
+    firsts = text(vault, "rev-list", "--max-parents=0", span, "--").split()
+    headers = (text(vault, "cat-file", "commit", first).partition("\n\n")[0] for first in firsts)
+    return any("\nparent " in header for header in headers)
+
+
+def listed_in(vault: Vault, folders: Iterable[str]) -> dict[str, bool]:
+    """Like `listed`, and for each file whether a sparse checkout leaves it off the disk."""
+    entries = paths(vault, "ls-files", "-cot", "--exclude-standard", "--", *folders, check=True)
+    return {entry[2:].rstrip("/"): entry[0] == "S" for entry in entries}
+
+
+def listed_inside(vault: Vault, folder: str) -> list[str]:
+    """The same for a repository within this one. Its paths start from its own root."""
+    inner = ("-C", folder, "--git-dir=.git", "--work-tree=.")  # A hook's GIT_DIR names ours.
+    listing = raw(vault, *inner, "ls-files", "-zco", "--exclude-standard", check=True)
+    return os.fsdecode(listing).split("\0")[:-1]
+
+
+def is_submodule(vault: Vault, path: str) -> bool:
+    entries = paths(vault, "ls-files", "--stage", "--", path)
+    return any(entry.startswith(SUBMODULE) and entry.endswith(f"\t{path}") for entry in entries)

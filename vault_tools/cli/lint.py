@@ -15,8 +15,8 @@ from vault_tools.cli.output import (
     tell,
 )
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.wiki.lint import findings, run
-from vault_tools.wiki.lint.findings import Finding
+from vault_tools.wiki.lint import disk, findings, run
+from vault_tools.wiki.lint.findings import Finding, Report
 
 
 @click.command("lint")
@@ -47,22 +47,41 @@ def command(
         raise UsageError("--fix cannot change history; leave out --range")
     if [bool(paths), staged, span is not None].count(True) > 1:
         raise UsageError("give paths, --staged or --range, not several")
-    bar = partial(progress, label="Checking")
-    if paths:
-        reported = run.named(vaults.find(), list(paths), wiki_only, bar)
-    elif span is not None:
-        reported = run.commits(vaults.checkout(), span)
-    else:
-        reported = run.staged(vaults.checkout()) if staged else run.tree(vaults.checkout(), bar)
+    reported, skipped = _check(paths, staged, span, wiki_only)
     if fix:
         reported = _fixed(reported, from_root=not paths)
+    # Git sets this for the hooks of a commit, and hook managers pass it on.
+    if "GIT_INDEX_FILE" in os.environ and (staged or wiki_only):
+        _record_refusal(reported, from_root=not paths)
     if as_json or layout == "json":
         dump([finding._asdict() for finding in reported])
     elif reported:
         say((findings.as_annotations if layout == "github" else findings.as_text)(reported))
-    elif not wiki_only:
+    elif not wiki_only and not skipped:
         tell("No findings.")
+    for what, why in skipped.items():
+        tell(text.line(f"Skipped {what}: {why}."))
     return 1 if findings.blocks(reported) else 0
+
+
+def _check(paths: tuple[str, ...], staged: bool, span: str | None, wiki_only: bool) -> Report:
+    bar = partial(progress, label="Checking")
+    if paths:
+        return disk.named(vaults.find(), list(paths), wiki_only, bar)
+    vault = vaults.checkout()
+    if span is not None:
+        return run.history(vault, span)
+    return run.index(vault) if staged else disk.tree(vault, bar)
+
+
+def _record_refusal(reported: list[Finding], *, from_root: bool) -> None:
+    from vault_tools.memory import bypassed
+
+    if vault := vaults.find():
+        rules = findings.errors(reported)
+        if not from_root:
+            rules = {disk.from_root(vault, path): rule for path, rule in rules.items()}
+        bypassed.add_refusal(vault, rules)
 
 
 def _fixed(reported: list[Finding], *, from_root: bool) -> list[Finding]:
@@ -71,7 +90,7 @@ def _fixed(reported: list[Finding], *, from_root: bool) -> list[Finding]:
     moved = set()
     for finding in (one for one in reported if one.fixable):
         vault = vaults.current()
-        path = finding.path if from_root else vault.relative(os.path.abspath(finding.path))
+        path = finding.path if from_root else disk.from_root(vault, finding.path)
         try:
             name = fix.move(vault, path)
             moved.add(finding.path)

@@ -10,6 +10,7 @@ from vault_tools.errors import BUG_EXIT_CODE, VaultError
 def before_commit(hook: str) -> int:
     """The lint blocks when it cannot decide."""
     from vault_tools.install import framework
+    from vault_tools.memory import bypassed
     from vault_tools.wiki.lint import findings, run
 
     try:
@@ -23,6 +24,8 @@ def before_commit(hook: str) -> int:
 
         _tell(f"vault-memory could not check this commit: {failures.report_bug(error)}")
         return BUG_EXIT_CODE
+    bypassed.clear_refusal(vault)
+    bypassed.add_refusal(vault, findings.errors(reported))
     if reported:
         _tell(findings.as_text(reported))
     return 1 if findings.blocks(reported) else 0

@@ -15,9 +15,26 @@ class Finding(NamedTuple):
     fixable: bool = False
     commit: str = ""
 
+    @property
+    def cause(self) -> str:
+        return self.message.partition(";")[0]
+
+    def advising(self, remedy: str) -> "Finding":
+        return self._replace(message=f"{self.cause}; {remedy}")
+
+
+class Report(NamedTuple):
+    findings: list[Finding]
+    skipped: dict[str, str]  # What was asked for and not checked, and why.
+
 
 def blocks(findings: list[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
+
+
+def errors(findings: list[Finding]) -> dict[str, str]:
+    """A rule that each file breaks."""
+    return {finding.path: finding.rule for finding in findings if finding.severity == "error"}
 
 
 def ordered(findings: list[Finding]) -> list[Finding]:

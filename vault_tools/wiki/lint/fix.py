@@ -15,6 +15,7 @@ from vault_tools.redact import redact
 from vault_tools.redact.values import MARKER
 from vault_tools.vault import Vault
 from vault_tools.wiki.lint import rules
+from vault_tools.wiki.lint.scope import Scope
 
 _LABEL = re.compile(
     r"(?m)^[\W\d]{0,12}(?:[^\W\d][\w.-]* ?){1,3}[*_\]]{0,2} ?[:：][*_]{0,2}|^#+ .{1,30}$|^> ?\[!.*"
@@ -25,6 +26,8 @@ _STRING = re.compile(r'"(?:text|content|message|response|answer)": ?("(?:[^"\\]|
 def move(vault: Vault, path: str) -> str:
     """Returns the id that the file, named from the root, now has in memory."""
     place = vault.inside(path)
+    if not Scope(vault).is_note(vault.relative(place)):
+        raise VaultError(f"{path} was left alone: it is not a note of the wiki")
     data = files.read(place, rules.MAX_BYTES + 1)
     if os.path.islink(os.path.join(vault.root, path)) or not any(
         finding.fixable for finding in rules.check(path, data)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 
 from vault_tools import files, markdown, notes
@@ -14,27 +14,70 @@ from vault_tools.wiki.lint.findings import Finding
 from vault_tools.wiki.transcript import Transcript
 
 MAX_BYTES = 2_000_000
+SNIFFED_BYTES = 4000
 INBOX_MESSAGE = "the review inbox holds unreviewed memory; unstage it with `git rm --cached`"
 MEMORY_LINK = re.compile(r"(?:\[\[|\]\( ?<?|\]: |href=\")(?:[^\s\[\]()]{0,200}/)?\.memory(?:/|%2F)")
 RULES = ("transcript", "secret", "memory-file", "inbox", "too-large", "project-size", "memory-link")
+_Rule = Callable[[str, str], Iterator[Finding]]  # Given a path and its text.
 _OWN_TURN = re.compile(r"(?m)^[> ]*### Turn \d+ · .{16,19} UTC[\s>]*\*\*Re(?:quest|port)")
+
+
+def is_binary(data: bytes) -> bool:
+    """Is it an attachment, whatever its name says?"""
+    return files.decode(data[:SNIFFED_BYTES]).count("\0", 0, 1000) > 3
 
 
 def check(path: str, data: bytes) -> list[Finding]:
     """`data` is the file, or its first MAX_BYTES + 1 bytes."""
-    text = files.decode(data)
-    if "\0" in text[:1000] and text.count("\0", 0, 1000) > 3:
-        return []  # An attachment, whatever its name says.
     if len(data) > MAX_BYTES:
-        message = (
-            f"over {MAX_BYTES // 10**6} MB of text cannot be checked; split the file, "
-            'or add `lint_allow = ["ITS/PATH"]` to .vault-memory.toml'
-        )
-        findings = [Finding(path, 1, "too-large", "error", message)]
-    else:
-        findings = [*_conversation(path, text), *_secrets(path, text), *_warnings(path, text)]
+        return _apply({"too-large": _too_large}, path, data)
+    rules: dict[str, _Rule] = {
+        "transcript": _conversation,
+        "secret": _secrets,
+        "project-size": _project_size,
+        "memory-link": _memory_links,
+    }
+    return _apply(rules, path, data)
+
+
+def check_backed_up(path: str, data: bytes) -> list[Finding]:
+    """For a plugin's settings or a deleted note, where only a secret stops a commit."""
+    rules: dict[str, _Rule] = {"secret": _backed_up_secrets}
+    if len(data) > MAX_BYTES:
+        rules["too-large"] = _partly_checked
+    return _apply(rules, path, data)
+
+
+def _apply(rules: dict[str, _Rule], path: str, data: bytes) -> list[Finding]:
+    if is_binary(data):
+        return []
+    text, findings = files.decode(data), list[Finding]()
+    for name, rule in rules.items():
+        try:
+            findings += rule(path, text)
+        except Exception as error:  # A bug must not leave every commit without a way through.
+            findings.append(_failure(path, name, error))
     allowed = _allowed(text) if findings else set()
     return [finding for finding in findings if finding.rule not in allowed]
+
+
+def _failure(path: str, rule: str, error: Exception) -> Finding:
+    from vault_tools import failures
+
+    message = f"this file could not be checked; to pass it unchecked, {_exception(path, rule)}"
+    evidence = f"Please report {failures.describe(error)}. In history, {_glob(path, rule)}."
+    return Finding(path, 1, rule, "error", message, evidence)
+
+
+def _exception(path: str, rule: str) -> str:
+    if path.lower().endswith(".md"):
+        return f"add the property `lint_allow: {rule}`"
+    return _glob(path, rule)
+
+
+def _glob(path: str, rule: str) -> str:
+    entry = f"`secret:{path}`" if rule == "secret" else "the file"
+    return f"list {entry} under `lint_allow` in .vault-memory.toml"
 
 
 def _allowed(text: str) -> set[str]:
@@ -64,10 +107,7 @@ def _conversation(path: str, text: str) -> Iterator[Finding]:
         remedy = "summarise it in your own words, or cut it out"
         if chat.whole:
             remedy = "run `vault-memory lint --fix` to move it into memory"
-        keep = "add the property `lint_allow: transcript`"
-        if suffix != ".md":
-            keep = "list the file under `lint_allow` in .vault-memory.toml"
-        evidence = f"{chat.evidence}. To keep it on purpose, {keep}."
+        evidence = f"{chat.evidence}. To keep it on purpose, {_exception(path, 'transcript')}."
         message = f"raw AI conversation; {remedy}"
         yield Finding(path, chat.line, "transcript", "error", message, evidence, chat.whole)
 
@@ -90,13 +130,37 @@ def _secrets(path: str, text: str) -> Iterator[Finding]:
         yield Finding(path, _line(text, offset), "secret", "error", message)
 
 
-def _warnings(path: str, text: str) -> Iterator[Finding]:
+def _backed_up_secrets(path: str, text: str) -> Iterator[Finding]:
+    """A plugin needs its key, and would write it back."""
+    remedy = "list the file in .gitignore and unstage it with `git rm --cached`"
+    for finding in _secrets(path, text):
+        evidence = f"Revoke it if it was ever shared. If it is harmless, {_glob(path, 'secret')}."
+        yield finding.advising(remedy)._replace(evidence=evidence)
+
+
+def _too_large(path: str, text: str) -> Iterator[Finding]:
+    message = (
+        f"over {MAX_BYTES // 10**6} MB of text cannot be checked; split the file, "
+        'or add `lint_allow = ["ITS/PATH"]` to .vault-memory.toml'
+    )
+    yield Finding(path, 1, "too-large", "error", message)
+
+
+def _partly_checked(path: str, text: str) -> Iterator[Finding]:
+    message = f"only the first {MAX_BYTES // 10**6} MB were checked; list the file in .gitignore"
+    yield Finding(path, 1, "too-large", "warning", message)
+
+
+def _project_size(path: str, text: str) -> Iterator[Finding]:
     if os.path.basename(path).lower() == "project.md" and len(text.strip()) > PROJECT_CHARS:
         message = (
             f"agents get only the first {PROJECT_CHARS:,} of its {len(text.strip()):,} characters; "
             "move detail into other notes"
         )
         yield Finding(path, _line(text, PROJECT_CHARS), "project-size", "warning", message)
+
+
+def _memory_links(path: str, text: str) -> Iterator[Finding]:
     if ".memory" in text:
         local = (link for link in MEMORY_LINK.finditer(text) if "://" not in link[0])
         starts = {link.start() for link in local}
