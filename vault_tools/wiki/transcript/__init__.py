@@ -3,6 +3,7 @@
 Six readers each know one way of writing a conversation down: `records`, `dialogue`, `terminal`,
 `unlabelled`, `markers` and `prompts`. Each looks for turns in a `Page`, asks `voice` what they
 sound like, and asks `turns` whether they are more than a quotation and fill the whole file.
+`document` tells code, lists of fields and a guide's sections from turns.
 """
 
 from vault_tools.wiki.transcript import dialogue, markers, prompts, records, terminal, unlabelled

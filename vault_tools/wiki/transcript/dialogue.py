@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from vault_tools.wiki.transcript import talk, turns, voice
+from vault_tools.wiki.transcript import document, talk, turns, voice
 from vault_tools.wiki.transcript.cast import Cast, Doubt, LabelledLine, Labels, casts
 from vault_tools.wiki.transcript.page import Line, Page, plain_form
 from vault_tools.wiki.transcript.screen import may_have_speakers
@@ -56,7 +56,8 @@ def search(page: Page, cast: Cast, doubt: Doubt) -> Transcript | None:
         if talk.is_with_machine(page, run, doubt, sure) and _outgrows_a_quotation(page, run, sure):
             if turns.opens_page(page, runs[0][0].at):
                 run = [turn for each in runs for turn in each]
-            return turns.report(page, run, turns.fills_page(page, run))
+            whole = turns.fills_page(page, run) and not document.lists_fields(page, run)
+            return turns.report(page, run, whole)
     return None
 
 
@@ -146,6 +147,8 @@ def _is_illustration(page: Page, run: Sequence[Turn], sure: bool) -> bool:
     # Authors put the lines of a made-up or recalled exchange in quotation marks.
     recited = sum(turn.speech.startswith(('"', "“", "«")) for turn in run) * 2 >= len(run)
     if recited and not sure and at >= page.body:
+        return True
+    if page.language(at) in ("yaml", "yml") and not turns.fills_page(page, run):
         return True
     # What a comment hides illustrates nothing.
     block = page.lines[at].block

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from vault_tools.wiki.transcript import dialogue, voice
+from vault_tools.wiki.transcript import dialogue, document, voice
 from vault_tools.wiki.transcript.cast import Cast, Doubt, TurnStart
 from vault_tools.wiki.transcript.page import Line, Page
 from vault_tools.wiki.transcript.screen import may_have_markers
@@ -44,6 +44,8 @@ def _casts(page: Page) -> Iterator[tuple[Cast, Doubt]]:
         elif _are_known_labels(lines[prompts[0]], lines[replies[0]]):
             continue  # `dialogue` has judged them.
         asking = [TurnStart(at, _label(lines[at], person), True) for at in prompts]
+        if _are_passages(page, prompts, replies):
+            continue
         if _sound_like_prompts(lines, asking, person, len(replies)):
             answering = [TurnStart(at, _label(lines[at], machine), False) for at in replies]
             surely_ai = vocabulary().get(machine[-1]) == "ai" or "🤖" in machine[-1]
@@ -127,6 +129,21 @@ def _could_mark_person(marker: Marker) -> bool:
         return not marker[0].startswith(("`", "~~~", "===", "|", "-", "*", "<!", "</"))
     opens_code = marker[0].startswith(("```", "~~~")) and words[0] != "ad"
     return not opens_code and vocabulary().get(words[0]) not in MACHINE_KINDS
+
+
+def _are_passages(page: Page, prompts: list[int], replies: list[int]) -> bool:
+    """Whether an author has repeated a passage, or set samples of code between paragraphs."""
+    lines = page.lines
+    if _are_alike(lines, replies) and _are_alike(lines, prompts):
+        return True
+    block = lines[replies[0]].block
+    return all(lines[at].block != block and document.is_in_program(page, at) for at in prompts)
+
+
+def _are_alike(lines: list[Line], places: list[int]) -> bool:
+    """Whether lines that hold more than a marker are all the same."""
+    texts = {lines[at].plain for at in places}
+    return len(texts) == 1 and len(texts.pop().split()) > 4
 
 
 def _are_known_labels(prompt: Line, reply: Line) -> bool:

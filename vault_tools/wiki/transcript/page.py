@@ -83,6 +83,12 @@ class Page:
         """The index of the first line after the frontmatter."""
         return next((i for i, line in enumerate(self.lines) if line.block != FRONTMATTER), 0)
 
+    def language(self, at: int) -> str:
+        """What the fence around line `at` says that it holds, if anything."""
+        block = self.lines[at].block
+        fence = _FENCE.match(self.lines[block - 1].plain) if block > 0 else None
+        return re.split(r"[^\w+#-]", fence[2])[0] if fence else ""
+
     @property
     def unclosed(self) -> int:
         """The number of the block that is still open at the end of the file, or 0."""

@@ -47,10 +47,16 @@ def _lines_by_mark(page: Page) -> dict[tuple[int, str], _Marked]:
             mark = f">{mark}"
         said = line.text[match.end() if match else 0 :].strip("*_\"' ")
         # With no mark at all, a prompt is a hasty line that does not continue a sentence.
-        bare = not mark and voice.is_hasty(said) and not page.lines[at - 1].text[-1].isalpha()
+        bare = not mark and _is_jotted(said) and not page.lines[at - 1].text[-1].isalpha()
         if (mark or bare) and len(said.split()) > 1:
             marked[line.block, mark].append((at, said))
     return marked
+
+
+def _is_jotted(said: str) -> bool:
+    """A tutorial's paragraphs begin with "Now" too, but are long and well formed."""
+    polished = len(said) > 100 and said[0].isupper() and said.endswith((".", ":"))
+    return not polished and voice.is_hasty(said)
 
 
 def _exchanges(page: Page, marked: _Marked, block: int, mark: str) -> list[Turn]:

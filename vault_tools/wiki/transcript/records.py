@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from vault_tools.wiki.transcript import turns
+from vault_tools.wiki.transcript import document, turns
 from vault_tools.wiki.transcript.page import Line, Page
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, classify
 from vault_tools.wiki.transcript.turns import Transcript
@@ -28,6 +28,7 @@ _ASKS = {"prompt", "user", "human", "user_message", "user_input", "usermessage",
 _REPLIES = {"response", "assistant", "ai", "bot", "completion", "ai_response", "assistant_message"}
 _SESSION = re.compile(r'"(?:session_?id|conversation_?id|parentuuid|responderusername)"')
 _SPECIFICATION = re.compile(r'"(?:openapi|swagger|\$schema|_postman_id|nbformat|examples?)" ?:')
+_LONGEST_FIXTURE = 4000  # bytes of speech
 
 _Card = tuple[int, str]  # the number of its line in the file, and its text
 
@@ -137,6 +138,8 @@ def _outgrows_a_payload(
     example = turns.is_example(page, start)
     records = [page.lines[role.at].plain for role in roles]
     log = all(record.startswith("{") for record in records) and not records[0].endswith(",")
+    if not log and not whole and document.is_in_program(page, roles[0].at):
+        return count >= 4 and length >= _LONGEST_FIXTURE
     if not log:
         return turns.long_enough(count, length, example or (not whole and count < 6))
     return (

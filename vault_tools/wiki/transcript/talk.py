@@ -6,7 +6,7 @@ The more doubt the labels leave, the more the words must show it.
 from collections.abc import Sequence
 from functools import cached_property
 
-from vault_tools.wiki.transcript import turns, voice
+from vault_tools.wiki.transcript import document, turns, voice
 from vault_tools.wiki.transcript.cast import Doubt
 from vault_tools.wiki.transcript.page import Page, plain_form
 from vault_tools.wiki.transcript.turns import OPENING, Turn
@@ -25,7 +25,20 @@ class _Talk:
         self.prompt_bytes = sum(map(turns.size, self.prompts))
         self.reply_bytes = sum(map(turns.size, self.replies))
         self.header = turns.header(page, run[0].at)
-        self.announced = voice.names_chat(self.header)
+
+    @cached_property
+    def announced(self) -> bool:
+        """Whether the top of the page names a chat. A model in a sample of code names none."""
+        at = self.run[0].at
+        top = self.page.lines[: min(at, turns.HEADER)]
+        own = (line for line in top if line.block <= 0 or line.block == self.page.lines[at].block)
+        return voice.names_chat("\n".join(line.plain[:300] for line in own))
+
+    @cached_property
+    def opens_by_asking(self) -> bool:
+        """Whether half of the prompts are addressed to someone from their first line."""
+        openings = (text.partition("\n")[0][:OPENING] for text in self.prompts)
+        return sum(map(voice.asks, openings)) * 2 >= len(self.prompts)
 
     @cached_property
     def asking_prompts(self) -> int:
@@ -56,6 +69,8 @@ def is_with_machine(page: Page, run: Sequence[Turn], doubt: Doubt, sure: bool) -
     if count < 2 or (doubt is not Doubt.NONE and not _alternates(run, count, doubt)):
         return False
     talk = _Talk(page, run)
+    if _is_part_of_document(talk, doubt):
+        return False
     if _sets_haste_against_polish(talk, doubt):
         return True
     if doubt is Doubt.NONE:
@@ -73,6 +88,21 @@ def _alternates(run: Sequence[Turn], count: int, doubt: Doubt) -> bool:
     agent_at_work = doubt is Doubt.MUCH and count >= 4
     spoken = 2 * sum(turn.person for turn in run) if agent_at_work else len(run)
     return count * 3 >= spoken * 2
+
+
+def _is_part_of_document(talk: _Talk, doubt: Doubt) -> bool:
+    """Whether the labels are code, or else fields or headings with no talk after them."""
+    page, run = talk.page, talk.run
+    if document.is_code(page, run, plain_labels=doubt is Doubt.NONE):
+        return True
+    if talk.offers_help or (doubt <= Doubt.SOME and talk.opens_by_asking):
+        return False
+    if document.lists_fields(page, run):
+        return not (talk.announced and talk.opens_page and talk.opens_by_asking)
+    # An agent's program writes headings into the prompts, and marks up both sides alike.
+    if talk.opens_page or (doubt is Doubt.NONE and document.is_marked_alike(page, run)):
+        return False
+    return document.spans_sections(page, run)
 
 
 def _sets_haste_against_polish(talk: _Talk, doubt: Doubt) -> bool:
@@ -124,12 +154,14 @@ def _makes_up_for_vague_labels(talk: _Talk, doubt: Doubt) -> bool:
         return False
     if talk.count < 4:
         return doubt is Doubt.MORE and talk.offers_help and talk.opens_page
-    if talk.announced:
+    if talk.announced and (doubt < Doubt.TOTAL or talk.run[0].at <= turns.HEADER):
         return True
     if doubt is Doubt.MORE:
         return talk.offers_help or _serves_requests(talk)
     replies = len(talk.replies)
     needed = max(1, replies / 5) if doubt is Doubt.MUCH else max(2, replies / 3)
+    if doubt is Doubt.TOTAL and not talk.opens_by_asking and not turns.is_uneven(talk.run):
+        return False
     return talk.offers_help and talk.assisting_replies >= needed
 
 

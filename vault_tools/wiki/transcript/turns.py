@@ -9,6 +9,7 @@ from vault_tools.wiki.transcript import voice
 from vault_tools.wiki.transcript.page import FRONTMATTER, Line, Page
 
 OPENING = 600  # characters of a turn that are enough to tell its voice
+HEADER = 40  # lines that can say what a page is
 LONGEST_QUOTATION = 1200  # bytes
 _SHORTEST = 150  # bytes
 _LONGEST_HEADER = 300  # lines, since it may hold a table of contents
@@ -75,7 +76,7 @@ def is_uneven(turns: Sequence[Turn]) -> bool:
 
 def header(page: Page, at: int) -> str:
     """The top of the page in its plain form, as far as line `at`."""
-    return "\n".join(line.plain[:300] for line in page.lines[: min(at, 40)])
+    return "\n".join(line.plain[:300] for line in page.lines[: min(at, HEADER)])
 
 
 def fills_page(page: Page, turns: Sequence[Turn]) -> bool:

@@ -111,12 +111,23 @@ names_chat = _test(
 )
 
 # The second group are everyday words that mark an example only when they stand nearly alone.
-names_example = _test(
+_names_example = _test(
     r"\b(?:examples?|e\.g\.|for instance|samples?|templates?|few-shot|illustrat\w{1,4}|looks? like"
     r"|exemples?|ejemplos?|exemplos?|esempio?|beispiel\w{0,9}|пример\w?)\b|示例|例如|例[:：]|例$|예시"
     r"|^\W{0,9}(?:\w+ )?(?:scenarios?|scénarios?|usage|demo|(?:use|test) cases?|good|bad|wrong"
     r"|correct|incorrect|walkthrough|workflow)(?: \w+)?\W{0,4}(?:$|:)|^\W{0,4}prompt\W{0,4}$"
 )
+
+
+def names_example(text: str) -> bool:
+    """A word in an address or a file's name, such as example.com or samples/a.md, names none."""
+    words = ("" if _is_address(word) else word for word in text.split(" "))
+    return _names_example(text) and _names_example(" ".join(words))
+
+
+def _is_address(word: str) -> bool:
+    return word.isascii() and re.search(r"\w[./@\\]\w", word) is not None
+
 
 # Kinds of writing in which people, not machines, take turns.
 names_people = _test(
