@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import takewhile
 
 from vault_tools import files, markdown, notes
@@ -57,7 +58,10 @@ def _apply(rules: dict[str, _Rule], path: str, data: bytes) -> list[Finding]:
             findings += rule(path, text)
         except Exception as error:  # A bug must not leave every commit without a way through.
             findings.append(_failure(path, name, error))
-    allowed = _allowed(text) if findings else set()
+    allowed = set[str]()
+    if findings:
+        with suppress(Exception):  # Properties that cannot be read excuse nothing.
+            allowed = _allowed(text)
     return [finding for finding in findings if finding.rule not in allowed]
 
 
@@ -65,7 +69,7 @@ def _failure(path: str, rule: str, error: Exception) -> Finding:
     from vault_tools import failures
 
     message = f"this file could not be checked; to pass it unchecked, {_exception(path, rule)}"
-    evidence = f"Please report {failures.describe(error)}. In history, {_glob(path, rule)}."
+    evidence = f"Please report {failures.describe(error)}. For any version, {_glob(path, rule)}."
     return Finding(path, 1, rule, "error", message, evidence)
 
 
