@@ -61,6 +61,16 @@ DOCUMENTS = {
     + "```bash\n"
     + each_loaf('echo "Can you bake my {}?"\nnpx oven --agent baker \\\n  --task "REMARK"\n')
     + "```",
+    "names in identifiers": BEFORE
+    + "```\n"
+    + each_loaf('// now we start the {}\ntool__claude-oven__bake { note: "REMARK" } + 1\n')
+    + "```",
+    "a product as the title": "# Ollama\n\nHere is what the oven needs:\n"
+    + each_loaf("\n## Setup\n\nYou can run it for the {}.\n\n### Limits\n\nREMARK\n"),
+    "badges and contents": "# Oven\n\n"
+    + each_loaf("- [Can you bake {}?](#you)\n- [User](#user)\n- [Claude Code](#{})\nREMARK\n"),
+    "examples in an agent's description": "---\ndescription: |\n  <example>Context: a loaf\n"
+    + f"  user: {ENGLISH[0]}\n  assistant: {ENGLISH[1] * 9}\n  </example>\n---\n{BEFORE}",
     "windows shell": "# Ovens\n\nClaude gave these steps.\n\n```\n"
     + each_loaf("C:\\Users\\ines> oven status\nLoaded: {}\n")
     + "```",

@@ -56,9 +56,17 @@ def search(page: Page, cast: Cast, doubt: Doubt) -> Transcript | None:
         if talk.is_with_machine(page, run, doubt, sure) and _outgrows_a_quotation(page, run, sure):
             if turns.opens_page(page, runs[0][0].at):
                 run = [turn for each in runs for turn in each]
-            whole = turns.fills_page(page, run) and not document.lists_fields(page, run)
-            return turns.report(page, run, whole)
+            return turns.report(page, run, _is_whole(page, run, sure))
     return None
+
+
+def _is_whole(page: Page, run: Sequence[Turn], sure: bool) -> bool:
+    """A whole transcript may be moved away, so any sign of a document speaks against it."""
+    if not turns.fills_page(page, run) or document.lists_fields(page, run):
+        return False
+    if sure or run[0].person:
+        return True
+    return document.is_marked_alike(page, run) and not document.spans_sections(page, run)
 
 
 def _runs(page: Page, cast: Cast, sure: bool) -> Iterator[list[Turn]]:

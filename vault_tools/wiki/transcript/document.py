@@ -78,9 +78,13 @@ def _fields_beside(page: Page, turn: Turn, sides: dict[int, bool]) -> Iterator[L
 
 
 def is_marked_alike(page: Page, run: Sequence[Turn]) -> bool:
-    labels = (read_label(page.lines[turn.at].text) for turn in run)
-    shapes = Counter(label.shape for label in labels if label)
-    return max(shapes.values(), default=0) * 4 > len(run) * 3
+    """Whether both sides have labels in the same markup, as in an export."""
+    markups: dict[bool, set[tuple[str, bool]]] = {True: set(), False: set()}
+    for turn in run:
+        text = page.lines[turn.at].text
+        label = read_label(text)
+        markups[turn.person].add((label.shape if label else "", text.startswith("- ")))
+    return not markups[True].isdisjoint(markups[False])
 
 
 def spans_sections(page: Page, run: Sequence[Turn]) -> bool:

@@ -85,8 +85,9 @@ def _machine_marker(tokens: list[str]) -> Marker:
             after = [t for t in tokens[index + 1 : index + 4] if kinds.get(t) != "filler"]
             closed = not after or not all(t.isalpha() for t in after[:2])
             mentioned = index > 0 and tokens[index - 1].endswith(("@", "`", "/", "."))
+            in_identifier = index > 1 and "_" in tokens[index - 1] and tokens[index - 2].isalpha()
             in_prose_or_code = after[:1] in (["'"], ["."], ["`"], ["/"], ["="])
-            if mentioned or in_prose_or_code or not closed:
+            if mentioned or in_identifier or in_prose_or_code or not closed:
                 return ()
             return tuple(tokens[: index + 1])
         if token.isalpha() and token not in kinds:

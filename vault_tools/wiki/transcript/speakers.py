@@ -23,6 +23,9 @@ _ROLE_FIELD = re.compile(
 )
 _ICON = re.compile(r"(?:#+ (?=.$)|\d+\. )?\**([🤖👤🧑🙋])")
 _CALLOUT = re.compile(r"(?:\[!|!!! |::: ?)([\w-]{1,30})[^\] ]{0,30}\]?[+-]? ?")
+_LINK = re.compile(
+    r"[-*+\d. ]{0,6}(?:\[!)?\[[^\[\]]++\]\([^()]*+\)(?![*_ ]{0,3}[:：])"
+)  # Or a badge.
 _NOISE = re.compile(
     r"<[/a-zA-Z][^<>]*>|\([^()]*\)|\d{1,2}:\d\d(?::\d\d)?|\[[\d ][^\[\]]*\d[^\[\]]*\]"
 )
@@ -91,6 +94,7 @@ def classify(name: str) -> Speaker:
     return Speaker("")
 
 
+@lru_cache(maxsize=1024)  # Several readers ask about the same lines.
 def read_label(line: str) -> Label | None:
     """Return the label that `line` starts with."""
     head, overflow = line[:240], line[240:]
@@ -99,6 +103,8 @@ def read_label(line: str) -> Label | None:
         kind = {"sent": "user", "received": "helper"}.get(name.lower()) or classify(name).kind
         if kind in ("user", "ai", "helper", "aside"):
             return Label(kind, name, line[field.end() :], sure="::" in field[0])
+    if _LINK.match(head):
+        return None
     if callout := _CALLOUT.match(head):
         titled = _name_label(head[callout.end() :], overflow, marked=True)
         kind = classify(callout[1]).kind

@@ -11,6 +11,7 @@ from vault_tools.wiki.transcript.cast import Doubt
 from vault_tools.wiki.transcript.page import Page, plain_form
 from vault_tools.wiki.transcript.turns import OPENING, Turn
 
+_LONGEST_INTRODUCTION = 12  # lines
 _HUMAN_NAMESAKES = {"claude", "agent", "cody", "devin", "kimi", "gemma", "assistante"}
 
 
@@ -69,8 +70,10 @@ def is_with_machine(page: Page, run: Sequence[Turn], doubt: Doubt, sure: bool) -
     if count < 2 or (doubt is not Doubt.NONE and not _alternates(run, count, doubt)):
         return False
     talk = _Talk(page, run)
-    if _is_part_of_document(talk, doubt):
-        return False
+    return _sounds_like_a_chat(talk, doubt) and not _is_part_of_document(talk, doubt)
+
+
+def _sounds_like_a_chat(talk: _Talk, doubt: Doubt) -> bool:
     if _sets_haste_against_polish(talk, doubt):
         return True
     if doubt is Doubt.NONE:
@@ -78,7 +81,8 @@ def is_with_machine(page: Page, run: Sequence[Turn], doubt: Doubt, sure: bool) -
     if not _asks_or_assists(talk, doubt):
         return False
     if doubt is Doubt.SOME:
-        return count >= 4 or talk.assisting_replies > 0 or (talk.announced and talk.opens_page)
+        introduced = talk.announced and talk.opens_page
+        return talk.count >= 4 or talk.assisting_replies > 0 or introduced
     return _makes_up_for_vague_labels(talk, doubt)
 
 
@@ -95,6 +99,8 @@ def _is_part_of_document(talk: _Talk, doubt: Doubt) -> bool:
     page, run = talk.page, talk.run
     if document.is_code(page, run, plain_labels=doubt is Doubt.NONE):
         return True
+    if doubt is not Doubt.NONE and _is_titled_guide(talk, doubt):
+        return True
     if talk.offers_help or (doubt <= Doubt.SOME and talk.opens_by_asking):
         return False
     if document.lists_fields(page, run):
@@ -103,6 +109,14 @@ def _is_part_of_document(talk: _Talk, doubt: Doubt) -> bool:
     if talk.opens_page or (doubt is Doubt.NONE and document.is_marked_alike(page, run)):
         return False
     return document.spans_sections(page, run)
+
+
+def _is_titled_guide(talk: _Talk, doubt: Doubt) -> bool:
+    """Whether the first label is only the page's title, or two names recur among its headings."""
+    page, run = talk.page, talk.run
+    if talk.count < 4 and page.lines[run[0].at].text.startswith("# "):
+        return not run[0].person or document.spans_sections(page, run)
+    return doubt is Doubt.TOTAL and document.spans_sections(page, run)
 
 
 def _sets_haste_against_polish(talk: _Talk, doubt: Doubt) -> bool:
@@ -154,7 +168,7 @@ def _makes_up_for_vague_labels(talk: _Talk, doubt: Doubt) -> bool:
         return False
     if talk.count < 4:
         return doubt is Doubt.MORE and talk.offers_help and talk.opens_page
-    if talk.announced and (doubt < Doubt.TOTAL or talk.run[0].at <= turns.HEADER):
+    if talk.announced and (doubt < Doubt.TOTAL or _is_introduced(talk)):
         return True
     if doubt is Doubt.MORE:
         return talk.offers_help or _serves_requests(talk)
@@ -163,6 +177,11 @@ def _makes_up_for_vague_labels(talk: _Talk, doubt: Doubt) -> bool:
     if doubt is Doubt.TOTAL and not talk.opens_by_asking and not turns.is_uneven(talk.run):
         return False
     return talk.offers_help and talk.assisting_replies >= needed
+
+
+def _is_introduced(talk: _Talk) -> bool:
+    """Whether the turns start with a question, soon after the page has named a chat."""
+    return talk.opens_by_asking and talk.run[0].at - talk.page.body <= _LONGEST_INTRODUCTION
 
 
 def _is_laid_out_as_guide(talk: _Talk) -> bool:

@@ -146,6 +146,7 @@ def is_example(page: Page, at: int) -> bool:
     """Whether the lines that lead up to line `at` present it as an illustration."""
     before = [line for line in page.lines[max(0, at - 40) : at] if line.block != FRONTMATTER]
     lead = before[-3:]
+    lead += (line for line in page.lines[max(0, at - 3) : at] if "<example" in line.plain)
     level = 7  # Add the heading of each section that the line is in.
     for line in reversed(before):
         if is_heading(line) and line.text.index(" ") < level:

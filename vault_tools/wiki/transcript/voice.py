@@ -113,7 +113,8 @@ names_chat = _test(
 # The second group are everyday words that mark an example only when they stand nearly alone.
 _names_example = _test(
     r"\b(?:examples?|e\.g\.|for instance|samples?|templates?|few-shot|illustrat\w{1,4}|looks? like"
-    r"|exemples?|ejemplos?|exemplos?|esempio?|beispiel\w{0,9}|пример\w?)\b|示例|例如|例[:：]|例$|예시"
+    r"|exemples?|ejemplos?|exemplos?|esempio?|beispiel\w{0,9}|пример\w?|örnek"
+    r"|voorbeeld|przykład)\b|示例|範例|例如|例[:：]|例$|예시"
     r"|^\W{0,9}(?:\w+ )?(?:scenarios?|scénarios?|usage|demo|(?:use|test) cases?|good|bad|wrong"
     r"|correct|incorrect|walkthrough|workflow)(?: \w+)?\W{0,4}(?:$|:)|^\W{0,4}prompt\W{0,4}$"
 )
