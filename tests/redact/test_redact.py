@@ -42,6 +42,11 @@ def test_every_row_has_an_example():
         ("?to={}&page=2", "zoe%40example.org", "email"),
         ("open /home/{}/shop", "zoe", "user"),
         ("open C:\\Users\\{}\\shop", "zoe", "user"),
+        ("open C:\\Users\\{}\\shop", "Zoe de Martin", "user"),
+        ("in C:\\Users\\{} with Src\\ too", "zoe", "user"),
+        ("mysql -u root \\\n  -p{} shop", CHOSEN, "password"),
+        ("docker login -p \\\r\n  {}", CHOSEN, "password"),
+        ("İİİ password: {}", CHOSEN, "password"),
         ("stray </private> then {} after", "<private>a</private>", "private"),
         ("open /Users/{}/shop", "zoe", "user"),
         ("before {} after", "<private>a <private>b</private> c</private>", "private"),
@@ -82,15 +87,31 @@ def test_no_cut_leaves_part_of_a_secret(secret):
         assert LONG[:5] not in excerpt(f"Some words first, {secret} and more", limit)
 
 
-def test_an_excerpt_never_ends_in_the_half_secret_at_the_edge_of_what_it_read():
+def test_an_excerpt_reads_on_when_markers_shorten_what_it_read():
     key = private_key(drawn(LOOKAHEAD))
     inside = 12  # Too little of the token to be recognised.
-    text = f"{key} ghp_{LONG}"
-    assert excerpt(text, len(key) + inside - LOOKAHEAD) == "[REDACTED:private-key]…"
+    limit = len(key) + inside - LOOKAHEAD
+    assert excerpt(f"{key} ghp_{LONG}", limit) == "[REDACTED:private-key] [REDACTED:token]"
 
 
-def test_an_excerpt_of_invisible_characters_is_an_ellipsis():
-    assert excerpt("\u200b" * 2 * LOOKAHEAD, 20) == "…"
+def test_an_excerpt_sees_the_words_that_announce_a_secret_from_behind():
+    for length in range(LOOKAHEAD - 40, LOOKAHEAD + 60):
+        text = f"{private_key(drawn(length))} use {CHOSEN} as the password. {'Go on. ' * 900}"
+        assert CHOSEN not in excerpt(text, 80)
+
+
+def test_invisible_characters_do_not_use_up_what_an_excerpt_reads():
+    text = "\u200b" * 2 * LOOKAHEAD + f"pass\x1b[1mword={CHOSEN}"
+    assert excerpt(text, 40) == "password=[REDACTED:password]"
+
+
+def test_an_excerpt_pairs_the_tags_that_cleaning_reveals():
+    text = "a <private>b <pri\x1b[1mvate>c</private> d</private> e"
+    assert excerpt(text, 80) == "a [REDACTED:private] e"
+
+
+def test_a_long_text_is_cut_to_the_limit():
+    assert excerpt("word " * LOOKAHEAD, 16) == "word word word…"
 
 
 def test_a_file_named_like_an_address_survives():
@@ -115,6 +136,11 @@ def test_the_home_folder_becomes_a_tilde_unless_it_is_too_short_to_tell(monkeypa
     assert redact("/srv/zoe/shop /srv/zoey") == "~/shop /srv/zoey"
     monkeypatch.setenv("HOME", "/a")
     assert_kept("dir /a")
+
+
+def test_what_a_shortened_home_folder_reveals_goes_at_once():
+    once = redact("/home/ssh zoe@example.org")
+    assert once == redact(once) == "/home/[REDACTED:user] [REDACTED:email]"
 
 
 def test_overlapping_secrets_become_one_marker():

@@ -3,7 +3,7 @@
 import pytest
 from made_up_secrets import CHOSEN, HEX, SHORT, UUID, assert_kept, assert_redacted, drawn
 
-from vault_tools.redact import named, redact
+from vault_tools.redact import assignments, labels, named, redact
 
 POSITIONS = {
     "MySQL": ["mysqldump -u root -p{} shop", "mariadb -p{} shop"],
@@ -52,15 +52,27 @@ JOINS = {
         "config['db_pw'] = '{}'",
         "db_pw: str = '{}'",
         "**db_pw:** {}",
+        "`db_pw`: `{}`",
+        "db_pw：{}",
     ],
     "next argument": ["put('db_pw', '{}')"],
     "call": ["set_pw('{}')"],
     "XML element": ["<db_pw>{}</db_pw>"],
     "XML attribute": ['<add name="db_pw" value="{}"/>'],
     "YAML name and value": ["- name: DB_PW\n  value: {}"],
-    "space": ["ENV DB_PW {}"],
+    "space": ["ENV DB_PW {}", "DB_PW\t{}", "DB_PW\\t{}"],
+    "XML elements": ["<td>db_pw</td><td>{}</td>", "<key>db_pw</key>\n<string>{}</string>"],
+    "next line": ["db_pw:\n  {}", "db_pw: |\n  {}\n", '"db_pw":\n  "{}",', "DB_PW\n{}"],
+    "comparison": ["if db_pw == '{}':"],
+    "arrow": ["db_pw -> {}", "db_pw->{}", "db_pw → {}", "db_pw - {}"],
+    "table cell": ["| db_pw | {} |", "|db_pw|{}|prod|", "| `db_pw` | `{}` |"],
+    "comma": ["db_pw,{},prod"],
+    "verb": ["DB_PW is {}", "DB_PW est {}", "把DB_PW设为{}吧"],
 }
-PASSWORDS = ["password", "passwd", "passphrase", "passcode", "pwd", "requirepass", "motdepasse"]
+PASSWORDS = [
+    "password", "passwd", "passphrase", "passcode", "pwd", "requirepass", "motdepasse", "pswd",
+    "dbpass", "adminpass", "rootpass", "userpass", "rootpw", "bindpw",
+]  # fmt: skip
 SHORT_PASSWORDS = ["pass", "pw", "mdp", "passe", "pin", "psk", "storepass", "keypass", "sshpass"]
 TOKENS = ["token", "apikey", "secretkey", "accesskey", "privatekey", "credential", "credentials"]
 WEAK = [
@@ -69,13 +81,22 @@ WEAK = [
 ]  # fmt: skip
 QUALIFIERS = [
     "prod", "production", "staging", "stage", "dev", "test", "live", "old", "new", "value", "raw",
-    "plain", "base", "hex", "string", "str", "data",
+    "plain", "base", "hex", "string", "str", "data", "b", "v", "enc", "encoded", "encrypted",
 ]  # fmt: skip
 HARMLESS = [
     "cache", "primary", "foreign", "public", "pub", "sort", "partition", "idempotency", "object",
     "row", "routing", "lock", "translation", "page", "next", "continuation", "pagination", "site",
     "publishable", "host", "dedup", "dedupe",
 ]  # fmt: skip
+PUBLISHED = ["public", "publishable"]
+PLAIN_NAMES = ["apikey", "apitoken", "accesskey", "accesstoken", "authtoken", "privatekey"]
+PASSES = ["single", "multi", "first", "second", "render", "tests"]
+DESCRIBING = [
+    "hint", "id", "ids", "name", "file", "path", "dir", "url", "uri", "endpoint", "address", "hash",
+    "digest", "sha", "fingerprint", "type", "format", "algorithm", "regex", "pattern", "policy",
+    "label", "error", "message", "field", "header", "prefix", "version", "arn", "ref",
+]  # fmt: skip
+FIRST_WORDS = ["api", "access", "secret", "private", "license"]
 EVERYDAY_NAMES = ["pass", "pin", "passe"]
 FOLDER_VARIABLES = ["PWD", "OLDPWD"]
 
@@ -85,15 +106,20 @@ def test_every_row_has_an_example():
         for name, rule in rules.items():
             forms = "\n".join(examples[name]).lower()
             assert [trigger for trigger in rule.triggers if trigger not in forms] == []
-    assert set(named._JOINS) <= set(JOINS)
-    assert set(named._PASSWORDS) <= set(PASSWORDS)
-    assert set(named._SHORT_PASSWORDS) <= set(SHORT_PASSWORDS)
-    assert set(named._TOKENS) <= set(TOKENS)
-    assert set(named._WEAK) <= set(WEAK)
-    assert set(named._QUALIFIERS.split()) <= set(QUALIFIERS)
-    assert set(named._HARMLESS.split()) <= set(HARMLESS)
-    assert set(named._EVERYDAY_NAMES) <= set(EVERYDAY_NAMES)
-    assert set(named._FOLDER_VARIABLES) <= set(FOLDER_VARIABLES)
+    assert set(assignments._JOINS) <= set(JOINS)
+    assert set(labels._PASSWORDS) <= set(PASSWORDS)
+    assert set(labels._SHORT_PASSWORDS) <= set(SHORT_PASSWORDS)
+    assert set(labels._TOKENS) <= set(TOKENS)
+    assert set(labels._WEAK) <= set(WEAK)
+    assert set(labels._QUALIFIERS.split()) <= set(QUALIFIERS)
+    assert set(labels._HARMLESS.split()) <= set(HARMLESS)
+    assert set(assignments._EVERYDAY_NAMES) <= set(EVERYDAY_NAMES)
+    assert set(labels._PUBLISHED) <= set(PUBLISHED)
+    assert set(labels._PLAIN_NAMES) <= set(PLAIN_NAMES)
+    assert set(labels._PASSES) <= set(PASSES)
+    assert set(labels._DESCRIBING.split()) <= set(DESCRIBING)
+    assert set(assignments._FIRST_WORDS) <= set(FIRST_WORDS)
+    assert set(labels._FOLDER_VARIABLES) <= set(FOLDER_VARIABLES)
 
 
 @pytest.mark.parametrize("name", POSITIONS)
@@ -145,6 +171,49 @@ def test_a_word_before_key_or_token_makes_it_harmless():
         assert_kept(f"{word}_key={SHORT} {word}Token={SHORT}")
 
 
+@pytest.mark.parametrize("name", JOINS)
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "apiKey", "API-KEY", "api key", "APIKEY", "api.key2", "PASSWORD_B64", "PASSWORDB64",
+        "passWord", "API_KEY_BILLING", "API_KEYS", "APP_SECRETS", "TOKENS", "clé API", "CLE_API",
+        "mot de passe",
+    ],
+)  # fmt: skip
+def test_a_key_goes_however_its_name_is_spelled_and_joined(spelling, name):
+    form = JOINS[name][0].replace("db_pw", spelling).replace("DB_PW", spelling)
+    secret = drawn(32, HEX)
+    if name == "XML element" and spelling == "api key":  # No tag has a space in its name.
+        form = form.replace(spelling, "api_key")
+    assert secret not in redact(form.replace("{}", secret))
+
+
+@pytest.mark.parametrize("word", FIRST_WORDS)
+def test_a_space_may_part_a_key_from_its_first_word(word):
+    digest = drawn(32, HEX)
+    assert_kept(f"<td>some key</td><td>{digest}</td>")
+    assert digest not in redact(f"<td>{word} key</td><td>{digest}</td>")
+
+
+def test_only_a_published_key_is_harmless_under_a_plain_name():
+    for name in PLAIN_NAMES:
+        assert_redacted(f"cache_{name}={{}}", SHORT, "token")
+    for word in PUBLISHED:
+        assert_kept(f"{word}_api_key={SHORT}")
+
+
+def test_a_name_may_go_on_unless_it_then_describes_the_secret():
+    assert_redacted("TOKEN_BILLING={}", SHORT, "token")
+    assert_redacted("PASSWORD_ADMIN={}", CHOSEN, "password")
+    for word in DESCRIBING:
+        assert_kept(f"TOKEN_{word.upper()}={SHORT}")
+
+
+def test_a_pass_of_a_program_is_no_password():
+    for word in PASSES:
+        assert_kept(f"{word}_pass={CHOSEN}")
+
+
 @pytest.mark.parametrize("name", EVERYDAY_NAMES)
 def test_an_everyday_name_needs_a_value_that_looks_like_a_password(name):
     assert_redacted(name + "={}", CHOSEN, "password")
@@ -187,6 +256,16 @@ REDACTED = {
     "key with as many dashes as a UUID": ("app_key={}", f"a-b-c-d-{SHORT}", "key"),
     "digest under a fuller name": ("app_key: {}", drawn(20, HEX), "key"),
     "digest assigned to key": ("key={}", drawn(20, HEX), "key"),
+    "base64 after a space": ("db_pw {}", f"{drawn(16)}/ab/{drawn(8)}", "password"),
+    "token of small letters": ("app_token={}", "tresolin4ranest7omel", "token"),
+    "long value": ("db_pw={} next", drawn(3000, HEX), "password"),
+    "pass after a user": ("user bob pass {}", CHOSEN, "password"),
+    "pass with a colon": ("PASS: {}", "Quokka77", "password"),
+    "random value after pass": ("pass {}", SHORT, "password"),
+    "password that begins like a test": ("db_pw: {}", "TestQuokka7", "password"),
+    "token of words in a variable": ("APP_TOKEN={}", "wombatsEatQuokkasDaily7", "token"),
+    "key of a bucket that is no path": ("S3_KEY={}", SHORT, "key"),
+    "base64 that begins like a path": ("app_key={}", f"abc/{drawn(36)}", "key"),
     "both cases under key": (":key => '{}'", SHORT, "key"),
 }
 KEPT = {
@@ -226,6 +305,25 @@ KEPT = {
     "short token": "app_token=quok7a",
     "short token after a space": f"app_token {CHOSEN}",
     "token with a space": f"app_token='a {SHORT}'",
+    "URL with a template for a user": "db://${env.SHOP_USERNAME}:${env.SHOP_PASSWORD}@db",
+    "verdict of a Go test": "--- PASS: Case7Works (0.01s)",
+    "verdict before a test": "PASS: TestGetCartID",
+    "verdict before a path": "PASS: suite/case7",
+    "time after a test": "--- PASS: TestLogin/user_and_password (0.00s)",
+    "error after a test": "FAILED tests/test_a.py::test_password - Http404Error",
+    "word after pass": "then pass sha256Digest to it",
+    "code after pass": "Pass `GIT_TRACE=1` to see it",
+    "bold word after pass": "**all pass unchanged**",
+    "next parameter": "/notes?pin=true&page-size=1",
+    "member in C": "pw->pw_uid32",
+    "declaration in C": "EVP_PKEY *d2i_PKCS8_PUBKEY_fp(FILE *fp);",
+    "next field in YAML": "db_pw:\n  sha256rounds: 5",
+    "next variable": "DB_PW=\nPORT=a1b2c3",
+    "line after a sentence": f"now go and change db_pw\n{CHOSEN}",
+    "long name as a token": "app_token: readUtf8TokenFromHeader",
+    "glued harmless word": f"pubkey: {SHORT}",
+    "object in a bucket": f"s3_key=exports/{SHORT}/report",
+    "object under a digest": f"s3_key={drawn(32, HEX)}/original",
     "short key": f"app_key={drawn(14)}",
     "key of words": "app_key=invoices-by-customer",
     "key that is a file": f"app_key={SHORT}.pem",

@@ -122,6 +122,14 @@ ANNOUNCED = {
 }
 NOT_ANNOUNCED = {
     "noun inside a name": f"reset_password is {CHOSEN}",
+    "harmless key": f"the public key is {SHORT}",
+    "key of an object": f"the key is exports/{SHORT}",
+    "versioned digest": f"the key is v2:{drawn(40, HEX)}",
+    "type": "the password is Uint8Array",
+    "test": "the password test TestLogin_Utf8 fails",
+    "long name": "password goes through encodeUtf8BeforeHashing first",
+    "the noun again": "passphrase = passphrase",
+    "body of a function": "def check(password, encoded):\n    algorithm",
     "too far": f"password {'so ' * 12}{CHOSEN}",
     "on a later line": f"password\n{CHOSEN}",
     "already redacted": f"password is [REDACTED:password] on {CHOSEN}",

@@ -101,12 +101,14 @@ PUBLIC_PREFIXES = {
     "hosting": "user_ org_ dpl_ prj_",
     "digests": "sha1- sha256- sha384- sha512- Qm bafy",
     "public keys and addresses": "AAAA age1 bc1 0x",
+    "parts of a form": "------",
     "images": "iVBOR",
 }
 EXPLANATIONS = [
     "sha", "SHA256", "md5", "h1", "hash", "digest", "sum", "integrity", "ETag", "nonce", "cursor",
     "base64", "fingerprint", "publicKey", "pubkey", "pub_key", "public key", "id", "ids", "address",
     "commit", "version", "pageToken", "page_token", "nextPage", "ssh-ed25519",
+    "boundary",
 ]  # fmt: skip
 EXPLAINING_SIGNS = {"\\": "C:\\Temp\\", "$": "$2b$12$"}
 SECRET_LABELS = ["pat", "api", "key", "token", "tok", "secret", "live", "sk", "sec", "apikey"]
@@ -182,6 +184,7 @@ def test_a_prefixed_token_is_found_whole(form, token):
         pytest.param(f"ghp_{SHORT}_example", id="placeholder after a prefix"),
         pytest.param(f"AKIA{drawn(9, UPPER)}EXAMPLE", id="placeholder in a shape"),
         pytest.param("npm_config_registry_url", id="name"),
+        pytest.param("sk_X509V3_EXT_METHOD_sort", id="name in C"),
         pytest.param("npm_CONFIG_REGISTRY_URL", id="name in capitals"),
         pytest.param("hf_" + "transformersinternationalisation", id="long word"),
         pytest.param("hf_" + "kqzwvhtrmxb7" * 2, id="short with few switches"),

@@ -22,6 +22,7 @@ ORDINARY = {
     "French": "est pas une les des dans pour avec sans trop bien toujours jamais encore vide faux "
     "bon mauvais faible fort court requis obligatoire invalide valide perdu inconnu identique "
     "celui maintenant",
+    "taken out": "removed masked omitted",
     "labels": "password passwort kennwort contraseña senha wachtwoord",
 }
 PLACEHOLDERS = [
@@ -32,6 +33,7 @@ SHORT_PLACEHOLDERS = ["your", "todo"]
 REFERENCE_STARTS = {
     "${": "${pw}", "$(": "$(cat pw)", "{": "{pw}", "<": "<pw>", "[": "[pw]", "#{": "#{pw}",
     "%(": "%(pw)s", "%s": "%s", "./": "./pw", "../": "../pw", "~/": "~/pw", "\\$": "\\$pw",
+    "\\u": "\\u5bc6",
 }  # fmt: skip
 VARIABLES = {
     "constant": ["DB_PW", "$DB_PW2", ":DB_PW"],
@@ -41,6 +43,7 @@ VARIABLES = {
 }
 IDENTIFIERS = {
     "joined words": ["settings.pw", "db_pw2", "Config::pw", "user->pw", "user?.pw"],
+    "member of a numbered package": ["ed25519.PrivateKey"],
     "camel case": ["newToken"],
 }
 STANDARDS = [
@@ -52,6 +55,8 @@ TERMS = {
     "standard": STANDARDS,
     "quantity": ["256-bit", "30days"],
     "file or host": ["vault2.json", "db1.lan:5432"],
+    "measure": ["0.004s"],
+    "hexadecimal number": ["0x3f87"],
     "ticket": ["SHOP-1234"],
     "path or long name": ["test_login_2"],
 }
@@ -130,6 +135,8 @@ def test_an_identifier_is_a_reference_only_without_quotes(name):
         ("Option<String>", False),
         ("Settings.pw2", False),
         ("Db_pw", False),
+        ("env.DATABASE_PASSWORD", False),
+        ("&analysis.Pass{", False),
     ],
 )
 def test_a_value_that_points_elsewhere_is_a_reference(value, quoted):
@@ -168,6 +175,8 @@ def test_frequent_switches_make_a_value_random(value):
     assert is_random(value)
 
 
-@pytest.mark.parametrize("value", ["a1b2c3d4", "a1" * 10, "ABCDEFGHIJKLMNOP", "Ab-Cd-Ef-Gh-Ij-Kl"])
+@pytest.mark.parametrize(
+    "value", ["a1b2c3d4", "абвгдежзийклмнопр", "a1" * 10, "ABCDEFGHIJKLMNOP", "Ab-Cd-Ef-Gh-Ij-Kl"]
+)
 def test_a_short_repeated_or_regular_value_is_not_random(value):
     assert not is_random(value)

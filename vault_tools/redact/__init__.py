@@ -8,9 +8,12 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from vault_tools.redact import named, tokens
+from vault_tools.redact import named, scripts, tokens
+from vault_tools.redact.private import PRIVATE_TAG, without_private
 from vault_tools.redact.values import MARKER, Span
 from vault_tools.text import clean, cut
+
+__all__ = ["LOOKAHEAD", "PRIVATE_TAG", "excerpt", "redact", "without_private"]
 
 # How far past an excerpt's end we read, so that a secret across the cut is seen whole.
 LOOKAHEAD = 4000
@@ -23,29 +26,35 @@ _DASHED_HOMES = ("-home-", "-Users-")
 
 
 def redact(text: str, patterns: Sequence[str] = ()) -> str:
-    text = without_private(text)
     for _ in range(8):  # A marker changes the context of its neighbours: go on until stable.
-        before, text = text, _replaced(text, _spans(text, patterns))
+        before = without_private(text)
+        text = _without_home(_replaced(before, _spans(before, patterns)))
         if text == before:
             break
-    return _without_home(text)
+    return text
 
 
 def excerpt(text: str, limit: int, patterns: Sequence[str] = ()) -> str:
     """The start of a text, redacted before it is cut so that no half of a secret is left."""
-    text = without_private(text).strip()
-    if len(text) > limit + LOOKAHEAD:
-        window = redact(clean(text[: limit + LOOKAHEAD]), patterns)
-        # The window's own last word may be half of a secret, which no rule would recognise.
-        whole = window[: -min(len(window.split()[-1]), 600)] if window.split() else ""
-        return cut(whole.rstrip() + "…", limit)
-    return cut(redact(clean(text), patterns).strip(), limit)
+    text = without_private(clean(text)).strip()  # Cleaning may reveal a tag or a secret.
+    read = limit + LOOKAHEAD
+    while read < len(text):
+        window = redact(text[:read], patterns)
+        # Markers shorten the window. What is shown must stay far from its edge, where a secret
+        # may be cut in half or parted from the words that announce it.
+        if len(window) >= limit + LOOKAHEAD // 2:
+            return cut(window, limit)
+        read *= 2
+    return cut(redact(text, patterns).strip(), limit)
 
 
 def _spans(text: str, patterns: Sequence[str]) -> Iterator[Span]:
-    yield from tokens.find(text)
-    yield from named.find(text)
-    yield from _emails(text)
+    # The built-in rules read a copy of the same length, in which a continued line is one line.
+    plain = scripts.spaced(text).replace("\\\n", "  ").replace("\\\r\n", "   ")
+    yield from tokens.find(plain)
+    yield from named.find(plain)
+    yield from scripts.find(text)
+    yield from _emails(plain)
     for pattern in patterns:
         yield from ((*m.span(), "custom") for m in re.finditer(pattern, text) if m[0])
 
@@ -54,11 +63,10 @@ def _replaced(text: str, secrets: Iterator[Span]) -> str:
     spans = sorted(secrets, key=lambda span: span[0])
     if not spans:
         return text
-    markers = re.finditer(r"\[REDACTED:[a-z-]+\]", text) if MARKER in text else ()
-    marked = {index for marker in markers for index in range(*marker.span())}
+    marked = _marked(text)
     pieces, position = [], 0
     for start, end, kind in spans:
-        if start in marked or end - 1 in marked:
+        if marked[start] or marked[end - 1]:
             continue
         if start >= position:
             pieces += [text[position:start], f"{MARKER}{kind}]"]
@@ -66,21 +74,13 @@ def _replaced(text: str, secrets: Iterator[Span]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def without_private(text: str) -> str:
-    """Spans nest, and one that is never closed runs to the end."""
-    if "<" not in text:
-        return text
-    pieces, position, depth = [], 0, 0
-    for tag in re.finditer(r"(?i)<(/?)private ?>", text):
-        opens = not tag[1]
-        if opens:
-            if depth == 0:
-                pieces += [text[position : tag.start()], f"{MARKER}private]"]
-            depth += 1
-        elif depth > 0:
-            depth -= 1
-            position = tag.end()
-    return "".join(pieces) + ("" if depth else text[position:])
+def _marked(text: str) -> bytearray:
+    """For each character, whether it is part of a marker."""
+    marked = bytearray(len(text))
+    if MARKER in text:
+        for marker in re.finditer(r"\[REDACTED:[a-z-]+\]", text):
+            marked[marker.start() : marker.end()] = b"\1" * len(marker[0])
+    return marked
 
 
 def _emails(text: str) -> Iterator[Span]:
@@ -100,19 +100,32 @@ def _is_login(text: str, address: re.Match[str]) -> bool:
     start, end = address.span()
     if address["user"] == "git" or re.match(r":[\w/~]", text[end : end + 2]):
         return True
-    command = rf"\b({'|'.join(_REMOTE_COMMANDS)}) (-\S+ ([^\s-]\S* )?)*"
-    return bool(re.search(rf"(://[^\s/]*|{command})$", text[max(start - 200, 0) : start]))
+    before = text[max(start - 200, 0) : start]
+    if "://" in before.rpartition(" ")[2] and re.search(r"://[^\s/]*+$", before):
+        return True
+    if not any(map(before.__contains__, _REMOTE_COMMANDS)):
+        return False
+    return bool(re.search(rf"\b({'|'.join(_REMOTE_COMMANDS)}) (-\S++ ([^\s-]\S*+ )?)*$", before))
 
 
 def _without_home(text: str) -> str:
     """`~` for this user's home folder, and a marker for the name in anyone else's."""
     home = os.path.expanduser("~").rstrip("/\\")
     if len(home) > 3 and home in text:
-        text = re.sub(rf"(?<![\w.~\]-]){re.escape(home)}(?![\w-])", "~", text)
+        text = re.sub(rf"(?a)(?<![\w.~\]-]){re.escape(home)}(?![\w-])", "~", text)
     name = os.path.basename(home)
     if "home" in text or "Users" in text:
-        folder = r"(?<![\w.~\]])((?:(?:/mnt)?/[a-z])?/(?:home|Users)/|[A-Za-z]:\\{1,2}Users\\{1,2})"
-        text = re.sub(folder + r"(?!Shared\b|Public\b)\w[\w.-]*", rf"\1{MARKER}user]", text)
+        text = _replaced(text, _user_names(text))
         for parent in _DASHED_HOMES:
             text = text.replace(f"{parent}{name}-", f"{parent}{MARKER}user]-")
     return text
+
+
+def _user_names(text: str) -> Iterator[Span]:
+    folder = r"(?<![\w.~\]])(?:(?:(?:/mnt)?/[a-z])?/(?:home|Users)/|[A-Za-z]:[\\]{1,2}Users\\{1,2})"
+    # On Windows a name may have spaces. Only a separator or a quote shows where it then ends.
+    more_words = r"""(?:(?: [a-z]{2,3})? [^\W\da-z][\w.'-]*+){1,3}(?=[\\/"])"""
+    unspaced = r"\x1f{1,20}+(?=[\\/]|$| )|\x1f{1,4}"
+    name = rf"(?!Shared\b|Public\b)(\w[\w.-]*+(?:{more_words})?|{unspaced})"
+    for match in re.finditer(folder + name, scripts.spaced(text)):
+        yield *match.span(1), "user"

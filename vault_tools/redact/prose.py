@@ -1,9 +1,12 @@
 """Secrets announced in an English or French sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from vault_tools.redact.values import Span, is_mixed, is_random, is_reference
+from vault_tools.redact import labels
+from vault_tools.redact.names import is_long_name, is_test, is_type
+from vault_tools.redact.scripts import UNSPACED
+from vault_tools.redact.values import Span, is_generated, is_mixed, is_random, is_reference
 
 # Patterns for the nouns that announce a secret, by what they announce.
 _NOUNS = {
@@ -15,6 +18,12 @@ _NOUNS = {
     "login": ("cred(?:ential)?s", "identifiants", "log ?in", "sign in", "connecte[rz]?"),
     "token": ("token", "jeton", "secret", "key", "cl[eé]f?"),
 }  # fmt: skip
+# In small letters. Not a part of a name or a path, nor a field, nor one whose secret has gone.
+_NOUN = (
+    r"(?<![\w:/.-])(?:"
+    + "|".join(f"(?P<{name}>{'|'.join(nouns)})" for name, nouns in _NOUNS.items())
+    + r""")(?![\w/=(|@&>\]-]|[.,]\w|["']?:?[ \t]?["']?\[redacted:)"""
+)
 _TRIGGERS = (
     "pass", "pw", "mdp", "phrase", "pin", "code ", "cred", "identifiant", "login", "log in",
     "sign in", "connecte", "token", "jeton", "secret", "key", "clé", "cle",
@@ -32,6 +41,7 @@ _ADJECTIVE_ENDINGS = (
 )  # fmt: skip
 _SENTENCE_ENDS = (".", ";", "?", "!")
 _FARTHEST_WORD = 11
+_BACK_LINK = rf" (?:{'|'.join(_BACK_LINKS)}) (?:\w++ ){{0,3}}\Z"
 # A quotation, a colon or a bare word.
 _WORD = r"""["“«`'] ?(?P<quoted>[^"”»`\n]{3,80}?) ?["”»`'](?!\w)|:|[^\s"`\\]+"""
 
@@ -45,58 +55,78 @@ class _Word:
         self.quoted = bool(match["quoted"])
         self.previous = previous
         self.distance = distance
-        self.linked = previous in _COPULAS or previous.endswith(":")
+        self.linked = _links(previous)
         following = match.string[match.end() : match.end() + 1]
         self.ends_clause = following in ("", "\n", '"') or match[0] != self.value
 
 
-def find(text: str, lower: str) -> Iterator[Span]:
+def find(text: str, lower: str, found: Container[int] = ()) -> Iterator[Span]:
+    """`found` holds the starts of secrets that are known already, and need no second look."""
     if not any(trigger in lower for trigger in _TRIGGERS):
         return
-    groups = "|".join(f"(?P<{name}>{'|'.join(nouns)})" for name, nouns in _NOUNS.items())
-    for noun in re.finditer(rf"(?i)(?<![\w:/.-])(?:{groups})(?![\w/=(-]|\.\w)", text):
+    has_space = re.compile(r"\s").search
+    next_of_group: dict[str | None, int] = {}
+    for noun in reversed(list(re.finditer(_NOUN, lower))):
+        start, end = noun.span()
+        if noun[0] == "key" and _word_before(lower, noun) in labels.HARMLESS:
+            continue
+        # The next noun of the same group looks at what follows it, so no word is read twice.
+        last_start = next_of_group.get(noun.lastgroup, len(text))
+        next_of_group[noun.lastgroup] = start
         kind = "token" if noun["token"] else "password"
-        yield from _after(text, noun, kind)
-        yield from _before(text, noun, kind)
+        is_known = end + 1 in found or end + 2 in found
+        if not is_known and (last_start == len(text) or has_space(text, end, last_start)):
+            yield from _after(text, noun, kind, last_start)
+        if text.endswith(" ", 0, start):
+            yield from _before(text, noun, kind)
+
+
+def _word_before(lower: str, noun: re.Match[str]) -> str:
+    return lower[max(noun.start() - 20, 0) : noun.start()].removesuffix(" ").rpartition(" ")[2]
 
 
 def _before(text: str, noun: re.Match[str], kind: str) -> Iterator[Span]:
     """As in "use … as the password"."""
-    offset = max(noun.start() - 220, 0)
-    before = text[offset : noun.start()]
-    link = re.search(rf" (?:{'|'.join(_BACK_LINKS)}) (?:\w+ ){{0,3}}$", before)
+    link = re.compile(_BACK_LINK).search(text, max(noun.start() - 60, 0), noun.start())
     if not link:
         return
-    word = before[: link.start()].rpartition(" ")[2].rpartition("\n")[2]
+    word = text[max(link.start() - 200, 0) : link.start()].rpartition(" ")[2]
+    word = word.rpartition("\n")[2].rpartition(UNSPACED)[2]
     value = word.strip("\"'`«»*")
-    if value and _stands_out(value, kind, linked=True):
-        start = offset + link.start() - len(word) + word.index(value)
+    if _stands_out(value, kind, linked=True):
+        start = link.start() - len(word) + word.index(value)
         yield start, start + len(value), kind
 
 
-def _after(text: str, noun: re.Match[str], kind: str) -> Iterator[Span]:
+def _after(text: str, noun: re.Match[str], kind: str, last_start: int) -> Iterator[Span]:
     """The first word that looks like what the noun announces."""
-    for word in _rest_of_sentence(text, noun.end()):
-        if not word.value or is_reference(word.value, quoted=word.quoted):
-            continue
-        if _is_announced(noun, word):
+    for word in _rest_of_sentence(text, noun.end(), last_start):
+        if _is_announced(noun, word) and not is_reference(word.value, quoted=word.quoted):
             yield word.start, word.start + len(word.value), kind
             return
 
 
-def _rest_of_sentence(text: str, start: int) -> Iterator[_Word]:
+def _rest_of_sentence(text: str, start: int, last_start: int) -> Iterator[_Word]:
+    """Leaves out the words that are too short to be a secret."""
     previous = ""
     for distance, match in enumerate(re.compile(_WORD).finditer(text, start, start + 400)):
-        word = _Word(match, previous, distance)
-        on_a_later_line = "\n" in text[start : match.start()]
-        if distance > _FARTHEST_WORD or (on_a_later_line and not word.linked):
+        if distance > _FARTHEST_WORD or match.start() > last_start or previous in _PUBLIC:
             return
-        if word.value.startswith("[REDACTED") or previous in _PUBLIC:
+        if "\n" in text[start : match.start()] and not _links(previous):
             return
-        yield word
+        if len(match[0]) >= 4:
+            word = _Word(match, previous, distance)
+            if word.value.startswith("[REDACTED"):
+                return
+            if word.value:
+                yield word
         previous = match[0].lower()
         if previous.endswith(_SENTENCE_ENDS):
             return
+
+
+def _links(word: str) -> bool:
+    return word in _COPULAS or (word.endswith(":") and not word.endswith("):"))
 
 
 def _is_announced(noun: re.Match[str], word: _Word) -> bool:
@@ -107,8 +137,12 @@ def _is_announced(noun: re.Match[str], word: _Word) -> bool:
     near = word.linked or word.distance < 2
     if noun["token"]:
         return _stands_out(word.value, "token", linked=near)
+    if not word.linked and (is_test(word.value) or is_long_name(word.value)):
+        return False
     if _stands_out(word.value, "password", linked=near):
         return True
+    if word.value.lower() == noun[0]:  # `self.passphrase = passphrase`
+        return False
     return word.linked and (word.quoted or _is_plain_password(word))
 
 
@@ -119,20 +153,31 @@ def _is_digits(value: str) -> bool:
 def _ends_in_a_users_password(word: _Word) -> bool:
     """As in "log in with admin / hunter22" or "admin:hunter22"; not a path or an address."""
     user, _, password = word.value.replace(":", "/").rpartition("/")
-    if "/" in user or "@" in password[-8:]:
+    if "/" in user or "@" in password[-8:] or not (user or word.previous in _PAIR_LINKS):
         return False
-    return (bool(user) or word.previous in _PAIR_LINKS) and is_mixed(password)
+    return is_mixed(password) and not is_long_name(password)
 
 
 def _stands_out(value: str, kind: str, *, linked: bool) -> bool:
-    if " " in value or "=" in value.rstrip("=") or is_reference(value, quoted=False):
+    shortest = 16 if kind == "token" else 6
+    if len(value) < shortest or " " in value or "=" in value.rstrip("="):
         return False
     if not linked and re.fullmatch("[0-9a-f-]+", value):  # A commit or a request, more likely.
         return kind == "token" and len(value) in (32, 48)
+    if not is_mixed(value) or is_reference(value, quoted=False):
+        return False
     if kind == "token":
-        longest = max(value.split("/"), key=len)
-        return len(value) >= 16 and is_random(longest, 12) and is_mixed(value)
-    return is_mixed(value) and (linked or value.lower() != value) and "/" not in value
+        return _is_token(value)
+    if "/" in value or is_type(value):
+        return False
+    return linked or value.lower() != value
+
+
+def _is_token(value: str) -> bool:
+    is_digest = re.fullmatch(r"(?:v|sha|md)\d+:[0-9a-f]+", value.strip("'"))
+    if is_digest or labels.is_object_path(value):
+        return False
+    return is_generated(max(value.split("/"), key=len), 12)
 
 
 def _is_plain_password(word: _Word) -> bool:
@@ -140,7 +185,7 @@ def _is_plain_password(word: _Word) -> bool:
     value = word.value
     if _is_digits(value) or (value.count("-") >= 2 and len(value) >= 16):
         return True
-    if not value.isalpha():
+    if not value.isalpha() or is_type(value):
         return False
     has_inner_capital = value[1:].lower() != value[1:]
     if len(value) >= 12 and has_inner_capital:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from vault_tools.redact.names import reads_as_words
 from vault_tools.redact.rule import Rule, matches
-from vault_tools.redact.values import Span, is_placeholder, is_random
+from vault_tools.redact.values import Span, is_generated, is_placeholder, is_random
 
 # Prefixes that vendors put on credentials so that they can be found.
 _VENDORS = {
@@ -97,13 +98,13 @@ _LONG_WORD = b"w" * 20
 _PUBLIC_PREFIXES = """
 toolu_ srvtoolu_ msg_ call_ req_ resp_ chatcmpl- ses_ prt_ evt_ run_ thread_ asst_ file- org- pi_
 ch_ cus_ sub_ price_ prod_ acct_ pk_ cs_ user_ org_ dpl_ prj_ sha1- sha256- sha384- sha512- AAAA Qm
-bafy age1 bc1 0x iVBOR
+bafy age1 bc1 0x iVBOR ------
 """
 # Patterns for the words that explain the random string after them, as in `etag: …`.
 _EXPLANATIONS = (
     r"sha\d*", "md5", "h1", "hash", "digest", "sum", "integrity", "etag", "nonce", "cursor",
     "base64", "fingerprint", r"public\w*", "pub_?key", "public key", "ids?", "address", "commit",
-    "version", "page_?token", r"next\w*", r"ssh-\w+",
+    "version", "page_?token", r"next\w*", r"ssh-\w+", "boundary",
 )  # fmt: skip
 # What a random string follows when it is part of a Windows path or a variable.
 _EXPLAINING_SIGNS = ("\\", "$")
@@ -130,24 +131,26 @@ def _prefixed(text: str) -> Iterator[Span]:
     for run in re.finditer(_LONG_WORD + b"w*", mask):
         word = text[run.start() : run.end()].rstrip(".")
         # A full stop or an underscore may glue a token to the word before it.
-        glued = (index + 1 for index, character in enumerate(word[:40]) if character in "._")
-        for offset in (0, *glued):
-            if word.startswith(PREFIXES, offset) and _has_body(word[offset:]):
+        glued = [separator.end() for separator in re.finditer("[._]", word[:40])]
+        offsets = [offset for offset in (0, *glued) if word.startswith(PREFIXES, offset)]
+        for offset in offsets[:2]:
+            if _has_body(word[offset:]):
                 yield run.start() + offset, run.start() + len(word), "token"
                 break
 
 
 def _has_body(token: str) -> bool:
     """Is what follows the prefix generated, rather than a name or a placeholder?"""
-    prefix = next(prefix for prefix in PREFIXES if token.startswith(prefix))
+    prefix = next(filter(token.startswith, PREFIXES))
     body = token.removeprefix(prefix)
     if is_placeholder(body) or body.endswith(_FILE_ENDINGS):
         return False
     longest = max(re.split("[._-]", body), key=len)
-    if is_random(longest) or (len(longest) >= 30 and is_random(longest, rate=0.1)):
+    if is_generated(longest, rate=0.1 if len(longest) >= 30 else 0.2):
         return True
-    reads_as_words = body.lower() == body and re.search("[a-z]{5}", body)
-    return is_random(body) and not reads_as_words
+    holds_a_word = body.lower() == body and re.search("[a-z]{5}", body)
+    is_c_name = re.fullmatch(r"(?:[A-Z][A-Z\d]*_){2,}[a-z_]+", body)  # `sk_X509_CRL_pop`
+    return not holds_a_word and not is_c_name and is_generated(body)
 
 
 def _private_keys(text: str) -> Iterator[Span]:
@@ -155,7 +158,7 @@ def _private_keys(text: str) -> Iterator[Span]:
     gap = r"""(?:[\s>"',+]|\\+[rn])*+"""
     key = (
         rf"-----BEGIN [A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)?-----"
-        rf"(?:{gap}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)*+"
+        rf"(?:{gap}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,200}}+){{0,6}}+"
         rf"(?:{gap}[A-Za-z0-9+/=]{{16,}}+)++"
         rf"(?:(?:{gap}[A-Za-z0-9+/=]++){{0,2}}{gap}-----END [A-Z0-9 ]{{0,50}}-----|\n[\w+/=]++$)?"
     )
@@ -190,11 +193,13 @@ def _looks_issued(word: str) -> bool:
     if _is_path(word, parts) or is_placeholder(word):
         return False
     if _SECRET_LABELS.intersection(parts[:3]) and _PUBLIC_LABELS.isdisjoint(parts):
-        return is_random(longest, 20)
+        return is_generated(longest, 20)
     if re.fullmatch(r"[a-z]{2,8}(_[a-z\d]{1,8})?_[A-Za-z\d]{28,}", word):  # As vendors issue them.
-        return not re.fullmatch("[0-9a-f]+", longest) and is_random(longest)
+        return not re.fullmatch("[0-9a-f]+", longest) and is_generated(longest)
     both_cases = [part for part in parts if part not in (part.lower(), part.upper())]
-    return len(word) >= 32 and any(map(is_random, both_cases)) and is_random(word)
+    if len(word) < 32 or not any(map(is_random, both_cases)):
+        return False
+    return is_random(word) and not reads_as_words(word)
 
 
 def _is_path(word: str, parts: list[str]) -> bool:

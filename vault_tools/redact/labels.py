@@ -1,0 +1,118 @@
+"""What the name of a variable, flag or field promises about its value, however it is spelled."""
+
+import re
+
+from vault_tools.redact.names import WORD
+from vault_tools.redact.values import is_generated
+
+# How the name of a secret ends. A short name must be a whole word: `bypass` is no password.
+_PASSWORDS = (
+    "password", "passwd", "passphrase", "passcode", "pwd", "requirepass", "motdepasse", "pswd",
+    "dbpass", "adminpass", "rootpass", "userpass", "rootpw", "bindpw",
+)  # fmt: skip
+_SHORT_PASSWORDS = ("pass", "pw", "mdp", "passe", "pin", "psk", "storepass", "keypass", "sshpass")
+_TOKENS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "credential", "credentials")
+# Names of things that are often public, so their value must look generated.
+_WEAK = (
+    "key", "auth", "sig", "signature", "jwt", "pat", "sessionid", "sessid", "cookie", "jeton",
+    "creds",
+)  # fmt: skip
+TRIGGERS = (
+    "pass", "pw", "pswd", "mdp", "pin", "psk", "secret", "cred", "token", "mot de passe",
+    "clé api", "cle_api", *_WEAK,
+)  # fmt: skip
+# Words that may follow such a name, as in `PASSWORD_PROD`. Digits are no words: `b` is `B64`.
+_QUALIFIERS = """
+prod production staging stage dev test live old new value raw plain base hex string str data b v
+enc encoded encrypted
+"""
+# Words that make the key or token after them no secret, as in `cache_key`.
+_HARMLESS = """
+cache primary foreign public pub sort partition idempotency object row routing lock translation
+page next continuation pagination site publishable host dedup dedupe
+"""
+# The harmless words that hold even before a name as plain as `api_key`.
+_PUBLISHED = ("public", "publishable")
+_PLAIN_NAMES = ("apikey", "apitoken", "accesskey", "accesstoken", "authtoken", "privatekey")
+# Words that count the passes of a program, as in `second_pass`.
+_PASSES = ("single", "multi", "first", "second", "render", "tests")
+# Words after which the value tells of a secret without being one, as in `TOKEN_URL`.
+_DESCRIBING = """
+hint id ids name file path dir url uri endpoint address hash digest sha fingerprint type format
+algorithm regex pattern policy label error message field header prefix version arn ref
+"""
+_FOLDER_VARIABLES = ("PWD", "OLDPWD")
+HARMLESS = frozenset(_HARMLESS.split())
+_QUALIFIER_WORDS = frozenset(_QUALIFIERS.split())
+_DESCRIBING_WORDS = frozenset(_DESCRIBING.split())
+
+
+def kind(name: str) -> str:
+    """A password, secret, token or key; or nothing."""
+    words = _words(name)
+    while len(words) > 1 and words[-1] in _QUALIFIER_WORDS:
+        words.pop()
+    if not words or name in _FOLDER_VARIABLES:
+        return ""
+    if _names_a_password(words):
+        return "password"
+    last, last_two = words[-1], "".join(words[-2:])
+    if last.endswith("secret") or words[-2:] == ["secret", "key"]:
+        return "secret"
+    if _is_harmless(words):
+        return ""
+    if last.endswith(_TOKENS) or last_two in _TOKENS or last_two in ("secretid", "cleapi"):
+        return "token"
+    return "key" if last.endswith(_WEAK) else ""
+
+
+def inner_kind(name: str) -> str:
+    """The kind of a name that goes on after the secret's, as `API_KEY_BILLING` and `TOKENS` do."""
+    words = _words(name)
+    if not _DESCRIBING_WORDS.isdisjoint(words[1:]) or not HARMLESS.isdisjoint(words):
+        return ""
+    joined = "".join(words)
+    if "password" in joined or "passwd" in joined:
+        return "password"
+    if "secret" in words or "secrets" in words:
+        return "secret"
+    if "token" in words or "tokens" in words or any(plain in joined for plain in _PLAIN_NAMES):
+        return "token"
+    return ""
+
+
+def _words(name: str) -> list[str]:
+    return " ".join(re.findall(WORD, name.replace("B64", "").replace("é", "e"))).lower().split()
+
+
+def _names_a_password(words: list[str]) -> bool:
+    if words[0] == "mdp" or words[:3] == ["mot", "de", "passe"]:  # In French the noun comes first.
+        return True
+    if words[-1] == "pass" and len(words) > 1 and words[-2] in _PASSES:
+        return False
+    is_split = "".join(words[-2:]) in _PASSWORDS
+    return is_split or words[-1].endswith(_PASSWORDS) or words[-1] in _SHORT_PASSWORDS
+
+
+def _is_harmless(words: list[str]) -> bool:
+    if "".join(words[-2:]).endswith(_PLAIN_NAMES):
+        return any(word in _PUBLISHED for word in words[-3:-1])
+    is_glued = words[-1].removesuffix("key").removesuffix("token") in HARMLESS  # `pubkey`
+    return is_glued or not HARMLESS.isdisjoint(words[-3:-1])
+
+
+def is_key(value: str) -> bool:
+    """Most keys are those of maps, files and rows."""
+    if len(value) < 16 or is_object_path(value):
+        return False
+    return is_generated(max(re.split("[/:. ]", value), key=len), 12)
+
+
+def is_object_path(value: str) -> bool:
+    """A file, or an object in a bucket. Base64 has slashes too, and by chance a word before one."""
+    if re.search(r"\.[a-z]{2,4}$", value[-5:]):
+        return True
+    if "/" in value and value.islower():
+        return True
+    may_be_base64 = len(value) % 4 == 0 and re.fullmatch(r"[a-z\d]{0,5}/[A-Za-z\d+/]+=*", value)
+    return bool(re.match(r"[a-z][a-z\d_.-]{2,}/", value)) and not may_be_base64

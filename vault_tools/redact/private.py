@@ -1,0 +1,73 @@
+"""Text between `<private>` and `</private>`, however the tags are spelled."""
+
+import re
+
+from vault_tools.redact.values import MARKER
+
+# As typed, as escaped for HTML, JSON or a URL, and as a keyboard for another script gives them.
+# Composing accents makes "≮" of a bracket and a combining stroke.
+_BRACKETS = {
+    "<": ">", "&lt;": "&gt;", "&amp;lt;": "&amp;gt;", "&#60;": "&#62;", "&#x3c;": "&#x3e;",
+    "\\u003c": "\\u003e", "\\x3c": "\\x3e", "%3c": "%3e", "＜": "＞", "﹤": "﹥", "〈": "〉",
+    "《": "》", "‹": "›", "⟨": "⟩", "≮": "≯",
+}  # fmt: skip
+_SLASHES = ("/", "／", "%2f", "&#47;", "&#x2f;", "&sol;")
+_INVISIBLE = (
+    r"\x00-\x1f\x7f-\x9f\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    r"\ufe00-\ufe0f\ufeff\ufffe\uffff\U000e0000-\U000e007f"
+)
+_FULL_WIDTH = "ｐｒｉｖａｔｅ"
+# Words that make a placeholder of a tag, as in `ssh -i <private key>`.
+_PLACEHOLDERS = ("key", "ip", "token", "repo", "url", "host", "address", "registry")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+
+_OPEN = "|".join(map(re.escape, _BRACKETS))
+_CLOSE = "|".join(map(re.escape, _BRACKETS.values()))
+_SLASH = "|".join(_SLASHES)
+_BLANK = rf"[\s{_INVISIBLE}]"
+_GAP = rf"(?:\x1b\[[\d;]*m|{_BLANK}|\\[nrt]|\\(?![ux]\d)|&nbsp;|%20)"
+# Any character that is neither ASCII nor a letter passes between two letters: naming the
+# invisible ones six more times would double what the pattern takes to compile.
+_NAME = r"[^\w!-~]*+".join(f"[{a}{b}]" for a, b in zip("private", _FULL_WIDTH, strict=True))
+_ATTRIBUTES = rf"""(?:(?<!\w)\w(?:"[^"]{{0,400}}"|'[^']{{0,400}}'|(?!{_OPEN}|{_CLOSE}).)*+)?"""
+# Group 1 is set for a closing tag.
+PRIVATE_TAG = (
+    rf"(?is:(?:{_OPEN}){_GAP}*+(?:({_SLASH}){_GAP}*+)?{_NAME}{_GAP}*+{_ATTRIBUTES}/?(?:{_CLOSE}))"
+)
+
+
+def without_private(text: str) -> str:
+    """A marker for each private span. Spans nest, and one that is never closed runs to the end."""
+    if not _may_hold_a_tag(text):
+        return text
+    tags = list(re.finditer(PRIVATE_TAG, text))
+    last_closing = max((tag.start() for tag in tags if tag[1]), default=-1)
+    pieces, position, depth = [], 0, 0
+    for tag in tags:
+        if tag[1]:
+            if depth > 0:
+                depth -= 1
+                position = tag.end()
+        elif depth > 0:
+            depth += 1
+        elif tag.start() < last_closing or not _is_mention(text, tag):
+            pieces += [text[position : tag.start()].removesuffix("\\"), f"{MARKER}private]"]
+            depth = 1
+    return "".join(pieces) + ("" if depth else text[position:])
+
+
+def _may_hold_a_tag(text: str) -> bool:
+    lower = text.lower()
+    if not any(bracket in lower for bracket in _BRACKETS):
+        return False
+    letters = lower.encode("ascii", "ignore").translate(None, _NOT_LETTERS)
+    return b"private" in letters or any(letter in lower for letter in _FULL_WIDTH)
+
+
+def _is_mention(text: str, tag: re.Match[str]) -> bool:
+    """Alone in inline code, or a placeholder. Asked only of a tag that nothing closes."""
+    if re.fullmatch(rf"(?i)<private (?:{'|'.join(_PLACEHOLDERS)})(?: [a-z ]+)?>", tag[0]):
+        return True
+    before = text[max(tag.start() - 2, 0) : tag.start()]
+    after = text[tag.end() : tag.end() + 2]
+    return bool(re.fullmatch(r"[\s(*]?`", before) and re.fullmatch(r"`[\s.,;:!?)*]?", after))
