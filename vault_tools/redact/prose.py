@@ -22,7 +22,7 @@ _NOUNS = {
 _NOUN = (
     r"(?<![\w:/.-])(?:"
     + "|".join(f"(?P<{name}>{'|'.join(nouns)})" for name, nouns in _NOUNS.items())
-    + r""")(?![\w/=(|@&>\]-]|[.,]\w|["']?:?[ \t]?["']?\[redacted:)"""
+    + r""")(?![\w/=(|@&>\]-]|[.,]\w|["']?[:,]?[ \t]?["']?\[redacted:)"""
 )
 _TRIGGERS = (
     "pass", "pw", "mdp", "phrase", "pin", "code ", "cred", "identifiant", "login", "log in",
