@@ -23,6 +23,7 @@ else:
 
 
 TEMPORARY = ".vault-memory-*.tmp"
+MAX_BYTES = 200_000_000  # Of any file that has no smaller limit.
 Lock = AbstractContextManager[None]
 
 
@@ -49,14 +50,21 @@ def decode_exactly(data: bytes, name: str) -> str:
         raise NotUtf8(name) from None
 
 
-def read(path: str, limit: int = -1) -> bytes:
+def read(path: str, limit: int = MAX_BYTES) -> bytes:
     """The first `limit` bytes of a file; nothing if it is not there."""
     try:
         with open(path, "rb") as file:
             # Asking for more than there is would allocate it all.
-            return file.read(-1 if 0 < os.fstat(file.fileno()).st_size < limit else limit)
+            return file.read(min(os.fstat(file.fileno()).st_size or 65_536, limit))
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return b""
+
+
+def read_whole(path: str, limit: int = MAX_BYTES) -> bytes:
+    """All of a file, which is refused if it is larger than `limit`."""
+    if size(path) > limit:
+        raise Unreadable(f"{os.path.basename(path)} is larger than {limit:,} bytes")
+    return read(path)
 
 
 def packaged(package: str, name: str) -> str:
@@ -103,6 +111,13 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
+def remove_temporaries(folder: str) -> None:
+    """Those that a kill has left behind. Whoever calls this must hold the writers' lock."""
+    for name in names(folder):
+        if name.startswith(".vault-memory-") and name.endswith(".tmp"):
+            remove(os.path.join(folder, name))
+
+
 def fingerprint(status: os.stat_result) -> int:
     """Changes whenever a file does, even if an editor or a sync puts its date back."""
     return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
@@ -122,13 +137,15 @@ def write(path: str, data: bytes, mode: int = 0o600) -> None:
     _replace(path, data, mode, expected=None)
 
 
-def update(path: str, change: Callable[[bytes], bytes], mode: int = 0o600, limit: int = -1) -> None:
-    """Replace a file with what `change` makes of its first `limit` bytes.
+def update(
+    path: str, change: Callable[[bytes], bytes], mode: int = 0o600, limit: int = MAX_BYTES
+) -> None:
+    """Replace a file with what `change` makes of it.
 
     If someone saves the file meanwhile, `change` is called again with their version.
     """
     while True:
-        old = read(path, limit)
+        old = read_whole(path, limit)
         new = change(old)
         if new == old or _replace(path, new, mode, expected=old):
             return

@@ -183,6 +183,18 @@ def listed_inside(vault: Vault, folder: str) -> list[str]:
     return os.fsdecode(listing).split("\0")[:-1]
 
 
+def other_repository(vault: Vault, folder: str) -> str:
+    """The submodule or nested repository that holds a folder, if one does."""
+    while folder not in ("", "."):
+        place = os.path.join(vault.root, folder)
+        if os.path.lexists(os.path.join(place, ".git")):
+            return folder
+        if not files.names(place) and is_submodule(vault, folder):
+            return folder
+        folder = folder.rpartition("/")[0]
+    return ""
+
+
 def is_submodule(vault: Vault, path: str) -> bool:
     entries = paths(vault, "ls-files", "--stage", "--", path)
     return any(entry.startswith(SUBMODULE) and entry.endswith(f"\t{path}") for entry in entries)

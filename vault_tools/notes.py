@@ -11,20 +11,20 @@ FORMAT = 1
 MAX_BYTES = 8_000_000
 
 Value = str | int | bool | list[str]
-_FRONT = re.compile(r"\s*---+[ \t]*\n(.*?\n|)(?:---+|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_PLAIN = re.compile(r'(\w+): (?:"([^"\\]*)"|([\w.-]+(?::\d\d)*))')
-_TIME = re.compile(r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?")
+_FRONT = r"(?s)\s*---+[ \t]*\n(.*?\n|)(?:---+|\.\.\.)[ \t]*(?:\n|\Z)"
+_PLAIN = r'(\w+): (?:"([^"\\]*)"|([\w.-]+(?::\d\d)*))'
+_TIME = r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?"
 _TIME_KEYS = ("started", "updated", "promoted", "date")
 
 
 def split(text: str) -> tuple[str, str]:
     """(frontmatter, body) of any note, valid or not."""
-    match = _FRONT.match(text)
+    match = re.match(_FRONT, text) if text else None
     return (match[1], text[match.end() :]) if match else ("", text)
 
 
 def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:
-    plain = [_PLAIN.fullmatch(line) for line in header.split("\n") if line]
+    plain = [re.fullmatch(_PLAIN, line) for line in header.split("\n") if line]
     if all(plain):  # As we wrote it, which spares hooks the import of a parser.
         return {match[1].lower(): match[2] or match[3] or "" for match in plain if match}
     from vault_tools import properties
@@ -38,7 +38,7 @@ def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:
 
 
 def _scalar(key: str, value: str | int | bool) -> str:
-    if isinstance(value, str) and key in _TIME_KEYS and _TIME.fullmatch(value):
+    if isinstance(value, str) and key in _TIME_KEYS and re.fullmatch(_TIME, value):
         return value
     if isinstance(value, str):  # JSON's quoting is YAML's, once unprintable characters are out.
         value = "".join(c if c.isprintable() or c in "\xa0\u202f" else " " for c in value)
@@ -112,7 +112,7 @@ def update(path: str, change: Callable[[Note], Note | None]) -> None:
         note = change(parse(data))
         return note.text().encode() if note else data
 
-    files.update(path, changed, limit=MAX_BYTES + 1)
+    files.update(path, changed, limit=MAX_BYTES)
 
 
 def quote(text: str) -> list[str]:

@@ -4,16 +4,17 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache
 from types import FrameType
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from jinja2.exceptions import SecurityError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from vault_tools import failures, files
+from vault_tools import __version__, failures, files
 from vault_tools.errors import VaultError
 from vault_tools.vault import Vault
 
@@ -39,6 +40,21 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return attr not in _GROWING and super().is_safe_attribute(obj, attr, value)
 
 
+class _Compiled(jinja2.BytecodeCache):
+    """Compiling is slow. What it gives is code, and so is kept where no clone can write."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.folder = os.path.join(vault.state, f"templates-{__version__}-{jinja2.__version__}")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            bucket.bytecode_from_string(files.read(os.path.join(self.folder, bucket.key)))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            files.write(os.path.join(self.folder, bucket.key), bucket.bytecode_to_string())
+
+
 @cache
 def _sandbox(vault: Vault | None) -> _Sandbox:
     """With no vault, our own templates alone."""
@@ -55,6 +71,7 @@ def _sandbox(vault: Vault | None) -> _Sandbox:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         optimized=False,
+        bytecode_cache=_Compiled(vault) if vault else None,
     )
     sandbox.globals.clear()
     sandbox.filters = {name: f for name, f in sandbox.filters.items() if name not in _GROWING}

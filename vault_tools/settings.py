@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from vault_tools import files
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 FILE = ".vault-memory.toml"
 MAX_BYTES = 65_536
+_CACHE_VERSION = 2
 MIN_BUDGET = 300
 PROJECT_CHARS = 8000  # How much of PROJECT.md agents are given.
 PATHS = ("wiki", "templates", "todo", "inbox", "decisions", "preferences", "skills", "notes")
@@ -46,30 +48,23 @@ def keys() -> list[str]:
     return [key for key in vars(Settings) if not key.startswith("_")]
 
 
-def load(path: str, cache: str, spare: str) -> Settings:
-    """Read the settings. A cached parse saves hooks the import of the TOML parser.
-
-    With the cache, a spare copy is kept, so that losing the file never switches privacy off.
-    """
-    data = files.read(path, MAX_BYTES + 1)
-    if not data:
-        return Settings({})
-    if cache:
-        # Stored as hex: a `redact` pattern may be the very word that must not be in the store.
-        with suppress(ValueError, OSError):
-            source, values = json.loads(bytes.fromhex(files.read(cache).decode()))
-            if source == data.decode("latin-1"):
-                return Settings(values)
-    values = parse(data)
-    if cache:
-        with suppress(OSError):
-            if files.read(spare) != data:
-                files.write(spare, data)
-            files.write(cache, json.dumps([data.decode("latin-1"), values]).encode().hex().encode())
+def load(data: bytes, cache: str, in_force: Callable[[], dict[str, Any]]) -> Settings:
+    """The settings for a file's contents. A cache of `in_force` saves hooks its imports."""
+    # Stored as hex: a `redact` pattern may be the very word that must not be in the store.
+    source = [_CACHE_VERSION, data.decode("latin-1")]
+    with suppress(ValueError, OSError):
+        cached_source, values = json.loads(bytes.fromhex(files.read(cache).decode()))
+        if cached_source == source:
+            return Settings(values)
+    values = in_force()
+    with suppress(OSError):
+        files.write(cache, json.dumps([source, values]).encode().hex().encode())
     return Settings(values)
 
 
 def parse(data: bytes) -> dict[str, Any]:
+    if not data:
+        return {}
     import tomllib
 
     if len(data) > MAX_BYTES:

@@ -22,6 +22,7 @@ class Vault:
         self.common_dir = common or git_dir
         # What `init` knows about this clone. No pull can write there, no clean can delete it.
         self.state = os.path.join(self.common_dir, "vault-memory")
+        self.spare_settings = os.path.join(self.state, "settings.toml")
         self.bookmarks = os.path.join(self.state, "bookmarks")
         if not common:
             self.home = root
@@ -65,14 +66,25 @@ class Vault:
         return "`vault-memory on` restarts it" if stopped else "unset VAULT_MEMORY to restart it"
 
     @cached_property
-    def settings(self) -> settings.Settings:
+    def settings_file(self) -> bytes:
         path = self.inside(settings.FILE)
         if not os.path.exists(path):  # Not committed yet, or this worktree's branch is older.
             path = _contained(self.home, settings.FILE)
-        spare = os.path.join(self.state, "settings.toml")
         if not os.path.exists(path):  # Never committed, and `git clean` has been here.
-            path = spare
-        return settings.load(path, self.private("cache/settings") if self.ready else "", spare)
+            path = self.spare_settings
+        return files.read(path, settings.MAX_BYTES + 1)
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        if not self.ready:
+            return settings.Settings(settings.parse(self.settings_file))
+
+        def in_force() -> dict[str, object]:
+            from vault_tools import privacy
+
+            return privacy.in_force(self)
+
+        return settings.load(self.settings_file, self.private("cache/settings"), in_force)
 
     @cached_property
     def wiki(self) -> str:

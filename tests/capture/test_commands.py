@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from vault_tools.capture import outcomes, shell
+from vault_tools.capture import checks, outcomes, shell
 
 FAILED = "FAILED tests/test_a.py::test_tusks\n1 failed, 3 passed"
 
@@ -141,7 +141,7 @@ def test_without_an_exit_code_the_output_decides():
         "sh: jets: command not found",
     ]
     rows = [(output, "failed") for output in failing]
-    rows += [("9 passed", "passed"), ("0 failed, 9 passed", "passed"), ("9 passed\nBye", "unknown")]
+    rows += [("9 passed", "passed"), ("0 failed, 9 passed", "passed"), ("Bye", "unknown")]
     assert not wrong(rows, lambda output: outcomes.outcome("check", None, output))
 
 
@@ -172,13 +172,13 @@ def test_a_look_around_is_no_work():
     assert not wrong(rows, outcomes.only_looks)
 
 
-def test_typos_and_scratch_scripts_are_throwaway():
+def test_typos_and_scratch_scripts_are_no_failures():
     rows = [
-        ("pytets", "sh: pytets: command not found", True),
-        ("python /tmp/try.py", "", True),
-        ("pytest > /tmp/out", "", False),
+        ("pytest", "sh: pytest: command not found", False),
+        ("pytest /tmp/try.py", "", False),
+        ("pytest > /tmp/out", "", True),
     ]
-    assert not wrong(rows, outcomes.is_throwaway)
+    assert not wrong(rows, checks.is_real_failure)
 
 
 def test_a_run_covers_the_same_run_or_a_part_of_it():

@@ -32,7 +32,7 @@ def test_candidates_hold_the_sentence_and_its_context_and_count_up(repo):
     assert (rows["correction"]["context"], rows["correction"]["session"]) == (REPORT, "x:1")
     assert [row["kind"] for row in repo.json("review")] == ["preference", "correction", "session"]
     repo.git("switch", "--orphan", "other")
-    assert f"{RULE} (unreviewed, said twice)" in repo.out("resume")
+    assert f"{RULE} (unreviewed, said twice" in repo.out("resume")
 
 
 def test_what_was_dismissed_does_not_come_back(repo):

@@ -3,7 +3,6 @@
 import os
 
 from vault_tools import files
-from vault_tools import vault as vaults
 from vault_tools.capture import events, journal
 from vault_tools.errors import VaultError
 from vault_tools.raw import Command, Kind
@@ -14,16 +13,6 @@ from vault_tools.vault import Vault
 _TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.OUTCOME}
 _TURN_MOMENTS = (Kind.ANSWER, Kind.PROMPT, Kind.COMPACT, Kind.START, Kind.END)
 _PAUSES = {Kind.ANSWER, Kind.COMPACT, Kind.END}
-
-
-def project(runtime: Runtime, folder: str) -> Vault | None:
-    """An agent that wanders into another repository still works for the project it began in."""
-    here = vaults.find(folder if os.path.isdir(folder) else ".")
-    began = os.environ.get(runtime.project_variable)
-    own = vaults.find(began) if began else None
-    if own and own.ready and not (here and here.home == own.home):
-        return own
-    return here if here and here.ready else None
 
 
 def has_own_hooks(vault: Vault, runtime: Runtime) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from vault_tools import clock, git, raw, text
 from vault_tools.raw import Kind, RawEvent
-from vault_tools.redact import excerpt
+from vault_tools.redact import excerpt, without_private
 from vault_tools.vault import STORE, Vault
 
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 MEMO_CHARS = 2000
 LINE_CHARS = 200
 MAX_ITEMS = 100
+GONE = "[forgotten]"
+_FRAME = ("id", "time", "event", "branch", "process", "session")
 _PROSE = ("text", "said", "command", "why", "subject")
 _last_tick = 0
 
@@ -61,6 +63,11 @@ class Event:
 
     def encode(self) -> bytes:
         return json.dumps(self.fields, ensure_ascii=False, separators=(",", ":")).encode()
+
+    def emptied(self) -> Event:
+        """What is left of a forgotten event keeps its place, and the numbers of the turns."""
+        kept = {name: self.fields[name] for name in _FRAME if name in self.fields}
+        return Event(kept | {"text": GONE} if self.kind in (Kind.PROMPT, Kind.ANSWER) else kept)
 
     def with_prose_erased(self, erase: Callable[[str], str]) -> Event:
         fields = self.fields | {
@@ -219,7 +226,7 @@ def _outcome(vault: Vault, end: raw.Outcome) -> Fields:
     from vault_tools.capture import outcomes
 
     outcome = "failed" if end.exit_code else outcomes.outcome_in(end.output)
-    why = outcomes.reason(end.output) if outcome == "failed" else ""
+    why = outcomes.reason(end.output, vault.settings.redact) if outcome == "failed" else ""
     return {
         "task": one_line(vault, end.task),
         "outcome": "passed" if outcome == "unknown" else outcome,
@@ -230,9 +237,9 @@ def _outcome(vault: Vault, end: raw.Outcome) -> Fields:
 def _command(vault: Vault, run: raw.Command) -> Fields:
     from vault_tools.capture import outcomes, shell
 
-    command = shell.without_input(run.command)
+    command = shell.without_input(without_private(run.command))
     outcome = outcomes.outcome(command, run.exit_code, run.output)
-    why = outcomes.reason(run.output) if outcome == "failed" else ""
+    why = outcomes.reason(run.output, vault.settings.redact) if outcome == "failed" else ""
     start = excerpt(command, 2 * LINE_CHARS, vault.settings.redact)
     return {
         "command": text.line(shell.on_one_line(start), LINE_CHARS),

@@ -1,10 +1,11 @@
 """What a command's run tells us: did it pass, why not, and does it settle an earlier failure."""
 
 import re
+from collections.abc import Sequence
 
 from vault_tools.capture import shell
 from vault_tools.capture.shell import Step
-from vault_tools.redact import redact
+from vault_tools.redact import redact, without_private
 
 # Programs that check nothing: a `grep` that finds nothing is not a failure to come back to.
 _LOOKING = """
@@ -31,6 +32,7 @@ _PASSED_IN_THE_END = (
     r"(?i)\b[1-9]\d{0,5} pass(?:ed|ing)?\b|\b(?:0|no) (?:issues|errors?|failures)\b|^ok\b"
     r"|all checks passed|build succe"
 )
+_LOCATED = r"(?i)[\w./\\-]{1,300}\.\w{1,4}(?::\d+:\d+: |(?::\d+|\(\d+,\d+\)): error)"
 _WINDOW = 20_000
 
 
@@ -98,17 +100,21 @@ def _is_located_error(line: str) -> bool:
     """As compilers and linters write them: `a.go:3:7: …`, or `a.cs(3,7): error …`."""
     if ":" not in line or "warning" in line.lower() or "note:" in line:
         return False
-    return bool(
-        re.match(r"[\w./\\-]{1,300}\.\w{1,4}(?::\d+:\d+: |(?::\d+|\(\d+,\d+\)): error)", line)
-    )
+    return bool(re.match(_LOCATED, line))
 
 
-def reason(output: str) -> str:
+def reason(output: str, patterns: Sequence[str] = ()) -> str:
     """The one line that best says why a command failed."""
-    if "PRIVATE KEY" in output or "<private" in output.lower():  # These span lines.
-        output = redact(output[: 50 * _WINDOW])
+    output = without_private(output)
     if len(output) > _WINDOW:
-        output = output[-_WINDOW:].partition("\n")[2]  # Half a line may hold half a secret.
+        # A private key is known by its first line, and half a line may hold half a secret.
+        start = output.rfind("-----BEGIN", max(len(output) - 2 * _WINDOW, 0))
+        output = (
+            output[start:]
+            if 0 <= start < len(output) - _WINDOW
+            else output[-_WINDOW:].partition("\n")[2]
+        )
+    output = redact(output, patterns)  # Before a line is picked: the one above may announce it.
     lines = [line.strip() for line in output.split("\n") if any(map(str.isalpha, line))]
     named = [line for line in lines if line.startswith(_NAMING + _BULLETS)]
     named = named or list(filter(_is_located_error, lines))

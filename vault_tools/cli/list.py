@@ -1,5 +1,7 @@
 """`vault-memory list`."""
 
+from collections.abc import Iterator
+
 import click
 
 from vault_tools.cli.inputs import json_option, profile_option
@@ -28,19 +30,19 @@ def command(
       vault-memory list feedback --json
     """
     vault = access.allowed(profile)
-    listed: list[Session | Candidate]
+    listed: Iterator[Session | Candidate]
     with store.opened(vault, reading=True) as catalog:
         if what == "sessions":
-            listed = list(catalog.sessions(limit or ALL))
+            listed = catalog.sessions(limit or ALL)
         else:
-            listed = list(catalog.candidates(limit or ALL, only_pending=not everything))
-        names = [] if as_json else [items.short_id(catalog, item.id) for item in listed]
+            listed = catalog.candidates(limit or ALL, only_pending=not everything)
+        rows = {} if as_json else {items.short_id(catalog, i.id): show.columns(i) for i in listed}
         for path, why in catalog.problems():
             tell(f"{STORE}/{path} is not used: {why}")
     if as_json:
         dump([show.fields(vault, item) for item in listed])
-    elif listed:
-        _say_table(names, [show.columns(item) for item in listed])
+    elif rows:
+        _say_table(list(rows), list(rows.values()))
     else:
         tell("No sessions yet." if what == "sessions" else "No feedback awaits review.")
 

@@ -2,16 +2,22 @@
 
 import click
 
+from vault_tools import privacy
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
+from vault_tools.memory import access
 
 
 @click.command("on")
+@click.option("--relax", is_flag=True, help="Drop privacy settings that this branch lacks.")
 @json_option
-def command(as_json: bool) -> None:
+def command(relax: bool, as_json: bool) -> None:
     """Restart capture."""
     vault = vaults.current()
     vault.switch_on()
+    if relax:
+        access.require_person("privacy settings")
+        privacy.relax(vault)
     but = ", except in this shell, which sets VAULT_MEMORY" if vault.off else ""
     report(as_json, {"capture": "off" if vault.off else "on"}, f"Capture is on{but}.")

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sized
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 import click
@@ -33,7 +34,10 @@ def tell(message: str) -> None:
 
 
 def dump(value: object) -> None:
-    write(json.dumps(value, indent=2) + "\n")
+    pieces = json.JSONEncoder(indent=2).iterencode(value)
+    while batch := "".join(islice(pieces, 10_000)):
+        write(batch)
+    write("\n")
 
 
 def report(as_json: bool, value: object, words: str) -> None:

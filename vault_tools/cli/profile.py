@@ -59,7 +59,7 @@ def command(
         values["budget"] = budget
     changing = bool(values) or edit or content is not None
     if changing:
-        access.require_person()
+        access.require_person("profiles")
         if not name:
             raise UsageError("name the profile to change")
     if not name:

@@ -7,7 +7,7 @@ from vault_tools.cli import inputs
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say, tell
 from vault_tools.errors import VaultError
-from vault_tools.memory import access, forget, store
+from vault_tools.memory import access, stale, store
 from vault_tools.wiki import drafts, erase
 
 
@@ -34,7 +34,7 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
     """
     vault = access.allowed()
     with store.opened(vault) as catalog:
-        doomed, spared = forget.stale(catalog, before, everything=everything)
+        doomed, spared = stale.older_than(catalog, before, everything=everything)
     if not as_json:
         for item in doomed:
             say(f"{item.id}  {drafts.title(vault, item)}")
@@ -44,7 +44,7 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
     wanted, can_ask = bool(ids) and not dry_run, is_interactive() and not as_json
     agreed = wanted and (yes or (can_ask and click.confirm("Erase them?", err=True)))
     if agreed:
-        ids = erase.stale(vault, set(ids), before, everything=everything)
+        ids = erase.old_items(vault, set(ids), before, everything=everything)
     if as_json:
         dump({"items": ids, "spared": spared, "erased": agreed})
     if wanted and not yes and not can_ask:

@@ -1,5 +1,6 @@
 """`vault-memory review`."""
 
+from collections.abc import Iterator
 from functools import partial
 from textwrap import fill
 
@@ -39,13 +40,13 @@ def command(note: bool, apply: bool, as_json: bool) -> int:
         report(as_json, {"path": path, "items": listed}, words)
         return 0
     with store.opened(vault, reading=True) as catalog:
-        queue = list(catalog.review_queue())
+        total, queue = catalog.pending_count_and_start()[0], catalog.review_queue()
     if as_json:
         dump([show.fields(vault, item) for item in queue])
-    elif not queue:
+    elif not total:
         tell("Nothing awaits review.")
     elif is_interactive():
-        _step_through(vault, queue)
+        _step_through(vault, queue, total)
     else:
         for item in queue:
             say(f"{item.id}  {drafts.label(item)}  {drafts.title(vault, item)}")
@@ -53,9 +54,9 @@ def command(note: bool, apply: bool, as_json: bool) -> int:
     return 0
 
 
-def _step_through(vault: Vault, queue: list[Candidate | Session]) -> None:
+def _step_through(vault: Vault, queue: Iterator[Candidate | Session], total: int) -> None:
     for number, item in enumerate(queue, 1):
-        _present(item, f"{number}/{len(queue)}")
+        _present(item, f"{number}/{total}")
         if not _decide(vault, item):
             break
     with store.opened(vault, reading=True) as catalog:

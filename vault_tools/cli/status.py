@@ -34,14 +34,17 @@ def command(clear: bool, as_json: bool) -> int:
 
 def _say_state(vault: Vault, state: dict[str, Any]) -> None:
     say(f"Capture: {state['capture']}" + (f"; {vault.restart}" if vault.off else ""))
+    if state["patterns"]:
+        say(f"Redacting {text.count(state['patterns'], 'pattern')} of yours")
     say(f"Wiki: {'the repository root' if vault.wiki == '.' else vault.wiki + '/'}")
     sessions = text.count(state["sessions"], "session")
     say(f"Memory: {sessions}. {state['backlog']['summary']}".strip())
     for name, time in state["last_events"].items():
         say(_last_heard(name, time))
     say_list("Hints:", state["hints"])
+    say_list("Warnings:", state["warnings"])
     say_list("Problems:", state["problems"])
-    if state["ok"]:
+    if state["ok"] and not state["warnings"]:
         say("\nNo problems found.")
 
 

@@ -1,16 +1,20 @@
 """An agent's hook: read its payload, record it, and print the block if that is due."""
 
+from __future__ import annotations
+
 import json
 import sys
-from contextlib import suppress
 
 from vault_tools import runtimes
-from vault_tools.capture import calls, journal
-from vault_tools.capture.calls import Call
+from vault_tools.capture import project
 from vault_tools.errors import VaultError
-from vault_tools.hook import Log
-from vault_tools.runtimes.adapter import Delivery
-from vault_tools.runtimes.payload import Json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from vault_tools.capture.calls import Call
+    from vault_tools.hook import Log
+    from vault_tools.runtimes.payload import Json
+    from vault_tools.runtimes.runtime import Runtime
 
 MAX_PAYLOAD = 32_000_000
 
@@ -21,25 +25,40 @@ def run(called_as: str, args: list[str], log: Log) -> None:
     piece = int(args[1]) if args[:1] == ["--part"] else 0
     payload = _payload()
     runtime = runtimes.sender(called_as, payload)
+    is_guest = runtime.name != called_as
+    if piece > 1:
+        return None if is_guest else _later_piece(runtime, payload, piece)
+    from vault_tools.capture import calls
+    from vault_tools.runtimes.adapter import Delivery
+
     adapter = runtime.adapter(payload, str(payload.get("hook_event_name") or "".join(args[:1])))
-    if not (vault := calls.project(runtime, adapter.folder)):
+    log.vault = vault = project.find(runtime, adapter.folder)
+    if not vault or (is_guest and calls.has_own_hooks(vault, runtime)):
         return
-    log.vault = vault
-    if runtime.name != called_as:
-        if piece > 1 or calls.has_own_hooks(vault, runtime):
-            return
-        piece = 0
-    call = Call(vault, runtime, adapter)
+    call = calls.Call(vault, runtime, adapter)
     try:
-        if call.events and piece <= 1:
-            _capture(call)
-    except (OSError, VaultError) as error:
-        log.failure(error)  # The block can still be given, and will say so.
+        _capture(call)
+    except Exception as error:  # The block can still be given, and will say so.
+        log.failure(error)
     if call.delivery != Delivery.NONE:
         from vault_tools.recall.block import delivery
 
-        if block := delivery.block(call, piece):
-            print(json.dumps(adapter.reply(block, call.events[-1])), flush=True)
+        if block := delivery.block(call, in_pieces=piece == 1 and not is_guest):
+            _reply(adapter.reply(block, call.events[-1]))
+
+
+def _later_piece(runtime: Runtime, payload: Json, piece: int) -> None:
+    from vault_tools.recall.block import pieces
+
+    vault = project.find(runtime, str(payload.get("cwd") or ""))
+    if vault and (text := pieces.later(vault, runtime, piece)):
+        adapter = runtime.adapter(payload, str(payload.get("hook_event_name")))
+        for start in adapter.events():
+            _reply(adapter.reply(text, start))
+
+
+def _reply(reply: Json) -> None:
+    print(json.dumps(reply), flush=True)
 
 
 def _payload() -> Json:
@@ -50,22 +69,27 @@ def _payload() -> Json:
         raise VaultError(f"the payload is larger than {MAX_PAYLOAD:,} bytes")
     source = data.decode("utf-8-sig", "replace")
     del data
-    with suppress(ValueError, RecursionError):
-        if isinstance(payload := json.loads(source), dict):
-            return payload
-    raise VaultError("the payload is not a JSON object")
+    try:
+        payload = json.loads(source)
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        raise VaultError("the payload is not a JSON object")
+    return payload
 
 
 def _capture(call: Call) -> None:
+    if not call.events:
+        return
     if not call.is_wanted:
         return call.skip()
     if call.may_hide_commits:
+        from vault_tools.capture import journal
         from vault_tools.wiki.lint import run as lint
 
         since = journal.last_time(call.vault, call.session)
         call.record()
-        lint.unhooked(call.vault, call.session, since)
-        return
+        return lint.unhooked(call.vault, call.session, since)
     call.record()
     if call.is_pause:
         from vault_tools.memory import store

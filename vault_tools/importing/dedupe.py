@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from vault_tools import clock, raw
 from vault_tools.capture import events, journal, prose
-from vault_tools.memory.scrub import GONE
+from vault_tools.capture.events import GONE
 from vault_tools.memory.session.model import Session
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.redact import excerpt

@@ -38,6 +38,12 @@ def problems(vault: Vault, ledger: Ledger) -> Iterator[str]:
     if unknown := ", ".join(vault.settings.unknown):
         known = ", ".join(settings.keys())
         yield f"{settings.FILE} has unknown keys: {unknown}. The keys are {known}."
+    for number, pattern in enumerate(vault.settings.redact, 1):
+        if "\b" in pattern or "\f" in pattern:
+            yield (
+                f"Pattern {number} of `redact` cannot match: in double quotes, TOML turns \\b into "
+                "a backspace. Put it in single quotes."
+            )
     if recent := failures.recent(vault):
         causes = {cause: time for time, cause in recent}
         lines = (f"\n{clock.ago(time)}: {cause}" for cause, time in list(causes.items())[-5:])

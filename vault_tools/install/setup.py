@@ -71,7 +71,7 @@ def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, approved: li
 def _save_wiki(vault: Vault, wiki: str) -> bool:
     """Returns whether the setting changed."""
     path = vault.inside(settings.FILE)
-    spare = os.path.join(vault.state, "settings.toml")  # For when `git clean` takes the first.
+    spare = vault.spare_settings  # For when `git clean` takes the first.
     changed = vault.settings.wiki != wiki
 
     def with_wiki(old: bytes) -> bytes:

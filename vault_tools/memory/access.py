@@ -23,9 +23,9 @@ def allowed(given: str | None = None, *, search: bool = True) -> Vault:
     return vault
 
 
-def require_person() -> None:
+def require_person(what: str) -> None:
     if caller.agents():
-        raise VaultError("profiles are for people to change, and an agent is running this command")
+        raise VaultError(f"{what} are for people to change, and an agent is running this command")
 
 
 def may_read_notes(vault: Vault, wanted: Profile) -> bool:

@@ -85,7 +85,7 @@ def clear_refusal(vault: Vault) -> None:
             files.remove(_refusal_file(vault))
 
 
-def _refusal_warning(vault: Vault) -> list[str]:
+def refusal(vault: Vault) -> list[str]:
     named = [f"{path} ({rule})" for path, (rule, _) in _refused(vault).items()]
     if not named:
         return []
@@ -97,7 +97,7 @@ def _refusal_warning(vault: Vault) -> list[str]:
 
 
 def warnings(vault: Vault) -> list[str]:
-    return _refusal_warning(vault) + [
+    return [
         f"{path} was committed by {runtime}, which skips git hooks, and fails the lint ({rule}); "
         "run `vault-memory lint` before pushing"
         for path, (blob, runtime, rule) in _stored(vault).items()

@@ -31,6 +31,7 @@ class Candidate:
         self.count = note.number("count") or 1
         self.seen = note.get("seen").split()  # The events where it was said.
         self.session, self.branch = note.get("session"), note.get("branch")  # Of the first.
+        self.reply_to = note.number("reply_to")  # The turn, in that session, of its context.
         self.updated = clock.parse(note.get("updated"), clock.stamp(0))
         self.started = clock.parse(note.get("started"), self.updated)
         self.review = note.get("review").lower() or "pending"
@@ -47,14 +48,14 @@ def _identify(prompt: Event, report: str) -> str:
     return "fb-" + hashlib.sha256(key.encode()).hexdigest()[:10]
 
 
-def add(vault: Vault, prompt: Event, report: str) -> str | None:
+def add(vault: Vault, prompt: Event, report: str, reply_to: int) -> str | None:
     """Make or count up the candidate of a prompt. Folding an event twice counts it once."""
     name = _identify(prompt, report)
     if tombstones.has(vault, name):
         return None
 
     def counted(note: Note) -> Note | None:
-        note = note if note.text() else _new_note(name, prompt, report)
+        note = note if note.text() else _new_note(name, prompt, report, reply_to)
         seen = note.get("seen").split()
         if prompt.id in seen:
             return None
@@ -69,26 +70,30 @@ def add(vault: Vault, prompt: Event, report: str) -> str | None:
     return path
 
 
-def _new_note(name: str, prompt: Event, report: str) -> Note:
+def _new_note(name: str, prompt: Event, report: str, reply_to: int) -> Note:
     note = Note("\n".join(notes.quote(prompt.said)) + "\n")
     if report and prompt.feedback != "preference":
         context = "\n".join(notes.quote(text.cut(report, CONTEXT_CHARS)))
         note.body += f"\n## {CONTEXT}\n\n{context}\n"
     note.set(format=notes.FORMAT, id=name, kind=prompt.feedback, review="pending")
     note.set(session=prompt.session, branch=prompt.branch, started=prompt.time)
+    if CONTEXT in note.body:
+        note.set(reply_to=reply_to)
     return note
 
 
-def withdraw(path: str, events: Collection[str]) -> None:
-    """Take some of the times that it was said out of a candidate."""
+def withdraw(path: str, events: Collection[str], *, context: bool) -> None:
+    """Take out some of the times that it was said, and perhaps what it replied to."""
 
     def without(note: Note) -> Note:
         candidate = Candidate(note)
         rest = [event for event in candidate.seen if event not in events]
-        if rest[:1] != candidate.seen[:1]:  # What it replied to is from the first time.
+        first_is_gone = rest[:1] != candidate.seen[:1]
+        if context or first_is_gone:
             body = Outline(note.body, "")
-            body.sections = [section for section in body.sections if section.name != CONTEXT]
+            body.sections = [s for s in body.sections if s.name.lower() != CONTEXT.lower()]
             note.body = body.text()
+        if first_is_gone:
             note.set(session="", branch="")
         withdrawn = len(candidate.seen) - len(rest)
         note.set(seen=" ".join(rest), count=max(candidate.count - withdrawn, 1))

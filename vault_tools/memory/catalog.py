@@ -6,6 +6,7 @@ Only this module knows the tables. `scan` keeps them in step with the disk.
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any, Self
 
 from vault_tools import files
@@ -129,9 +130,11 @@ class Catalog:
             "SELECT path FROM notes WHERE review = 'pending' AND kind IN (?, ?) "
             "ORDER BY weight DESC, sort DESC LIMIT ?"
         )
-        yield from self._candidates(query, "correction", "preference", limit)
-        yield from self.sessions_at(self._column(query, "session", "session", limit))
-        yield from self._candidates(query, "validation", "validation", limit)
+        return chain(
+            self._candidates(query, "correction", "preference", limit),
+            self.sessions_at(self._column(query, "session", "session", limit)),
+            self._candidates(query, "validation", "validation", limit),
+        )
 
     def pending_rules(self, limit: int) -> Iterator[Candidate]:
         """Preferences, then corrections: those said more than once, then the newest."""
@@ -149,7 +152,9 @@ class Catalog:
     # Branches
 
     def sessions_on(self, branch: str) -> Iterator[Session]:
-        return self.sessions_at(self._column("SELECT path FROM parts WHERE branch = ?", branch))
+        """The newest 500."""
+        query = "SELECT path FROM parts WHERE branch = ? ORDER BY sort DESC LIMIT 500"
+        return self.sessions_at(self._column(query, branch))
 
     def latest_paths_on(self, branch: str) -> list[str]:
         """A few of each kind, so that no kind of session can crowd the others out."""
@@ -314,7 +319,11 @@ class Catalog:
         return [row[0] for row in self._db.execute(query, values)]
 
     def _candidates(self, query: str, *values: object) -> Iterator[Candidate]:
-        for path in self._column(query, *values):
+        """The query runs now, and each note is read when its turn comes."""
+        return self._candidates_at(self._column(query, *values))
+
+    def _candidates_at(self, paths: list[str]) -> Iterator[Candidate]:
+        for path in paths:
             with suppress(Unreadable):
                 yield candidates.load(self.vault.private(path))
 

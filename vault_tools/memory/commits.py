@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -11,10 +12,12 @@ from vault_tools.capture import caller, events, journal
 from vault_tools.git import ID_CHARS
 from vault_tools.memory import rewrites, squashes, store
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.session import fold
 from vault_tools.raw import RawEvent
 from vault_tools.reflog import Move
 from vault_tools.vault import Vault
 
+RENAME_SECONDS = 0.15
 _BACKUP = r"(?i)vault backup|(auto(matic|mated)?[ -]?(backup|commit|sync|save))\b"
 
 
@@ -158,13 +161,17 @@ def renames(vault: Vault, moves: list[Move]) -> list[Rename]:
 
 
 def _follow_renames(catalog: Catalog, branch: str) -> None:
+    """The newest sessions first. What there is no time for is left to the next hooks."""
     vault = catalog.vault
     moves = reflog.moves(vault, branch, 200) if branch != git.DETACHED else []
+    deadline = time.monotonic() + RENAME_SECONDS
     for old, new, before in renames(vault, moves):
         for session in catalog.sessions_on(old):
+            if time.monotonic() > deadline:
+                return
             if session.started < before:
                 journal.record(vault, session.id, [raw.Rename(old, new)])
-        store.fold_pending(catalog)
+                fold.fold(catalog, journal.key(session.id))
 
 
 def record_unhooked(vault: Vault, session: str, since: float) -> list[str]:

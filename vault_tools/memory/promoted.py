@@ -3,12 +3,14 @@
 import os
 import re
 import stat
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from vault_tools import files, git, markdown, notes, text
 from vault_tools.memory.catalog import Catalog
+from vault_tools.redact import without_private
 from vault_tools.vault import Vault, is_hidden, walk
 
 MAX_BYTES = 2_000_000
@@ -34,7 +36,7 @@ class Promoted(NamedTuple):
     @property
     def text(self) -> str:
         """Its first paragraph: for a preference, the rule."""
-        paragraph = notes.unquote(markdown.first_paragraph(self.body))
+        paragraph = notes.unquote(markdown.first_paragraph(without_private(self.body)))
         unlinked = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|<!--.*?-->", r"\1", paragraph)
         return text.line(unlinked) or self.title
 
@@ -81,12 +83,23 @@ def comment(**fields: str) -> str:
     return f"<!-- vault-memory {' '.join(pairs)} -->"
 
 
-def everything(catalog: Catalog) -> list[Promoted]:
-    """Only notes that changed since the last call are searched."""
+def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted]:
+    """Only notes that changed since the last call are searched, for at most some seconds.
+
+    Those that promotion writes come first, and the next call goes on where this one stopped.
+    """
     vault, seen = catalog.vault, catalog.seen_in_wiki()
-    for path, fingerprint in wiki_files(vault, (".md",)):
-        if seen.pop(path, None) != fingerprint:
-            catalog.see_wiki_note(path, fingerprint, marked=any(_read(vault, path)))
+    present = wiki_files(vault, (".md",))
+    changed = [(path, now) for path, now in present if seen.pop(path, None) != now]
+    chosen = vault.settings
+    likely = tuple(
+        map(vault.in_wiki, (chosen.preferences, chosen.skills, chosen.decisions, "PROJECT"))
+    )
+    deadline = time.monotonic() + seconds
+    for path, fingerprint in sorted(changed, key=lambda entry: not entry[0].startswith(likely)):
+        if time.monotonic() > deadline:
+            break
+        catalog.see_wiki_note(path, fingerprint, marked=any(_read(vault, path)))
     for path in seen:
         catalog.drop_wiki_note(path)
     return [entry for path in catalog.marked_wiki_notes() for entry in _read(vault, path)]

@@ -1,8 +1,10 @@
 """The way in for everything that reads or changes notes: one at a time, and up to date."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import takewhile
 
 from vault_tools import failures, files, git
 from vault_tools.capture import journal
@@ -23,17 +25,17 @@ def opened(
     """
     if not quick:
         git.check_memory_untracked(vault)
-    path = vault.private(FILE)
+    path, hurried = vault.private(FILE), quick and reading
     with ExitStack() as stack:
         try:
             stack.enter_context(files.locked(vault.private("cache/lock"), 5 if quick else 60))
             try:
-                catalog = _caught_up(vault, stack, quick, only)
+                catalog = _caught_up(vault, stack, quick, only, hurried)
             except sqlite3.DatabaseError as error:
                 if not database.is_damage(error):
                     raise
                 database.discard(path)
-                catalog = _caught_up(vault, stack, quick, only)
+                catalog = _caught_up(vault, stack, quick, only, hurried)
         except (OSError, sqlite3.Error, files.Busy) as error:
             if not reading:
                 raise
@@ -50,19 +52,23 @@ def opened(
             raise
 
 
-def _caught_up(vault: Vault, stack: ExitStack, quick: bool, only: str | None) -> Catalog:
+def _caught_up(
+    vault: Vault, stack: ExitStack, quick: bool, only: str | None, hurried: bool
+) -> Catalog:
     catalog = stack.enter_context(closing(Catalog(vault, vault.private(FILE))))
     if only:
         fold.fold(catalog, journal.key(only))
     else:
         scan.refresh(catalog, quick=quick)
-        fold_pending(catalog)
+        fold_pending(catalog, scan.HOOK_SECONDS if hurried else float("inf"))
     catalog.save()
     return catalog
 
 
-def fold_pending(catalog: Catalog) -> None:
-    for name in journal.pending(catalog.vault):
+def fold_pending(catalog: Catalog, seconds: float = float("inf")) -> None:
+    """What there is no time for stays pending."""
+    deadline = time.monotonic() + seconds
+    for name in takewhile(lambda _: time.monotonic() < deadline, journal.pending(catalog.vault)):
         try:
             fold.fold(catalog, name)
         except Exception as error:

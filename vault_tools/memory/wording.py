@@ -36,7 +36,7 @@ _POINTS_BACK = (
 )
 _POINTS_AT = r"(?i)\b(?:the|this|that|these|those|it|your|les?|la|ce|cette|ça)\b"
 _NEW = r"(?i)\b(?:an?|une?|des|add|write|create|build|implement|fix|ajoute|[ée]cris|cr[ée]e)\b"
-_CHORE = r"(?i)\b(?:commit|push|rebase|merge|checkout|branch|worktree|pr)\b"
+_CHORE = r"(?i)\b(?:commit|push|rebase|merge|checkout|branch|worktree|pr)\b|^(?:run|lance)\b"
 
 
 @lru_cache(maxsize=512)
@@ -80,6 +80,10 @@ def is_chore(request: str) -> bool:
     return (
         bool(re.search(_CHORE, request[:40])) and len(subjects(re.sub(r"\S*/\S*", "", request))) < 6
     )
+
+
+def adds_to_the_work(request: str) -> bool:
+    return bool(re.search(r"(?i)\b(?:also|as well|too[.,!]|aussi|[ée]galement)", request[:60]))
 
 
 def is_tweak(request: str) -> bool:

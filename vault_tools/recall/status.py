@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vault_tools import failures, runtimes
+from vault_tools import failures, git, privacy, runtimes
 from vault_tools.capture import journal
 from vault_tools.capture.caller import BY_HAND
 from vault_tools.errors import VaultError
@@ -34,8 +34,16 @@ def state(vault: Vault) -> dict[str, Any]:
         "backlog": {"items": pending, "oldest_days": days, "summary": summary},
         "failures": [{"time": time, "cause": cause} for time, cause in failures.recent(vault)],
         "problems": problems,
+        "warnings": [*bypassed.refusal(vault), *privacy.notices(vault), *_unguarded(vault)],
+        "patterns": len(vault.settings.redact),
         "hints": _hints(vault, ledger),
     }
+
+
+def _unguarded(vault: Vault) -> list[str]:
+    if other := git.other_repository(vault, vault.wiki):
+        return [f"{other} is another repository: commits made in it are not linted here."]
+    return []
 
 
 def _hints(vault: Vault, ledger: Ledger) -> list[str]:

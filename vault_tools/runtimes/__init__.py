@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+import os
+
 from vault_tools.runtimes.runtime import Runtime, load
 
 TYPE_CHECKING = False
@@ -31,8 +33,13 @@ def every() -> list[Runtime]:
 
 
 def sender(called_as: str, payload: Json) -> Runtime:
-    """Who really sent a payload: some clients also run another's hooks."""
-    guests = (runtime for runtime in every() if runtime.poses_as(called_as, payload))
+    """Who really sent a payload: some clients also run another's hooks.
+
+    Such a guest has its name in a field or a variable, which spares us loading all the others.
+    """
+    signs = " ".join([*payload, *os.environ]).lower()
+    named = (get(name) for name in NAMES if name in signs)
+    guests = (runtime for runtime in named if runtime.poses_as(called_as, payload))
     return next(guests, get(called_as))
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+from vault_tools.redact import PRIVATE_TAG
 from vault_tools.runtimes.payload import Json
 
 PIECE_CHARS = 131_072
@@ -14,7 +15,6 @@ RECORD_CHARS = 8_000_000
 _DOCUMENT = re.compile(r'[^{]{0,200}\{\s*\n|\s*\{"(info|sessionId)".*?"messages": ?\[\{"(id|info)"')
 _WHOLE_ESCAPES = re.compile(r"(?:[^\\]++|\\u.{4}|\\[^u])*+")
 _NO_QUOTE = re.compile(r'(?:[^"\\\n]++|\\.)*+')
-_PRIVATE = re.compile(r"(?i)</?private ?>")
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
@@ -48,7 +48,7 @@ def _pieces(file: TextIO) -> Iterator[str]:
         if piece[-1:] != "\n" and full and _NO_QUOTE.fullmatch(piece):
             run += 1
             if run > 1:
-                yield "".join(_PRIVATE.findall(held))
+                yield "".join(tag[0] for tag in re.finditer(PRIVATE_TAG, held))
                 held = piece
                 continue
         elif rest[-1:] == "\n":  # The line was torn inside an escape.

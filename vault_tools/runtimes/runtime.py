@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False  # Every tool event loads each runtime, so they import next to nothing.
+TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
 if TYPE_CHECKING:
     from types import ModuleType
 

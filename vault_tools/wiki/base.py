@@ -15,5 +15,5 @@ def write(vault: Vault) -> str:
             raise VaultError(f"{path} exists and has been changed; it was left alone")
         return content
 
-    files.update(vault.inside(path), ours, 0o666)
+    files.update(vault.inside(path), ours, 0o666, limit=100_000)
     return path

@@ -11,6 +11,7 @@ from vault_tools import files, markdown, notes
 from vault_tools.capture import events
 from vault_tools.vault import Vault
 
+MAX_BYTES = 2_000_000
 MARK = r"(?m)^<!-- item (\S+) (\w+) (\w+) -->"
 _BOX = r"(?im)^[-*+] +\[(.?)\] +(promote|dismiss)\b.*\n?"
 _FIELD = r"(?im)^(?:[-*+] +)?(title|kind|context) ?:(.*)\n?"
@@ -42,7 +43,7 @@ def path(vault: Vault) -> str:
 
 def has_ticks(vault: Vault) -> bool:
     """A quick look, for hooks."""
-    note = files.decode(files.read(vault.inside(path(vault)))).lower()
+    note = files.decode(files.read(vault.inside(path(vault)), MAX_BYTES)).lower()
     return any(note.count(f"] {box}") > note.count(f"[ ] {box}") for box in ("promote", "dismiss"))
 
 

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 
-from vault_tools import clock, files, git, notes, text
+from vault_tools import clock, failures, files, git, notes, text
 from vault_tools import vault as vaults
 from vault_tools.errors import VaultError
 from vault_tools.install import exclude
-from vault_tools.memory import backlog, promoted, scrub, store
+from vault_tools.memory import backlog, promoted, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
@@ -54,20 +56,52 @@ def _parse(vault: Vault, data: bytes) -> tuple[str, list[Card]]:
     return header.rstrip() + "\n\n" if header.strip() else HEADER, listed
 
 
-def forget(vault: Vault, phrases: list[str], changed: str = "") -> None:
-    """Bring each worktree's inbox in line. The card of the session `changed` starts afresh."""
+def drop_cards(vault: Vault, ids: Collection[str]) -> list[str]:
+    """From every worktree's inbox and its copies. Returns why some could not be read."""
+
+    def without(data: bytes) -> bytes:
+        content = files.decode(data, "surrogateescape")
+        header, listed = cards.split(content)
+        kept = [card.text for card in listed if card.id not in ids]
+        new = header.rstrip() + "\n\n" + "".join(kept)
+        return data if len(kept) == len(listed) else new.encode(errors="surrogateescape")
+
+    unread = []
+    for place in (place for tree in _worktrees(vault) for place in _with_copies(tree)):
+        try:
+            files.update(place, without, limit=cards.MAX_BYTES)
+        except (OSError, VaultError) as error:
+            unread.append(f"{vault.relative(place)}: {failures.describe(error)}")
+    return unread
+
+
+def _worktrees(vault: Vault) -> list[Vault]:
     others = (vaults.find(root) for root in git.worktrees(vault) if os.path.isdir(root))
-    for tree in {tree.root: tree for tree in (*others, vault) if tree}.values():
-        if tree.home == vault.home and exists(tree):
-            refresh(tree, phrases, changed)
+    return list({t.root: t for t in (*others, vault) if t and t.home == vault.home}.values())
 
 
-def refresh(vault: Vault, forgotten: list[str] | None = None, changed: str = "") -> int:
+def _with_copies(vault: Vault) -> Iterator[str]:
+    """Sync services put theirs beside it under a longer name, and Obsidian in its trash."""
+    folder, name = os.path.split(vault.inside(path(vault)))
+    files.remove_temporaries(folder)
+    for parent in (folder, vault.inside(vault.in_wiki(".trash"))):
+        named = (one for one in files.names(parent) if one.startswith(name.removesuffix(".md")))
+        places = (os.path.join(parent, one) for one in named)
+        yield from (one for one in places if os.path.isfile(one) and not os.path.islink(one))
+
+
+def refresh_everywhere(vault: Vault) -> None:
+    for tree in filter(exists, _worktrees(vault)):
+        with suppress(VaultError):  # `review --note` will say what is wrong with it.
+            refresh(tree)
+
+
+def refresh(vault: Vault) -> int:
     """Write the inbox, keeping what a person changed. Returns how many items it lists."""
     exclude.update(vault, add=[path(vault)])
     with store.opened(vault) as catalog:
-        pending = catalog.pending_ids() - {changed}
-        queue = list(catalog.review_queue(MAX_ITEMS))[:MAX_ITEMS]
+        pending = catalog.pending_ids()
+        queue = islice(catalog.review_queue(MAX_ITEMS), MAX_ITEMS)
     fresh = {item.id: _card(vault, item) for item in queue}
 
     def refreshed(data: bytes) -> bytes:
@@ -76,19 +110,10 @@ def refresh(vault: Vault, forgotten: list[str] | None = None, changed: str = "")
         sections = [card.text if card.edited else fresh.get(card.id, "") for card in kept]
         sections += [new for name, new in fresh.items() if name not in {card.id for card in kept}]
         content = "".join(sections)
-        if forgotten is not None:
-            content = scrub.text(_with_known_contexts(content, "".join(fresh.values())), forgotten)
         return (header + ("" if re.search(MARK, content) else _EMPTY) + content).encode()
 
-    files.update(place := vault.inside(path(vault)), refreshed)
+    files.update(place := vault.inside(path(vault)), refreshed, limit=cards.MAX_BYTES)
     return len(re.findall(MARK, files.decode(files.read(place))))
-
-
-def _with_known_contexts(content: str, fresh: str) -> str:
-    """The context of an edited card may be from a forgotten session."""
-    known = set(fresh.split("\n"))
-    lines = content.split("\n")
-    return "\n".join(line for line in lines if not line.startswith("Context:") or line in known)
 
 
 def exists(vault: Vault) -> bool:
@@ -99,7 +124,7 @@ def apply(vault: Vault) -> list[dict[str, str]]:
     """Carry out the ticks. Each result has an `action`: promoted, dismissed or left."""
     if not exists(vault):
         raise VaultError("there is no inbox yet; run `vault-memory review --note`")
-    _, listed = _parse(vault, files.read(vault.inside(path(vault))))
+    _, listed = _parse(vault, files.read_whole(vault.inside(path(vault)), cards.MAX_BYTES))
     results = list(_carried_out(vault, [card for card in listed if card.id and card.ticks]))
     refresh(vault)
     return results

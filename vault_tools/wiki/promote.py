@@ -96,7 +96,7 @@ def _require_clean(path: str, content: str, edited: str) -> None:
 
 
 def overfills_project_note(vault: Vault, path: str) -> bool:
-    content = files.decode(files.read(vault.inside(path)))
+    content = files.decode(files.read(vault.inside(path), 8 * PROJECT_CHARS))
     return path.lower().endswith("project.md") and len(content) > PROJECT_CHARS
 
 
@@ -203,4 +203,4 @@ def _write(vault: Vault, path: str, content: str, *, append: bool) -> None:
         added = "\n" * max(2 - newlines, 0) + content
         return old + (added.replace("\n", "\r\n") if b"\r\n" in old else added).encode()
 
-    files.update(vault.inside(path), with_content, 0o666)
+    files.update(vault.inside(path), with_content, 0o666, rules.MAX_BYTES)

@@ -199,7 +199,7 @@ def test_a_trivial_last_turn_does_not_displace_the_real_report(repo):
     repo.record("1", *turns, ("prompt", "Commit it now."), ("answer", "Committed as abc1234."))
     block = repo.out("resume")
     assert "x: Refunds work." in block and "Next steps: Do not migrate staging; Add keys" in block
-    assert block.index("Committed as") < block.index("Refunds work")
+    assert "Committed as" not in block
     note = repo.out("promote", "x:1", "--dry-run")
     assert "## Outcome\n\nRefunds work." in note and note.endswith("- Add keys\n")
 
@@ -269,7 +269,7 @@ def test_slips_that_the_agent_moved_on_from_are_not_failures(repo, claude):
 )
 def test_a_correction_keeps_its_instruction(repo, said):
     repo.record("1", ("prompt", REQUEST), ("answer", REPORT), ("prompt", said))
-    assert f"- {said} (unreviewed)" in repo.out("resume")
+    assert f"- {said} (unreviewed, 20" in repo.out("resume")
 
 
 def test_a_persons_comment_on_a_failure_survives_and_reaches_the_block(repo, claude):

@@ -333,7 +333,7 @@ def test_a_refusal_is_reported_until_the_file_changes_or_a_commit_passes(repo, f
     assert not is_reported(repo)
 
     repo.call("git", "commit", "-m", "Backup", code=1)
-    assert is_reported(repo) and "wiki/Keys.md" in repo.out("status", code=1)
+    assert is_reported(repo) and "wiki/Keys.md" in repo.out("status")
     assert not re.search(f"sourdough|{RANDOM[:8]}".encode(), repo.stored())
     repo.write("wiki/Keys.md", OWN)
     assert not is_reported(repo)

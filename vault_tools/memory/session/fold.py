@@ -17,16 +17,13 @@ from vault_tools.memory import candidates, scan
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.todos import TodoList
+from vault_tools.memory.session.turn_writer import drop_middle_turns
 from vault_tools.memory.session.writer import Writer
 from vault_tools.notes import Note
 from vault_tools.raw import Kind
 from vault_tools.vault import Vault
 
 _TORN = "an event was cut short, by a kill or a full disk, and is lost"
-
-
-class _Full(Exception):
-    """The note would grow past what can be read back."""
 
 
 def digest(lines: Iterable[bytes], start: str = "") -> str:
@@ -47,8 +44,6 @@ def fold(catalog: Catalog, name: str) -> None:
         try:
             with scan.own_write(catalog, path):
                 _update(catalog, path, first, lines)
-        except _Full:
-            failures.log_once(vault, f"the note of {first.session} is full; start a new session")
         except Unreadable:  # The catalog reports it; its events wait until it is mended.
             scan.take_in(catalog, path)
             return
@@ -83,10 +78,12 @@ def _update(catalog: Catalog, path: str, first: Event, lines: list[bytes]) -> No
         versions.append(session)
         if not _write_new_events(catalog, session, first, lines):
             return None
-        note = session.note_after_folding()
-        if len(note.text().encode()) > notes.MAX_BYTES:
-            raise _Full
-        return note
+        if (excess := len(session.note_after_folding().text().encode()) - notes.MAX_BYTES) > 0:
+            cause = f"the note of {session.id} is full; its middle turns are only in its journal"
+            failures.log_once(catalog.vault, cause)
+            if not drop_middle_turns(session, excess + notes.MAX_BYTES // 10):
+                raise Unreadable(f"it would be larger than {notes.MAX_BYTES:,} bytes")
+        return session.note_after_folding()
 
     notes.update(path, folded)
     catalog.put_session(versions[-1])
@@ -104,10 +101,9 @@ def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: l
             failures.log_once(catalog.vault, _TORN)
         elif event.id > since:
             if event.said:
+                report, turn = writer.turns.last_report()
                 with suppress(Unreadable):  # The catalog reports that note.
-                    if candidate := candidates.add(
-                        catalog.vault, event, writer.turns.last_report()
-                    ):
+                    if candidate := candidates.add(catalog.vault, event, report, turn):
                         scan.take_in(catalog, candidate)
             writer.write(event)
             session.cursor = event.id

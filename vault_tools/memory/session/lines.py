@@ -41,7 +41,7 @@ def codes(text: str) -> list[str]:
 def _details(text: str) -> tuple[str, dict[str, str]]:
     """Split `words — turn 3; files a, b` into the words and the details by their first word."""
     words, _, details = f" {text}".partition(DASH)
-    each = re.findall(r"((?:(`+).+?\2|[^;`])+)", details)
+    each = re.findall(r"((?:(`+).+?\2|[^;`])+)", details.replace(DASH, ";"))
     return words.strip(), dict(detail.strip().partition(" ")[::2] for detail, _ in each)
 
 

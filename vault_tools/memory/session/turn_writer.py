@@ -25,6 +25,8 @@ from vault_tools.memory.session.lines import (
 from vault_tools.memory.session.model import Session, useful
 from vault_tools.memory.session.outline import GOAL, TURNS
 
+KEPT_TURNS = 50  # At each end of a note that is full.
+
 
 class Placed(NamedTuple):
     """A turn, with its branch, its section's lines and its place among them."""
@@ -53,11 +55,12 @@ class TurnWriter:
         unwritten = self.session.status == "working" and not (placed and placed.turn.open)
         return self.session.turn_count + 1 if unwritten else self.session.turn_count
 
-    def last_report(self) -> str:
+    def last_report(self) -> tuple[str, int]:
+        """With the number of its turn."""
         for number in range(self.session.turn_count, 0, -1)[:3]:
             if (placed := self.find(number)) and useful(placed.turn.report):
-                return placed.turn.report
-        return ""
+                return placed.turn.report, number
+        return "", 0
 
     def bring_open_turn_here(self) -> str:
         """A request belongs to the branch where its work is done. Returns the one it has left."""
@@ -156,6 +159,19 @@ class TurnWriter:
             return True
         sections = self.outline.find(TURNS, self.branch)
         return any(line.startswith("**Request") for s in sections for line in s.lines)
+
+
+def drop_middle_turns(session: Session, size: int) -> bool:
+    """Free some bytes. The first turns and the latest stay. False if that is not enough."""
+    for section in session.outline.find(TURNS):
+        spans = list(turn_spans(section.lines).values())[KEPT_TURNS:-KEPT_TURNS]
+        dropped = 0
+        while size > 0 and dropped < len(spans):
+            size -= len("\n".join(section.lines[spans[dropped]]).encode())
+            dropped += 1
+        if dropped:
+            del section.lines[spans[0].start : spans[dropped - 1].stop]
+    return size <= 0
 
 
 def _without(lines: list[str], mark: str) -> list[str]:

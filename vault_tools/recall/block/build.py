@@ -55,7 +55,7 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> str
             git.check_memory_untracked(vault)
         with store.opened(vault, quick=asker.in_hook, reading=True) as catalog:
             work = _work(catalog, asker, branch)
-            lines = fit.claims(Sources(catalog, work))
+            lines = fit.claims(Sources(catalog, work, in_hook=asker.in_hook))
             values["unread"] = Counter(
                 {"user's remark": catalog.pending_preferences() - MAX_CANDIDATES}
             )

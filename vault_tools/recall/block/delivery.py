@@ -1,8 +1,4 @@
-"""When a hook gives the block to an agent, and in how many pieces.
-
-Where a client cuts each hook entry's output short, the first entry carries the work, and the others
-carry the project notes if it has no room for them. They run at every start, so they import little.
-"""
+"""When a hook gives the block to an agent."""
 
 import os
 
@@ -10,19 +6,15 @@ from vault_tools import files
 from vault_tools.capture import journal
 from vault_tools.capture.calls import Call
 from vault_tools.errors import VaultError
-from vault_tools.memory import profiles
-from vault_tools.recall.block import project_notes
 from vault_tools.runtimes.adapter import Delivery
 
 
-def block(call: Call, piece: int) -> str:
-    """`piece` counts from 1, or is 0 where one entry takes it all."""
+def block(call: Call, *, in_pieces: bool) -> str:
+    """`in_pieces`: further hook entries follow, for what this one has no room for."""
     try:
-        reason = (call.events[-1].source or "compact") if piece else _reason_due(call)
-        return _piece(call, piece, reason) if reason else ""
+        reason = (call.events[-1].source or "compact") if in_pieces else _reason_due(call)
+        return _built(call, reason, in_pieces) if reason else ""
     except VaultError as error:
-        if piece > 1:  # The first entry tells.
-            return ""
         from vault_tools import failures
 
         if not call.vault.off:
@@ -45,29 +37,22 @@ def _reason_due(call: Call) -> str:
     return owed_for if call.delivery == Delivery.IF_OWED else source or "startup"
 
 
-def _piece(call: Call, piece: int, reason: str) -> str:
-    vault, limit = call.vault, call.runtime.piece_chars
-    profile = profiles.chosen(vault, None, call.runtime.name)
-    budget, overflow = profile.budget or vault.settings.budget, []
-    if piece:
-        budget = min(budget, limit - 100)
-        texts = project_notes.texts(vault, profile)
-        overflow = project_notes.pieces(texts, limit, call.runtime.block_pieces - 1)
-        if project_notes.size("".join(overflow)) <= limit - budget:
-            overflow = []
-    if piece > 1:
-        return "".join(overflow[piece - 2 : piece - 1])
+def _built(call: Call, reason: str, in_pieces: bool) -> str:
     from vault_tools.capture import catch_up
-    from vault_tools.recall.block import build
+    from vault_tools.memory import profiles
+    from vault_tools.recall.block import build, pieces
 
+    vault, runtime = call.vault, call.runtime
+    profile = profiles.chosen(vault, None, runtime.name)
     catch_up.other_turns(vault)
     asker = build.Asker(
         profile,
-        budget=budget,
+        budget=pieces.work_budget(vault, runtime, profile) if in_pieces else None,
         session=call.session,
         process=call.process,
         folder=call.adapter.folder,
         fresh=reason not in ("compact", "resume"),
         in_hook=True,
     )
-    return build.build(vault, asker, with_project_notes=not overflow)
+    elsewhere = in_pieces and pieces.overflow(vault, runtime, profile)
+    return build.build(vault, asker, with_project_notes=not elsewhere)

@@ -20,6 +20,7 @@ from vault_tools.redact import excerpt
 
 Lines = Iterator[Line]
 MAX_CANDIDATES = 40
+WIKI_SECONDS = 1.0  # For a hook to read the notes that it has not seen.
 _REQUEST_LABELS = {
     State.CURRENT: "Current request",
     State.RUNNING: "Request in progress elsewhere",
@@ -29,7 +30,7 @@ _REQUEST_LABELS = {
 class Sources:
     """What the lines are drawn from. Whatever several sections need is worked out once."""
 
-    def __init__(self, catalog: Catalog, work: Work) -> None:
+    def __init__(self, catalog: Catalog, work: Work, *, in_hook: bool) -> None:
         self.catalog, self.vault, self.work = catalog, catalog.vault, work
         self.goal = goal_line(work.goal.turn) if work.goal else ""
         if work.lead and not work.steps:  # A goal that a person has written, and nothing else.
@@ -37,7 +38,7 @@ class Sources:
         self.promoted: list[promoted.Promoted] = []
         self.todo_note = self.wiki_problem = ""
         try:
-            self.promoted = promoted.everything(catalog)
+            self.promoted = promoted.everything(catalog, WIKI_SECONDS if in_hook else float("inf"))
             path = project_notes.wiki_file(self.vault, self.vault.settings.todo)
             self.todo_note = files.decode(files.read(self.vault.inside(path), 200_000))
         except VaultError as error:
@@ -117,7 +118,9 @@ def unanswered_requests(sources: Sources) -> Lines:
     steps = {step.turn.request: step for step in sources.work.unanswered[::-1]}
     for request, step in reversed(steps.items()):
         if request and not sources.is_goal(step):
-            yield Line(request, f"{_request_label(sources, step)}: ", shorten=condense.request)
+            place = -3 if sources.work.is_own else 0  # After a compaction, it comes first.
+            label = f"{_request_label(sources, step)}: "
+            yield Line(request, label, place=place, shorten=condense.request)
 
 
 def answered_requests(sources: Sources) -> Lines:
@@ -224,11 +227,9 @@ def checkpoints_left(sources: Sources) -> Lines:
 
 def said_line(statement: Statement) -> Line:
     times = {1: "", 2: ", said twice"}.get(statement.times, f", said {statement.times} times")
-    when = f"unreviewed, {clock.day(statement.time)}"
+    marks = f"unreviewed{times}, {clock.day(statement.time)}"
     newest_first = -int(clock.seconds(statement.time))
-    return Line(
-        statement.text, after=f" ({when}{times})", place=newest_first, shorten=condense.request
-    )
+    return Line(statement.text, after=f" ({marks})", place=newest_first, shorten=condense.request)
 
 
 def _still_applying(sources: Sources, statements: Iterator[Statement]) -> Lines:
@@ -251,7 +252,8 @@ def decisions(sources: Sources) -> Lines:
 
 
 def constraints(sources: Sources) -> Lines:
-    return _still_applying(sources, said.constraints(sources.work.in_hand))
+    corrections = [one.text for one in sources.candidates if one not in sources.rules]
+    return _still_applying(sources, said.constraints(sources.work.in_hand, corrections))
 
 
 # Files and commits

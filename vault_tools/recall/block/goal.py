@@ -36,15 +36,22 @@ def _sets_goal(step: Step, is_latest: bool) -> bool:
     if step.turn.plan:
         return True
     if wording.is_question(request):  # Once answered, it was an aside.
-        return is_latest and step.turn.open and wording.stands_alone(request)
+        is_pending = is_latest and step.turn.open
+        return is_pending and wording.stands_alone(request) and not _corrects(step.turn)
     if step.turn.number == 1:
         return wording.sets_work(request) and not wording.is_chore(request)
     own_words = " ".join(row for row in request.split("\n") if not condense.is_pasted(row))
     if not wording.sets_work(own_words) or wording.is_chore(own_words) or wording.is_reply(request):
         return False
+    if wording.adds_to_the_work(request):
+        return False
     after_a_commit = any(commit.turn == step.turn.number - 1 for commit in step.part.commits)
-    corrects = len(request) < 200 and feedback.classify(request, first=False)
-    return not corrects and (after_a_commit or not wording.is_tweak(own_words))
+    return not _corrects(step.turn) and (after_a_commit or not wording.is_tweak(own_words))
+
+
+def _corrects(turn: Turn) -> bool:
+    is_short = len(turn.request) < 200
+    return turn.number > 1 and is_short and bool(feedback.classify(turn.request, first=False))
 
 
 def line(turn: Turn) -> str:
@@ -58,6 +65,6 @@ def line(turn: Turn) -> str:
     prose = [row for row in request.split("\n") if not condense.is_pasted(row)] or [request]
     sentences = [s for row in prose for s in condense.sentences(row) if s != condense.GAP]
     telling = [s for s in sentences if wording.subjects(s)] or sentences
-    asking = next((s for s in telling if condense.asks(s) and wording.stands_alone(s)), "")
+    asking = next((s for s in telling if condense.asks(s) and wording.subjects(s)), "")
     start = telling.index(asking) if asking else 0
     return text.line(re.sub(r"^[#>*\s…-]+", "", " ".join(telling[start:])), GOAL_CHARS)

@@ -13,7 +13,7 @@ def warnings(sources: Sources) -> Lines:
     vault = sources.vault
     if vault.off:
         yield Line(f"Capture is off; {vault.restart}")
-    yield from map(Line, bypassed.warnings(vault)[:3])
+    yield from map(Line, bypassed.refusal(vault) + bypassed.warnings(vault)[:3])
     if logged := failures.recent(vault):
         times, (_, cause) = f" {len(logged)} times" if len(logged) > 1 else "", logged[-1]
         yield Line(

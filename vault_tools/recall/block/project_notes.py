@@ -7,7 +7,7 @@ import os
 import re
 from contextlib import suppress
 
-from vault_tools import files, git, text
+from vault_tools import files, text
 from vault_tools.errors import VaultError
 from vault_tools.memory import profiles
 from vault_tools.memory.profiles import Profile
@@ -49,24 +49,35 @@ def wiki_file(vault: Vault, name: str) -> str:
 
 
 def texts(vault: Vault, profile: Profile) -> list[Text]:
+    from vault_tools.redact import without_private
+
     given = []
     try:
         path = wiki_file(vault, "PROJECT.md")
         content = files.decode(files.read(vault.inside(path), 50 * PROJECT_CHARS))
         content = re.sub(r"(?m)^<!-- vault-memory .* -->\n", "", content)  # Provenance, for audit.
         heading = f"{text.line(path)} (update it when a lasting decision changes)"
-        given.append(_limited(heading, text.clean(content).strip(), PROJECT_CHARS, path))
+        given.append(
+            _limited(heading, without_private(text.clean(content)).strip(), PROJECT_CHARS, path)
+        )
     except (VaultError, OSError) as error:
         given.append(Text("PROJECT.md", "", f"Not read: {text.line(str(error))}."))
     if profile.memory and profile.notes and _is_own(vault):
         heading = f"The user's notes for {profile.name}"
         given.append(
-            _limited(heading, profile.notes, profiles.MAX_CHARS, vault.relative(profile.path))
+            _limited(
+                heading,
+                without_private(profile.notes),
+                profiles.MAX_CHARS,
+                vault.relative(profile.path),
+            )
         )
     return [one for one in given if one.content or one.caveat]
 
 
 def _is_own(vault: Vault) -> bool:
+    from vault_tools import git
+
     with suppress(VaultError):
         git.check_memory_untracked(vault)
         return True

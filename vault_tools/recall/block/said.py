@@ -48,11 +48,12 @@ def decisions(steps: list[Step]) -> Iterator[Statement]:
                 yield Statement(line, turn.time)
 
 
-def constraints(steps: list[Step]) -> Iterator[Statement]:
+def constraints(steps: list[Step], corrections: list[str]) -> Iterator[Statement]:
     """The sentences of some requests that say how the work must be done."""
     for part, turn in steps:
         if part.session.scripted:
             continue
+        yield from (Statement(one, turn.time) for one in corrections if one in turn.request)
         rows = (row for row in turn.request.split("\n") if not condense.is_pasted(row))
         for sentence in (one.lstrip("-*… ") for row in rows for one in condense.sentences(row)):
             whole = condense.GAP not in sentence and len(wording.subjects(sentence)) > 1

@@ -45,21 +45,21 @@ class Work:
         """The part that the block is about."""
         parts = self.branch.parts
         talking = [part for part in parts if part.talks]
+        if not talking:
+            return min(parts, key=lambda part: part.session.by_hand, default=None)
         if own := [part for part in talking if part.session.id == self.own_session]:
             return own[0]
-        talking = [part for part in talking if folder and _works_in(part, folder)] or talking
-        if not talking:
-            return next(
-                (part for part in parts if not part.session.by_hand), next(iter(parts), None)
-            )
-        peoples = [part for part in talking if not part.session.scripted]
-        for part in peoples:
-            if part.changed_something or _is_mid_turn(part):
-                if part in self.window and self._is_unfinished(part):
-                    return part
-                break
-        real = (part for part in talking if part in peoples or part.changed_something)
-        return next(real, talking[0])
+        if folder:
+            talking = [part for part in talking if _works_in(part, folder)] or talking
+        real = (part for part in talking if part.changed_something or not part.session.scripted)
+        return self._persons_unfinished(talking) or next(real, talking[0])
+
+    def _persons_unfinished(self, talking: list[Part]) -> Part | None:
+        """No script displaces it, and no session that changed nothing."""
+        for part in talking:
+            if not part.session.scripted and (part.changed_something or _is_mid_turn(part)):
+                return part if part in self.window and self._is_unfinished(part) else None
+        return None
 
     def _is_unfinished(self, part: Part) -> bool:
         open_todos = any(not todo.done for todo in part.todos)

@@ -55,11 +55,21 @@ def read(vault: Vault, path: str) -> list[Document]:
     """`path` is relative to the root, or starts with `.memory/`."""
     with suppress(Unreadable):
         if not path.startswith(f"{STORE}/"):
-            return list(_wiki(vault, path))
+            return [_with_patterns(vault, one) for one in _wiki(vault, path)]
         reader = _feedback if path.startswith(f"{STORE}/feedback/") else _session
         real = vault.private(path.removeprefix(f"{STORE}/"))
-        return [document for document in reader(path, real) if document.text]
+        return [_with_patterns(vault, one) for one in reader(path, real) if one.text]
     return []
+
+
+def _with_patterns(vault: Vault, document: Document) -> Document:
+    """Memory is redacted already, but perhaps before one of the user's patterns was added."""
+    patterns = vault.settings.redact
+    texts = {"title": document.title, "labels": document.labels, "text": document.text}
+    if not any(re.search(pattern, value) for pattern in patterns for value in texts.values()):
+        return document
+    title, labels, content = (redact(value, patterns) for value in texts.values())
+    return document._replace(title=title, labels=labels, text=content)
 
 
 def _feedback(path: str, real: str) -> Iterator[Document]:

@@ -40,7 +40,7 @@ def make(vault: Vault, document: Document, passage: str, any_word: str = "") -> 
 
 def _matches(content: str, any_word: str) -> list[tuple[int, int]]:
     """Where the words that match are."""
-    cjk = terms.unspaced(content)
+    cjk, content = terms.unspaced(content), terms.with_marks_as_letters(content)
     words = list(re.finditer(rf"[{cjk}]|[^\W{cjk}]+", content))
     initials = set(re.findall(r'"(.)', any_word))  # No stem changes a word's first letter.
     distinct = {word[0] for word in words}

@@ -1,5 +1,6 @@
 """The full-text index. It follows the notes by their fingerprints, and rebuilds itself."""
 
+import binascii
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
@@ -13,7 +14,7 @@ from vault_tools.recall.search.documents import MAX_PASSAGES, Document, Filters
 from vault_tools.vault import Vault
 
 # Raise it with any change to `terms` or `documents.passages`: rows are deleted by their words.
-_VERSION = 1
+_VERSION = 2
 _FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove_diacritics 2')"
 _COLUMNS = "rowid, words, forms, labels"
 _SCHEMA = f"""
@@ -38,9 +39,11 @@ def best(
 ) -> list[tuple[Document, str]]:
     """Documents with their best passage. `present` has the fingerprint of each note to search."""
     path = vault.private(database.SEARCH_FILE) if on_disk else ":memory:"
+    # With other patterns it is another index: the old one holds what they would have redacted.
+    version = binascii.crc32(repr((_VERSION, *vault.settings.redact)).encode()) // 2 or 1
 
     def attempt() -> list[tuple[Document, str]]:
-        with closing(database.connect(path, _SCHEMA, _VERSION)) as db:
+        with closing(database.connect(path, _SCHEMA, version)) as db:
             _refresh(vault, db, present, progress)
             return list(_ranked(db, query)) if query.expression else []
 

@@ -5,6 +5,7 @@ are dropped so that "prefere" and "préférées" meet.
 """
 
 import re
+import unicodedata
 from functools import cache
 
 from vault_tools import clock
@@ -40,6 +41,18 @@ _ENDINGS = (
     r"(?<=\w{3})(issement|issaient|issons|issent|issez|eraient|erait|erons|eront|erai|era|aient|ement"
     r"|ation|ateur|euse|eur|ions|ons|ait|ais|ant|ante|ent|iez|ez|er|ee|ir|ie|it|i|e)?[sx]?$"
 )
+# Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese and Korean; then their marks' stand-ins.
+_UNSPACED = (
+    "\u0e01-\u109f\u1780-\u17dd\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U00027fff"
+    "\U00028e01-\U0002909f\U00029780-\U000297dd"
+)
+_STAND_INS = 0x28000  # A mark is indexed as the rare ideograph this far above it.
+# The vowel points of Hebrew, Arabic and Syriac, Arabic's stretching, and Devanagari's dot below.
+_OPTIONAL_MARKS = (
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed"
+    "\u0730-\u074a\u093c\u200c\u200d]"
+)
+_VARIANTS = str.maketrans("ٱىیکة", "اييكه")
 _HUMP = r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))"
 
 
@@ -59,14 +72,41 @@ def _irregular(word: str) -> list[str]:
 
 def unspaced(text: str) -> str:
     """The scripts written without spaces, as ranges. They are slow to compile, so only at need."""
-    needed = not text.isascii() and max(text) >= "\u3040"
-    return "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af" if needed else "\x00"
+    needed = not text.isascii() and max(text) >= "\u0e00"
+    return _UNSPACED if needed else "\x00"
+
+
+def with_marks_as_letters(text: str) -> str:
+    """Of the same length. Python and SQLite would both end a word at a vowel sign."""
+    if text.isascii() or max(text) < "\u0300":
+        return text
+    return "".join(map(_as_letter, text))
+
+
+@cache
+def _as_letter(char: str) -> str:
+    is_mark = unicodedata.category(char).startswith("M") and char < "\u3000"
+    return chr(_STAND_INS + ord(char)) if is_mark else char
+
+
+@cache
+def _comparable(char: str) -> str:
+    """Nothing for a mark that writers may leave out, and one letter for those they confuse."""
+    if ord(char) >= _STAND_INS and ord(char) - _STAND_INS < 0x3000:
+        char = chr(ord(char) - _STAND_INS)
+    if "\u0300" <= char <= "\u036f" or re.match(_OPTIONAL_MARKS, char):
+        return ""
+    letters = re.sub(_OPTIONAL_MARKS, "", unicodedata.normalize("NFKD", char))
+    return with_marks_as_letters(comparable(letters).translate(_VARIANTS))
 
 
 def _spaced(text: str) -> str:
-    """Identifiers in parts, and each Chinese, Japanese or Korean character as a word."""
-    text = comparable(re.sub(_HUMP, r" \g<0>", text))
-    return text if text.isascii() else re.sub(f"([{unspaced(text)}])", r" \1 ", text)
+    """Identifiers in parts, and each character of a script without spaces as a word."""
+    text = re.sub(_HUMP, r" \g<0>", text)
+    if text.isascii() or max(text) < "\u0590":
+        return comparable(text)
+    text = "".join(map(_comparable, unicodedata.normalize("NFKC", text)))
+    return re.sub(f"([{unspaced(text)}])", r" \1 ", text)
 
 
 def _words(text: str) -> list[str]:
@@ -107,6 +147,7 @@ def query(question: str) -> tuple[str, str]:
     ]
     rest = re.sub(r"\b(\d{4}-\d\d-\d\d)\b", lambda day: date_words(day[1]) or day[1], question)
     cjk = unspaced(question)
+    rest = with_marks_as_letters(rest)
     tokens = re.findall(rf"[{cjk}]+|[^\W{cjk}]+(?:[./][^\W{cjk}]+)*", re.sub(quoted, " ", rest))
     tokens = _without_stop_words(tokens) or ([] if phrases else tokens)
     terms = [term for token in tokens[:MAX_QUERY_WORDS] for term in _terms(token, cjk)]

@@ -74,7 +74,7 @@ def tool(name: str, arguments: object, result: Json) -> Iterator[RawEvent]:
         yield raw.Todo(str(task), pick(args, "subject"), pick(args, "status"))
     else:
         unfinished = result.get("interrupted") or result.get("backgroundTaskId")
-        output = f"{pick(result, 'stdout')[-50_000:]}\n{pick(result, 'stderr')[-50_000:]}"
+        output = f"{pick(result, 'stdout')}\n{pick(result, 'stderr')}"
         events = tools.events(name, args, output, None if unfinished else 0)
         yield from tools.in_background(events, pick(result, "backgroundTaskId"))
 

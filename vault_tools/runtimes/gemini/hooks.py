@@ -55,7 +55,7 @@ def tool(name: str, arguments: object, output: str, failed: bool) -> Iterator[Ra
     if code is None and (failed or finished):
         code = 1 if failed else 0
     frame = ("<untrusted_context>", "</untrusted_context>", "Process Group PGID:")
-    lines = (line for line in output[-50_000:].split("\n") if not line.startswith(frame))
+    lines = (line for line in output.split("\n") if not line.startswith(frame))
     output = "\n".join(lines).removeprefix("Output: ").removeprefix("(empty)")
     return tools.events(name, arguments, output, code)
 

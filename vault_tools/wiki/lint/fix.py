@@ -11,8 +11,7 @@ from vault_tools.errors import VaultError
 from vault_tools.memory import scan, store
 from vault_tools.memory.session import fold, outline
 from vault_tools.notes import Note
-from vault_tools.redact import redact
-from vault_tools.redact.values import MARKER
+from vault_tools.redact import redact, without_private
 from vault_tools.vault import Vault
 from vault_tools.wiki.lint import rules
 from vault_tools.wiki.lint.scope import Scope
@@ -33,9 +32,10 @@ def move(vault: Vault, path: str) -> str:
         finding.fixable for finding in rules.check(path, data)
     ):
         raise VaultError(f"{path} was left alone: on disk it is not just a transcript")
-    content = redact(text.clean(files.decode_exactly(data, path)), vault.settings.redact)
-    if content.endswith(f"{MARKER}private]") and b"</private>" not in data.lower()[-40:]:
+    written = text.clean(files.decode_exactly(data, path))
+    if not without_private(f"{written}\nend").endswith("end"):
         raise VaultError(f"{path} was left alone: it has a <private> that is never closed")
+    content = redact(written, vault.settings.redact)
     unstage = ("rm", "--cached", "--ignore-unmatch")
     if git.tracked(vault, path) and not git.raw(vault, *unstage, "--dry-run", "--", path):
         raise VaultError(f"{path} was left alone: git has staged another version; `git add` it")

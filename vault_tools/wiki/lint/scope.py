@@ -8,7 +8,7 @@ import re
 from fnmatch import fnmatchcase
 from itertools import accumulate
 
-from vault_tools import files, git
+from vault_tools import git
 from vault_tools.settings import Settings
 from vault_tools.vault import STORE, Vault, composed, is_hidden
 from vault_tools.wiki.lint.findings import Finding
@@ -85,13 +85,7 @@ class Scope:
 
     def other_repository(self) -> str:
         """The submodule or nested repository that holds the whole wiki, if one does."""
-        for folder in reversed(self.folders_down()):
-            place = os.path.join(self.vault.root, folder)
-            if os.path.lexists(os.path.join(place, ".git")):
-                return folder
-            if not files.names(place) and git.is_submodule(self.vault, folder):
-                return folder
-        return ""
+        return git.other_repository(self.vault, self.folder)
 
     def settled(self, chosen: Settings, path: str, findings: list[Finding]) -> list[Finding]:
         """A file's findings, less the excused ones, and each with a remedy that works here."""

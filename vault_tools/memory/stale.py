@@ -1,0 +1,59 @@
+"""Choosing what is old enough to prune, and removing it. Copies in other items stay."""
+
+import os
+from collections.abc import Iterator
+
+from vault_tools import files, notes
+from vault_tools.capture import journal
+from vault_tools.memory import promoted, tombstones
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.session.model import Session
+
+
+def older_than(
+    catalog: Catalog, before: str, *, everything: bool
+) -> tuple[list[Session | Candidate], int]:
+    """(the items older than a time, how many more were spared)."""
+    old = catalog.older_than(before)
+    old += (session for session in orphans(catalog) if session.updated < before)
+    if everything:
+        return old, 0
+    sources = {entry.source for entry in promoted.everything(catalog)}
+    spared = sources | {source.rpartition("#")[0] for source in sources} | catalog.pending_ids()
+    spared.update(said.session for said in catalog.candidates() if said.id in sources)
+    doomed = [item for item in old if item.id not in spared]
+    return doomed, len(old) - len(doomed)
+
+
+def orphans(catalog: Catalog) -> Iterator[Session]:
+    """Sessions whose note was deleted by hand, as far as their journals tell."""
+    vault = catalog.vault
+    known = {*map(journal.key, catalog.paths_by_id()), *journal.pending(vault)}
+    known.update(os.path.basename(path).removesuffix(".md") for path, _ in catalog.problems())
+    names = (name for name in files.names(vault.private("journal")) if name.endswith(".jsonl"))
+    for name in {name.removesuffix(".jsonl") for name in names} - known:
+        events = journal.decoded(files.read(journal.path(vault, name)))
+        if events and journal.key(events[0].session) == name:
+            note = notes.Note()
+            note.set(format=notes.FORMAT, id=events[0].session, updated=events[-1].time)
+            yield Session(note)
+
+
+def remove(catalog: Catalog, doomed: list[Session | Candidate]) -> None:
+    """With the copies that sync services have made beside them, under longer names."""
+    vault, names = catalog.vault, set[str]()
+    for item in doomed:
+        if isinstance(item, Session) or item.review != "pending":  # Else it may be said again.
+            tombstones.add(vault, item.id)
+        names.add(journal.key(item.id) if isinstance(item, Session) else item.id)
+    lengths = set(map(len, names))
+    with journal.lock(vault):
+        for top in ("journal", "sessions", "feedback", ".trash"):
+            for folder, _, listed in os.walk(vault.private(top)):
+                for name in listed:
+                    if name.endswith(".tmp") or any(name[:length] in names for length in lengths):
+                        files.remove(os.path.join(folder, name))
+    for item in doomed:
+        if item.path:  # A person may have renamed it.
+            files.remove(item.path)
