@@ -14,6 +14,8 @@ HERE = Path(__file__).resolve().parent
 BINARIES = Path(os.environ.get("E2E_CLIENTS") or HERE.parent / "node_modules/.bin").resolve()
 NODE = Path(shutil.which("node") or "/usr/bin/node").parent
 KEY = "made-up-key-for-the-scripted-model"
+# A command by which a headless client kills itself, and the exit code that it then has.
+KILL, KILLED = 'sleep 1; kill -9 -- "-${CLIENT_GROUP:?}"', 137
 
 
 def say(text, **more):
@@ -43,7 +45,7 @@ class Client:
         self.folder = root  # Where it is started.
         self.name = type(self).__name__.lower()
 
-    def run(self, prompt, *steps, args=(), keys=()):
+    def run(self, prompt, *steps, args=(), keys=(), code=0):
         """The text of each request that the main agent made. With `keys`, the UI runs instead."""
         out = Path(tempfile.mkdtemp(prefix=f"{self.name}-", dir=self.home.parent))
         command = [str(BINARIES / self.name), *self.arguments(prompt, args)]
@@ -53,7 +55,7 @@ class Client:
         env |= {"PATH": f"{NODE}:/usr/bin:/bin:/usr/sbin:/sbin", "SHELL": "/bin/bash"}
         unshare = ["unshare", "-n" if os.getuid() == 0 else "-rn"]
         with open(out / "output.txt", "w") as output:
-            code = subprocess.call(
+            exited = subprocess.call(
                 [*unshare, sys.executable, HERE / "inside.py", out],
                 cwd=self.folder,
                 env=env | self.configure(),
@@ -61,7 +63,7 @@ class Client:
                 stdout=output,
                 stderr=output,
             )
-        assert code == 0, (out / "output.txt").read_text()
+        assert exited == code, (out / "output.txt").read_text()
         requests = map(json.loads, (out / "requests.jsonl").read_bytes().splitlines())
         return ["\n".join(strings(r["body"])) for r in requests if r["kind"] == "main"]
 
@@ -75,7 +77,8 @@ class Claude(Client):
     full, resume = 990_000, ("--continue",)
 
     def configure(self):
-        self.save(".claude.json", {"hasCompletedOnboarding": True})
+        trusted = {str(self.root): {"hasTrustDialogAccepted": True}}
+        self.save(".claude.json", {"hasCompletedOnboarding": True, "projects": trusted})
         switches = (
             "DISABLE_AUTOUPDATER DISABLE_TELEMETRY CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC "
             "CLAUDE_CODE_ENABLE_TODO_TOOLS"
@@ -84,6 +87,8 @@ class Claude(Client):
         return model | dict.fromkeys(switches.split(), "1")
 
     def arguments(self, prompt, args):
+        if not prompt:  # The UI asks before it uses a tool.
+            return list(args)
         allowed = ("--allowedTools", "Bash,Write,mcp__vault-memory")
         return ["-p", prompt, *allowed, "--permission-mode", "acceptEdits", *args]
 
@@ -128,7 +133,8 @@ class Codex(Client):
         return {"MOCK_API_KEY": KEY}
 
     def arguments(self, prompt, args):
-        return ["exec", "--dangerously-bypass-hook-trust", *args, prompt]
+        options = ["--dangerously-bypass-hook-trust", *args]
+        return ["exec", *options, prompt] if prompt else options
 
     def shell(self, command):
         return call("exec_command", cmd=command)

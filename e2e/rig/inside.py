@@ -1,7 +1,8 @@
 """Runs in a new network namespace: starts the model, then the client. Takes the run's folder.
 
 There, `job.json` gives the `command`, the model's `steps` and, for the interactive UI, `keys`:
-pairs of a text to wait for on the screen and a line to type then.
+pairs of a text to wait for on the screen and a line to type then. In place of the line, a list
+names keys to press, as tmux spells them.
 """
 
 import json
@@ -14,6 +15,13 @@ from pathlib import Path
 from model import Model
 
 SECONDS = 90
+
+
+def headless(command):
+    """The exit code, as a shell gives it. `timeout` leads a process group, here CLIENT_GROUP."""
+    launch = f'CLIENT_GROUP=$$ exec timeout -k 5 {SECONDS} "$@"'
+    code = subprocess.call(["sh", "-c", launch, "sh", *command])
+    return code if code >= 0 else 128 - code
 
 
 def interactive(command, keys):
@@ -30,6 +38,9 @@ def interactive(command, keys):
                     return f"{screen}\nThe screen never showed {awaited!r}."
                 time.sleep(0.2)
             time.sleep(2)  # Keys typed while a turn is closing are queued or lost.
+            if isinstance(line, list):
+                tmux("send-keys", *line)
+                continue
             tmux("send-keys", "-l", line)
             time.sleep(1)  # An Enter that follows at once counts as pasted text.
             tmux("send-keys", "Enter")
@@ -46,7 +57,7 @@ def main(folder):
         threading.Thread(target=Model(job["steps"], log).serve_forever, daemon=True).start()
         if job["keys"]:
             return interactive(job["command"], job["keys"])
-        return subprocess.call(["timeout", "-k", "5", str(SECONDS), *job["command"]])
+        return headless(job["command"])
 
 
 if __name__ == "__main__":
