@@ -113,6 +113,9 @@ def test_an_exit_code_counts_for_the_steps_that_it_speaks_of():
         ("set -o pipefail; pytest | tail", 0, "", "passed"),
         ("set -o pipefail; pytest | tail", 1, "", "failed"),
         ("set -eu; ruff check; pytest", 0, "", "passed"),
+        ("set -e; pytest; ls", 1, "", "failed"),
+        ("pytest; ls", 1, "", "unknown"),
+        ("", 0, "", "passed"),
         ("echo pipefail; pytest | tail", 0, "", "unknown"),
         ('pytest; echo "exit=$?"', 0, "exit=1", "failed"),
         ("pytest; echo $?", 0, "0", "passed"),
@@ -139,8 +142,17 @@ def test_without_an_exit_code_the_output_decides():
             "Found 3 errors",
         ),
         "sh: jets: command not found",
+        *("1 failure", "Task failed", "Build failed", "Command failed", "9 passed\n1 error"),
+        *("a.go:3:7: undefined: x", "a.c:3: error: no", "src/a.cs(3,7): error CS1: no"),
+        "  FAILED t.py::a" + "\nbye" * 9,
+        "1 failed" + "\n" * 9 + "bye",
     ]
+    passing = ["5 passing", "0 errors", "no issues found", "No failures", "ok  shop/api 0.1s"]
+    passing += ["All checks passed!", "BUILD SUCCESSFUL"]
+    silent = ["a.c:3:7: warning: unused", "a.c:3:7: note: here", "a.py:3: x = 1", "0 passed"]
+    silent += ["1 failed" + "\nbye" * 8, "FAILED t.py::a" + "\nbye" * 6000]
     rows = [(output, "failed") for output in failing]
+    rows += [(output, "passed") for output in passing] + [(output, "unknown") for output in silent]
     rows += [("9 passed", "passed"), ("0 failed, 9 passed", "passed"), ("Bye", "unknown")]
     assert not wrong(rows, lambda output: outcomes.outcome("check", None, output))
 
@@ -152,6 +164,8 @@ def test_the_reason_is_the_line_that_says_most():
         ("error: x\nKeyError: a\nValueError: b\nbye", "ValueError: b"),
         ("a.c:1: Error: one\na.c:2: error: two", "a.c:1: Error: one"),
         ("a.ts(1,2): error TS1: no\nFound an error", "a.ts(1,2): error TS1: no"),
+        ("error: 2 problems\na.go:3:7: undefined: x", "a.go:3:7: undefined: x"),
+        ("tsc says error TS5: no\nFound an error", "tsc says error TS5: no"),
         ("It failed once\nIt failed twice\nbye", "It failed twice"),
         ("One error\nbye", "One error"),
         ("hello\nbye\n=====", "bye"),
@@ -201,6 +215,8 @@ def test_a_run_covers_the_same_run_or_a_part_of_it():
         ("ls", "ls", True),
         ("cd web && pytest", "cd api && pytest", False),
         ("pytest", "cd api && pytest", True),
+        ("cd ../api && pytest", "cd shop/api && pytest", True),
+        ("cd api && pytest", "cd webapi && pytest", False),
         ("cd /srv/shop/api && pytest", "cd api && pytest", True),
     ]
     assert not wrong(rows, outcomes.covers)
@@ -210,3 +226,8 @@ def test_git_commands_that_may_make_a_commit():
     verbs = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
     rows = [*((f"git {verb}", True) for verb in verbs), ("git log", False), ("docker pull", False)]
     assert not wrong(rows, outcomes.may_commit)
+
+
+def test_only_a_step_that_runs_git_commit_commits():
+    rows = [("git add . && git commit", True), ("echo git commit", False), ("git merge x", False)]
+    assert not wrong(rows, outcomes.commits)
