@@ -81,15 +81,16 @@ def test_the_next_block_holds_everything_needed_to_carry_on(repo, tmp_path):
     block = repo.out("resume")
     validation, model = repo.git("log", "-2", "--format=%h %s", "--abbrev=7").split("\n")
     for fact in (
-        f"Goal: {GOAL}",
-        f"Unanswered request (interrupted): {UNANSWERED}",
+        f"Goal: {UNANSWERED} (unanswered request)",
+        f"The branch began with: {GOAL}",
+        "just now, interrupted)",
         "Amounts are now checked against the capture",
         "Half-cent rounding still fails",
         "Failing: `pytest tests/test_refund.py`: tests/test_refund.py::test_half_cent_rounding",
         "- [ ] Add an idempotency key",
         "billing/webhook.py (uncommitted)",
         "Refunds round half to even",
-        f"{RULE} (unreviewed)",
+        f"{RULE} (unreviewed, ",
         validation,
         model,
         "The ledger is append-only.",
@@ -109,7 +110,7 @@ def test_the_next_block_holds_everything_needed_to_carry_on(repo, tmp_path):
     repo.git("clean", "-fdx")
     assert repo.out("resume") == block
     repo.git("worktree", "add", "-b", "elsewhere", tmp_path / "linked")
-    assert f"Goal: {GOAL}" in Repo(tmp_path / "linked").out("resume", "--branch", "feat/refunds")
+    assert GOAL in Repo(tmp_path / "linked").out("resume", "--branch", "feat/refunds")
 
 
 def test_the_notes_alone_give_the_same_answers(repo):

@@ -93,11 +93,12 @@ def disown(vault: Vault, ledger: Ledger, name: str) -> None:
 
 
 def outdated(vault: Vault, ledger: Ledger, name: str) -> Iterator[str]:
-    """The files that do not hold what `init` would write."""
+    """The files that do not hold what `init` would write, or an earlier release did."""
     for wanted in _wanted(ledger, name):
         if wanted.anything:
             old = files.read(vault.inside(wanted.file))
-            if _content(vault, ledger, wanted, old) != old:
+            new = _content(vault, ledger, wanted, old)
+            if new != old and not configs.is_earlier_plugin(wanted, old, new):
                 yield wanted.file
 
 

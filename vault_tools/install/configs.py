@@ -40,6 +40,13 @@ def content(wanted: Wanted, old: bytes, path: str | None) -> bytes:
     return old if new == text else (new.replace("\n", "\r\n") if b"\r\n" in old else new).encode()
 
 
+def is_earlier_plugin(wanted: Wanted, old: bytes, new: bytes) -> bool:
+    """It still works if it starts as today's does: that is where it names the program."""
+    setup = wanted.runtime.setup
+    start, export, _ = new.partition(b"\nexport ")
+    return bool(setup.plugin) and wanted.file == setup.hooks_file and old.startswith(start + export)
+
+
 def _server(runtime: Runtime, path: str | None) -> dict[str, Any]:
     arguments = ["mcp", "--runtime", runtime.name]
     shared = ["sh", "-c", f"exec {program.SHARED} {' '.join(arguments)}"]
