@@ -1,7 +1,7 @@
 """CPU of whole processes, as a ratio to `python -c pass` in the same run: speed.py [NAME]...
 
 Run it with the Python of an environment where the wheel is installed: an editable install slows
-every start, the bare one too. NAME is hooks, lint or search; the default is all three.
+every start, the bare one too. NAME is hooks, lint, search or size; the default is all.
 """
 
 import json
@@ -18,6 +18,8 @@ from pathlib import Path
 
 PROGRAM = str(Path(sysconfig.get_path("scripts")) / "vault-memory")
 MANY = 10_000
+HUGE_STORE, HUGE_WIKI = 30_000, 50_000
+EVERYWHERE = "refund"  # A word that every session holds.
 RUNS = 15
 RANDOM = random.Random(1)
 SYLLABLES = [c + v for c in "bcdfglmnprstv" for v in ("a", "e", "i", "o", "ou", "an", "er")]
@@ -74,13 +76,17 @@ class Project:
     def git(self, *args, hooks=True):
         return cost(self.folder, "git", *[] if hooks else ["-c", "core.hooksPath=none"], *args)[0]
 
+    def run(self, *args):
+        return cost(self.folder, PROGRAM, *args)[0]
+
     def record(self, sessions):
         lines = []
         for number in range(sessions):
             moment = time.gmtime(time.time() - (sessions - number) * 3600)
             base = {"runtime": "x", "session": str(number)}
             base["time"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", moment)
-            for event, text in (("start", ""), ("prompt", prose(20)), ("answer", prose(60))):
+            report = f"{prose(60)} {EVERYWHERE}"
+            for event, text in (("start", ""), ("prompt", prose(20)), ("answer", report)):
                 lines.append(json.dumps(base | {"event": event, "text": text}))
         return cost(self.folder, PROGRAM, "record", stdin="\n".join(lines))[0]
 
@@ -152,10 +158,10 @@ def hooks(top):
     print(f"{'':<44}{'limit':>7}{'10':>9}{MANY:>9,}  stored sessions")
     recording = starts(lambda: many.record(MANY), 1)
     for name, limit, action in (
-        ("tool event", 3, Project.tool),
-        ("prompt", 4, Project.prompt),
-        ("turn end", 12, Project.turn_end),
-        ("session start, all entries", 20, Project.start),
+        ("tool event", 2.5, Project.tool),
+        ("prompt", 3, Project.prompt),
+        ("turn end", 8, Project.turn_end),
+        ("session start, all entries", 14, Project.start),
         ("commit", 15, lambda project: project.commit() - project.commit(hooks=False)),
     ):
         row(name, limit, *(starts(lambda p=p, action=action: action(p)) for p in (few, many)))
@@ -163,34 +169,36 @@ def hooks(top):
     row(f"record of {MANY:,} sessions", 4000, recording)
     few.lengthen("10c9")
     print(f"{'':<51}{'first':>9}{'2,000th':>9}  event of a session")
-    for name, limit, action in (("tool event", 3, few.tool), ("prompt", 4, few.prompt)):
+    for name, limit, action in (("tool event", 2.5, few.tool), ("prompt", 3, few.prompt)):
         row(name, limit, starts(lambda a=action: a("0b0b")), starts(lambda a=action: a("10c9")))
-    row("turn end", 12, starts(few.turn_end), starts(lambda: few.turn_end("10c9")))
+    row("turn end", 8, starts(few.turn_end), starts(lambda: few.turn_end("10c9")))
     start = many.payload("SessionStart", "0c0c", source="startup")
     row("session start, peak MB", 60, peak(many.folder, PROGRAM, "hook", "claude", stdin=start))
+    many.run("search", EVERYWHERE)
+    row("cold search, a word of every session", 15, starts(lambda: many.run("search", EVERYWHERE)))
     (many.folder / ".memory/cache/catalog.sqlite").unlink()
     row("session start with the index gone", "", starts(many.start, 1))
     assert not any((p.folder / ".memory/errors.log").exists() for p in (few, many))
 
 
-def wiki(top):
+def wiki(top, notes=MANY):
     project = Project(top)
-    for number in range(MANY):
+    for number in range(notes):
         path = top / f"wiki/{number % 100}/{prose(2)[:-1]} {number}.md"
         path.parent.mkdir(exist_ok=True)
         body = "\n\n".join(prose(45) for _ in range(8))[:2000]
         path.write_text(f"---\ntags: [{WORDS[number % 50]}]\n---\n# {prose(3)}\n\n{body}\n")
     project.commit(hooks=False)
-    return top
+    return project
 
 
 def lint(top):
-    folder = wiki(top / "lint")
+    folder = wiki(top / "lint").folder
     row(f"lint of {MANY:,} notes of 2 KB", 400, starts(lambda: cost(folder, PROGRAM, "lint")[0], 3))
 
 
 def search(top):
-    folder = wiki(top / "search")
+    folder = wiki(top / "search").folder
 
     def ask():
         words = [WORDS[RANDOM.randrange(*ranks)] for ranks in ((50, 200), (200, 999), (999, 9999))]
@@ -202,6 +210,26 @@ def search(top):
     row("first index, peak MB", 200, peak(folder, PROGRAM, "search", "anything"))
 
 
+def size(top):
+    """Each job runs once, as it changes the store."""
+    store = Project(top / "store")
+    store.git("switch", "-qc", "old-name")
+    store.record(HUGE_STORE)
+    store.start()
+    print(f"{HUGE_STORE:,} sessions")
+    row("forget a turn", "", starts(lambda: store.run("forget", "x:12345#1"), 1))
+    row("forget a session", "", starts(lambda: store.run("forget", "x:23456"), 1))
+    row("review --json, peak MB", "", peak(store.folder, PROGRAM, "review", "--json"))
+    row("renaming their branch", "", starts(lambda: store.git("branch", "-m", "new-name"), 1))
+    row("the next session start", "", starts(store.start, 1))
+    notes = wiki(top / "notes", HUGE_WIKI)
+    print(f"{HUGE_WIKI:,} wiki notes")
+    row("first session start", "", starts(notes.start, 1))
+    notes.run("resume")
+    row("session start, once all are read", "", starts(notes.start, 3))
+    assert not any((p.folder / ".memory/errors.log").exists() for p in (store, notes))
+
+
 def main():
     with tempfile.TemporaryDirectory() as top:
         identity = "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n"
@@ -209,8 +237,9 @@ def main():
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=top, PATH=path, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
-        for name in sys.argv[1:] or ("hooks", "lint", "search"):
-            {"hooks": hooks, "lint": lint, "search": search}[name](Path(top))
+        groups = {"hooks": hooks, "lint": lint, "search": search, "size": size}
+        for name in sys.argv[1:] or groups:
+            groups[name](Path(top))
 
 
 if __name__ == "__main__":
