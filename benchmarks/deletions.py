@@ -27,6 +27,20 @@ TARGETS = {
         ("vault_tools/wiki/lint/credentials.py", ["tests/redact"]),
     ],
     "feedback": [("vault_tools/capture/feedback/*.txt", ["tests/capture/feedback"])],
+    "commands": [
+        (
+            f"vault_tools/capture/{name}.py",
+            ["tests/capture/test_commands.py", "tests/capture/test_checks.py"],
+        )
+        for name in ("shell", "outcomes", "checks")
+    ],
+    "resume": [
+        ("vault_tools/memory/wording.py", ["tests/memory/test_wording.py"]),
+        *(
+            (f"vault_tools/recall/block/{name}.py", ["tests/recall/block"])
+            for name in ("goal", "failing", "said")
+        ),
+    ],
 }
 ROOT = Path(__file__).resolve().parents[1]
 TIMEOUT_SECONDS = 600
