@@ -8,7 +8,7 @@ from vault_tools import text
 
 GAP = "…"
 SHORT_CHARS = 250  # In less, the start of a report says more than its two ends.
-_SENTENCE_END = r"(?<=[.!?])(?<!\b\w\.)(?<!\betc\.)\s+(?=[^a-z])|(?<=[a-z]{2}[.!?]) +"
+_SENTENCE_END = r"(?<=[.!?])(?<!\betc\.)(?:(?<!\b\w\.)\s+(?=[^a-z])|(?<=[a-z]{2}[.!?]) +)"
 _ASKS = (
     r"(?i)\b(?:(?:can|could|would) (?:you|we)|please|i (?:want|need|would like)|i'd like|let'?s"
     r"|we (?:need|should)|your task|peux-tu|pouvez-vous|je (?:veux|voudrais)|il faut|merci de)\b"
@@ -77,8 +77,9 @@ def _within(content: str, limit: int, telling: str) -> str:
     pieces = list(_pieces(content, max(limit // 2 - 2, 1)))
     middle = [index for index, piece in enumerate(pieces) if re.search(telling, piece)]
     forwards, backwards = range(len(pieces)), range(len(pieces))[::-1]
-    shares = [(forwards, 0.4), (backwards, 0.3), (middle[::-1], 0.3), (forwards, 1)]
-    chosen, room, carried = set[int](), limit, 0.0
+    last = len(pieces[-1]) + len(GAP) + 1  # Paid for first, or a long start would crowd it out.
+    shares = [(forwards, 0.4), (backwards, 0.3 - last / limit), (middle[::-1], 0.3), (forwards, 1)]
+    chosen, room, carried = {forwards[-1]}, limit - last, 0.0
     for queue, share in shares:
         allowance = share * limit + carried
         for index in (index for index in queue if index not in chosen):
@@ -89,8 +90,7 @@ def _within(content: str, limit: int, telling: str) -> str:
             chosen.add(index)
             room, allowance = room - cost, allowance - cost
         carried = allowance
-    joined = "".join(_joined(pieces, chosen))
-    return joined.strip() if chosen else text.cut(content, limit)
+    return "".join(_joined(pieces, chosen)).strip() if room >= 0 else text.cut(content, limit)
 
 
 def _pieces(content: str, longest: int) -> Iterator[str]:

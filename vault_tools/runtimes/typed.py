@@ -50,12 +50,22 @@ def _without_wrappers(prompt: str) -> str:
             if not (kept + before).strip() and re.search(_WRAPPER_WORDS, name):
                 return ""
         elif re.fullmatch(_AROUND_OWN_WORDS, name):
-            kept += before + prompt[tag.end() : end]
+            kept += before + _without_wrappers(prompt[tag.end() : end])
             position = prompt.find(">", end) + 1 or len(prompt)
         elif _is_wrapper(name, kept[-200:] + before[-200:]):
             kept += before
-            position = prompt.find(">", end) + 1 or len(prompt)
+            position = prompt.find(">", _closing(prompt, name, tag.end()) or end) + 1 or len(prompt)
     return kept + prompt[position:]
+
+
+def _closing(prompt: str, name: str, start: int) -> int | None:
+    """Where a wrapper ends, past any others of its name inside it."""
+    depth = 1
+    for tag in re.compile(rf"<(/?){name}(?![\w:-])").finditer(prompt, start):
+        depth += -1 if tag[1] else 1
+        if not depth:
+            return tag.start()
+    return None
 
 
 def _is_wrapper(name: str, before: str) -> bool:
