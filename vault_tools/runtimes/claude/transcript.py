@@ -7,7 +7,15 @@ from typing import NamedTuple
 from vault_tools import files, raw
 from vault_tools.runtimes import typed
 from vault_tools.runtimes.claude import hooks
-from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of, whole_number
+from vault_tools.runtimes.payload import (
+    Json,
+    last_lines,
+    mapping,
+    objects,
+    pick,
+    text_of,
+    whole_number,
+)
 from vault_tools.runtimes.reader import (
     BY_THE_USER,
     Reader,
@@ -119,11 +127,14 @@ class TranscriptReader(Reader):
             yield from self._prompt(record, text)
 
     def _result(self, record: Json, block: Json) -> Reading:
-        name, arguments = self.calls.pop(pick(block, "tool_use_id"), ("", None))
+        call = pick(block, "tool_use_id")
+        name, arguments = self.calls.pop(call, ("", None))
         output, told = text_of(block.get("content")), mapping(record.get("toolUseResult"))
         if block.get("is_error"):
             yield from hooks.failure(name, arguments, output)
-            yield from _refusal(record, output, name, mapping(arguments))
+            if words := _refusal(record, output):
+                refused = (name, arguments) if name else self._skipped_call(call)
+                yield raw.Decision(f"Refused {_described(*refused)}", words)
             return
         yield from hooks.tool(name, arguments, {"stdout": output, **told})
         if name == "ExitPlanMode" or output.startswith("User has approved your plan"):
@@ -135,6 +146,14 @@ class TranscriptReader(Reader):
         task = mapping(told.get("task"))
         if (code := whole_number(task.get("exitCode"))) is not None:
             yield raw.Outcome(pick(task, "task_id"), code, pick(task, "output"))
+
+    def _skipped_call(self, call: str) -> tuple[str, object]:
+        """A hook reads only some lines, so it can meet a result without having met its call."""
+        for line in last_lines(self.path, call) if call else ():
+            for block in objects(mapping(line.get("message")).get("content")):
+                if block.get("id") == call:
+                    return pick(block, "name"), block.get("input")
+        return "", None
 
     def _prompt(self, record: Json, text: str) -> Reading:
         if skill := _SKILL.match(text[:MESSAGE_CHARS]):
@@ -167,11 +186,13 @@ class TranscriptReader(Reader):
         return earlier.turns
 
 
-def _refusal(record: Json, output: str, tool: str, arguments: Json) -> Iterator[raw.Decision]:
+def _refusal(record: Json, output: str) -> str:
+    """What the user typed, if they refused the call."""
     refused = output.startswith("The user doesn't want")
     words = pick(record, "userFeedback") or (output.partition("user said:")[2] if refused else "")
-    words = typed.own_words(words.partition("\n\nNote: The user's next message")[0])
-    if words:
-        what = {"ExitPlanMode": "the plan", "AskUserQuestion": "a question", "": "a step"}
-        target = pick(arguments, "command").partition("\n")[0] or what.get(tool, tool)
-        yield raw.Decision(f"Refused {target}", words)
+    return typed.own_words(words.partition("\n\nNote: The user's next message")[0])
+
+
+def _described(tool: str, arguments: object) -> str:
+    what = {"ExitPlanMode": "the plan", "AskUserQuestion": "a question", "": "a step"}
+    return pick(mapping(arguments), "command").partition("\n")[0] or what.get(tool, tool)
