@@ -123,8 +123,12 @@ def test_the_block_returns_after_a_compaction_mid_turn(name, client, repo, said)
     waiting = [agent.shell(f"sleep 1.{n}") for n in range(3)]  # Copilot compacts in the background.
     *_, request = agent.run(NEXT, *work(agent), filling, *waiting, say(NEXT_REPORT))
     assert SUMMARY in request
-    assert lead(request) == f"Current request: {NEXT}"
-    assert f"Goal: {GOAL}" in request and FAILURE in request
+    if name in ("claude", "codex"):  # Headless, they count as scripts, and inherit no one's goal.
+        assert lead(request) == f"Goal: {NEXT} (current request)"
+    else:
+        assert lead(request) == f"Current request: {NEXT}"
+        assert f"Goal: {GOAL}" in request
+    assert REPORT in request and FAILURE in request
     assert (said("prompt"), said("answer")) == ([GOAL, NEXT], [REPORT, NEXT_REPORT])
 
 
@@ -184,7 +188,7 @@ def test_copilot_gets_a_long_block_whole_at_the_request_after_a_compaction(clien
     steps += map(say, (REPORT, NEXT_REPORT, REMARK))
     keys = [("commands", GOAL), (REPORT[:40], NEXT), (NEXT_REPORT, TODO), (REMARK, "/exit")]
     *_, cut, whole, later = agent.run("", *steps, keys=keys)
-    assert lead(cut) == f"Goal, and current request: {GOAL}"
+    assert lead(cut) == f"Goal: {GOAL} (current request)"
     assert "cuts the memory below short" in cut
     assert [request.count(notes) for request in (cut, whole, later)] == [0, 1, 1]
 

@@ -5,10 +5,24 @@ model can only have come through memory.
 """
 
 import pytest
-from rig.clients import KILL, KILLED, say
+from rig.clients import KILL, KILLED, call, say
+from rig.model import PLAN_FILE
 
 GOAL = "Add partial refunds to the billing API."
 FINDING = "The rounding fault is in the ledger's currency table, so I am changing that next."
+STEPS = ("Store each refund in whole cents", "Reject a refund larger than its capture")
+PLAN = f"# Partial refunds\n\n1. {STEPS[0]}\n2. {STEPS[1]}\n"
+OBJECTION = "Keep the ledger folder, because the auditors read it every quarter."
+REPORT = "That is all for today."
+NEXT, NEXT_REPORT = "Go on with the refund model.", "The refund model is in place."
+
+# What the model does to propose PLAN.
+CLAUDE_PLANS = (call("Write", file_path=PLAN_FILE, content=PLAN), call("ExitPlanMode"))
+CODEX_PLANS = say(f"<proposed_plan>\n{PLAN}</proposed_plan>")
+
+# Keys for the UI: what to wait for on the screen, and what to type or press then.
+CODEX_KEEP_MODEL = ("Use existing model", ["Down", "Enter"])  # It opens by offering a newer one.
+CODEX_ASK_FOR_PLAN = [CODEX_KEEP_MODEL, ("Ask Codex", "/plan"), ("Plan mode", GOAL)]
 
 
 @pytest.fixture
@@ -32,3 +46,81 @@ def test_the_last_words_of_a_killed_turn_are_handed_on(name, successor, client, 
     block = handed_to(successor)
     assert f"Last said: {FINDING}" in block
     assert GOAL in block and "refund.py" in block
+
+
+def assert_holds_plan(block):
+    (plan,) = (line for line in block.split("\n") if line.startswith("Approved plan: "))
+    assert [step for step in STEPS if step not in plan] == []
+
+
+def test_a_plan_approved_in_claude_code_is_handed_on(client, handed_to):
+    keys = [("plan mode on", GOAL), ("Would you like to proceed", ["Enter"]), (REPORT, "/exit")]
+    planning = ("--permission-mode", "plan")
+    client("claude").run("", *CLAUDE_PLANS, say(REPORT), args=planning, keys=keys)
+    assert_holds_plan(handed_to("codex"))
+
+
+def test_a_plan_approved_in_codex_is_handed_on(client, handed_to):
+    keys = [*CODEX_ASK_FOR_PLAN, ("Implement this plan?", ["Enter"]), (REPORT, "/quit")]
+    client("codex").run("", CODEX_PLANS, say(REPORT), keys=keys)
+    assert_holds_plan(handed_to("claude"))
+
+
+def test_words_that_refuse_a_plan_in_claude_code_are_handed_on(client, handed_to):
+    keys = [
+        ("plan mode on", GOAL),
+        ("Would you like to proceed", ["Down", "Down"]),  # The last choice takes words.
+        ("Tell Claude", OBJECTION),
+        (REPORT, "/exit"),
+    ]
+    planning = ("--permission-mode", "plan")
+    client("claude").run("", *CLAUDE_PLANS, say(REPORT), args=planning, keys=keys)
+    block = handed_to("codex")
+    assert f"Refused the plan: {OBJECTION}" in block
+    assert "Approved plan" not in block
+
+
+def test_words_that_refuse_a_plan_in_codex_are_handed_on(client, handed_to):
+    """Codex takes no words with a refusal: the user types them as the next request."""
+    keys = [
+        *CODEX_ASK_FOR_PLAN,
+        ("Implement this plan?", ["Escape"]),
+        ("Ask Codex", OBJECTION),
+        (REPORT, "/quit"),
+    ]
+    client("codex").run("", CODEX_PLANS, say(REPORT), keys=keys)
+    block = handed_to("claude")
+    assert OBJECTION in block
+    assert "Approved plan" not in block
+
+
+def test_words_that_refuse_a_command_in_claude_code_are_handed_on(client, handed_to):
+    agent = client("claude")
+    keys = [
+        ("Claude Code", GOAL),
+        ("Do you want to proceed", ["Up", "Tab"]),  # "No", with words.
+        ("tell Claude", OBJECTION),
+        (REPORT, NEXT),  # They must outlast their own turn.
+        (NEXT_REPORT, "/exit"),
+    ]
+    steps = agent.shell("rm -r ledger"), say(REPORT), say(NEXT_REPORT)
+    agent.run("", *steps, args=("--permission-mode", "default"), keys=keys)
+    assert f"Refused rm -r ledger: {OBJECTION}" in handed_to("codex")
+
+
+def test_words_that_refuse_a_command_in_codex_are_handed_on(client, handed_to):
+    keys = [
+        CODEX_KEEP_MODEL,
+        ("Ask Codex", GOAL),
+        ("Would you like to run", ["Escape"]),
+        ("interrupted", OBJECTION),
+        (REPORT, NEXT),  # They must outlast their own turn.
+        (NEXT_REPORT, "/quit"),
+    ]
+    asking = {"sandbox_permissions": "require_escalated", "justification": "Tidy up"}
+    steps = call("exec_command", cmd="rm -r ledger", **asking), say(REPORT), say(NEXT_REPORT)
+    cautious = ("--ask-for-approval", "on-request", "--sandbox", "read-only")
+    client("codex").run("", *steps, args=cautious, keys=keys)
+    block = handed_to("claude")
+    assert OBJECTION in block
+    assert "Failing:" not in block  # The screen says "exit 1", but the command never ran.

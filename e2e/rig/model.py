@@ -4,10 +4,12 @@ A script is a list of steps, one for each request of the main agent:
     {"say": "an answer"}
     {"tool": NAME, "args": {...} or "free text", "say": "a remark first", "namespace": "..."}
 A step may add `tokens`, the prompt size to report. Steps marked `subagent` go to the agent whose
-task holds SUBTASK. Titles and summaries use no step.
+task holds SUBTASK. Titles and summaries use no step. In a step, PLAN_FILE stands for the file that
+Claude Code, in plan mode, has told the model to write.
 """
 
 import json
+import re
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -18,6 +20,7 @@ SUBTASK = "SUBTASK: look around the repository."
 SUBANSWER = "SUBANSWER: the repository holds nothing of note."
 SUMMARY = "SUMMARY: the conversation so far, in a few words."
 UNSCRIPTED = "UNSCRIPTED: the client asked for more than the script holds."
+PLAN_FILE = "<the plan file>"
 
 
 def user_texts(body):
@@ -26,6 +29,12 @@ def user_texts(body):
         if message.get("role") == "user":
             parts = message.get("content") or message.get("parts") or ""
             yield parts if isinstance(parts, str) else " ".join(p.get("text", "") for p in parts)
+
+
+def with_plan_file(step, body):
+    """Claude Code makes up the file's name, so no script can know it."""
+    named = re.search(r"create your plan at (\S+\.md)", json.dumps(body))
+    return json.loads(json.dumps(step).replace(PLAN_FILE, named[1])) if named else step
 
 
 def anthropic(body, step, uid, tokens):
@@ -124,7 +133,7 @@ class Model(ThreadingHTTPServer):
         with self.lock:
             kind, step = self._choose(body)
             print(json.dumps({"kind": kind, "body": body}), file=self.log, flush=True)
-        return step
+        return with_plan_file(step, body)
 
     def _choose(self, body):
         texts = list(user_texts(body))
@@ -133,7 +142,8 @@ class Model(ThreadingHTTPServer):
         summarise = body.get("tool_choice") == "none" or (
             "<summary>" in last and SUMMARY not in last
         )
-        if summarise or not tools:
+        titling = last.startswith("Generate a concise, single-line task title")  # Codex's UI.
+        if summarise or titling or not tools:
             return "side", {"say": SUMMARY}
         if not any(SUBTASK in text and "task-notification" not in text for text in texts):
             return "main", self.steps.pop(0) if self.steps else {"say": UNSCRIPTED}
