@@ -16,6 +16,7 @@ def close(catalog: Catalog, parts: list[Part], words: str) -> list[str]:
     """Close the one item that some words name, in each of these parts. Returns its text."""
     if not (wanted := _key(words)):
         raise UsageError("give some words of the todo or of the failing command")
+    parts = _with_what_was_carried_here(parts)
     items = {(name, detail): part for part in parts for name, detail in _open_items(part)}
     names = [name for name, _ in items if _key(name) == wanted]
     names = names or [name for name, detail in items if _mentions(f"{name} {detail}", wanted)]
@@ -29,6 +30,14 @@ def close(catalog: Catalog, parts: list[Part], words: str) -> list[str]:
             notes.update(part.session.path, lambda note: _with_closed(note, names))
             scan.take_in(catalog, part.session.path)
     return names[:1]
+
+
+def _with_what_was_carried_here(parts: list[Part]) -> list[Part]:
+    """The block also shows what the latest session left open before it changed branch."""
+    if not (latest := next((part for part in parts if part.talks), None)):
+        return parts
+    own = latest.session.parts
+    return list(dict.fromkeys([*parts, *own[: own.index(latest)]]))
 
 
 def _key(words: str) -> str:

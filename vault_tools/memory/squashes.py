@@ -1,5 +1,7 @@
 """Recognising a branch's commits in a trunk, after a forge has squashed or rebased them."""
 
+import re
+
 from vault_tools import git
 from vault_tools.memory.catalog import Catalog
 from vault_tools.vault import Vault
@@ -45,8 +47,9 @@ def _squashed(vault: Vault, own: list[git.Commit], arrivals: list[git.Commit]) -
 
 
 def _changed_lines(vault: Vault, span: str) -> set[bytes]:
-    patch = git.raw(
-        vault, "diff", "--no-ext-diff", "--no-textconv", "--no-color", "-U0", span, "--"
-    )
+    """A rename counts as one line, and so does a binary file, by the id of its new contents."""
+    plain = ("--no-ext-diff", "--no-textconv", "--no-color")
+    patch = git.raw(vault, "diff", *plain, "--find-renames", "--full-index", "-U0", span, "--")
     lines = (line for line in patch.split(b"\n") if not line.startswith((b"+++ ", b"--- ")))
-    return {line for line in lines if line.startswith((b"+", b"-"))}
+    binaries = re.findall(rb"(?m)^index \w+\.\.(\w+.*\nBinary files .*)", patch)
+    return {*binaries, *(line for line in lines if line.startswith((b"+", b"-", b"rename to ")))}

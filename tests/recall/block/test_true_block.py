@@ -218,6 +218,26 @@ def test_work_that_a_forge_merged_reads_as_merged(repo, claude, make, how):
         assert (REPORT in block) == (merged or branch == "feat")
 
 
+@pytest.mark.parametrize("change", ["binary", "rename"])
+def test_a_squash_that_changes_no_line_is_recognised(repo, make, change):
+    repo.git("switch", "-c", "feat")
+    if change == "binary":
+        repo.write("logo.png", b"\0new")
+    else:
+        repo.git("mv", "wiki/Billing.md", "wiki/Invoices.md")
+    repo.commit("Tidy up")
+    forge = make("forge")
+    forge.git("pull", repo.path, "main")
+    forge.write("logo.png", b"\0other")
+    forge.commit("Try a logo")
+    forge.git("revert", "--no-edit", "HEAD")
+    forge.git("pull", "--no-rebase", "--squash", repo.path, "feat")
+    new = forge.commit("Tidy up (#7)")
+    repo.git("switch", "main")
+    repo.git("pull", forge.path, "main")
+    assert f"Commits: {new} Tidy up" in repo.out("resume")
+
+
 # Failures
 
 
@@ -295,6 +315,16 @@ def test_done_closes_one_item_for_good(repo):
     repo.record("1", ("answer", REPORT))
     block = repo.out("resume")
     assert lines(block, "- [ ] ") == ["Test the endpoint twice"] and "Failing" not in block
+
+
+def test_done_closes_what_a_session_brought_from_another_branch(repo):
+    repo.git("branch", "old")
+    repo.record("1", ("prompt", REQUEST), todos("Write the endpoint"), ("answer", REPORT))
+    repo.git("switch", "old")
+    repo.record("1", *turns("Do it here"))
+    assert "- [ ] Write the endpoint" in repo.out("resume")
+    repo.run("done", "endpoint")
+    assert "endpoint" not in repo.out("resume")
 
 
 # What the user has said
