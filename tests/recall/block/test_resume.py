@@ -278,3 +278,10 @@ def test_a_persons_comment_on_a_failure_survives_and_reaches_the_block(repo, cla
     repo.edit(repo.note_of(claude.id), "error: timeout", "error: timeout — known to be flaky")
     claude.edit("a.py")
     assert "(a.py edited since; known to be flaky)" in repo.out("resume")
+
+
+def test_bold_is_flattened_and_other_stars_stay(repo):
+    report = "**Careful (twice)!** Refunds changed.\nCall `send(**options)` for `src/**/a/**/*.py`."
+    repo.record("1", ("prompt", REQUEST), ("answer", report))
+    flat = "Careful (twice)! Refunds changed. Call `send(**options)` for `src/**/a/**/*.py`."
+    assert flat in repo.out("resume")

@@ -12,7 +12,8 @@ from vault_tools.text import cut
 PROJECT_NOTES = "\ue000standing\ue000"  # Marks their place in the block. No stored text holds it.
 # Markdown's layout, as punctuation that survives on one line.
 _FLATTENING = (
-    (r"(?m)^[ \t]*(```\w*|[-|: ]{3,})$|\*\*(?=[\w`])|(?<=[\w`:.])\*\*", ""),
+    (r"(?m)^[ \t]*(```\w*|[-|: ]{3,})$", ""),
+    (r"(?<![\w/(])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*(?!\w)", r"\1"),
     (r"(?m)^[ \t]*#+ +(.*[^\s:]).*", r"\1:"),
     (r"(?m)(?<=[^\s.:;!?])\n[ \t]*[-*] +", "; "),
     (r"\n[ \t]*[-*] +", " "),
