@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from conftest import PROGRAM
 
-RUNTIMES = ["claude", "codex", "gemini", "copilot", "opencode", "cursor"]
+from vault_tools.runtimes import NAMES as RUNTIMES
+
 REPORT = "Amounts are now checked against the capture."
 SECRET = "ghp_" + "x7Kq2mVz9RtB4nLw" + "8YcJ5hGd3PfS6uEa0oZi"
 HUGE, HUGE_LINE = 20_000_000, "Fix the refund, and never use key=1 there\n"

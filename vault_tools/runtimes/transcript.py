@@ -16,7 +16,7 @@ HEAD_RECORDS = 500
 
 
 class Transcript:
-    """CommitItem from the head of a file. `events` reads all of it, afresh each time."""
+    """Made from the head of a file. `events` reads all of it, afresh each time."""
 
     def __init__(self, path: str, source: Source, runtime: Runtime) -> None:
         self.path, self.source, self.runtime = path, source, runtime
