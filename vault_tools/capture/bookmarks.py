@@ -8,7 +8,7 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import clock, files
+from vault_tools import clock, files, runtimes, settings
 from vault_tools.capture import events, journal
 from vault_tools.vault import Vault
 
@@ -19,6 +19,7 @@ class Bookmark:
         self.transcript, self.process = transcript, process
         self.time = ""
         self.offset, self.seal = 0, ""
+        self.settings_time = 0
 
     def move_to(self, offset: int) -> None:
         self.time, self.offset = clock.stamp(), offset
@@ -39,7 +40,13 @@ def _path(vault: Vault, session: str) -> str:
     return os.path.join(vault.bookmarks, journal.key(session))
 
 
+def _settings_time(vault: Vault) -> int:
+    path = os.path.join(vault.home, settings.FILE)
+    return os.stat(path).st_mtime_ns if os.path.isfile(path) else 0
+
+
 def save(vault: Vault, bookmark: Bookmark) -> None:
+    bookmark.settings_time = _settings_time(vault)
     files.write(_path(vault, bookmark.session), json.dumps(vars(bookmark)).encode())
 
 
@@ -48,7 +55,7 @@ def remove(vault: Vault, session: str) -> None:
 
 
 def get(vault: Vault, session: str) -> Bookmark | None:
-    return _load(_path(vault, session))
+    return _load(vault, _path(vault, session))
 
 
 def newest(vault: Vault, limit: int) -> list[Bookmark]:
@@ -57,11 +64,17 @@ def newest(vault: Vault, limit: int) -> list[Bookmark]:
         with suppress(FileNotFoundError):  # Its turn has just ended.
             path = os.path.join(vault.bookmarks, name)
             dated.append((os.path.getmtime(path), path))
-    return list(filter(None, (_load(path) for _, path in sorted(dated, reverse=True)[:limit])))
+    loaded = (_load(vault, path) for _, path in sorted(dated, reverse=True)[:limit])
+    return list(filter(None, loaded))
 
 
-def _load(path: str) -> Bookmark | None:
+def _load(vault: Vault, path: str) -> Bookmark | None:
+    """None if it is damaged, or if the settings were edited since: capture may have been less."""
     bookmark = Bookmark("", "", "", "")
-    with suppress(ValueError, TypeError):
-        vars(bookmark).update(json.loads(files.read(path)))
-    return bookmark if bookmark.session else None
+    fields = vars(bookmark)
+    with suppress(ValueError, TypeError, KeyError):
+        stored = json.loads(files.read(path))
+        if all(type(stored[name]) is type(blank) for name, blank in fields.items()):
+            fields.update(stored)
+    is_whole = bookmark.session.partition(":")[0] in runtimes.NAMES
+    return bookmark if is_whole and bookmark.settings_time == _settings_time(vault) else None

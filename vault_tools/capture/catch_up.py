@@ -4,10 +4,11 @@ That is plans, the user's answers and refusals, a compaction's next steps, backg
 rewinds, and what the agent last said in a turn that never ended. `import` uses the same readers.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from vault_tools import clock, files, raw, runtimes
-from vault_tools.capture import bookmarks, journal, process
+from vault_tools.capture import bookmarks, events, journal, process
 from vault_tools.capture.bookmarks import Bookmark
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.vault import Vault
@@ -16,13 +17,14 @@ _NO_HOOK_CARRIES = (
     Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED
 )  # fmt: skip
 MAX_SESSIONS = 4  # At one start.
+LATE_SECONDS = 10  # A client may write a line this long after the time that it gives it.
 
 
 def own_turn(vault: Vault, bookmark: Bookmark, moment: Kind) -> None:
     """At a hook of the turn's own session. A prompt may be one that was typed during the turn."""
     with suppress(files.Busy), _locked(vault):
         new, offset = _read(bookmark, ended=moment == Kind.ANSWER)
-        if moment == Kind.PROMPT and not _shows_a_stop(new):
+        if moment == Kind.PROMPT and not _shows_a_stop(new) and bookmark.is_in_place():
             return
         _record(vault, bookmark, new, offset if moment == Kind.COMPACT else None)
 
@@ -33,6 +35,9 @@ def other_turns(vault: Vault) -> None:
         return
     with suppress(OSError, files.Busy), _locked(vault):  # As in a sandbox. The next start will.
         for bookmark in bookmarks.newest(vault, MAX_SESSIONS):
+            if vault.settings.capture != "full":
+                bookmarks.remove(vault, bookmark.session)
+                continue
             alive = process.running(bookmark.process)
             new, offset = _read(bookmark, ended=False)
             if alive and not _shows_a_stop(new):
@@ -59,7 +64,10 @@ def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
     if not bookmark.is_in_place():
         return [], files.size(bookmark.transcript)
     records, offset = reader.records_from(bookmark.offset, with_remarks=not ended)
-    items = (item for record in records for item in reader.items(record))
+    # A compaction or a resume may write old lines again, even from when capture was off.
+    since = clock.stamp(clock.seconds(bookmark.time) - LATE_SECONDS)
+    every = (item for record in records for item in reader.items(record))
+    items = (item for item in every if (reader.time or since) >= since)
     new = [
         event
         for event in Turns(reader).events(items, ended=False)
@@ -74,9 +82,18 @@ def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
 def _record(vault: Vault, bookmark: Bookmark, new: list[RawEvent], offset: int | None) -> None:
     """Then move the bookmark, or with no offset remove it."""
     if journal.exists(vault, bookmark.session):  # Else it was forgotten.
+        for event in new:
+            if isinstance(event, raw.Rewind):
+                event.texts = _captured(vault, bookmark.session, event.texts)
         journal.record(vault, bookmark.session, new)
     if offset is None:
         bookmarks.remove(vault, bookmark.session)
     else:
         bookmark.move_to(offset)
         bookmarks.save(vault, bookmark)
+
+
+def _captured(vault: Vault, session: str, texts: Sequence[str]) -> list[str]:
+    """A rewind reaches back past the bookmark. Of what we never kept, not even a sum may be."""
+    known = {events.opening_sum(event.text) for event in journal.read(vault, session)}
+    return [text for text in texts if events.opening_sum(events.one_line(vault, text)) in known]

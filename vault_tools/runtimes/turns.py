@@ -1,9 +1,11 @@
 """From a reader's texts and signals to how each turn ended: with an answer, or unfinished."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from vault_tools import raw
 from vault_tools.raw import RawEvent
+from vault_tools.redact import PRIVATE_TAG, without_private
 from vault_tools.runtimes import typed
 from vault_tools.runtimes.reader import Item, Reader, Said, Signal, Stopped
 
@@ -52,7 +54,10 @@ class Turns:
             self.said.pop()
         elif self.answer and said.message and said.message == self.said[-1].message:
             said = Said(f"{self.said.pop().text}\n\n{said.text}"[:MESSAGE_CHARS], said.message)
-        self.said = [*self.said, said][-MAX_REMARKS:]
+        self.said.append(said)
+        if len(self.said) > MAX_REMARKS:
+            tags = _tags_left_open(self.said.pop(0).text)
+            self.said[0] = self.said[0]._replace(text=tags + self.said[0].text)
         self.answer = raw.Answer(said.text)
         self._placed(self.answer)
 
@@ -71,3 +76,10 @@ class Turns:
         event.time, event.branch, event.cwd = event.time or reader.time, reader.branch, reader.cwd
         event.scripted = reader.scripted
         return event
+
+
+def _tags_left_open(text: str) -> str:
+    """What the next remark must start with for a private span to run on into it."""
+    if without_private(f"{text} .").endswith("."):
+        return ""
+    return "".join(tag[0] for tag in re.finditer(PRIVATE_TAG, text))
