@@ -231,3 +231,16 @@ def test_git_commands_that_may_make_a_commit():
 def test_only_a_step_that_runs_git_commit_commits():
     rows = [("git add . && git commit", True), ("echo git commit", False), ("git merge x", False)]
     assert not wrong(rows, outcomes.commits)
+
+
+def test_a_run_on_more_paths_covers_one_on_fewer():
+    rows = [
+        ("mypy a.py b.py", "mypy b.py", True),
+        ("mypy b.py", "mypy a.py b.py", False),
+        ("mypy a.py b.py", "mypy", False),
+        ("mypy --strict a.py b.py", "mypy b.py", False),
+        ("biome check src/a src/b", "biome check --write src/b", True),
+        ("ruff check a.py", "ruff check --fix a.py", True),
+        ("python a.py b.py", "python b.py", False),
+    ]
+    assert not wrong(rows, outcomes.covers)

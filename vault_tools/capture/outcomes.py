@@ -20,9 +20,12 @@ _FAILING = (
     "BUILD FAILURE",
 )  # fmt: skip
 _BULLETS = ("● ", "✗ ", "× ")
-_VERBOSITY = ("-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb")
+# Flags that do not change what is checked.
+_MANNERS = (
+    "-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb", "--fix", "--write"
+)  # fmt: skip
 # Programs whose run on a folder, or with no argument, includes their run on a part.
-_CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc")
+_CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc", "check")
 _COMMITTING = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
 _FAILED_IN_THE_END = (
     r"(?i)\b[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|errors?)\b|: command not found"
@@ -151,10 +154,18 @@ def includes(wide: Step, narrow: Step) -> bool:
         return True
     if not may_be_one_folder(wide.folder, narrow.folder):
         return False
-    whole, part = _without_verbosity(wide), _without_verbosity(narrow)
+    whole, part = _without_manners(wide), _without_manners(narrow)
     scope = whole.removesuffix("/...").rstrip("/. ")
     checks = any(name in scope for name in _CHECKERS)
-    return whole == part or (checks and part.startswith((f"{scope} ", f"{scope}/", f"{scope}::")))
+    within = part.startswith((f"{scope} ", f"{scope}/", f"{scope}::"))
+    return whole == part or (checks and (within or _names_more_paths(whole, part)))
+
+
+def _names_more_paths(whole: str, part: str) -> bool:
+    """As `mypy a.py b.py` does, against `mypy b.py`."""
+    wide, narrow = set(whole.split()), set(part.split())
+    paths = {word for word in wide if "/" in word or "." in word}
+    return narrow <= wide and wide - narrow <= paths and bool(narrow & paths)
 
 
 def may_be_one_folder(one: str, other: str) -> bool:
@@ -163,8 +174,8 @@ def may_be_one_folder(one: str, other: str) -> bool:
     return not shorter or f"/{longer}".endswith(f"/{shorter.removeprefix('../')}")
 
 
-def _without_verbosity(step: Step) -> str:
-    return " ".join(word for word in step.words if word.partition("=")[0] not in _VERBOSITY)
+def _without_manners(step: Step) -> str:
+    return " ".join(word for word in step.words if word.partition("=")[0] not in _MANNERS)
 
 
 def may_commit(command: str) -> bool:
