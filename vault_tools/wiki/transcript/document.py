@@ -79,12 +79,13 @@ def _fields_beside(page: Page, turn: Turn, sides: dict[int, bool]) -> Iterator[L
 
 def is_marked_alike(page: Page, run: Sequence[Turn]) -> bool:
     """Whether both sides have labels in the same markup, as in an export."""
-    markups: dict[bool, set[tuple[str, bool]]] = {True: set(), False: set()}
+    persons, assistants = set[tuple[str, bool]](), set[tuple[str, bool]]()
     for turn in run:
         text = page.lines[turn.at].text
         label = read_label(text)
-        markups[turn.person].add((label.shape if label else "", text.startswith("- ")))
-    return not markups[True].isdisjoint(markups[False])
+        markups = persons if turn.person else assistants
+        markups.add((label.shape if label else "", text.startswith("- ")))
+    return not persons.isdisjoint(assistants)
 
 
 def spans_sections(page: Page, run: Sequence[Turn]) -> bool:
