@@ -1,5 +1,7 @@
 """Ranked search over memory and the wiki."""
 
+from itertools import islice
+
 from vault_tools import text
 from vault_tools.errors import UsageError
 from vault_tools.memory import promoted, store
@@ -22,7 +24,8 @@ def search(
         present = {f"{STORE}/{path}": seen for path, seen in catalog.seen_readable().items()}
         stories = list(touched.sessions(catalog, filters.file)) if filters.file else None
     if stories is not None and not question.strip():
-        return [hits.make(vault, one, one.text) for one in stories if filters.allow(one)][:limit]
+        told = (documents.with_patterns(vault, one) for one in stories if filters.allow(one))
+        return [hits.make(vault, one, one.text) for one in islice(told, limit)]
     present |= promoted.wiki_files(vault, documents.SUFFIXES)
     expression, any_word = terms.query(text.clean(question))
     paths = None if stories is None else [one.path for one in stories]

@@ -55,14 +55,14 @@ def read(vault: Vault, path: str) -> list[Document]:
     """`path` is relative to the root, or starts with `.memory/`."""
     with suppress(Unreadable):
         if not path.startswith(f"{STORE}/"):
-            return [_with_patterns(vault, one) for one in _wiki(vault, path)]
+            return [with_patterns(vault, one) for one in _wiki(vault, path)]
         reader = _feedback if path.startswith(f"{STORE}/feedback/") else _session
         real = vault.private(path.removeprefix(f"{STORE}/"))
-        return [_with_patterns(vault, one) for one in reader(path, real) if one.text]
+        return [with_patterns(vault, one) for one in reader(path, real) if one.text]
     return []
 
 
-def _with_patterns(vault: Vault, document: Document) -> Document:
+def with_patterns(vault: Vault, document: Document) -> Document:
     """Memory is redacted already, but perhaps before one of the user's patterns was added."""
     patterns = vault.settings.redact
     texts = {"title": document.title, "labels": document.labels, "text": document.text}

@@ -43,12 +43,15 @@ def _matches(content: str, any_word: str) -> list[tuple[int, int]]:
     cjk, content = terms.unspaced(content), terms.with_marks_as_letters(content)
     words = list(re.finditer(rf"[{cjk}]|[^\W{cjk}]+", content))
     initials = set(re.findall(r'"(.)', any_word))  # No stem changes a word's first letter.
-    distinct = {word[0] for word in words}
+    pairs = list(re.finditer(rf"(?=([{cjk}]{{2}}))", content))
+    distinct = {word[0] for word in words} | {pair[1] for pair in pairs}
     likely = [
         w for w in distinct if text.comparable(w)[:1] in initials or not re.fullmatch("[a-z]+", w)
     ]
     matching = index.matching(likely, any_word)
-    return [word.span() for word in words if word[0] in matching]
+    spans = [word.span() for word in words if word[0] in matching]
+    spans += (p.span(1) for p in pairs if p[1] in matching and matching.isdisjoint(p[1]))
+    return sorted(spans)
 
 
 def _best_start(content: str, spans: list[tuple[int, int]]) -> int:

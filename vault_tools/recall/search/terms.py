@@ -7,6 +7,7 @@ are dropped so that "prefere" and "préférées" meet.
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 from vault_tools import clock
 from vault_tools.text import comparable
@@ -153,8 +154,15 @@ def query(question: str) -> tuple[str, str]:
     terms = [term for token in tokens[:MAX_QUERY_WORDS] for term in _terms(token, cjk)]
     required = [f'"{" ".join(words)}"' for words in phrases]
     either = " OR ".join(dict.fromkeys([*required, *(f'"{" ".join(words)}"' for words in terms)]))
-    single = " OR ".join({f'"{word}"' for words in phrases + terms for word in words})
+    single = " OR ".join({f'"{one}"' for words in phrases + terms for one in _units(words, cjk)})
     return " AND ".join([*required, f"({either})"]) if either else "", single
+
+
+def _units(words: list[str], cjk: str) -> list[str]:
+    """What is highlighted. One character of a script without spaces is everywhere, so in pairs."""
+    if len(words) > 1 and re.fullmatch(f"[{cjk}]+", "".join(words)):
+        return list(map(" ".join, pairwise(words)))
+    return words
 
 
 def _without_stop_words(tokens: list[str]) -> list[str]:
