@@ -23,7 +23,7 @@ def in_force(vault: Vault) -> dict[str, Any]:
         committed = _committed(vault)
         edited = committed != values
         if edited:  # What an edit takes out is dropped. A checkout drops nothing.
-            taken_out = {*typed_here, *_protections(committed)}
+            taken_out = {*_never_committed(vault, typed_here), *_protections(committed)}
             if values.get("capture") == "full" != committed.get("capture"):
                 taken_out.add(_METADATA)
             held = [one for one in held if one not in taken_out]
@@ -61,10 +61,17 @@ def _protections(values: dict[str, Any]) -> list[str]:
     return [_METADATA, *patterns] if values.get("capture") == "metadata" else patterns
 
 
-def _committed(vault: Vault) -> dict[str, Any]:
+def _committed(vault: Vault, commit: str = "HEAD") -> dict[str, Any]:
     with suppress(VaultError):
-        return settings.parse(git.raw(vault, "cat-file", "blob", f"HEAD:{settings.FILE}"))
+        return settings.parse(git.raw(vault, "cat-file", "blob", f"{commit}:{settings.FILE}"))
     return {}
+
+
+def _never_committed(vault: Vault, typed: list[str]) -> set[str]:
+    """A commit leaves the file as it is, so we may not have looked since. A recent branch tells."""
+    recent = ("--sort=-committerdate", "--count=10", "--format=%(objectname)", "refs/heads")
+    tips = git.text(vault, "for-each-ref", *recent).split() if typed else []
+    return set(typed).difference(*(_protections(_committed(vault, tip)) for tip in tips))
 
 
 def _path(vault: Vault) -> str:
