@@ -1,13 +1,14 @@
 """What the erasures of a session, a turn and a candidate have in common."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from vault_tools import failures, files, notes
 from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
-from vault_tools.errors import VaultError
+from vault_tools.errors import Unreadable, VaultError
 from vault_tools.memory import candidates, database, scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
@@ -19,6 +20,9 @@ class Erasure:
         self.catalog, self.vault = catalog, catalog.vault
         self.affected: set[str] = set()  # The items whose cards in the inbox show the text.
         self.left: list[str] = []  # Each file that may still hold it, and why.
+        walked = os.walk(self.vault.private(".trash"))  # Obsidian's, if `.memory/` is a vault.
+        found = (os.path.join(top, name) for top, _, names in walked for name in names)
+        self.trash = [path for path in found if not os.path.islink(path)]
 
     def erase_copies(self) -> None:
         raise NotImplementedError
@@ -44,11 +48,7 @@ class Erasure:
         """An item's note last, after its copies: a sync service's, or those in Obsidian's trash."""
         vault, own = self.vault, self.catalog.paths_of(item_id)
         unread = [os.path.join(vault.store, path) for path, _ in self.catalog.problems()]
-        trash = (
-            os.path.join(top, n)
-            for top, _, names in os.walk(vault.private(".trash"))
-            for n in names
-        )
+        trash = (path for path in self.trash if not path.endswith(".jsonl"))
         others = [path for path in (*unread, *trash) if _is_note_of(path, item_id, name)]
         paths = [*others, *map(vault.private, own)]
         for folder in {os.path.dirname(path) for path in paths}:
@@ -61,7 +61,22 @@ class Erasure:
         with journal.lock(self.vault):
             files.remove_temporaries(folder)
         named = [os.path.join(folder, one) for one in files.names(folder) if one.startswith(name)]
-        return sorted(named, key=lambda path: path.endswith(f"{name}.jsonl"))
+        trash = (path for path in self.trash if path.endswith(".jsonl"))
+        named += (path for path in trash if os.path.basename(path).startswith(name))
+        return sorted(named, key=journal.path(self.vault, name).__eq__)
+
+    def every_candidate(self) -> Iterator[Candidate]:
+        """Also those that are only in the trash, or in a copy that has gone its own way."""
+        yield from self.catalog.candidates()
+        for path in self._stray_notes():
+            with suppress(Unreadable):
+                yield candidates.load(path)
+
+    def _stray_notes(self) -> list[str]:
+        """Those that may be candidates, though the catalog does not list them as such."""
+        unread = (path for path, _ in self.catalog.problems() if path.startswith("feedback/"))
+        trash = (path for path in self.trash if re.search(r"(?m)^id: .?fb-", _header(path)))
+        return list(filter(os.path.exists, [*map(self.vault.private, unread), *trash]))
 
     def change_events(self, path: str, change: Callable[[Event], Event]) -> None:
         def changed(line: bytes) -> bytes:
@@ -75,22 +90,24 @@ class Erasure:
 
     def withdraw(self, candidate: Candidate, said_in: Collection[str], *, context: bool) -> None:
         """Take some events out of a candidate. One that was said nowhere else goes with them."""
-        paths = self.notes_of(candidate.id, candidate.id)
-        if set(said_in).issuperset(candidate.seen) and said_in:
-            return self.remove(paths)
-        for path in paths:
+        for path in self.notes_of(candidate.id, candidate.id):
             with self.attempt(path):
-                candidates.withdraw(path, said_in, context=context)
+                seen = candidate.seen
+                with suppress(Unreadable):  # A copy may know of other times that it was said.
+                    seen = candidates.load(path).seen
+                if said_in and set(said_in).issuperset(seen):
+                    self.remove([path])
+                elif os.path.exists(path):
+                    candidates.withdraw(path, said_in, context=context)
 
     def name_unreadable_candidates(self, session: str, event_ids: Collection[str]) -> None:
         """Nothing can be taken out of a note that does not parse."""
         files.remove_temporaries(self.vault.private("feedback"))
-        for path, why in self.catalog.problems():
-            if path.startswith("feedback/") and os.path.exists(place := self.vault.private(path)):
-                header = _header(place)
-                theirs = f'"{session}"' in header or any(one in header for one in event_ids)
-                if theirs and not any(name in path for name in self.affected):
-                    self.left.append(f"{self.vault.relative(place)}: {why}")
+        for path in self._stray_notes():
+            header = _header(path)
+            if f'"{session}"' in header or any(one in header for one in event_ids):
+                with self.attempt(path):
+                    candidates.load(path)
 
 
 def _header(path: str) -> str:
@@ -99,7 +116,7 @@ def _header(path: str) -> str:
 
 
 def _is_note_of(path: str, item_id: str, name: str) -> bool:
-    if os.path.islink(path):
+    if os.path.islink(path) or not os.path.exists(path):
         return False
     lines = (line.partition(":") for line in _header(path).split("\n"))
     has_id = any(key == "id" and value.strip("\"' ") == item_id for key, _, value in lines)

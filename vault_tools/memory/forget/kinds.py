@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from itertools import filterfalse
 
 from vault_tools import files, notes
 from vault_tools.capture import bookmarks, journal
@@ -27,7 +28,7 @@ class SessionErasure(Erasure):
         self.event_ids = {event.id for event in journal.read(self.vault, session.id)}
         self.said = [
             candidate
-            for candidate in catalog.candidates()
+            for candidate in self.every_candidate()
             if candidate.session == session.id or self.event_ids.intersection(candidate.seen)
         ]
         self.affected = {session.id, *(candidate.id for candidate in self.said)}
@@ -56,7 +57,7 @@ class TurnErasure(Erasure):
         self.session, self.turn = report
         self.origins = TurnOrigins(journal.read(self.vault, self.session.id), self.turn)
         self.event_ids = {event.id for event in self.origins.events}
-        self.said = [c for c in catalog.candidates() if self._said_in(c) or self._replies(c)]
+        self.said = [c for c in self.every_candidate() if self._said_in(c) or self._replies(c)]
         self.affected = {self.session.id, *(candidate.id for candidate in self.said)}
 
     def _said_in(self, candidate: Candidate) -> set[str]:
@@ -114,6 +115,8 @@ class TurnErasure(Erasure):
             for section in session.outline.find(name):
                 section.lines[:] = [line for line in section.lines if not is_own(line)]
             session.outline.drop_if_empty(name)
+        for section in session.outline.find(outline.COMMANDS):
+            section.lines[:] = map(self._without_own_edits, section.lines)
         return session.note_with_new_body()
 
     def _is_own_command(self, line: str) -> bool:
@@ -141,7 +144,16 @@ class TurnErasure(Erasure):
         return memo.time in own and tuple(memo) not in others
 
     def _is_own_file(self, line: str) -> bool:
-        path = notes.uncode(list_item(line))[0]
+        return self._is_own_path(notes.uncode(list_item(line))[0])
+
+    def _without_own_edits(self, line: str) -> str:
+        """An earlier failure names the files that were edited since."""
+        run = Command.read(line)
+        if not run or not any(map(self._is_own_path, run.changed)):
+            return line
+        return run._replace(changed=tuple(filterfalse(self._is_own_path, run.changed))).line()
+
+    def _is_own_path(self, path: str) -> bool:
         in_another = any(path in event.paths for event in self.origins.others)
         return not in_another and any(path in event.paths for event in self.origins.events)
 
