@@ -285,3 +285,9 @@ def test_bold_is_flattened_and_other_stars_stay(repo):
     repo.record("1", ("prompt", REQUEST), ("answer", report))
     flat = "Careful (twice)! Refunds changed. Call `send(**options)` for `src/**/a/**/*.py`."
     assert flat in repo.out("resume")
+
+
+def test_a_request_that_is_a_rule_is_shown_once(repo):
+    rule = "No, never use floats for money. Use integer cents."
+    repo.record("1", ("prompt", REQUEST), ("answer", REPORT), ("prompt", rule), ("answer", "Done."))
+    assert repo.out("resume").count(rule) == 1

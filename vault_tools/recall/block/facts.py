@@ -124,11 +124,12 @@ def unanswered_requests(sources: Sources) -> Lines:
 
 
 def answered_requests(sources: Sources) -> Lines:
-    """Those since the goal was set."""
-    work = sources.work
+    """Those since the goal was set, unless they stand whole among the rules."""
+    work, rules = sources.work, {rule.text for rule in sources.rules}
     later = (step for step in work.in_hand[:4] if step != work.goal and step not in work.unanswered)
     for step in later:
-        if wording.subjects(step.turn.request) and not step.turn.open:
+        is_news = wording.subjects(step.turn.request) and step.turn.request not in rules
+        if is_news and not step.turn.open:
             label = "Last request" if step == work.steps[0] else "Earlier request"
             yield Line(step.turn.request, f"{label} (answered): ", shorten=condense.request)
 
