@@ -491,3 +491,20 @@ def test_a_damaged_bookmark_does_not_cost_the_block(repo, claude):
     for damaged in ([], whole | {"offset": "9"}, whole | {"session": "unknown:1"}):
         path.write_text(json.dumps(damaged))
         assert REQUEST in repo.out("resume")
+
+
+def test_a_refusal_names_its_command_far_into_a_turn(repo, claude):
+    claude.prompt()
+    claude.work(output="x" * 30_000)
+    claude.refuse("make deploy", "The staging host is frozen today.")
+    claude.answer()
+    assert "Refused make deploy: The staging host is frozen today." in repo.out("resume")
+
+
+def test_a_plan_that_came_as_a_report_is_shown_once(repo):
+    codex = repo.agent("codex", "c1")
+    codex.turn(REQUEST, "# Receipts for refunds\n\n1. Queue one mail per refund.")
+    codex.turn("Implement the plan.", REPORT)
+    block = repo.out("resume")
+    assert block.count("Queue one mail") == 1 and "Approved plan" in block
+    assert "Implement the plan" not in block

@@ -105,12 +105,8 @@ def context(sources: Sources) -> Lines:
 
 def goal_in_full(sources: Sources) -> Lines:
     step = sources.work.goal
-    if (
-        step
-        and step.turn.request
-        and not sources.is_goal(step)
-        and step not in sources.work.unanswered
-    ):
+    is_shown = not step or sources.is_goal(step) or step in sources.work.unanswered
+    if step and not is_shown and wording.subjects(step.turn.request):
         yield Line(step.turn.request, "As asked: ", shorten=condense.request)
 
 

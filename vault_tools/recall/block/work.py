@@ -151,14 +151,12 @@ class Work:
         """The newest, each once. A script's come after those of people's sessions."""
         parts = dict.fromkeys([*self.branch.parts, *self.thread])
         steps = sorted((s for part in parts for s in _steps(part)), key=_time, reverse=True)
+        plans = {turn.plan for _, turn in self.in_hand}  # Some clients give one as a report.
         kept: dict[str, Step] = {}
         for step in sorted(steps, key=lambda step: step.part.session.scripted):
-            if (
-                len(kept) < REPORTS
-                and step.turn.report
-                and not wording.is_chatter(step.turn.report)
-            ):
-                kept.setdefault(step.turn.report, step)
+            report = step.turn.report
+            if len(kept) < REPORTS and report not in plans and not wording.is_chatter(report):
+                kept.setdefault(report, step)
         return sorted(kept.values(), key=steps.index)
 
     @cached_property
