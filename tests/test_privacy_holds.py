@@ -109,28 +109,26 @@ def test_a_pattern_that_cannot_match_is_reported(repo):
     assert repo.json("status")["ok"] and kept(repo) == {"request"}
 
 
-@pytest.mark.parametrize(
-    ("start", "end"),
-    [("<private>", "</private>"), ("<PRIVATE >", "</Private >"), ('<private why="hr">', "")],
-)
-def test_private_text_in_the_project_notes_reaches_no_agent(repo, start, end):
-    repo.write("wiki/PROJECT.md", f"We sell teapots.\n\n{start}\nThe walrus resigns.\n{end}\n")
-    repo.write("wiki/TODO.md", f"- [ ] Glaze the lids\n{start}\n- [ ] Replace the walrus\n{end}\n")
+def test_private_text_in_the_project_notes_reaches_no_agent(repo):
+    hidden = (
+        "<private>\n- [ ] Wash the walrus\n</private>\n"
+        "<PRIVATE >\n- [ ] Feed the walrus\n</Private >\n"
+    )
+    unclosed = '<private why="hr">\n- [ ] Replace the walrus\n'
+    repo.write("wiki/PROJECT.md", f"{hidden}\nWe sell teapots.\n\n{unclosed}")
+    repo.write("wiki/TODO.md", f"{hidden}- [ ] Glaze the lids\n{unclosed}")
     block = repo.agent("claude", "a").start()
     assert "teapots" in block and "Glaze the lids" in block and "walrus" not in block
     assert repo.json("search", "walrus") == []
 
 
-@pytest.mark.parametrize(
-    "output",
-    [
+def test_a_secret_announced_above_the_reason_of_a_failure_is_not_kept(repo):
+    outputs = [
         "Connecting with password:\nError-Tq7vLm2xw9\n",
         "<private>\nError: Tq7vLm2xw9 is overdrawn\n</private>\n",
         f"-----BEGIN RSA PRIVATE KEY-----\n{'MIIEow7b' * 8}\nError/Tq7vLm2xw9==\n",
-    ],
-    ids=["password", "private", "key"],
-)
-def test_a_secret_announced_above_the_reason_of_a_failure_is_not_kept(repo, output):
-    repo.record("1", {"event": "command", "command": "make deploy", "exit": 1, "output": output})
+    ]
+    failure = {"event": "command", "command": "make deploy", "exit": 1}
+    repo.record("1", *(failure | {"output": output} for output in outputs))
     assert "make deploy" in repo.read(repo.note_of("x:1"))
     assert b"Tq7vLm2xw9" not in repo.stored()

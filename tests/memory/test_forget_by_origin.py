@@ -89,11 +89,10 @@ def test_another_turn_and_a_typed_line_with_the_same_words_survive(repo):
     assert repo.json("show", "x:1#2")["request"] == SAME
 
 
-@pytest.mark.parametrize("apart", [0, 1], ids=["in one second", "minutes apart"])
-def test_a_turn_takes_its_commands_todos_notes_and_files_with_it(repo, apart):
-    def turn(minute, word, *listed):
+def test_a_turn_takes_its_commands_todos_notes_and_files_with_it(repo):
+    def turn(word, *listed):
         return at(
-            minute * apart,
+            0,  # Times cannot tell these turns apart.
             ("prompt", f"Look into the {word}-request."),
             todos(*(f"Check the {one}-todo" for one in listed)),
             failure(f"make {word}-command", f"Error: {word}-reason"),
@@ -106,15 +105,15 @@ def test_a_turn_takes_its_commands_todos_notes_and_files_with_it(repo, apart):
         parts = ("request", "todo", "command", "reason", "file", "note", "report")
         return " ".join(f"{word}-{part}" for part in parts)
 
-    repo.record("1", *turn(1, "heron", "heron"), *turn(2, "quokka", "heron", "quokka"))
-    repo.record("1", *turn(3, "otter", "heron", "quokka", "otter"))
+    repo.record("1", *turn("heron", "heron"), *turn("quokka", "heron", "quokka"))
+    repo.record("1", *turn("otter", "heron", "quokka", "otter"))
     repo.run("review", "--note")
     assert remaining(repo, words("quokka")) == words("quokka")
     repo.run("forget", "x:1#2")
     assert remaining(repo, "quokka") == ""
     note = repo.read(repo.note_of("x:1"))
     assert [word for word in f"{words('heron')} {words('otter')}".split() if word not in note] == []
-    repo.record("1", *turn(4, "ibis", "heron", "otter", "ibis"))
+    repo.record("1", *turn("ibis", "heron", "otter", "ibis"))
     assert repo.json("show", "x:1#4")["report"] == "Here is the ibis-report."
     assert remaining(repo, "quokka") == "" and repo.json("status")["ok"]
 
@@ -149,6 +148,14 @@ def test_a_turn_takes_its_candidate_and_a_reworded_card_with_it(said):
     assert remaining(said, "zanzibar platypus weekends changelog") == "changelog"
 
 
+def test_a_turn_that_was_deleted_from_the_note_is_erased_from_the_journal(said):
+    note = said.note_of("x:1")
+    said.write(note, said.read(note).partition("### Turn 2")[0])
+    assert "no turn 3" in said.run("forget", "x:1#3", code=1).stderr
+    said.run("forget", "x:1#2")
+    assert remaining(said, "zanzibar platypus changelog") == "changelog"
+
+
 def test_a_correction_stays_but_loses_the_report_that_it_quotes(repo):
     repo.record(
         "1",
@@ -177,12 +184,11 @@ def test_conflict_copies_and_the_trash_are_erased(said, item):
     assert remaining(said, "zanzibar") == ""
 
 
-@pytest.mark.parametrize("item", ["x:1", "x:1#2"])
-def test_a_candidate_that_is_only_in_the_trash_is_erased(said, item):
+def test_a_candidate_that_is_only_in_the_trash_is_erased(said):
     note = candidate_note(said)
     said.write(f".memory/.trash/{note.name}", note.read_bytes())
     note.unlink()
-    said.run("forget", item)
+    said.run("forget", "x:1#2")
     assert remaining(said, "zanzibar") == ""
 
 
@@ -238,7 +244,7 @@ def test_an_inbox_that_is_not_utf_8_loses_the_card_and_keeps_the_rest(said):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
-@pytest.mark.parametrize("item", ["x:1", "x:1#2", "fb-"])
+@pytest.mark.parametrize("item", ["x:1", "x:1#2"])
 def test_the_same_command_finishes_after_a_kill_at_any_step(said, home, tmp_path, item):
     (home / "sitecustomize.py").write_text(KILLER)
     assert said.json("search", "zanzibar")

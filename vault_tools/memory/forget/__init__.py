@@ -4,6 +4,8 @@ An erasure takes the copies first and the original last. So whatever stops it, t
 be found, and the same command finishes the job.
 """
 
+import re
+
 from vault_tools import notes
 from vault_tools.capture import journal
 from vault_tools.errors import VaultError
@@ -12,15 +14,18 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.forget.erasure import Erasure
 from vault_tools.memory.forget.kinds import CandidateErasure, SessionErasure, TurnErasure
+from vault_tools.memory.forget.origins import turn_in
 from vault_tools.memory.items import Item, Report
 from vault_tools.memory.session.model import Session
 
 
 def find(catalog: Catalog, name: str) -> Item:
-    """Also a session whose note is unreadable or gone, since its journal may still hold it all."""
+    """Also a session or a turn that no note shows, since its journal may still hold it all."""
     try:
         return items.find(catalog, name)
     except VaultError:
+        if report := _report_in_journal(catalog, name):
+            return report
         known = ":" in name and (
             journal.exists(catalog.vault, name) or tombstones.has(catalog.vault, name)
         )
@@ -32,6 +37,14 @@ def find(catalog: Catalog, name: str) -> Item:
         if len(named) != 1:
             raise
         return named[0]
+
+
+def _report_in_journal(catalog: Catalog, name: str) -> Report | None:
+    parts = re.fullmatch(r"(.+)#(\d{1,9})", name)
+    if parts and isinstance(session := items.find(catalog, parts[1]), Session):
+        turn = turn_in(journal.read(catalog.vault, session.id), int(parts[2]), session.turn_count)
+        return Report(session, turn) if turn else None
+    return None
 
 
 def erasure(catalog: Catalog, item: Item) -> Erasure:

@@ -31,6 +31,13 @@ class TurnOrigins:
         self.todos = {words for words, event_id in first_in.items() if event_id in own}
 
 
+def turn_in(events: list[Event], number: int, turn_count: int) -> Turn | None:
+    """For one that its note does not hold: the note was full, or a person deleted the turn."""
+    _, times = _by_turn(events)
+    numbered_alike = len(times) == turn_count  # Not if the journal has lost its start.
+    return Turn(number, times[number]) if numbered_alike and number in times else None
+
+
 def _by_turn(events: list[Event]) -> tuple[dict[int, list[Event]], dict[int, str]]:
     """(the events of each turn, the time at which it starts)."""
     note = Note()

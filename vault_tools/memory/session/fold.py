@@ -78,15 +78,20 @@ def _update(catalog: Catalog, path: str, first: Event, lines: list[bytes]) -> No
         versions.append(session)
         if not _write_new_events(catalog, session, first, lines):
             return None
-        if (excess := len(session.note_after_folding().text().encode()) - notes.MAX_BYTES) > 0:
+        if (excess := _excess(session)) > 0:
             cause = f"the note of {session.id} is full; its middle turns are only in its journal"
             failures.log_once(catalog.vault, cause)
-            if not drop_middle_turns(session, excess + notes.MAX_BYTES // 10):
+            has_room = drop_middle_turns(session, excess + notes.MAX_BYTES // 10)
+            if not has_room and _excess(session) > 0:
                 raise Unreadable(f"it would be larger than {notes.MAX_BYTES:,} bytes")
         return session.note_after_folding()
 
     notes.update(path, folded)
     catalog.put_session(versions[-1])
+
+
+def _excess(session: Session) -> int:
+    return len(session.note_after_folding().text().encode()) - notes.MAX_BYTES
 
 
 def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: list[bytes]) -> bool:
