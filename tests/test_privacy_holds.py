@@ -1,18 +1,31 @@
 """Privacy does not depend on the branch in hand, on the index's age or on where a line breaks."""
 
+import shutil
+
 import pytest
+from conftest import Repo
 
 FILE = ".vault-memory.toml"
 LAX = 'wiki = "wiki"\n'
 STRICT = LAX + "capture = \"metadata\"\nredact = ['ORCHID-\\d+']\n"
 
 
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """The first test prepares a repository, and the others copy it from here."""
+    return tmp_path_factory.mktemp("saved") / "shop"
+
+
 @pytest.fixture
-def strict(repo):
+def strict(request, saved, tmp_path):
     """The branch `old` is from before the settings were tightened."""
+    if saved.exists():
+        return Repo(shutil.copytree(saved, tmp_path / "shop"))
+    repo = request.getfixturevalue("repo")
     repo.git("branch", "old")
     repo.write(FILE, STRICT)
     repo.commit("Tighten privacy")
+    shutil.copytree(repo.path, saved)
     return repo
 
 

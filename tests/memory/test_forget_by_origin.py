@@ -51,9 +51,18 @@ def candidate_note(repo):
     return path
 
 
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """The first test prepares a repository, and the others copy it from here."""
+    return tmp_path_factory.mktemp("saved") / "shop"
+
+
 @pytest.fixture
-def said(repo):
+def said(request, saved, tmp_path):
     """Turn 2 of x:1 holds a rule, which has a card in the inbox."""
+    if saved.exists():
+        return Repo(shutil.copytree(saved, tmp_path / "shop"))
+    repo = request.getfixturevalue("repo")
     repo.record(
         "1",
         *at(1, ("prompt", "Add a changelog."), ("answer", "The changelog lists releases.")),
@@ -61,6 +70,7 @@ def said(repo):
     )
     repo.run("review", "--note")
     assert "zanzibar" in repo.read(INBOX)
+    shutil.copytree(repo.path, saved)
     return repo
 
 
