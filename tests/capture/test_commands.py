@@ -166,6 +166,7 @@ def test_the_reason_is_the_line_that_says_most():
         ("a.ts(1,2): error TS1: no\nFound an error", "a.ts(1,2): error TS1: no"),
         ("error: 2 problems\na.go:3:7: undefined: x", "a.go:3:7: undefined: x"),
         ("tsc says error TS5: no\nFound an error", "tsc says error TS5: no"),
+        ("ld: Error: no symbol\nThe link failed", "ld: Error: no symbol"),
         ("It failed once\nIt failed twice\nbye", "It failed twice"),
         ("One error\nbye", "One error"),
         ("hello\nbye\n=====", "bye"),

@@ -382,6 +382,8 @@ def test_chatter_is_no_report(repo):
 
 
 def test_a_run_of_backups_is_one_line(repo):
+    # The first commit must not share a second with the session.
+    repo.git("-c", "core.hooksPath=/dev/null", "commit", "--amend", "-mStart", "--date=2025-03-09")
     repo.record("1", *turns(REQUEST))
     real = repo.commit("Bump the version", "version.txt")
     backups = [repo.commit(f"vault backup: 2025-03-09 14:0{n}:00", "wiki/A.md") for n in range(3)]
