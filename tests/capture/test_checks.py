@@ -35,7 +35,7 @@ def test_a_check_is_known_by_its_program_or_its_first_arguments():
         ("python seed.py data/test.csv", False),
         ("du-all build/test", False),
         ("python seed.py --check", False),
-        ("tool a b c d e test", False),
+        ("tool a b c d e f g test", False),
         ("curl localhost", False),
         ("grep -r test .", False),
         ("pip install pytest", False),
@@ -132,3 +132,18 @@ def test_each_check_of_a_command_must_be_run_again():
         ("make test", "git commit -m One", False),
     ]
     assert not wrong(rows, checks.checks_again)
+
+
+def test_look_alikes_neither_hide_a_failure_nor_make_one():
+    assert checks.is_real_failure("pytest", "FileNotFoundError: No such file or directory: 'a'")
+    assert checks.is_real_failure("pytest -k add", "")
+    assert checks.is_real_failure("pytest --junitxml /tmp/report.xml", "")
+    assert checks.is_real_failure("docker compose exec web python manage.py test", "")
+    assert not checks.is_real_failure("python test.py", "python: can't open file 'test.py'")
+    assert not checks.is_real_failure("docker pull redis:latest", "")
+
+
+def test_a_check_of_one_kind_settles_no_other():
+    assert not checks.checks_again("npm run typecheck", "jest")
+    assert not checks.checks_again("npm run format:check", "jest")
+    assert checks.checks_again("make typecheck", "mypy src")

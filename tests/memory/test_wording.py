@@ -129,3 +129,13 @@ def test_chatter_is_short_and_names_nothing():
     yes = ["Committed.", "Any time!", "Pushed to origin.", "Avec plaisir !", "Got it, understood."]
     no = ["Refunds work.", "Committed the ledger.", "Done. " * 20]
     assert not wrong(wording.is_chatter, yes=yes, no=no)
+
+
+def test_work_that_shares_a_word_with_git_is_no_chore():
+    assert not wording.is_chore("Fix the checkout page crash")
+    assert wording.is_chore("Fix the merge conflicts")
+
+
+def test_bad_news_is_no_chatter():
+    for report in ("Not fixed yet.", "It doesn't work.", "Pas encore."):
+        assert not wording.is_chatter(report)

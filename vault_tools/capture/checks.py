@@ -1,14 +1,21 @@
 """Which commands are checks, and when a later run settles one that failed."""
 
 import re
+from itertools import pairwise
 
 from vault_tools.capture import outcomes, shell
 from vault_tools.capture.shell import Step
 
 # What a check is for, by the words among its program and its first arguments.
 _PURPOSES = {
-    "test": r"tests?|\w*(?:unit|test)|r?spec|jest|mocha|playwright|cypress|e2e|tox|nox|coverage",
-    "lint": r"\w*lint\w*|ruff|flake8|mypy|pyright|biome|clippy|vet|fmt|format|prettier|rubocop",
+    "test": (
+        r"tests?|(?!latest)\w*(?:unit|test)|r?spec|jest|mocha|playwright|cypress|e2e|tox|nox"
+        r"|coverage"
+    ),
+    "lint": (
+        r"\w*lint\w*|ruff|flake8|mypy|pyright|typecheck|biome|clippy|vet|fmt|format|prettier"
+        r"|rubocop"
+    ),
     "build": r"build|compile|typecheck|tsc|c?make|ninja|mvnw?|gradlew?|gcc|javac|rustc|bazel",
     "any": r"\w*checks?|ci|verify|validate",
 }
@@ -18,7 +25,8 @@ _NODE_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _NODE_TOOLS = ("jest", "vitest", "mocha", "playwright", "eslint", "biome", "tsc", *_NODE_RUNNERS)
 _MISTYPED = (
     r"(?i)command not found|not recognized as|unrecognized (?:sub|argu|option)|^usage:"
-    r"|unknown (?:command|option|flag)|missing script|no rule to make|no such file or dir"
+    r"|unknown (?:command|option|flag)|missing script|no rule to make|can't open file"
+    r"|(?:sh|cd|\(eval\)):.*no such file or dir"
 )
 
 
@@ -27,10 +35,11 @@ def _purposes(step: Step) -> set[str]:
         return {"lint"} if step.words[1:2] == ["commit"] else set()
     if step.program in ("pre-commit", "prek"):
         return {"lint"}
-    arguments = [word for word in step.words[1:6] if not word.startswith("-")]
+    arguments = [word for word in step.words[1:8] if not word.startswith("-")]
     scripts = [word.rpartition("/")[2] for word in arguments[:1] if "." in word[-4:]]
     named = [step.program, *scripts, *(word for word in arguments if "/" not in word)]
-    if {"add", "install"} & set(arguments[:3]):
+    is_test_runner = re.fullmatch(_PURPOSES["test"], step.program)
+    if {"add", "install"} & set(arguments[:3]) and not is_test_runner:
         return set()
     words = set(re.split(r"[\W_]+", " ".join(named).lower()))
     return {
@@ -41,13 +50,17 @@ def _purposes(step: Step) -> set[str]:
 def is_real_failure(command: str, why: str) -> bool:
     """A test, a build or a lint: no typo, scratch script, or failure on purpose."""
     steps = outcomes.working_steps(command)
-    scratch = any(
-        word.startswith("/tmp/") for step in steps for word in (step.folder + "/", *step.words)
-    )
+    scratch = any(map(_is_scratch, steps))
     without_the_change = any(step.words[:2] == ["git", "stash"] for step in steps)
     return any(map(_purposes, steps)) and not (
         scratch or without_the_change or re.search(_MISTYPED, why)
     )
+
+
+def _is_scratch(step: Step) -> bool:
+    """It runs in /tmp or on a file there. An option that names one only says where output goes."""
+    pairs = pairwise(["", f"{step.folder}/", *step.words])
+    return any(word.startswith("/tmp/") and not before.startswith("--") for before, word in pairs)
 
 
 def checks_again(later: str, earlier: str) -> bool:
@@ -66,5 +79,5 @@ def _does_the_same_job(wide: Step, narrow: Step) -> bool:
     if len(arguments) != 1 or not (node or wide.program in _TASK_RUNNERS):
         return outcomes.includes(wide, narrow)
     jobs = _purposes(shell.Step(arguments, wide.folder, ""))
-    same_job = "any" in jobs or bool(jobs & _purposes(narrow))
+    same_job = jobs == {"any"} or bool(jobs & _purposes(narrow))
     return same_job and outcomes.may_be_one_folder(wide.folder, narrow.folder)

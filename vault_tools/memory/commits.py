@@ -18,7 +18,10 @@ from vault_tools.reflog import Move
 from vault_tools.vault import Vault
 
 RENAME_SECONDS = 0.15
-_BACKUP = r"(?i)vault backup|(auto(matic|mated)?[ -]?(backup|commit|sync|save))\b"
+_BACKUP = (
+    r"(?i)vault backup|auto(matic|mated)?[ -]?(backup|commit|sync|save)\b"
+    r"(?! (?!(?:at|by|from|of|on)\b)[a-z])"  # "Autosave drafts every minute" is work.
+)
 
 
 class News(NamedTuple):

@@ -77,9 +77,9 @@ def sets_work(request: str) -> bool:
 
 def is_chore(request: str) -> bool:
     """It is about putting the work into git, and not about the work."""
-    return (
-        bool(re.search(_CHORE, request[:40])) and len(subjects(re.sub(r"\S*/\S*", "", request))) < 6
-    )
+    count = len(subjects(re.sub(r"\S*/\S*", "", request)))
+    asks_for_work = re.match(r"(?i)(?:add|build|fix|implement|ajoute|corrige)\b", request)
+    return bool(re.search(_CHORE, request[:40])) and count < (2 if asks_for_work else 6)
 
 
 def adds_to_the_work(request: str) -> bool:
@@ -94,4 +94,6 @@ def is_tweak(request: str) -> bool:
 
 def is_chatter(report: str) -> bool:
     """As "Committed." and "Any time!" are."""
-    return len(report) < 120 and (not subjects(report) or feedback.is_filler(report))
+    if len(report) >= 120 or re.search(r"(?i)\b(?:not|pas)\b|n't", report):
+        return False
+    return not subjects(report) or feedback.is_filler(report)

@@ -442,3 +442,16 @@ def test_in_a_monorepo_the_starting_folder_comes_first(repo):
     assert lines(repo.agent("claude", "new", cwd="api").start(), "Goal: ") == [REQUEST]
     for folder in ("", "api-docs", "wiki"):
         assert lines(repo.out("resume", cwd=folder), "Goal: ") == [OTHER]
+
+
+def test_a_commit_about_autosaving_is_no_backup(repo):
+    repo.commit("Autosave drafts every minute", "editor.py")
+    assert "Autosave drafts every minute" in repo.out("resume")
+
+
+def test_a_long_request_gives_the_sentence_that_asks_and_a_short_one_stays_whole(repo):
+    short = "Refunds are slow. Please cache the exchange rates."
+    repo.record("1", ("prompt", short))
+    assert f"Goal: {short}" in repo.out("resume")
+    repo.record("2", ("prompt", "The ledger is old. " * 12 + "Please archive closed invoices."))
+    assert "Goal: Please archive closed invoices." in repo.out("resume")
