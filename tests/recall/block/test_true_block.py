@@ -2,8 +2,13 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
+
+from vault_tools.memory.session.lines import Turn
+from vault_tools.recall.block import goal
+from vault_tools.recall.block.said import is_rule
 
 REQUEST = "Add partial refunds to the billing API."
 REPORT = "Refunds are stored in their own table."
@@ -455,3 +460,18 @@ def test_a_long_request_gives_the_sentence_that_asks_and_a_short_one_stays_whole
     assert f"Goal: {short}" in repo.out("resume")
     repo.record("2", ("prompt", "The ledger is old. " * 12 + "Please archive closed invoices."))
     assert "Goal: Please archive closed invoices." in repo.out("resume")
+
+
+def test_a_rule_is_repeated_or_for_good_and_never_for_now():
+    def lasts(kind, text, count=1):
+        return is_rule(SimpleNamespace(kind=kind, text=text, count=count))
+
+    assert lasts("correction", "No, use the real database.", count=2)
+    assert not lasts("correction", "No, use the real database.")
+    assert not lasts("preference", "Use the real database for now.")
+
+
+def test_a_plan_whose_title_says_nothing_leaves_the_goal_to_the_request():
+    request = "Archive closed invoices."
+    turn = Turn(1, "2026-03-09T14:05:00", request=request, plan="# Implementation plan\n1. Move.")
+    assert goal.line(turn) == request
