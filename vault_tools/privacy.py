@@ -18,19 +18,20 @@ _METADATA = "capture"  # In a list of protections; each of the others is "patter
 def in_force(vault: Vault) -> dict[str, Any]:
     """The file's values, with whatever is held added."""
     values = settings.parse(vault.settings_file)
-    stated, (held, typed_here) = _protections(values), _load(vault)
+    stated, stored = _protections(values), _load(vault)
+    held, typed_here = stored
     if stated or held:
         committed = _committed(vault)
-        edited = committed != values
+        in_commit, edited = _protections(committed), committed != values
         if edited:  # What an edit takes out is dropped. A checkout drops nothing.
-            taken_out = {*_never_committed(vault, typed_here), *_protections(committed)}
+            taken_out = {*_never_committed(vault, typed_here), *in_commit}
             if values.get("capture") == "full" != committed.get("capture"):
                 taken_out.add(_METADATA)
             held = [one for one in held if one not in taken_out]
         held = list(dict.fromkeys([*stated, *held]))
-        typed_here = [one for one in stated if one not in _protections(committed)]
+        typed_here = [one for one in stated if one not in in_commit]
     with suppress(OSError):
-        if [held, typed_here] != list(_load(vault)):
+        if (held, typed_here) != stored:
             files.write(_path(vault), json.dumps([held, typed_here]).encode())
         if vault.settings_file and files.read(vault.spare_settings) != vault.settings_file:
             files.write(vault.spare_settings, vault.settings_file)
