@@ -208,6 +208,12 @@ def repo(plain):
     return plain
 
 
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    """A module's first test prepares a repository, and the others copy it from here."""
+    return tmp_path_factory.mktemp("saved") / "shop"
+
+
 @pytest.fixture
 def python():
     return sys.executable

@@ -10,12 +10,6 @@ LAX = 'wiki = "wiki"\n'
 STRICT = LAX + "capture = \"metadata\"\nredact = ['ORCHID-\\d+']\n"
 
 
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    """The first test prepares a repository, and the others copy it from here."""
-    return tmp_path_factory.mktemp("saved") / "shop"
-
-
 @pytest.fixture
 def strict(request, saved, tmp_path):
     """The branch `old` is from before the settings were tightened."""

@@ -18,16 +18,11 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 )
 
 
-@pytest.fixture(scope="module")
-def start(tmp_path_factory):
-    return tmp_path_factory.mktemp("start") / "shop"
-
-
 @pytest.fixture
-def repo(request, start, tmp_path):
+def repo(request, saved, tmp_path):
     """One turn of work is saved. The first test does that work, and the others copy it."""
-    if start.exists():
-        return Repo(shutil.copytree(start, tmp_path / "shop"))
+    if saved.exists():
+        return Repo(shutil.copytree(saved, tmp_path / "shop"))
     repo = request.getfixturevalue("plain")
     agent = repo.agent("claude", "s")
     agent.prompt(GOAL)
@@ -35,7 +30,7 @@ def repo(request, start, tmp_path):
     agent.edit("refund.py")
     agent.shell("pytest tests", "FAILED tests/test_refund.py::test_half_cent", code=1)
     agent.answer(FIRST)
-    shutil.copytree(repo.path, start)
+    shutil.copytree(repo.path, saved)
     return repo
 
 

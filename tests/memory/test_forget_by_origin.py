@@ -51,12 +51,6 @@ def candidate_note(repo):
     return path
 
 
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    """The first test prepares a repository, and the others copy it from here."""
-    return tmp_path_factory.mktemp("saved") / "shop"
-
-
 @pytest.fixture
 def said(request, saved, tmp_path):
     """Turn 2 of x:1 holds a rule, which has a card in the inbox."""
