@@ -6,7 +6,7 @@ from vault_tools import text
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say
 from vault_tools.memory import access, forget, store
-from vault_tools.wiki import drafts, erase
+from vault_tools.wiki import erase, substance
 
 
 @click.command("forget")
@@ -22,7 +22,7 @@ def command(name: str, as_json: bool) -> None:
     with store.opened(vault) as catalog:
         item = forget.find(catalog, name)
     if item.id != name and is_interactive() and not as_json:  # A short prefix is easy to mistype.
-        question = text.line(f"Forget {item.id}, “{drafts.title(vault, item)}”?")
+        question = text.line(f"Forget {item.id}, “{substance.title(vault, item)}”?")
         click.confirm(question, abort=True, err=True)
     remaining = erase.item(vault, item.id)
     if as_json:

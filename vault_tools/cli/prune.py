@@ -8,7 +8,7 @@ from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say, tell
 from vault_tools.errors import VaultError
 from vault_tools.memory import access, stale, store
-from vault_tools.wiki import drafts, erase
+from vault_tools.wiki import erase, substance
 
 
 @click.command("prune")
@@ -37,7 +37,7 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
         doomed, spared = stale.older_than(catalog, before, everything=everything)
     if not as_json:
         for item in doomed:
-            say(f"{item.id}  {drafts.title(vault, item)}")
+            say(f"{item.id}  {substance.title(vault, item)}")
         kept = f" Spared {spared:,} that are pending or back a promoted note; see --all."
         tell(f"{text.count(len(doomed), 'item')} to erase.{kept if spared else ''}")
     ids = [item.id for item in doomed]

@@ -15,7 +15,7 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 from vault_tools.vault import Vault
-from vault_tools.wiki import cards, drafts, inbox, promote
+from vault_tools.wiki import cards, inbox, promote, substance
 
 
 @click.command("review")
@@ -49,7 +49,7 @@ def command(note: bool, apply: bool, as_json: bool) -> int:
         _step_through(vault, queue, total)
     else:
         for item in queue:
-            say(f"{item.id}  {drafts.label(item)}  {drafts.title(vault, item)}")
+            say(f"{item.id}  {substance.label(item)}  {substance.title(vault, item)}")
         tell("With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`.")
     return 0
 
@@ -64,8 +64,10 @@ def _step_through(vault: Vault, queue: Iterator[Candidate | Session], total: int
 
 
 def _present(item: Candidate | Session, position: str) -> None:
-    said = drafts.substance(item)
-    write("\n" + styled(f"{position}  {drafts.label(item)}, {clock.ago(item.updated)}", bold=True))
+    said = substance.of(item)
+    write(
+        "\n" + styled(f"{position}  {substance.label(item)}, {clock.ago(item.updated)}", bold=True)
+    )
     write(styled(f"  {item.id}", dim=True) + "\n")
     rows = [("Goal", said.goal), ("Outcome" if isinstance(item, Session) else "Said", said.body)]
     rows += [("In reply to", said.context), *(("Note", memo) for memo in said.decisions[:5])]
@@ -77,7 +79,7 @@ def _present(item: Candidate | Session, position: str) -> None:
 
 def _decide(vault: Vault, item: Candidate | Session) -> bool:
     """False when the user quits."""
-    kind = drafts.kind(item)
+    kind = substance.kind(item)
     while True:
         write(f"[p]romote as {kind}, [e]dit first, [k]ind, [v]iew, [d]ismiss, [s]kip, [q]uit? ")
         while (key := click.getchar().lower()[:1]) not in tuple("pekvdsq"):

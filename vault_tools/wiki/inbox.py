@@ -15,7 +15,7 @@ from vault_tools.memory import backlog, promoted, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
-from vault_tools.wiki import cards, drafts, promote
+from vault_tools.wiki import cards, promote, substance
 from vault_tools.wiki.cards import MARK, Card, path
 
 MAX_ITEMS = 30
@@ -32,11 +32,11 @@ _EMPTY = "*Nothing awaits review.*\n"
 
 
 def _card(vault: Vault, item: Candidate | Session) -> str:
-    said = drafts.substance(item).changed(partial(drafts.safe, vault))
-    heading = drafts.label(item).capitalize()
-    lines = [f"## {text.line(drafts.safe(vault, heading))}, {clock.day(item.updated)}", ""]
+    said = substance.of(item).changed(partial(substance.safe, vault))
+    heading = substance.label(item).capitalize()
+    lines = [f"## {text.line(substance.safe(vault, heading))}, {clock.day(item.updated)}", ""]
     lines += ["- [ ] Promote", "- [ ] Dismiss", ""]
-    lines += [f"Title: {drafts.title(vault, item)}", f"Kind: {drafts.kind(item)}"]
+    lines += [f"Title: {substance.title(vault, item)}", f"Kind: {substance.kind(item)}"]
     if context := text.line(said.context or said.goal, 300):
         lines.append(f"Context: {context}")
     lines += ["", *notes.quote(said.body or "\n".join(said.decisions))]

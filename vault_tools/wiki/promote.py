@@ -14,7 +14,7 @@ from vault_tools.notes import Note, Value
 from vault_tools.redact import redact
 from vault_tools.settings import PROJECT_CHARS
 from vault_tools.vault import Vault
-from vault_tools.wiki import audit, drafts, names
+from vault_tools.wiki import audit, names, substance
 from vault_tools.wiki.inert import inert, nested
 from vault_tools.wiki.lint import rules
 
@@ -55,8 +55,8 @@ def promote(
         )
         trail = audit.trail(catalog, item)
     target = _target(vault, options.to) if options.to else None
-    kind = options.kind or drafts.kind(item)
-    title = text.line(drafts.safe(vault, options.title or "")) or drafts.title(vault, item)
+    kind = options.kind or substance.kind(item)
+    title = text.line(substance.safe(vault, options.title or "")) or substance.title(vault, item)
     body = _body(vault, item, kind, title, options.body, replaced[0], target)
     if edit:
         body = redact(text.clean(edit(body)), vault.settings.redact).strip() + "\n"
@@ -113,7 +113,7 @@ def _body(
     link: str,
     target: str | None,
 ) -> str:
-    said = drafts.substance(item)
+    said = substance.of(item)
     if given is not None:
         if not given.strip() or len(given) > MAX_BODY:
             raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
@@ -121,7 +121,7 @@ def _body(
         said = said._replace(body=untitled if untitled.strip() else given)
     elif said.is_empty:
         raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
-    said = said.changed(partial(drafts.safe, vault))
+    said = said.changed(partial(substance.safe, vault))
     linker = names.Linker([path for path in names.listed(vault) if path != target])
 
     def placed(content: str, top: int = 3) -> str:
@@ -149,13 +149,13 @@ def _body(
 def _properties(
     vault: Vault, item: Item, kind: str, title: str, trail: str, replaced: tuple[str, str]
 ) -> dict[str, Value]:
-    said = drafts.substance(item)
+    said = substance.of(item)
     values: dict[str, Value] = {
         "kind": kind,
         "aliases": [title],
         "date": said.date,
         "promoted": clock.day(clock.stamp()),
-        "branch": drafts.safe(vault, said.branch),
+        "branch": substance.safe(vault, said.branch),
         "supersedes": replaced[0],
         "supersedes_id": promoted.encoded(replaced[1]),
         "memory_id": promoted.encoded(item.id),

@@ -70,7 +70,7 @@ def title(vault: Vault, item: Item) -> str:
         return item.commit.subject
     if isinstance(item, Session) and item.moved:
         return safe(vault, os.path.splitext(os.path.basename(item.source))[0])
-    said = substance(item).changed(partial(safe, vault))
+    said = of(item).changed(partial(safe, vault))
     sources = [said.goal, said.body, *said.decisions, *(subject for _, subject in said.commits)]
     if isinstance(item, Candidate) and item.kind == "validation":
         sources.insert(0, said.context)
@@ -78,7 +78,7 @@ def title(vault: Vault, item: Item) -> str:
     return words[0].upper() + words[1:] if words.split()[0].isalpha() else words
 
 
-def substance(item: Item) -> Substance:
+def of(item: Item) -> Substance:
     if isinstance(item, CommitItem):
         raise VaultError(f"a commit is in git already; promote its session, {item.session.id}")
     if isinstance(item, Candidate):
