@@ -24,6 +24,7 @@ else:
 
 TEMPORARY = ".vault-memory-*.tmp"
 MAX_BYTES = 200_000_000  # Of any file that has no smaller limit.
+IN_USE_SECONDS = 1.0  # Antivirus and sync services let go of a file sooner than that.
 Lock = AbstractContextManager[None]
 
 
@@ -31,9 +32,40 @@ class Busy(VaultError):
     """Another process held a lock for longer than we could wait."""
 
 
+class InUse(OSError):
+    """Windows can neither replace nor delete a file that any program has open."""
+
+    def __init__(self, path: str) -> None:
+        name = os.path.basename(path)
+        super().__init__(None, f"{name} is open in another program, or read-only; close it", path)
+
+
 class NotUtf8(Unreadable):
     def __init__(self, name: str) -> None:
         super().__init__(f"{name} is not UTF-8; save it as UTF-8")
+
+
+def executable(name: str) -> str:
+    """A program's absolute path; nothing if it is not on PATH.
+
+    Windows and `shutil.which` look in the current folder first, where a clone could put one.
+    """
+    if sys.platform == "win32" and not os.path.splitext(name)[1]:
+        name += ".exe"
+    for folder in os.environ.get("PATH", os.defpath).split(os.pathsep):
+        path = os.path.join(folder, name)
+        if os.path.isabs(folder) and os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    return ""
+
+
+def native(path: str) -> str:
+    """On Windows, a path that is spelled `/c:/a` as in a URL, or `/c/a` as in Git Bash."""
+    if sys.platform != "win32":
+        return path
+    import re
+
+    return re.sub(r"^/([A-Za-z])(?::|%3[Aa])?(?:/|$)", r"\1:/", path)
 
 
 def decode(data: bytes, errors: str = "replace") -> str:
@@ -58,6 +90,10 @@ def read(path: str, limit: int = MAX_BYTES) -> bytes:
             return file.read(min(os.fstat(file.fileno()).st_size or 65_536, limit))
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return b""
+    except PermissionError:
+        if os.path.isdir(path):  # As Windows says it.
+            return b""
+        raise
 
 
 def read_whole(path: str, limit: int = MAX_BYTES) -> bytes:
@@ -93,7 +129,38 @@ def tail(path: str, length: int) -> bytes:
 
 
 def names(folder: str) -> list[str]:
-    return sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    listed = os.listdir(folder) if os.path.isdir(folder) else []
+    return sorted(name for name in listed if not is_sidecar(name))
+
+
+def is_sidecar(path: str) -> bool:
+    """macOS keeps a file's attributes in `._NAME` on a disk that has no place for them."""
+    return os.path.basename(path).startswith("._")
+
+
+def stands_for(path: str) -> str:
+    """The file that iCloud has replaced by this `.NAME.icloud`; nothing for any other path."""
+    name = os.path.basename(path)
+    if name.startswith(".") and name.endswith(".icloud"):
+        return path.removesuffix(name) + name[1:].removesuffix(".icloud")
+    return ""
+
+
+def is_evicted(path: str) -> bool:
+    folder, name = os.path.split(path)
+    return not os.path.lexists(path) and os.path.exists(os.path.join(folder, f".{name}.icloud"))
+
+
+def evicted_in(folder: str) -> list[str]:
+    """The names of the files that iCloud has taken out of a folder."""
+    named = filter(None, map(stands_for, names(folder)))
+    return [name for name in named if is_evicted(os.path.join(folder, name))]
+
+
+def require_downloaded(path: str) -> None:
+    """An evicted file must not be taken for a deleted one, nor be made anew."""
+    if is_evicted(path):
+        raise Unreadable(f"iCloud has taken {os.path.basename(path)} off this disk; download it")
 
 
 def create(path: str, flags: int = os.O_WRONLY, mode: int = 0o600) -> int:
@@ -108,7 +175,21 @@ def touch(path: str) -> None:
 
 def remove(path: str) -> None:
     with suppress(FileNotFoundError):
-        os.unlink(path)
+        _when_free(path, lambda: os.unlink(path))
+
+
+def _when_free(path: str, change: Callable[[], object]) -> None:
+    deadline = time.monotonic() + IN_USE_SECONDS
+    while True:
+        try:
+            change()
+            return
+        except PermissionError:
+            if sys.platform != "win32" or os.path.isdir(path):
+                raise
+            if time.monotonic() > deadline:
+                raise InUse(path) from None
+            time.sleep(0.02)
 
 
 def remove_temporaries(folder: str) -> None:
@@ -128,7 +209,8 @@ def markdown_in(folder: str) -> Iterator[os.DirEntry[str]]:
     if os.path.isdir(folder):
         with os.scandir(folder) as entries:
             for entry in entries:
-                if entry.name.endswith(".md") and entry.is_file(follow_symlinks=False):
+                is_note = entry.name.endswith(".md") and not entry.name.startswith("._")
+                if is_note and entry.is_file(follow_symlinks=False):
                     yield entry
 
 
@@ -144,6 +226,7 @@ def update(
 
     If someone saves the file meanwhile, `change` is called again with their version.
     """
+    require_downloaded(path)
     while True:
         old = read_whole(path, limit)
         new = change(old)
@@ -161,10 +244,13 @@ def _replace(path: str, data: bytes, mode: int, expected: bytes | None) -> bool:
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             os.chmod(temporary, os.stat(path).st_mode)
-        if expected is not None and read(path) != expected:
-            return False
-        os.replace(temporary, path)
-        return True
+
+        def unless_changed() -> None:
+            if expected is None or read(path) == expected:
+                os.replace(temporary, path)
+
+        _when_free(path, unless_changed)  # Whoever has it open may be saving it.
+        return not os.path.exists(temporary)
     finally:
         remove(temporary)
 

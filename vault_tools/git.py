@@ -21,17 +21,18 @@ class Commit:
         self.short_id = self.id[:ID_CHARS]
 
 
+def _program() -> str:
+    if not (path := files.executable("git")):
+        raise VaultError("git is not on PATH; install git 2.39 or later")
+    return path
+
+
 def raw(vault: Vault, *args: str, check: bool = False) -> bytes:
     """Git's output; nothing when it fails, unless `check`. Inherits a hook's GIT_INDEX_FILE."""
     import subprocess  # Not at the top: the tool hook reads the branch and starts no process.
 
-    command = ["git", "--no-optional-locks", "--literal-pathspecs", *args]
-    try:
-        done = subprocess.run(
-            command, cwd=vault.root, stdin=subprocess.DEVNULL, capture_output=True
-        )
-    except FileNotFoundError:
-        raise VaultError("git is not on PATH; install git 2.39 or later") from None
+    command = [_program(), "--no-optional-locks", "--literal-pathspecs", *args]
+    done = subprocess.run(command, cwd=vault.root, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode and check:
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise VaultError(f"git {args[0]} failed: {cause}")
@@ -141,7 +142,7 @@ def blobs(vault: Vault, ids: Iterable[str], limit: int) -> Iterator[bytes]:
     """The first `limit` bytes of each blob, through one process until a blob is longer."""
     import subprocess
 
-    command, pipe = ["git", "cat-file", "--batch"], subprocess.PIPE
+    command, pipe = [_program(), "cat-file", "--batch"], subprocess.PIPE
     waiting = list(ids)[::-1]
     while waiting:
         with subprocess.Popen(command, cwd=vault.root, stdin=pipe, stdout=pipe) as reader:

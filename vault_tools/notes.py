@@ -102,7 +102,9 @@ def parse(data: bytes) -> Note:
 
 def load(path: str) -> Note:
     """One of our own notes; an empty one if it is not there."""
-    return parse(files.read(path, MAX_BYTES + 1))
+    if not (data := files.read(path, MAX_BYTES + 1)):
+        files.require_downloaded(path)
+    return parse(data)
 
 
 def update(path: str, change: Callable[[Note], Note | None]) -> None:

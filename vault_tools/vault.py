@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from vault_tools import files, settings
+from vault_tools import files, settings, spelling
 from vault_tools.errors import UsageError, VaultError
 
 STORE = ".memory"
@@ -90,10 +90,7 @@ class Vault:
     def wiki(self) -> str:
         """The wiki folder, relative to the root: `.` when it is the root itself."""
         wiki = self.settings.wiki or self.find_wiki() or ("wiki" if self.ready else ".")
-        spelled: list[str] = []
-        for name in wiki.split("/"):
-            spelled.append(_as_git_spells(os.path.join(self.root, *spelled), name))
-        return "/".join(spelled)
+        return spelling.as_git_does(self.root, wiki)
 
     def find_wiki(self) -> str | None:
         folders = [name for name in files.names(self.root) if not name.startswith(".")]
@@ -134,43 +131,44 @@ class Vault:
         return self.inside(f"{self.settings.templates}/{name}")
 
     def relative(self, path: str) -> str:
-        rest = os.path.normpath(path).removeprefix(self.root + os.sep)
-        if os.path.isabs(rest):
-            rest = os.path.relpath(rest, self.root)
-        return rest.replace(os.sep, "/")
+        """From the root. A path on another drive can only stay absolute."""
+        path = os.path.normpath(path)
+        if spelling.same(path, self.root):
+            return "."
+        if inside := spelling.below(self.root, path):
+            return inside
+        drives = {os.path.splitdrive(name)[0].lower() for name in (path, self.root)}
+        if os.path.isabs(path) and len(drives) == 1:
+            path = os.path.relpath(path, self.root)
+        return path.replace(os.sep, "/")
+
+    def named(self, path: str) -> str:
+        """Git's name for a path that was typed: through a link, or in another spelling."""
+        folder, name = os.path.split(os.path.abspath(files.native(path)))
+        relative = self.relative(os.path.join(os.path.realpath(folder), name))
+        return relative if is_outside(relative) else spelling.as_git_does(self.root, relative)
+
+    @cached_property
+    def ignores_case(self) -> bool:
+        return os.path.exists(os.path.join(self.root, ".GIT"))
+
+
+def is_outside(path: str) -> bool:
+    """Of what `Vault.relative` gives."""
+    return path.partition("/")[0] == ".." or os.path.isabs(path)
 
 
 def is_hidden(path: str) -> bool:
-    """Is it in a folder that holds no notes of the wiki?"""
-    return any(f"/{folder}/" in f"/{path}" for folder in (".obsidian", ".trash", STORE))
+    """Is it in a folder that holds no notes of the wiki, or only another file's attributes?"""
+    in_folder = any(f"/{folder}/" in f"/{path}" for folder in (".obsidian", ".trash", STORE))
+    return in_folder or files.is_sidecar(path)
 
 
 def walk(top: str) -> Iterator[str]:
     """The files under a folder that could be notes."""
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name != ".git" and not is_hidden(f"{name}/")]
-        yield from (os.path.join(folder, name) for name in names)
-
-
-def composed(name: str) -> str:
-    """With each accented letter as one character. macOS may store it as two."""
-    if name.isascii():
-        return name
-    import unicodedata
-
-    return unicodedata.normalize("NFC", name)
-
-
-def _as_git_spells(folder: str, name: str) -> str:
-    """As the disk does, whatever letter case and form of accents the settings use."""
-    names = files.names(folder)
-    if name not in names:
-        alike = (other for other in names if composed(other).lower() == composed(name).lower())
-        name = next(alike, name)
-    # Where the disk takes both forms for one name, git reports the composed one.
-    if composed(name) not in names and os.path.exists(os.path.join(folder, composed(name))):
-        return composed(name)
-    return name
+        yield from (os.path.join(folder, name) for name in names if not files.is_sidecar(name))
 
 
 def _contained(folder: str, path: str) -> str:
@@ -188,7 +186,7 @@ def _pointer(folder: str, name: str) -> str:
 
 def find(start: str = ".") -> Vault | None:
     """The checkout that holds a folder, whether or not `init` has run there."""
-    folder = os.path.realpath(start)
+    folder = os.path.realpath(files.native(start))
     if os.environ.get("GIT_DIR") and (tree := os.environ.get("GIT_WORK_TREE")):
         return Vault(os.path.realpath(tree), os.path.realpath(os.environ["GIT_DIR"]))
     while True:

@@ -8,7 +8,7 @@ import os
 import time
 from collections.abc import Callable, Sequence
 
-from vault_tools import clock, git, raw, text
+from vault_tools import clock, files, git, raw, spelling, text
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.redact import excerpt, without_private
 from vault_tools.vault import STORE, Vault
@@ -264,10 +264,11 @@ def _path(vault: Vault, path: str, cwd: str) -> str:
     """Relative to the root. A file outside the project is not this project's memory."""
     if "\0" in path or len(path) > 4096:
         return ""
-    folder, name = os.path.split(os.path.join(vault.root, cwd, path))
+    folder, name = os.path.split(os.path.join(vault.root, files.native(cwd), files.native(path)))
     real = os.path.join(os.path.realpath(folder), name)
-    root = next((r for r in (vault.root, vault.home) if real.startswith(r + os.sep)), None)
-    relative = os.path.relpath(real, root).replace(os.sep, "/") if root else ""
+    relative = spelling.below(vault.root, real) or spelling.below(vault.home, real)
+    if relative and vault.ignores_case:
+        relative = spelling.as_git_does(vault.root, relative)
     return "" if relative.startswith((".git/", f"{STORE}/")) else one_line(vault, relative, 400)
 
 

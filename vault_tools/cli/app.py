@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from vault_tools import __version__
-from vault_tools.cli.output import tell
+from vault_tools.cli.output import is_closed_pipe, tell
 from vault_tools.errors import BUG_EXIT_CODE, VaultError
 
 # By their headings in the help.
@@ -57,7 +57,7 @@ def program() -> None:
 
 def main(args: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
     try:
         return int(program.main(args, "vault-memory", standalone_mode=False) or 0)
     except click.ClickException as error:
@@ -65,9 +65,9 @@ def main(args: list[str]) -> int:
         return error.exit_code
     except click.Abort:
         return 130
-    except BrokenPipeError:
-        os._exit(0)  # Python would complain of the same pipe on its way out.
     except Exception as error:
+        if is_closed_pipe(error):
+            os._exit(0)  # Python would complain of the same pipe on its way out.
         message, exit_code = _explained(error)
         tell(f"vault-memory: {message}")
         return exit_code

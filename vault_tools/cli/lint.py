@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from vault_tools import text
+from vault_tools import files, text
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import (
@@ -67,7 +67,7 @@ def command(
 def _check(paths: tuple[str, ...], staged: bool, span: str | None, wiki_only: bool) -> Report:
     bar = partial(progress, label="Checking")
     if paths:
-        return disk.named(vaults.find(), list(paths), wiki_only, bar)
+        return disk.named(vaults.find(), list(map(files.native, paths)), wiki_only, bar)
     vault = vaults.checkout()
     if span is not None:
         return run.history(vault, span)
@@ -80,7 +80,7 @@ def _record_refusal(reported: list[Finding], *, from_root: bool) -> None:
     if vault := vaults.find():
         rules = findings.errors(reported)
         if not from_root:
-            rules = {disk.from_root(vault, path): rule for path, rule in rules.items()}
+            rules = {vault.named(path): rule for path, rule in rules.items()}
         bypassed.add_refusal(vault, rules)
 
 
@@ -90,7 +90,7 @@ def _fixed(reported: list[Finding], *, from_root: bool) -> list[Finding]:
     moved = set()
     for finding in (one for one in reported if one.fixable):
         vault = vaults.current()
-        path = finding.path if from_root else disk.from_root(vault, finding.path)
+        path = finding.path if from_root else vault.named(finding.path)
         try:
             name = fix.move(vault, path)
             moved.add(finding.path)

@@ -1,5 +1,6 @@
 """Data goes to stdout and messages to stderr, as text that cannot drive a terminal."""
 
+import errno
 import json
 import os
 import sys
@@ -25,8 +26,18 @@ def write(content: str) -> None:
     """Text that is clean already, or that must go out as it is."""
     try:
         print(content, end="", flush=True)
-    except BrokenPipeError:  # As after `| head`. The command goes on to its own exit code.
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
+        # As after `| head`. The command goes on to its own exit code.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def is_closed_pipe(error: BaseException) -> bool:
+    """Windows calls it an invalid argument, and names no file."""
+    if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
+        return error.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
 
 
 def tell(message: str) -> None:

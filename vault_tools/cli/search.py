@@ -1,7 +1,5 @@
 """`vault-memory search`."""
 
-import os
-
 import click
 
 from vault_tools import clock
@@ -59,7 +57,7 @@ def command(
     if not words and not file:
         raise UsageError("give some words to search for, or --file PATH")
     vault = access.allowed(profile)
-    file = file and vault.relative(os.path.abspath(file))
+    file = file and vault.named(file)
     filters = search.Filters(kinds, branch, runtime, since, until, file)
     best = search.search(
         vault, " ".join(words), filters, limit, lambda paths: progress(paths, "Indexing")

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from vault_tools import runtimes
+from vault_tools import files, runtimes
 from vault_tools.importing.place import Project
 from vault_tools.runtimes import transcript
 from vault_tools.runtimes.runtime import Runtime
@@ -57,4 +57,6 @@ def files_in(folder: str) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(set(folders) - {".git", ".memory", "node_modules"})
         likely = (name for name in names if name.lower().endswith((".jsonl", ".json", ".db")))
-        yield from (os.path.join(parent, name) for name in sorted(likely))
+        yield from (
+            os.path.join(parent, name) for name in sorted(likely) if not files.is_sidecar(name)
+        )

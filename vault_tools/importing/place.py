@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from vault_tools import clock, git, raw, reflog
+from vault_tools import clock, files, git, raw, reflog, spelling
 from vault_tools.raw import RawEvent
 from vault_tools.vault import Vault, find
 
@@ -13,6 +13,13 @@ _COMMIT = re.compile(
 )
 _IMPOSSIBLE = re.compile(r"[\x00\ud800-\udfff]")
 MAX_COMMITS = 20
+
+
+def _on_this_system(path: str) -> str:
+    """A transcript may come from another."""
+    if os.sep == "/":
+        return re.sub("^(?=[A-Za-z]:/)", "/", path.replace("\\", "/"))
+    return files.native(path)
 
 
 class Project:
@@ -25,14 +32,15 @@ class Project:
 
     def root_of(self, folder: str) -> str:
         """The worktree that holds a folder; nothing if it is another repository's, or none's."""
+        folder = files.native(folder)
         if not os.path.isabs(folder) or _IMPOSSIBLE.search(folder):
             return ""
         folder = os.path.realpath(folder)
-        while folder not in self.roots:
+        while not (roots := [root for root in self.roots if spelling.same(root, folder)]):
             if os.path.exists(os.path.join(folder, ".git")) or os.path.dirname(folder) == folder:
                 return ""
             folder = os.path.dirname(folder)
-        return folder
+        return roots[0]
 
     def place(self, events: Iterable[RawEvent], folder: str) -> Iterator[RawEvent]:
         """`folder` is where the session began."""
@@ -50,23 +58,27 @@ class Project:
                 elsewhere = "" if root else folder
                 paths = (self._path(path, event.cwd, elsewhere) for path in event.paths)
                 event.paths = [path for path in paths if path]
-            inside = self.root_of(event.cwd) if isinstance(event, raw.Prompt) else ""
-            event.cwd = os.path.relpath(os.path.realpath(event.cwd), inside) if inside else ""
+            event.cwd = self._in_worktree(event.cwd) if isinstance(event, raw.Prompt) else ""
             yield event
             yield from made
 
+    def _in_worktree(self, folder: str) -> str:
+        """As named from its root: `.` for the root itself, and nothing if it is in none."""
+        if not (root := self.root_of(folder)):
+            return ""
+        return spelling.below(root, os.path.realpath(files.native(folder))) or "."
+
     def _path(self, path: str, cwd: str, elsewhere: str) -> str:
         """Relative to its worktree, or to the folder of a session that was recorded elsewhere."""
-        path, cwd, elsewhere = (
-            re.sub("^(?=[A-Za-z]:/)", "/", name.replace("\\", "/")) if os.sep == "/" else name
-            for name in (path, cwd, elsewhere)
-        )
+        path, cwd, elsewhere = map(_on_this_system, (path, cwd, elsewhere))
         path = os.path.normpath(os.path.join(cwd, path))
         folder, name = os.path.split(path)
-        if root := self.root_of(folder):
-            return os.path.relpath(os.path.join(os.path.realpath(folder), name), root)
-        path = path.removeprefix(os.path.join(elsewhere, ""))
-        return "" if os.path.isabs(path) or _IMPOSSIBLE.search(path) else path
+        if inside := self._in_worktree(folder):
+            return os.path.normpath(os.path.join(inside, name))
+        if elsewhere:
+            path = path.removeprefix(os.path.join(os.path.normpath(elsewhere), ""))
+        is_absolute = os.path.isabs(path) or path.startswith(os.sep)  # Perhaps with no drive.
+        return "" if is_absolute or _IMPOSSIBLE.search(path) else path
 
     def _made(self, run: raw.Command) -> Iterator[raw.Commit]:
         """The commits that a command announces and that git knows."""

@@ -83,7 +83,8 @@ def _is_name(name: str) -> bool:
 
 
 def names(vault: Vault) -> list[str]:
-    listed = files.names(vault.private("profiles"))
+    folder = vault.private("profiles")
+    listed = files.names(folder) + files.evicted_in(folder)
     return [name[:-3] for name in listed if name.endswith(".md") and _is_name(name[:-3])]
 
 

@@ -64,6 +64,13 @@ def wiki_files(vault: Vault, suffixes: tuple[str, ...]) -> Iterator[tuple[str, i
                 yield path, files.fingerprint(status)
 
 
+def evicted(vault: Vault) -> list[str]:
+    """The wiki's notes that iCloud has taken off this disk. Any of them may be a promoted one."""
+    listed = {files.stands_for(path) or path for path in _listed(vault)}
+    named = (path for path in listed if path.lower().endswith(".md") and not is_hidden(path))
+    return sorted(path for path in named if files.is_evicted(os.path.join(vault.root, path)))
+
+
 def _listed(vault: Vault) -> list[str]:
     """Git lists nothing of a wiki that it ignores whole, or that is a repository of its own."""
     listed = git.listed(vault, vault.wiki)

@@ -46,8 +46,12 @@ def _scan(catalog: Catalog, folder: str, deadline: float) -> bool:
     """Newest first. False if time ran out."""
     seen, changed = catalog.seen_in(folder), []
     with suppress(VaultError, FileNotFoundError):  # A link that leads out of the store.
-        for entry in files.markdown_in(catalog.vault.private(folder)):
-            status = entry.stat()
+        place = catalog.vault.private(folder)
+        for name in files.evicted_in(place):
+            if name.endswith(".md") and seen.pop(f"{folder}/{name}", None) != 0:
+                changed.append((0, os.path.join(place, name)))
+        for entry in files.markdown_in(place):
+            status = os.lstat(entry)  # On Windows, what a listing says of a file may be stale.
             if seen.pop(f"{folder}/{entry.name}", None) != files.fingerprint(status):
                 changed.append((status.st_mtime_ns, entry.path))
     for path in seen:
@@ -62,7 +66,7 @@ def _scan(catalog: Catalog, folder: str, deadline: float) -> bool:
 def take_in(catalog: Catalog, path: str) -> None:
     """One note, as it now is on disk."""
     relative = catalog.relative(path)
-    if not os.path.isfile(path) or os.path.islink(path):
+    if not (os.path.isfile(path) or files.is_evicted(path)) or os.path.islink(path):
         return catalog.drop(relative)
     try:
         if relative.startswith("feedback/"):
@@ -94,7 +98,8 @@ def locate(catalog: Catalog, session_id: str) -> str | None:
     by_name = (f"{folder}/{journal.key(session_id)}.md" for folder in _folders(catalog))
     for paths in (catalog.paths_of(session_id), by_name):
         for path in paths:
-            if os.path.exists(os.path.join(catalog.vault.store, path)):
+            place = os.path.join(catalog.vault.store, path)
+            if os.path.exists(place) or files.is_evicted(place):
                 return catalog.vault.private(path)
     return None
 

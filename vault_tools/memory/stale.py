@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from vault_tools import files, notes
 from vault_tools.capture import journal
+from vault_tools.errors import VaultError
 from vault_tools.memory import promoted, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
@@ -19,6 +20,11 @@ def older_than(
     old += (session for session in orphans(catalog) if session.updated < before)
     if everything:
         return old, 0
+    if unread := promoted.evicted(catalog.vault):
+        raise VaultError(
+            f"iCloud has taken {unread[0]} off this disk, so it is not known what the wiki's notes "
+            "came from; download the wiki, or add --all"
+        )
     sources = {entry.source for entry in promoted.everything(catalog)}
     spared = sources | {source.rpartition("#")[0] for source in sources} | catalog.pending_ids()
     spared.update(said.session for said in catalog.candidates() if said.id in sources)
@@ -52,7 +58,8 @@ def remove(catalog: Catalog, doomed: list[Session | Candidate]) -> None:
         for top in ("journal", "sessions", "feedback", ".trash"):
             for folder, _, listed in os.walk(vault.private(top)):
                 for name in listed:
-                    if name.endswith(".tmp") or any(name[:length] in names for length in lengths):
+                    own = files.stands_for(name) or name
+                    if name.endswith(".tmp") or any(own[:length] in names for length in lengths):
                         files.remove(os.path.join(folder, name))
     for item in doomed:
         if item.path:  # A person may have renamed it.

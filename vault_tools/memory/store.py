@@ -48,6 +48,7 @@ def opened(
             catalog.save()
         except sqlite3.DatabaseError as error:
             if database.is_damage(error):
+                catalog.close()
                 database.discard(path)
             raise
 
@@ -55,13 +56,15 @@ def opened(
 def _caught_up(
     vault: Vault, stack: ExitStack, quick: bool, only: str | None, hurried: bool
 ) -> Catalog:
-    catalog = stack.enter_context(closing(Catalog(vault, vault.private(FILE))))
-    if only:
-        fold.fold(catalog, journal.key(only))
-    else:
-        scan.refresh(catalog, quick=quick)
-        fold_pending(catalog, scan.HOOK_SECONDS if hurried else float("inf"))
-    catalog.save()
+    with ExitStack() as attempt:  # Windows cannot discard a damaged catalog that is still open.
+        catalog = attempt.enter_context(closing(Catalog(vault, vault.private(FILE))))
+        if only:
+            fold.fold(catalog, journal.key(only))
+        else:
+            scan.refresh(catalog, quick=quick)
+            fold_pending(catalog, scan.HOOK_SECONDS if hurried else float("inf"))
+        catalog.save()
+        stack.push(attempt.pop_all())
     return catalog
 
 

@@ -114,7 +114,7 @@ def _without_home(text: str) -> str:
     if len(home) > 3 and home in text:
         text = re.sub(rf"(?a)(?<![\w.~\]-]){re.escape(home)}(?![\w-])", "~", text)
     name = os.path.basename(home)
-    if "home" in text or "Users" in text:
+    if "home" in text or "Users" in text or "\\users\\" in text or ":/users/" in text:
         text = _replaced(text, _user_names(text))
         for parent in _DASHED_HOMES:
             text = text.replace(f"{parent}{name}-", f"{parent}{MARKER}user]-")
@@ -122,7 +122,8 @@ def _without_home(text: str) -> str:
 
 
 def _user_names(text: str) -> Iterator[Span]:
-    folder = r"(?<![\w.~\]])(?:(?:(?:/mnt)?/[a-z])?/(?:home|Users)/|[A-Za-z]:[\\]{1,2}Users\\{1,2})"
+    on_windows = r"[A-Za-z]:(?:\\{1,2}[Uu]sers\\{1,2}|/users/)"
+    folder = rf"(?<![\w.~\]])(?:(?:(?:/mnt)?/[a-z])?/(?:home|Users)/|{on_windows})"
     # On Windows a name may have spaces. Only a separator or a quote shows where it then ends.
     more_words = r"""(?:(?: [a-z]{2,3})? [^\W\da-z][\w.'-]*+){1,3}(?=[\\/"])"""
     unspaced = r"\x1f{1,20}+(?=[\\/]|$| )|\x1f{1,4}"

@@ -76,7 +76,7 @@ def languages() -> list[Language]:
     folder = os.path.dirname(__file__)
     loaded = []
     for name in sorted(os.listdir(folder)):
-        if name.endswith(".txt"):
+        if name.endswith(".txt") and not name.startswith("._"):
             with open(os.path.join(folder, name), encoding="utf-8") as file:
                 loaded.append(Language(file.read()))
     return loaded

@@ -22,7 +22,9 @@ class Erasure:
         self.left: list[str] = []  # Each file that may still hold it, and why.
         walked = os.walk(self.vault.private(".trash"))  # Obsidian's, if `.memory/` is a vault.
         found = (os.path.join(top, name) for top, _, names in walked for name in names)
-        self.trash = [path for path in found if not os.path.islink(path)]
+        self.trash = [
+            path for path in found if not (os.path.islink(path) or files.is_sidecar(path))
+        ]
 
     def erase_copies(self) -> None:
         raise NotImplementedError
@@ -41,6 +43,7 @@ class Erasure:
     def remove(self, paths: list[str]) -> None:
         for path in paths:
             with self.attempt(path):
+                files.require_downloaded(path)
                 files.remove(path)
                 scan.take_in(self.catalog, path)
 
@@ -60,7 +63,8 @@ class Erasure:
         name, folder = journal.key(session), self.vault.private("journal")
         with journal.lock(self.vault):
             files.remove_temporaries(folder)
-        named = [os.path.join(folder, one) for one in files.names(folder) if one.startswith(name)]
+        listed = files.names(folder) + files.evicted_in(folder)
+        named = [os.path.join(folder, one) for one in listed if one.startswith(name)]
         trash = (path for path in self.trash if path.endswith(".jsonl"))
         named += (path for path in trash if os.path.basename(path).startswith(name))
         return sorted(named, key=journal.path(self.vault, name).__eq__)
@@ -102,7 +106,10 @@ class Erasure:
 
     def name_unreadable_candidates(self, session: str, event_ids: Collection[str]) -> None:
         """Nothing can be taken out of a note that does not parse."""
-        files.remove_temporaries(self.vault.private("feedback"))
+        files.remove_temporaries(folder := self.vault.private("feedback"))
+        for name in files.evicted_in(folder):
+            with self.attempt(path := os.path.join(folder, name)):
+                files.require_downloaded(path)
         for path in self._stray_notes():
             header = _header(path)
             if f'"{session}"' in header or any(one in header for one in event_ids):

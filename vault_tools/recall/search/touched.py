@@ -17,6 +17,7 @@ def sessions(catalog: Catalog, file: str) -> Iterator[Document]:
     listing = git.paths(catalog.vault, "log", *options, "--", file)
     commits = {field[1 : ID_CHARS + 1] for field in listing if field[:1] == "\x01"}
     names = {file, *(field.lstrip("\n") for field in listing if field[:1] != "\x01")}
+    names = set(map(text.clean, names))  # As they are stored, with composed accents.
     for session in catalog.sessions():
         for part in session.parts:
             made = [c for c in part.commits if c.id in commits or names & set(c.files)]

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 
-from vault_tools import files, git, settings
+from vault_tools import files, git, settings, spelling
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.vault import STORE, Vault, walk
+from vault_tools.vault import STORE, Vault, is_outside, walk
 from vault_tools.wiki.lint.findings import Finding, Report, ordered
 from vault_tools.wiki.lint.scope import KEEP_OUT, Scope, is_text
 
 Progress = Callable[[list[str]], Iterable[str]]
+_EVICTED = "iCloud has taken it off this disk; download it"
 _CHECK_OUT = "run `git submodule update --init`, or set `submodules: true` in a workflow"
 
 
@@ -27,10 +28,17 @@ def tree(vault: Vault, progress: Progress = iter) -> Report:
     paths = list(dict.fromkeys([*_listed(scope, other, skipped), *git.tracked(vault, STORE)]))
     if not skipped and not any(map(scope.holds, paths)):
         skipped[vault.wiki] = "it holds no file that git would commit"
+    skipped |= _evicted(vault.root, filter(scope.holds, paths))
     findings = []
     for path in progress(paths):
         findings += _check_in_wiki(scope, path, path)
     return Report(ordered(findings), skipped)
+
+
+def _evicted(folder: str, paths: Iterable[str]) -> dict[str, str]:
+    """Why each note was skipped that has only iCloud's placeholder among some paths."""
+    notes = filter(is_text, filter(None, map(files.stands_for, paths)))
+    return {path: _EVICTED for path in notes if files.is_evicted(os.path.join(folder, path))}
 
 
 def _is_repository(vault: Vault, folder: str) -> bool:
@@ -73,6 +81,7 @@ def named(
     shown, skipped = list[str](), dict[str, str]()
     for path in paths:
         if not os.path.lexists(path):
+            files.require_downloaded(path)
             raise UsageError(f"{path} does not exist")
         if not os.path.isdir(path):
             shown.append(path)
@@ -82,14 +91,16 @@ def named(
             shown += inside
         elif not wiki_only:
             skipped[path] = "it holds no text file"
+        if not wiki_only:
+            skipped |= _evicted("", walk(path))
     findings, typed = [], set(paths)
     for path in progress(list(dict.fromkeys(shown))):
         findings += _check_named(scope, path, wiki_only=wiki_only, typed=path in typed)
     return Report(ordered(findings), skipped)
 
 
-def from_root(vault: Vault, path: str) -> str:
-    """Git's name for a path that was typed, perhaps through a link to a folder."""
+def _from_root(vault: Vault, path: str) -> str:
+    """Perhaps through a link to a folder. `Scope` takes any spelling of the rest."""
     folder, name = os.path.split(path)
     return vault.relative(os.path.join(os.path.realpath(folder), name))
 
@@ -99,6 +110,8 @@ def _why_skipped(path: str) -> str:
 
     if not os.path.isfile(path):
         return "it is not a regular file"
+    if files.is_sidecar(path):
+        return "it holds only the attributes that macOS keeps for another file"
     if not is_text(path):
         return f"{os.path.splitext(path)[1]} is not among the suffixes of text files"
     return "it is not text" if rules.is_binary(files.read(path, rules.SNIFFED_BYTES)) else ""
@@ -110,7 +123,8 @@ def _in_folder(scope: Scope | None, folder: str) -> list[str]:
     if not scope:
         return paths
     top = scope.vault.relative(os.path.realpath(folder))
-    if top.partition("/")[0] != "..":
+    if not is_outside(top):
+        top = spelling.as_git_does(scope.vault.root, top)
         listed = filter(scope.is_backed_up, git.listed(scope.vault, top))
         paths += (os.path.join(folder, os.path.relpath(path, top)) for path in listed)
     return paths
@@ -121,7 +135,7 @@ def _check_named(scope: Scope | None, shown: str, *, wiki_only: bool, typed: boo
     if not scope:
         findings = _check(shown, shown, backed_up=False)
         return [one.advising(KEEP_OUT) if one.fixable else one for one in findings]
-    path = from_root(scope.vault, shown)
+    path = _from_root(scope.vault, shown)
     if wiki_only or scope.misplaced(path):
         return _check_in_wiki(scope, path, shown)
     findings = _check(shown, shown, backed_up=not typed and scope.is_backed_up(path))

@@ -8,9 +8,10 @@ import re
 from fnmatch import fnmatchcase
 from itertools import accumulate
 
-from vault_tools import git
+from vault_tools import files, git
 from vault_tools.settings import Settings
-from vault_tools.vault import STORE, Vault, composed, is_hidden
+from vault_tools.spelling import folded
+from vault_tools.vault import STORE, Vault, is_hidden, is_outside
 from vault_tools.wiki.lint.findings import Finding
 
 # Anything else is an attachment.
@@ -23,14 +24,10 @@ KEEP_OUT = "keep it out of the wiki, or summarise it in your own words"
 _BACKED_UP = re.compile(r"(?s)(|.*?/)(?:\.trash/.+|\.obsidian/plugins/[^/]+/data\.json)")
 
 
-def _folded(path: str) -> str:
-    return composed(path).lower()
-
-
 def is_text(path: str) -> bool:
     suffix = os.path.splitext(path)[1][1:].lower()
     is_suffix = suffix.isalnum() and not suffix.isdecimal()  # Not so in "Chat with GPT-4.1".
-    return suffix in TEXT or not is_suffix
+    return (suffix in TEXT or not is_suffix) and not files.is_sidecar(path)
 
 
 class Scope:
@@ -38,16 +35,16 @@ class Scope:
         self.vault = vault
         # If the wiki is a link, git knows its files by the folder that it leads to.
         self.folder = vault.relative(os.path.realpath(os.path.join(vault.root, vault.wiki)))
-        names = {_folded(vault.wiki), _folded(self.folder)}
+        names = {folded(vault.wiki), folded(self.folder)}
         self._prefixes = tuple("" if name == "." else f"{name}/" for name in names)
-        self._inbox = _folded(vault.in_wiki(vault.settings.inbox))
+        self._inbox = folded(vault.in_wiki(vault.settings.inbox))
 
     def holds(self, path: str) -> bool:
-        return _folded(path).startswith(self._prefixes) and not path.startswith("../")
+        return folded(path).startswith(self._prefixes) and not is_outside(path)
 
     def lies_in(self, folder: str) -> bool:
         """Is the wiki that folder, or inside it? Its name ends in a slash, or is empty."""
-        return any(prefix.startswith(_folded(folder)) for prefix in self._prefixes)
+        return any(prefix.startswith(folded(folder)) for prefix in self._prefixes)
 
     def is_note(self, path: str) -> bool:
         return self.holds(path) and is_text(path) and not is_hidden(path)
@@ -71,7 +68,7 @@ class Scope:
         if path.partition("/")[0].lower() == STORE:
             message = f"memory is private to this clone; run `git rm -r --cached {STORE}`"
             return Finding(path, 1, "memory-file", "error", message)
-        if _folded(path) == self._inbox:
+        if folded(path) == self._inbox:
             from vault_tools.wiki.lint import rules
 
             return Finding(path, 1, "inbox", "error", rules.INBOX_MESSAGE)
@@ -105,7 +102,7 @@ class Scope:
     def _excuses(self, chosen: Settings, path: str, finding: Finding) -> bool:
         """`secret:GLOB` excuses secrets. A plain glob excuses the rest, but for private files."""
         if finding.rule == "project-size" and finding.severity == "warning":
-            return _folded(path) != _folded(self.vault.in_wiki("PROJECT.md"))
+            return folded(path) != folded(self.vault.in_wiki("PROJECT.md"))
         only_warns = finding.rule == "memory-link" and finding.severity == "warning"
         if only_warns or finding.rule in ("memory-file", "inbox"):
             return False
@@ -120,7 +117,5 @@ class Scope:
         glob = entry.strip().replace("\\", "/").removeprefix("./").strip("/")
         starts = {glob, self.vault.in_wiki(glob), glob.replace("**/", "")}
         return any(
-            fnmatchcase(_folded(path), _folded(start) + end)
-            for start in starts
-            for end in ("", "/*")
+            fnmatchcase(folded(path), folded(start) + end) for start in starts for end in ("", "/*")
         )
