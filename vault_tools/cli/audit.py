@@ -4,8 +4,8 @@ import click
 
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
-from vault_tools.cli.output import report
-from vault_tools.memory import store
+from vault_tools.cli.output import report, tell
+from vault_tools.memory import promoted, store
 from vault_tools.wiki import audit
 
 
@@ -21,5 +21,7 @@ def command(as_json: bool) -> None:
     """
     with store.opened(vaults.current(), reading=True) as catalog:
         rows = audit.audit(catalog)
+        for notice in promoted.eviction_notice(promoted.evicted(catalog.vault)):
+            tell(notice)
     lines = (f"{row['provenance']:<10}  {row['path']}  ({row['id']})" for row in rows)
     report(as_json, rows, "\n".join(lines) or "The wiki has no promoted notes.")

@@ -7,7 +7,7 @@ from vault_tools.cli.output import say
 
 
 @click.command("completion")
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish", "powershell"]))
 @click.pass_context
 def command(context: click.Context, shell: str) -> None:
     """Print a shell's completion script.
@@ -15,6 +15,7 @@ def command(context: click.Context, shell: str) -> None:
     \b
       eval "$(vault-memory completion bash)"     in ~/.bashrc; likewise for zsh
       vault-memory completion fish | source      in config.fish
+      vault-memory completion powershell | Out-String | Invoke-Expression    in $PROFILE
     """
     writer = shell_completion.get_completion_class(shell)
     assert writer

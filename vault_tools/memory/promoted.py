@@ -71,6 +71,20 @@ def evicted(vault: Vault) -> list[str]:
     return sorted(path for path in named if files.is_evicted(os.path.join(vault.root, path)))
 
 
+def evicted_promotions(catalog: Catalog) -> list[str]:
+    """Those that held something promoted when they were last read."""
+    root = catalog.vault.root
+    return [p for p in catalog.marked_wiki_notes() if files.is_evicted(os.path.join(root, p))]
+
+
+def eviction_notice(paths: list[str]) -> list[str]:
+    """One line for them all, if there are any."""
+    if not paths:
+        return []
+    more = f" and {text.count(len(paths) - 1, 'other note')}" if paths[1:] else ""
+    return [f"iCloud has taken {paths[0]}{more} off this disk; download the wiki."]
+
+
 def _listed(vault: Vault) -> list[str]:
     """Git lists nothing of a wiki that it ignores whole, or that is a repository of its own."""
     listed = git.listed(vault, vault.wiki)
@@ -108,7 +122,8 @@ def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted
             break
         catalog.see_wiki_note(path, fingerprint, marked=any(_read(vault, path)))
     for path in seen:
-        catalog.drop_wiki_note(path)
+        if not files.is_evicted(os.path.join(vault.root, path)):
+            catalog.drop_wiki_note(path)
     return [entry for path in catalog.marked_wiki_notes() for entry in _read(vault, path)]
 
 

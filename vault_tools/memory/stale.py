@@ -20,11 +20,8 @@ def older_than(
     old += (session for session in orphans(catalog) if session.updated < before)
     if everything:
         return old, 0
-    if unread := promoted.evicted(catalog.vault):
-        raise VaultError(
-            f"iCloud has taken {unread[0]} off this disk, so it is not known what the wiki's notes "
-            "came from; download the wiki, or add --all"
-        )
+    if notice := promoted.eviction_notice(promoted.evicted(catalog.vault)):
+        raise VaultError(f"cannot tell what backs a promoted note: {notice[0]}")
     sources = {entry.source for entry in promoted.everything(catalog)}
     spared = sources | {source.rpartition("#")[0] for source in sources} | catalog.pending_ids()
     spared.update(said.session for said in catalog.candidates() if said.id in sources)

@@ -8,7 +8,7 @@ from vault_tools.capture.caller import BY_HAND
 from vault_tools.errors import VaultError
 from vault_tools.install import agents, health
 from vault_tools.install.ledger import Ledger
-from vault_tools.memory import backlog, bypassed, profiles, store
+from vault_tools.memory import backlog, bypassed, profiles, promoted, store
 from vault_tools.vault import STORE, Vault
 
 
@@ -20,6 +20,7 @@ def state(vault: Vault) -> dict[str, Any]:
             sessions = catalog.session_count()
             (pending, days), summary = backlog.size(catalog), backlog.summary(catalog)
             problems += [f"{STORE}/{path} is not used: {why}." for path, why in catalog.problems()]
+        problems += promoted.eviction_notice(promoted.evicted(vault))
     except VaultError as error:
         problems.append(f"{error}.")
     problems += filter(None, (profiles.Profile(vault, n).problem for n in profiles.names(vault)))

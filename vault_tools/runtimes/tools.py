@@ -49,7 +49,7 @@ def events(
         command = args.get("command") or args.get("cmd")
         if isinstance(command, list):
             words = list(map(str, command))
-            command = words[-1] if {"-c", "-lc"} & set(words) else " ".join(words)
+            command = words[-1] if {"-c", "-lc", "-Command"} & set(words) else " ".join(words)
         if command and isinstance(command, str):
             detached = args.get("run_in_background") or args.get("is_background")
             yield raw.Command(command, output, None if detached else code)

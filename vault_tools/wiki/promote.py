@@ -50,6 +50,8 @@ def promote(
             if not options.dry_run:
                 backlog.mark(catalog, item, "promoted")
             return earlier
+        if notice := promoted.eviction_notice(promoted.evicted_promotions(catalog)):
+            raise VaultError(f"cannot tell whether {item.id} is promoted already: {notice[0]}")
         replaced = (
             _replaced(catalog, entries, options.supersedes) if options.supersedes else ("", "")
         )

@@ -21,6 +21,7 @@ def warnings(sources: Sources) -> Lines:
         )
     if sources.wiki_problem:
         yield Line(sources.wiki_problem)
+    yield from map(Line, promoted.eviction_notice(promoted.evicted_promotions(sources.catalog)))
     for path, why in sources.catalog.problems()[:2]:
         yield Line(f"{STORE}/{path} is not used: {why}")
 

@@ -54,6 +54,7 @@ def texts(vault: Vault, profile: Profile) -> list[Text]:
     given = []
     try:
         path = wiki_file(vault, "PROJECT.md")
+        files.require_downloaded(vault.inside(path))
         content = files.decode(files.read(vault.inside(path), 50 * PROJECT_CHARS))
         content = re.sub(r"(?m)^<!-- vault-memory .* -->\n", "", content)  # Provenance, for audit.
         heading = f"{text.line(path)} (update it when a lasting decision changes)"
