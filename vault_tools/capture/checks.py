@@ -10,13 +10,15 @@ from vault_tools.capture.shell import Step
 _PURPOSES = {
     "test": (
         r"tests?|(?!latest)\w*(?:unit|test)|r?spec|jest|mocha|playwright|cypress|e2e|tox|nox"
-        r"|coverage"
+        r"|coverage|pester"
     ),
     "lint": (
         r"\w*lint\w*|ruff|flake8|mypy|pyright|typecheck|biome|clippy|vet|fmt|format|prettier"
-        r"|rubocop"
+        r"|rubocop|scriptanalyzer"
     ),
-    "build": r"build|compile|typecheck|tsc|c?make|ninja|mvnw?|gradlew?|gcc|javac|rustc|bazel",
+    "build": (
+        r"(?:ms)?build|compile|typecheck|tsc|c?make|ninja|mvnw?|gradlew?|gcc|javac|rustc|bazel"
+    ),
     "any": r"\w*checks?|ci|verify|validate",
 }
 # These run whatever a project defines, for any language or for JavaScript's tools.
@@ -26,7 +28,7 @@ _NODE_TOOLS = ("jest", "vitest", "mocha", "playwright", "eslint", "biome", "tsc"
 _MISTYPED = (
     r"(?i)command not found|not recognized as|unrecognized (?:sub|argu|option)|^usage:"
     r"|unknown (?:command|option|flag)|missing script|no rule to make|can't open file"
-    r"|(?:sh|cd|\(eval\)):.*no such file or dir"
+    r"|(?:sh|cd|\(eval\)):.*no such file or dir|cannot find path"
 )
 
 
@@ -60,7 +62,12 @@ def is_real_failure(command: str, why: str) -> bool:
 def _is_scratch(step: Step) -> bool:
     """It runs in /tmp or on a file there. An option that names one only says where output goes."""
     pairs = pairwise(["", f"{step.folder}/", *step.words])
-    return any(word.startswith("/tmp/") and not before.startswith("--") for before, word in pairs)
+    return any(_is_temporary(word) and not before.startswith("--") for before, word in pairs)
+
+
+def _is_temporary(path: str) -> bool:
+    on_windows = "/appdata/local/temp/" in path.lower() and not path.startswith("-")
+    return on_windows or path.startswith("/tmp/") or path.lower().startswith("$env:temp/")
 
 
 def checks_again(later: str, earlier: str) -> bool:

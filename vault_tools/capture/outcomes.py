@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from vault_tools.capture import shell
+from vault_tools.capture import powershell, shell
 from vault_tools.capture.shell import Step
 from vault_tools.redact import redact, without_private
 
@@ -25,7 +25,8 @@ _MANNERS = (
     "-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb", "--fix", "--write"
 )  # fmt: skip
 # Programs whose run on a folder, or with no argument, includes their run on a part.
-_CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc", "check")
+_CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc", "check", "Pester")
+_ECHOING = ("echo", "write-output", "write-host", powershell.EXIT_CODE)
 _COMMITTING = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
 _FAILED_IN_THE_END = (
     r"(?i)\b[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|errors?)\b|: command not found"
@@ -54,7 +55,7 @@ def outcome(command: str, exit_code: int | None, output: str) -> str:
 
 
 def _is_looking(step: Step) -> bool:
-    return step.program in _LOOKING.split()
+    return step.program in _LOOKING.split() or powershell.only_looks(step.words)
 
 
 def _is_strict(steps: list[Step], option: str) -> bool:
@@ -83,7 +84,9 @@ def _zero_is_everyones(steps: list[Step]) -> bool:
 
 def _echoed_exit_code(steps: list[Step], output: str) -> int | None:
     """What `pytest; echo "exit=$?"` printed."""
-    if len(steps) < 2 or steps[-1].program != "echo" or not steps[-1].words[-1].endswith("$?"):
+    if len(steps) < 2 or steps[-1].program.lower() not in _ECHOING:
+        return None
+    if not steps[-1].words[-1].lower().endswith(("$?", powershell.EXIT_CODE)):
         return None
     code = re.search(r"\b\d{1,3}$", output)
     return int(code[0]) if code and _zero_is_everyones(steps[:-1]) else None
