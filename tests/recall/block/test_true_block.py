@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from vault_tools.memory import goal
 from vault_tools.memory.session.lines import Turn
-from vault_tools.recall.block import goal
 from vault_tools.recall.block.said import is_rule
 
 REQUEST = "Add partial refunds to the billing API."

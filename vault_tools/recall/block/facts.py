@@ -9,11 +9,11 @@ from vault_tools.errors import VaultError
 from vault_tools.memory import checkpoints, promoted, reports, wording
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.goal import Step
+from vault_tools.memory.goal import line as goal_line
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block import failing, project_notes, said
 from vault_tools.recall.block.excerpts import Line, shown
-from vault_tools.recall.block.goal import Step
-from vault_tools.recall.block.goal import line as goal_line
 from vault_tools.recall.block.said import Statement
 from vault_tools.recall.block.work import State, Work
 from vault_tools.redact import excerpt

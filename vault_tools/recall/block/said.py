@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vault_tools import condense
 from vault_tools.memory import wording
 from vault_tools.memory.candidates import Candidate
-from vault_tools.recall.block.goal import Step
+from vault_tools.memory.goal import Step
 
 # An order for the moment, or a complaint, says nothing about the next turn.
 _PASSING = (

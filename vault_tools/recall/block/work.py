@@ -5,13 +5,12 @@ from functools import cached_property
 
 from vault_tools import clock, text
 from vault_tools.capture import feedback, process
-from vault_tools.memory import wording
+from vault_tools.memory import goal, wording
+from vault_tools.memory.goal import Step
 from vault_tools.memory.session.lines import Todo
 from vault_tools.memory.session.model import Part
-from vault_tools.recall.block import goal
 from vault_tools.recall.block.branches import REPORTS, Branch
 from vault_tools.recall.block.changes import Changes
-from vault_tools.recall.block.goal import Step
 
 QUIET_SECONDS = 900  # With no process to ask, a turn this young may still be running.
 TRUNK_DAYS = 14  # On a trunk, work this much older than the latest is other work.

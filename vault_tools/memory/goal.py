@@ -25,13 +25,13 @@ def choose(steps: list[Step]) -> Step | None:
     for step in asked:
         if step.part.has_edited_goal:
             return next((s for s in asked if s.part is step.part and s.turn.is_goal), step)
-        if _sets_goal(step, is_latest=step is steps[0]):
+        if sets_goal(step, is_latest=step is steps[0]):
             return step
     alone = [step for step in asked if wording.stands_alone(step.turn.request)]
     return next(iter(alone or asked[-1:]), None)
 
 
-def _sets_goal(step: Step, is_latest: bool) -> bool:
+def sets_goal(step: Step, is_latest: bool) -> bool:
     request = step.turn.request
     if step.turn.plan:
         return True
