@@ -6,6 +6,7 @@ from collections.abc import Collection
 from vault_tools import clock, notes, text
 from vault_tools.capture import feedback
 from vault_tools.capture.events import Event
+from vault_tools.capture.feedback import standing
 from vault_tools.errors import Unreadable
 from vault_tools.memory import tombstones
 from vault_tools.memory.session.outline import Outline
@@ -35,6 +36,23 @@ class Candidate:
         self.updated = clock.parse(note.get("updated"), clock.stamp(0))
         self.started = clock.parse(note.get("started"), self.updated)
         self.review = note.get("review").lower() or "pending"
+
+    @property
+    def is_worth_review(self) -> bool:
+        """It would still be true next month, or had to be said again. Bare praise is neither."""
+        if standing.outlasts(self.kind, self.text):
+            return True
+        return self.count > 1 and self.kind != "validation" and standing.names_a_subject(self.text)
+
+    @property
+    def rule(self) -> str:
+        """Its text without the words that only led up to it."""
+        return standing.as_rule(self.text)
+
+    @property
+    def is_personal(self) -> bool:
+        """It is about how the agent talks to this person, and not about the project."""
+        return self.kind != "validation" and standing.is_personal(self.text)
 
 
 def load(path: str) -> Candidate:

@@ -1,28 +1,16 @@
 """Decide what a prompt says from the phrases found in it."""
 
-from collections.abc import Iterable
 from itertools import islice
 
-from .language import BREAK, Reading, languages, plain_form, tokens
+from .language import BREAK, languages, plain_form, tokens
 from .prose import sentences, with_ascii_marks
+from .sentence import Sentence, asserts, cue_of, own_sentences
 
 _KINDS = ("preference", "correction", "validation")  # in order of precedence
 _LONGEST_EXCERPT = 400
 _LONGEST_FILLER = 300
 _LONGEST_EXPLORATION = 200
 _MOST_SENTENCES = 2000  # read from each end of a prompt; more than that is a pasted listing
-
-
-class _Sentence:
-    """A sentence, its place in the prompt, and how each language reads it."""
-
-    def __init__(self, start: int, text: str, opening: bool) -> None:
-        self.start, self.end, self.text = start, start + len(text), text
-        words = tokens(text)
-        self.readings = [Reading(language, words, opening) for language in languages()]
-
-    def has(self, section: str) -> bool:
-        return any(reading.has(section) for reading in self.readings)
 
 
 def classify(prompt: str, *, first: bool) -> tuple[str, str] | None:
@@ -32,10 +20,10 @@ def classify(prompt: str, *, first: bool) -> tuple[str, str] | None:
     """
     prose = list(sentences(prompt))
     del prose[_MOST_SENTENCES:-_MOST_SENTENCES]
-    own = _own_sentences(prose)
+    own = own_sentences(prose)
     for kind in ("preference",) if first else _KINDS:
         for index, sentence in enumerate(own):
-            cue = _cue(kind, sentence)
+            cue = cue_of(kind, sentence)
             if cue is not None:
                 excerpt = _excerpt(prompt, own, index, kind, cue)
                 if kind == "validation" or not is_filler(excerpt):  # a bare "no" teaches nothing
@@ -52,15 +40,15 @@ def is_filler(text: str) -> bool:
 
 def continues(prompt: str) -> bool:
     """Whether an opening request says that it carries on earlier work."""
-    opening = _own_sentences(islice(sentences(prompt), 3))
-    return any(_asserts("continuation", sentence) for sentence in opening)
+    opening = own_sentences(islice(sentences(prompt), 3))
+    return any(asserts("continuation", sentence) for sentence in opening)
 
 
 def explores(prompt: str) -> bool:
     """Whether a short request only asks the agent to look around."""
     if len(prompt) >= _LONGEST_EXPLORATION:
         return False
-    own = _own_sentences(sentences(prompt))
+    own = own_sentences(sentences(prompt))
     if not own or not own[0].has("exploration"):
         return False
     return not any(sentence.has("change") for sentence in own)
@@ -72,58 +60,7 @@ def gist(sentence: str) -> str:
     return " ".join(words) or sentence.strip()
 
 
-def _own_sentences(prose: Iterable[tuple[int, str]]) -> list[_Sentence]:
-    """Read sentences up to the first that announces pasted material."""
-    own: list[_Sentence] = []
-    for start, text in prose:
-        sentence = _Sentence(start, text, opening=not own)
-        if sentence.has("pasted"):
-            break
-        own.append(sentence)
-    return own
-
-
-def _asserts(section: str, sentence: _Sentence) -> bool:
-    return _cue(section, sentence) is not None
-
-
-def _cue(section: str, sentence: _Sentence) -> int | None:
-    """The offset of the first phrase of a section that is not asked, supposed or denied."""
-    for reading in sentence.readings:
-        for start, _ in reading.find(f"{section}, even as a question"):
-            return reading.offsets[start]
-        matches = list(reading.find(section))
-        if not matches:
-            continue
-        question = _question_start(sentence.text, reading)
-        doubts = _doubt_starts(section, reading)
-        for start, end in matches:
-            if start < question and start < doubts.get(reading.clauses[start], end):
-                return reading.offsets[start]
-    return None
-
-
-def _doubt_starts(section: str, reading: Reading) -> dict[int, int]:
-    """For each clause that has one, the first word from which a section's phrases do not count."""
-    doubts: dict[int, int] = {}
-    for doubting in ("supposition", f"not {section}"):
-        for start, _ in reading.find(doubting):
-            clause = reading.clauses[start]
-            doubts[clause] = min(start, doubts.get(clause, start))
-    return doubts
-
-
-def _question_start(text: str, reading: Reading) -> int:
-    """Where a sentence turns into a question: "that works, can you commit?" does so halfway."""
-    for start, _ in reading.find("question"):
-        return start
-    if "?" not in text[-3:]:
-        return len(reading.words)
-    tag = reading.clauses[-1]
-    return tag if len(reading.words) - tag > 2 else 0  # "it works, right?" asks throughout
-
-
-def _excerpt(prompt: str, own: list[_Sentence], index: int, kind: str, cue: int) -> str:
+def _excerpt(prompt: str, own: list[Sentence], index: int, kind: str, cue: int) -> str:
     """A sentence cut down to size, or joined to its neighbours when it says too little alone."""
     sentence = own[index]
     start, end = sentence.start, sentence.end
@@ -145,7 +82,7 @@ def _shortly_before(text: str, cue: int) -> int:
     return cue if space < 0 else space + 1
 
 
-def _is_vague(sentence: _Sentence) -> bool:
+def _is_vague(sentence: Sentence) -> bool:
     return sentence.text.endswith(":") or any(
         reading.language.choices(",|@vague|@lead-in").issuperset(reading.words)
         for reading in sentence.readings
@@ -153,7 +90,7 @@ def _is_vague(sentence: _Sentence) -> bool:
 
 
 def _span_with_neighbours(
-    prompt: str, own: list[_Sentence], index: int, kind: str
+    prompt: str, own: list[Sentence], index: int, kind: str
 ) -> tuple[int, int]:
     """The start and end of a vague sentence together with those that say what it is about."""
     sentence = own[index]
@@ -165,7 +102,7 @@ def _span_with_neighbours(
         between = prompt[min(end, neighbour.end) : max(start, neighbour.start)]
         if between.strip() or end - neighbour.start > _LONGEST_EXCERPT:
             break
-        if kind == "validation" and not _asserts(kind, neighbour):
+        if kind == "validation" and not asserts(kind, neighbour):
             break  # What follows praise is usually the next request.
         start, end = min(start, neighbour.start), max(end, neighbour.end)
         if not _is_vague(neighbour):
@@ -173,14 +110,14 @@ def _span_with_neighbours(
     return start, end
 
 
-def _end_of_remedy(prompt: str, following: list[_Sentence], kind: str, end: int) -> int:
+def _end_of_remedy(prompt: str, following: list[Sentence], kind: str, end: int) -> int:
     """Move `end` past the next sentences on the same line that say what to do instead."""
     # A short complaint is usually followed by what to do about it.
     short_complaint = kind == "correction" and len(prompt) < _LONGEST_EXCERPT
     sections = ("instruction", "alternative") if short_complaint else ("alternative",)
     for sentence in following:
         adjoins = sentence.start >= end and not prompt[end : sentence.start].strip(" ")
-        if adjoins and any(_asserts(section, sentence) for section in sections):
+        if adjoins and any(asserts(section, sentence) for section in sections):
             end = sentence.end
     return end
 
@@ -191,7 +128,7 @@ def _without(section: str, text: str) -> list[str]:
     for mark in (". ", "!", "?", "\n"):
         text = text.replace(mark, BREAK.ljust(len(mark)))
     kept = dict(tokens(text))
-    for reading in _Sentence(0, text, opening=True).readings:
+    for reading in Sentence(0, text, opening=True).readings:
         for start, end in reading.find(section):
             for offset in reading.offsets[start:end]:
                 kept.pop(offset, None)
