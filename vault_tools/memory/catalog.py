@@ -47,6 +47,7 @@ class Catalog:
     def __init__(self, vault: Vault, path: str) -> None:
         self.vault, self.writable = vault, path != ":memory:"
         self._db = database.connect(path, _SCHEMA, _VERSION)
+        self._in_use: dict[str, str] = {}
 
     @classmethod
     def scratch(cls, vault: Vault) -> Self:
@@ -91,7 +92,12 @@ class Catalog:
 
     def problems(self) -> list[tuple[str, str]]:
         """(path, cause) of the notes that are left alone."""
-        return self._rows("SELECT path, problem FROM notes WHERE review = 'problem' ORDER BY path")
+        query = "SELECT path, problem FROM notes WHERE review = 'problem' ORDER BY path"
+        return [*self._rows(query), *self._in_use.items()]
+
+    def see_in_use(self, path: str) -> None:
+        """A problem that is not stored, since each reader tries again."""
+        self._in_use[self.relative(path)] = "its newest events wait until another program closes it"
 
     # Ids
 

@@ -1,6 +1,7 @@
 """Agent profiles: a person's notes for one agent, and its switches."""
 
 import os
+import sys
 
 from vault_tools import files, notes, settings, text
 from vault_tools.errors import Unreadable, UsageError, VaultError
@@ -9,6 +10,8 @@ from vault_tools.vault import STORE, Vault
 
 MAX_CHARS = 20_000
 _NAMING = "a profile's name may hold letters, digits, `-` and `_`"
+_DEVICES = {"con", "prn", "aux", "nul"}
+_DEVICES |= {f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)}
 _SWITCH = {"": True, "true": True, "yes": True, "on": True, "1": True}
 _SWITCH |= dict.fromkeys(("false", "no", "off", "0", "non"), False) | {"oui": True}
 
@@ -20,6 +23,8 @@ class Profile:
         self.name, self.problem = name.strip().lower(), ""
         if not _is_name(self.name):
             raise UsageError(_NAMING)
+        if sys.platform == "win32" and self.name.partition(".")[0].strip() in _DEVICES:
+            raise UsageError(f"Windows keeps the name {self.name} for a device; choose another")
         spelled = {known.lower(): known for known in names(vault)}.get(self.name, self.name)
         self.path = vault.private(f"profiles/{spelled}.md")
         self.note, self.memory, self.search, self.budget = Note(), True, True, 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -82,7 +83,8 @@ def promote(
             if earlier := _earlier(promoted.everything(catalog), item):  # From another terminal.
                 return earlier
             _write(vault, path, content, append=bool(target))
-            backlog.mark(catalog, items.find(catalog, item.id), "promoted")
+            with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
+                backlog.mark(catalog, items.find(catalog, item.id), "promoted")
     return Result(path, content)
 
 

@@ -47,6 +47,7 @@ class SessionErasure(Erasure):
         with journal.lock(self.vault):
             for path in [journal.marker(self.vault, name), *journals]:
                 with self.attempt(path):
+                    files.require_downloaded(path)
                     files.remove(path)
         self.remove(self.notes_of(self.id, name))
 

@@ -47,6 +47,9 @@ def fold(catalog: Catalog, name: str) -> None:
         except Unreadable:  # The catalog reports it; its events wait until it is mended.
             scan.take_in(catalog, path)
             return
+        except files.InUse:  # No failure: its events wait likewise.
+            catalog.see_in_use(path)
+            return
     elif lines:
         failures.log_once(vault, _TORN)
     with journal.lock(vault):

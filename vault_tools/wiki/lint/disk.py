@@ -95,7 +95,8 @@ def named(
             skipped |= _evicted("", walk(path))
     findings, typed = [], set(paths)
     for path in progress(list(dict.fromkeys(shown))):
-        findings += _check_named(scope, path, wiki_only=wiki_only, typed=path in typed)
+        slashed = path.replace(os.sep, "/")
+        findings += _check_named(scope, slashed, wiki_only=wiki_only, typed=path in typed)
     return Report(ordered(findings), skipped)
 
 
