@@ -1,15 +1,25 @@
 #!/bin/sh
-# Added by `vault-memory init`, which keeps an earlier hook as @HOOK@.before-vault-memory.
+# Added by `vault-memory init`, which keeps an earlier hook as ../earlier-hooks/@HOOK@.
 # Hook managers rename this file, so it takes only its folder from $0.
-hook="${0%[/\\]*}/@HOOK@"
-run="${hook%/*}/../vault-memory/run"
+hooks="${0%[/\\]*}"
+run="$hooks/../vault-memory/run"
 input=
 status=0
 if [ @HOOK@ = post-rewrite ]; then
 	while IFS= read -r line; do input="$input$line\n"; done
 fi
-if [ -x "$hook.before-vault-memory" ]; then
-	printf %b "$input" | @EARLIER@ "$@" || status=$?
+if [ -x "$hooks/../earlier-hooks/@HOOK@" ] || [ -L "$hooks/../earlier-hooks/@HOOK@" ]; then
+	earlier=$(CDPATH= cd "$hooks/../earlier-hooks" && pwd)
+	# It may look beside itself. Git for Windows makes a copy for a link, which is renewed.
+	for file in "$hooks"/* "$hooks"/.[!.]*; do
+		name=${file##*/}
+		case ${name%.legacy} in *.sample | @HOOKS@) continue ;; esac
+		if [ -e "$file" ] && [ ! -L "$earlier/$name" ]; then
+			{ [ ! -e "$earlier/$name" ] && ln -s "../hooks/$name" "$earlier/$name"; } ||
+				cp -R "$file" "$earlier/"
+		fi 2>/dev/null
+	done
+	[ ! -x "$earlier/@HOOK@" ] || printf %b "$input" | "$earlier/@HOOK@" "$@" || status=$?
 fi
 if [ -x "$run" ]; then
 	printf %b "$input" | "$run" hook git @HOOK@ "$@" || status=1

@@ -1,7 +1,17 @@
 // Written by `vault-memory init`. Forwards OpenCode's events to `vault-memory hook opencode`.
 import { execFileSync } from "node:child_process"
+import { existsSync } from "node:fs"
+import { homedir } from "node:os"
 
 const PROGRAM = @PROGRAM@
+// For a file that a team shares, and for a checkout that was set up on another system.
+const THROUGH_GIT = @THROUGH_GIT@
+
+// Windows looks for git in the folder where it is started, so that is not the repository.
+const run = (directory, options) =>
+  PROGRAM && existsSync(PROGRAM)
+    ? execFileSync(PROGRAM, ["hook", "opencode"], options)
+    : execFileSync("git", ["-C", directory, ...THROUGH_GIT], { ...options, cwd: homedir() })
 
 export const VaultMemory = async ({ directory }) => {
   const parents = new Map() // Subagents are sessions of their own.
@@ -16,7 +26,7 @@ export const VaultMemory = async ({ directory }) => {
     try {
       const payload = { hook_event_name: name, session_id: root(id), cwd: directory, ...fields }
       const options = { input: JSON.stringify(payload), timeout: 30000, stdio: "pipe" }
-      return JSON.parse(execFileSync(PROGRAM, ["hook", "opencode"], options).toString() || "{}")
+      return JSON.parse(run(directory, options).toString() || "{}")
     } catch {
       return {} // An exception here would end the user's run.
     }

@@ -1,7 +1,26 @@
 #!/bin/sh
 # Written by `vault-memory init`: how this clone's hooks find the program, whatever their PATH.
 program=@PROGRAM@
-[ "$2" = git ] || exec "$program" "$@"
+
+# A checkout may be shared with a container. Then look on PATH, but never inside the repository.
+if [ ! -x "$program" ]; then
+	here=$(pwd -P)
+	git_folder=$(CDPATH= cd -P "${0%[/\\]*}/.." && pwd -P)
+	IFS=:
+	for folder in $PATH; do
+		case $folder in /*) ;; *) continue ;; esac
+		[ -f "$folder/vault-memory" ] && [ -x "$folder/vault-memory" ] || continue
+		case $(cd -P "$folder" && pwd -P)/ in "$here"/* | "${git_folder%/.git}"/*) continue ;; esac
+		program=$folder/vault-memory
+		break
+	done
+	unset IFS
+fi
+
+if [ "$2" != git ]; then
+	[ "$GIT_WORK_TREE" ] || unset GIT_DIR # An alias sets it, and the agent may work elsewhere.
+	exec "$program" "$@"
+fi
 
 case $3 in
 pre-*)
@@ -12,8 +31,8 @@ pre-*)
 	;;
 *)
 	# A rebase fires these for each commit, and then lists them all in one last call.
-	for state in rebase-merge rebase-apply; do
-		[ ! -d "${GIT_DIR:-.git}/$state" ] || [ "$4" = rebase ] || exit 0
+	for state in rebase-merge rebase-apply/rebasing; do
+		[ ! -e "${GIT_DIR:-.git}/$state" ] || [ "$4" = rebase ] || exit 0
 	done
 	[ "$3 $6" = "post-checkout 0" ] || [ ! -x "$program" ] || "$program" "$@"
 	;;

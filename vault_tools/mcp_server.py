@@ -12,7 +12,7 @@ from pydantic import Field
 
 from vault_tools import __version__, clock, failures, runtimes, text
 from vault_tools import vault as vaults
-from vault_tools.capture import catch_up
+from vault_tools.capture import caller, catch_up
 from vault_tools.errors import VaultError
 from vault_tools.memory import items, memos, profiles, store
 from vault_tools.recall import search as searching
@@ -43,6 +43,11 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
     def profile(vault: Vault) -> profiles.Profile:
         return profiles.chosen(vault, profile_name, runtime.name if runtime else "")
 
+    def session(vault: Vault, context: Context[Any, Any]) -> str | None:
+        meta: dict[str, Any] = dict(context.request_context.meta or {})
+        sender, native = runtimes.mcp_caller(meta) or (runtime, "")
+        return caller.served_session(vault, sender, native)
+
     @contextmanager
     def access(*, search: bool | None) -> Iterator[Vault]:
         """Switches are read at each call. With `search` None, the caller obeys them itself."""
@@ -59,12 +64,17 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
             raise ToolError(explain(error)) from None
 
     @server.tool(annotations=reading, structured_output=False)
-    def resume(branch: Annotated[str, Field(description="Default: the current one.")] = "") -> str:
+    def resume(
+        context: Context[Any, Any],
+        branch: Annotated[str, Field(description="Default: the current one.")] = "",
+    ) -> str:
         """Where work stopped on a branch: goal, open todos, failing commands, recent reports and
         the user's corrections. Use it when you lack that context, or for another branch."""
         with access(search=None) as vault:
             catch_up.other_turns(vault)
-            return build.build(vault, build.Asker(profile(vault), branch or None, in_hook=True))
+            own = session(vault, context) or ""
+            asker = build.Asker(profile(vault), branch or None, session=own, in_hook=True)
+            return build.build(vault, asker)
 
     @server.tool(annotations=reading, structured_output=False)
     def search(
@@ -102,10 +112,8 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
     def note(text: str, context: Context[Any, Any]) -> str:
         """Save a decision or a next step, in a sentence or two, for whoever resumes this branch.
         It stays private to this clone and does not enter the wiki."""
-        meta: dict[str, Any] = dict(context.request_context.meta or {})
-        sender, native = runtimes.mcp_caller(meta) or (runtime, "")
         with access(search=False) as vault:
-            return f"Noted in {memos.add(vault, text, sender, native)}."
+            return f"Noted in {memos.add(vault, text, session(vault, context))}."
 
     server.run()
 

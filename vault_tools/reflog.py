@@ -43,7 +43,7 @@ class Move:
     @property
     def makes_commit(self) -> bool:
         """By any command but a rebase."""
-        return bool(re.match(r"(commit|cherry-pick|revert)\b|merge .*: Merge made", self.cause))
+        return bool(re.match(r"(commit|cherry-pick|revert|am)\b|merge .*: Merge made", self.cause))
 
     @property
     def is_amend(self) -> bool:

@@ -34,6 +34,7 @@ CONFIGURED_HOOKS = tuple(map(int, re.findall(r"\d+", GIT_VERSION)[:2])) >= (2, 5
 
 FRAMEWORK = (sys.executable, "-m", "pre_commit")
 EVENTS = "pre-commit pre-merge-commit post-commit post-merge post-checkout post-rewrite"
+EVENTS += " post-applypatch"
 SECRET = "Deploy with " + "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4\n"
 THEIRS = "echo theirs >> ~/calls; test ! -e stop"
 ONCE_EACH = ["post-commit", "pre-commit", "theirs"]

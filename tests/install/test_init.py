@@ -181,6 +181,12 @@ EARLIER_HOOKS = {
     "dispatches on its name": '#!/bin/sh\ncase "$(basename "$0")" in pre-commit)\n'
     + BLOCK
     + "esac\n",
+    "python on its name": f"#!{sys.executable}\nimport os, pathlib\n"
+    "me = pathlib.Path(__file__).resolve()\n"
+    "os.execv(me.parent / 'checks' / me.name, ['check'])\n",
+    "finds the root above itself": '#!/bin/sh\ncd "$(dirname "$(readlink -f "$0")")/../.."\n'
+    + "[ -d wiki ] || exit 0\n"
+    + BLOCK,
     "symlink": None,
 }
 
@@ -202,6 +208,20 @@ def test_an_earlier_hook_still_runs_and_blocks_and_comes_back(plain, kind):
     stop.unlink()
     plain.run("uninstall")
     assert snapshot(plain) == before
+
+
+def test_an_earlier_hook_sees_later_neighbours_and_keeps_what_it_writes(plain):
+    script = '#!/bin/sh\ncd "$(dirname "$0")"; echo ran >> log; [ ! -e veto ]\n'
+    plain.write(".git/hooks/pre-commit", script, 0o755)
+    plain.run("init")
+    plain.commit("Pass")
+    veto = plain.write(".git/hooks/veto", "")
+    plain.call("git", "commit", "--allow-empty", "-m", "Try", code=1)
+    veto.unlink()
+    plain.commit("Pass again")
+    plain.run("uninstall")
+    assert plain.read(".git/hooks/log") == "ran\n" * 3
+    assert not (plain.path / ".git/earlier-hooks").exists()
 
 
 def test_a_hook_that_was_switched_off_stays_off(plain):
@@ -293,9 +313,11 @@ def test_the_installed_prompt_hooks_capture_and_give_the_block(plain):
     plain.write("wiki/PROJECT.md", "Money is counted in cents.\n")
     for runtime, (prompt, start, payload) in calls.items():
         env = {"GEMINI_SESSION_ID": "s1"} if runtime == "gemini" else {}
-        replies = fire(plain, runtime, start, env, hook_event_name=start, **payload)
-        assert "counted in cents" in "".join(reply.stdout for reply in replies), runtime
-        fire(plain, runtime, prompt, env, hook_event_name=prompt, prompt="Add refunds", **payload)
+        at_start = fire(plain, runtime, start, env, hook_event_name=start, **payload)
+        asked = {"hook_event_name": prompt, "prompt": "Add refunds", **payload}
+        at_prompt = fire(plain, runtime, prompt, env, **asked)
+        given = ["counted in cents" in replies[0].stdout for replies in (at_start, at_prompt)]
+        assert given == [runtime != "gemini", runtime == "gemini"], runtime
     assert {s["id"] for s in plain.json("list", "sessions")} == {f"{r}:s1" for r in calls}
 
 
@@ -526,6 +548,7 @@ def test_status_shows_the_last_event_of_each_source(plain):
         ("rm .git/vault-memory/run", "vault-memory init"),
         ("echo {} > .claude/settings.local.json", "Claude"),
         ("git clean -fdx", "Claude"),
+        ("rmdir .memory/.git/objects", "git clean"),
     ],
 )
 def test_status_reports_damage_and_init_mends_it(plain, damage, named):

@@ -102,6 +102,19 @@ def test_the_installed_hooks_go_on_working(upgraded):
     assert "transcript" in upgraded.call("sh", "-c", "git add -A; git commit -m x", code=1).stderr
 
 
+def test_init_gives_a_renamed_hook_its_name_back_and_renews_the_rest(upgraded):
+    script = '#!/bin/sh\n[ "${0##*/}" != pre-commit ]\n'
+    upgraded.write(".git/hooks/pre-commit.before-vault-memory", script, 0o755)
+    assert "another name" in "".join(upgraded.json("status")["hints"])
+
+    assert "approve the hooks" in upgraded.out("init")
+
+    assert "`vault-memory init`" not in "".join(upgraded.json("status")["hints"])
+    upgraded.call("git", "commit", "--allow-empty", "-m", "Try", code=1)
+    upgraded.run("uninstall")
+    assert upgraded.read(".git/hooks/pre-commit") == script
+
+
 def test_a_tick_in_the_old_inbox_is_carried_out(upgraded):
     upgraded.edit("wiki/Memory inbox.md", "[ ] Promote", "[x] Promote")
 

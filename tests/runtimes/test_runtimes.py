@@ -38,11 +38,9 @@ def gemini_shell(repo, command, output):
 
 
 def test_gemini_is_captured_without_its_own_block(repo):
-    block = gemini(repo, "SessionStart", source="startup")
-    assert PAST in block
-    assert not gemini(
-        repo, "BeforeAgent", prompt=f"<hook_context>{block}</hook_context>\n\n{REQUEST}"
-    )
+    assert not gemini(repo, "SessionStart", source="startup")  # It would break `-p /command`.
+    another_hooks = f"<hook_context>{PAST}</hook_context>"
+    assert PAST in gemini(repo, "BeforeAgent", prompt=f"{another_hooks}\n\n{REQUEST}")
     gemini(repo, "AfterTool", tool_name="write_file", tool_input={"file_path": "mail.py"})
     gemini_shell(repo, "make check", "error: no receipt\nExit Code: 2")
     gemini(repo, "AfterAgent", prompt_response=REPORT)

@@ -3,11 +3,13 @@
 import os
 
 from vault_tools import clock, files, runtimes
-from vault_tools.capture import events, journal
+from vault_tools.capture import events, journal, process
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
 
 BY_HAND = "git"  # What stands for the runtime in a person's own sessions.
+MAX_SWITCHES = 20
+_SWITCHES = "cache/switches"
 
 
 def agents() -> list[Runtime]:
@@ -45,6 +47,26 @@ def remember(vault: Vault, runtime: Runtime, session: str) -> None:
     """Note whose turn it is, for shells that cannot say."""
     if _latest(vault, runtime) != session:
         files.write(vault.private(f"cache/latest-{runtime.name}"), session.encode())
+
+
+def remember_switch(vault: Vault, agent_process: str, session: str) -> None:
+    """An agent that goes on under another session keeps the MCP server of its first."""
+
+    def with_switch(old: bytes) -> bytes:
+        newest_first = [f"{agent_process} {session}".encode(), *old.splitlines()]
+        return b"\n".join(newest_first[:MAX_SWITCHES])
+
+    files.update(vault.private(_SWITCHES), with_switch)
+
+
+def served_session(vault: Vault, runtime: Runtime | None, native: str) -> str | None:
+    """The same as `session`, for an MCP server, whose variables date from its start."""
+    own_process = process.agent(runtime.name) if runtime and not native else ""
+    switches = files.decode(files.read(vault.private(_SWITCHES))).split("\n")
+    for switched, _, current in (line.partition(" ") for line in switches):
+        if own_process and switched == own_process:
+            return current
+    return session(vault, runtime, native)
 
 
 def _latest(vault: Vault, runtime: Runtime) -> str:

@@ -3,10 +3,10 @@
 import os
 
 from vault_tools import files
-from vault_tools.capture import events, journal
+from vault_tools.capture import events, journal, outbox
 from vault_tools.errors import VaultError
 from vault_tools.raw import Command, Kind
-from vault_tools.runtimes.adapter import Adapter, Delivery
+from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
 
@@ -27,7 +27,8 @@ class Call:
         self.events = list(adapter.events())
         self.process = ""
         self.kinds = {event.kind for event in self.events}
-        self.delivery = adapter.delivery(self.events[-1]) if self.events else Delivery.NONE
+        self.delivery = adapter.delivery(self.events[-1].kind if self.events else None)
+        self.source = self.events[-1].source if self.events else ""
 
     @property
     def session(self) -> str:
@@ -43,8 +44,13 @@ class Call:
         return not self.vault.off and (not opens_no_session or journal.exists(self.vault, session))
 
     @property
-    def is_pause(self) -> bool:
-        """The agent is not waiting on us, so there is time to bring its note up to date."""
+    def is_time_to_fold(self) -> bool:
+        """The agent is not waiting on us, so there is time to bring its note up to date.
+
+        One whose sandbox keeps it from doing so itself needs its request in the note at once.
+        """
+        if Kind.PROMPT in self.kinds and self.runtime.has_sandbox:
+            return os.path.realpath(self.adapter.folder) != self.vault.home
         return bool(self.kinds & _PAUSES)
 
     @property
@@ -65,6 +71,7 @@ class Call:
         if self.kinds & {Kind.START, Kind.PROMPT}:
             self._note_whose_turn(session)
         try:
+            outbox.carry_in(vault, session, folder)
             if moments := [kind for kind in _TURN_MOMENTS if kind in self.kinds]:
                 self._follow_transcript(session, moments[0])
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.
@@ -88,6 +95,10 @@ class Call:
             from vault_tools.capture import caller
 
             caller.remember(self.vault, self.runtime, session)
+        elif self.process and self.source in ("clear", "resume"):
+            from vault_tools.capture import caller
+
+            caller.remember_switch(self.vault, self.process, session)
 
     def _follow_transcript(self, session: str, moment: Kind) -> None:
         """Take what the last turn left there, and mark where the next one starts."""
@@ -100,7 +111,7 @@ class Call:
             from vault_tools.capture import catch_up
 
             # Some clients greet a session after its first prompt, or after each compaction.
-            goes_on = moment == Kind.START and self.events[-1].source != "resume"
+            goes_on = moment == Kind.START and self.source != "resume"
             catch_up.own_turn(vault, bookmark, Kind.PROMPT if goes_on else moment)
         starts_reading = moment in (Kind.PROMPT, Kind.COMPACT) and adapter.transcript
         if starts_reading and not bookmarks.get(vault, session):

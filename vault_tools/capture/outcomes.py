@@ -27,7 +27,7 @@ _MANNERS = (
 # Programs whose run on a folder, or with no argument, includes their run on a part.
 _CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc", "check", "Pester")
 _ECHOING = ("echo", "write-output", "write-host", powershell.EXIT_CODE)
-_COMMITTING = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull")
+_COMMITTING = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull", " am ")
 _FAILED_IN_THE_END = (
     r"(?i)\b[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|errors?)\b|: command not found"
     r"|\b(?:task|build|command) failed"

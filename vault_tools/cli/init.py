@@ -7,11 +7,10 @@ import click
 from vault_tools import runtimes, settings
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
-from vault_tools.cli.output import (
-    say_summary,
-)
+from vault_tools.cli.output import say_summary
 from vault_tools.importing import run
 from vault_tools.install import setup
+from vault_tools.runtimes.runtime import Runtime
 
 _AGENT = click.Choice(runtimes.NAMES, case_sensitive=False)
 
@@ -37,6 +36,14 @@ def command(wiki: str | None, names: tuple[str, ...], mcp: bool, as_json: bool) 
         wiki = settings.relative_path(vault.relative(os.path.realpath(wiki)), "--wiki")
     summary = setup.init(vault, wiki, list(names), mcp=mcp)
     if past := run.available(vaults.current()):
-        counts = ", ".join(f"{number} of {client}" for client, number in past.items())
-        summary.left.append(f"Past sessions can be imported ({counts}): `vault-memory import`.")
+        summary.left.append(_offer_to_import(past))
     return say_summary(summary, as_json)
+
+
+def _offer_to_import(past: dict[Runtime, int]) -> str:
+    counts = ", ".join(f"{number} of {runtime.title}" for runtime, number in past.items())
+    offer = f"Past sessions can be imported ({counts}): `vault-memory import`."
+    for runtime in past:
+        if days := runtime.setup.transcript_days:
+            offer += f" {runtime.title} deletes its own after {days} days."
+    return offer

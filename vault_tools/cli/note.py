@@ -3,6 +3,7 @@
 import click
 
 from vault_tools import vault as vaults
+from vault_tools.capture import caller
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
@@ -18,5 +19,6 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     \b
       vault-memory note "Refunds round half to even, as the bank does."
     """
-    session = memos.add(vaults.current(), inputs.text_or_stdin(*words))
+    vault = vaults.current()
+    session = memos.add(vault, inputs.text_or_stdin(*words), caller.session(vault))
     report(as_json, {"id": session}, f"Noted in {session}.")

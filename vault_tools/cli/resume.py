@@ -6,7 +6,7 @@ import click
 
 from vault_tools import settings
 from vault_tools import vault as vaults
-from vault_tools.capture import catch_up
+from vault_tools.capture import caller, catch_up
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say
 from vault_tools.memory import access
@@ -33,7 +33,8 @@ def command(branch: str | None, profile: str | None, budget: int | None, as_json
     vault = vaults.current()
     chosen = access.profile(vault, profile)
     catch_up.other_turns(vault)
-    block = build.build(vault, build.Asker(chosen, branch, budget, folder=os.getcwd()))
+    own = caller.session(vault) or ""
+    block = build.build(vault, build.Asker(chosen, branch, budget, own, folder=os.getcwd()))
     if as_json:
         dump({"block": block, "profile": chosen.name or None})
     else:

@@ -8,6 +8,7 @@ import sys
 from vault_tools import runtimes
 from vault_tools.capture import project
 from vault_tools.errors import VaultError
+from vault_tools.runtimes.adapter import TRIAL, Delivery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,12 +25,13 @@ def run(called_as: str, args: list[str], log: Log) -> None:
         raise VaultError(f"the runtime must be one of {', '.join(runtimes.NAMES)}")
     piece = int(args[1]) if args[:1] == ["--part"] else 0
     payload = _payload()
+    if TRIAL in payload:
+        return _reply(payload)
     runtime = runtimes.sender(called_as, payload)
     is_guest = runtime.name != called_as
     if piece > 1:
         return None if is_guest else _later_piece(runtime, payload, piece)
     from vault_tools.capture import calls
-    from vault_tools.runtimes.adapter import Delivery
 
     adapter = runtime.adapter(payload, str(payload.get("hook_event_name") or "".join(args[:1])))
     log.vault = vault = project.find(runtime, adapter.folder)
@@ -44,17 +46,16 @@ def run(called_as: str, args: list[str], log: Log) -> None:
         from vault_tools.recall.block import delivery
 
         if block := delivery.block(call, in_pieces=piece == 1 and not is_guest):
-            _reply(adapter.reply(block, call.events[-1]))
+            _reply(adapter.reply(block))
 
 
 def _later_piece(runtime: Runtime, payload: Json, piece: int) -> None:
     from vault_tools.recall.block import pieces
 
-    vault = project.find(runtime, str(payload.get("cwd") or ""))
+    adapter = runtime.adapter(payload, str(payload.get("hook_event_name")))
+    vault = project.find(runtime, adapter.folder)
     if vault and (text := pieces.later(vault, runtime, piece)):
-        adapter = runtime.adapter(payload, str(payload.get("hook_event_name")))
-        for start in adapter.events():
-            _reply(adapter.reply(text, start))
+        _reply(adapter.reply(text))
 
 
 def _reply(reply: Json) -> None:
@@ -91,7 +92,7 @@ def _capture(call: Call) -> None:
         call.record()
         return lint.unhooked(call.vault, call.session, since)
     call.record()
-    if call.is_pause:
+    if call.is_time_to_fold:
         from vault_tools.memory import store
 
         store.settle(call.vault, call.session)

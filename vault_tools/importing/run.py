@@ -15,10 +15,11 @@ from vault_tools.importing.place import Project
 from vault_tools.memory import scan, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.runtimes.transcript import Transcript
+from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
 
 
-def available(vault: Vault) -> dict[str, int]:
+def available(vault: Vault) -> dict[Runtime, int]:
     """How many of this project's sessions are not in memory yet, by client."""
     new = {}
     with closing(Catalog.scratch(vault)) as catalog:
@@ -27,7 +28,7 @@ def available(vault: Vault) -> dict[str, int]:
             with suppress(OSError, sqlite3.Error, VaultError):
                 known = tombstones.has(vault, name) or journal.exists(vault, name)
                 if not (known or scan.locate(catalog, name)) and transcript.talks:
-                    new[name] = transcript.runtime.title
+                    new[name] = transcript.runtime
     return dict(Counter(new.values()))
 
 

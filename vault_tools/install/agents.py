@@ -7,6 +7,7 @@ from contextlib import suppress
 from vault_tools import files, git, runtimes
 from vault_tools.errors import VaultError
 from vault_tools.install import configs, exclude
+from vault_tools.install.commands import Commands, EarlierCommands
 from vault_tools.install.configs import Wanted
 from vault_tools.install.ledger import Ledger
 from vault_tools.vault import Vault
@@ -34,10 +35,14 @@ def _wanted(ledger: Ledger, name: str) -> list[Wanted]:
     ]
 
 
-def _content(vault: Vault, ledger: Ledger, wanted: Wanted, old: bytes) -> bytes:
+def _commands(vault: Vault, ledger: Ledger, wanted: Wanted) -> Commands:
     private = wanted.file in ledger.own and not git.tracked(vault, wanted.file)
+    return Commands(wanted.runtime, ledger.program if private else None)
+
+
+def _content(wanted: Wanted, old: bytes, commands: Commands) -> bytes:
     try:
-        return configs.content(wanted, old, ledger.program if private else None)
+        return configs.content(wanted, old, commands)
     except (ValueError, RecursionError) as error:
         raise VaultError(f"{wanted.file} was left alone, as it does not parse: {error}") from None
 
@@ -63,7 +68,7 @@ def _add(vault: Vault, ledger: Ledger, wanted: Wanted, original: str) -> None:
         exclude.update(vault, add=[file])
 
     def with_ours(old: bytes) -> bytes:
-        new = _content(vault, ledger, wanted, old)
+        new = _content(wanted, old, _commands(vault, ledger, wanted))
         if os.path.exists(path) and b"vault-memory" not in old:
             files.write(original, old)
         return new
@@ -75,7 +80,7 @@ def _remove(vault: Vault, ledger: Ledger, wanted: Wanted, original: str) -> None
     path, had_one = vault.inside(wanted.file), os.path.exists(original)
 
     def without_ours(old: bytes) -> bytes:
-        new, first = _content(vault, ledger, wanted, old), files.read(original)
+        new, first = _content(wanted, old, _commands(vault, ledger, wanted)), files.read(original)
         return first if had_one and configs.same(wanted.file, first, new) else new
 
     files.update(path, without_ours, 0o644)
@@ -92,14 +97,19 @@ def disown(vault: Vault, ledger: Ledger, name: str) -> None:
     exclude.update(vault, remove=gone)
 
 
-def outdated(vault: Vault, ledger: Ledger, name: str) -> Iterator[str]:
-    """The files that do not hold what `init` would write, or an earlier release did."""
+def installed(vault: Vault, ledger: Ledger, name: str) -> Iterator[tuple[Wanted, Commands | None]]:
+    """The commands that each file holds: today's, the first release's, or None for any others."""
     for wanted in _wanted(ledger, name):
         if wanted.anything:
-            old = files.read(vault.inside(wanted.file))
-            new = _content(vault, ledger, wanted, old)
-            if new != old and not configs.is_earlier_plugin(wanted, old, new):
-                yield wanted.file
+            old, current = files.read(vault.inside(wanted.file)), _commands(vault, ledger, wanted)
+            known = (current, EarlierCommands(*current))
+            yield wanted, next((one for one in known if _holds(wanted, old, one)), None)
+
+
+def _holds(wanted: Wanted, old: bytes, commands: Commands) -> bool:
+    if wanted.is_plugin and isinstance(commands, EarlierCommands):
+        return configs.is_earlier_plugin(old, commands)
+    return _content(wanted, old, commands) == old
 
 
 def restore(vault: Vault, ledger: Ledger) -> Iterator[str]:
@@ -108,5 +118,6 @@ def restore(vault: Vault, ledger: Ledger) -> Iterator[str]:
         for wanted in _wanted(ledger, name):
             ours = wanted.anything and wanted.file in ledger.own
             if ours and not os.path.lexists(path := vault.inside(wanted.file)):
-                files.write(path, _content(vault, ledger, wanted, b""), 0o644)
+                commands = _commands(vault, ledger, wanted)
+                files.write(path, _content(wanted, b"", commands), 0o644)
                 yield wanted.file

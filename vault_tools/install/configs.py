@@ -2,11 +2,12 @@
 
 import json
 import re
-import shlex
 from typing import Any, NamedTuple
 
-from vault_tools import files
+from vault_tools import files, jsonc
 from vault_tools.install import program
+from vault_tools.install.commands import Commands, through_git
+from vault_tools.runtimes.payload import mapping
 from vault_tools.runtimes.runtime import Runtime
 
 SERVER = "vault-memory"
@@ -25,67 +26,76 @@ class Wanted(NamedTuple):
     def anything(self) -> bool:
         return self.hooks or self.server
 
+    @property
+    def is_plugin(self) -> bool:
+        return bool(self.runtime.setup.plugin) and self.file == self.runtime.setup.hooks_file
 
-def content(wanted: Wanted, old: bytes, path: str | None) -> bytes:
-    """The file with exactly what is wanted. Raises ValueError if it does not parse.
 
-    `path` is the program's, or None for a file that a team shares.
-    """
-    setup = wanted.runtime.setup
-    if setup.plugin and wanted.file == setup.hooks_file:
-        plugin = program.script(setup.plugin, program=json.dumps(path or SERVER))
-        return plugin if wanted.hooks else b""
+def content(wanted: Wanted, old: bytes, commands: Commands) -> bytes:
+    """The file with exactly what is wanted. Raises ValueError if it does not parse."""
+    if wanted.is_plugin:
+        return _plugin(commands) if wanted.hooks else b""
     text = files.decode_exactly(old, wanted.file)
-    new = _toml(wanted, text, path) if wanted.file.endswith(".toml") else _json(wanted, text, path)
+    change = _toml if wanted.file.endswith(".toml") else _json
+    new = change(wanted, text, commands)
     return old if new == text else (new.replace("\n", "\r\n") if b"\r\n" in old else new).encode()
 
 
-def is_earlier_plugin(wanted: Wanted, old: bytes, new: bytes) -> bool:
-    """It still works if it starts as today's does: that is where it names the program."""
-    setup = wanted.runtime.setup
-    start, export, _ = new.partition(b"\nexport ")
-    return bool(setup.plugin) and wanted.file == setup.hooks_file and old.startswith(start + export)
+def _plugin(commands: Commands) -> bytes:
+    return program.script(
+        commands.runtime.setup.plugin,
+        program=json.dumps(commands.path),
+        through_git=json.dumps(through_git(f"hook {commands.runtime.name}")[1:]),
+    )
 
 
-def _server(runtime: Runtime, path: str | None) -> dict[str, Any]:
-    arguments = ["mcp", "--runtime", runtime.name]
-    shared = ["sh", "-c", f"exec {program.SHARED} {' '.join(arguments)}"]
-    return runtime.setup.server([path, *arguments] if path else shared)
+def is_earlier_plugin(old: bytes, commands: Commands) -> bool:
+    """It still works if it names the program where it is."""
+    return f"const PROGRAM = {json.dumps(commands.path or SERVER)}\n\nexport ".encode() in old
 
 
-def _toml(wanted: Wanted, text: str, path: str | None) -> str:
+def _server(present: object, commands: Commands) -> dict[str, Any]:
+    """Our keys of the entry. A list of variables keeps those that the user has added."""
+    ours, theirs = commands.server(), mapping(present).get("env_vars")
+    if "env_vars" in ours and isinstance(theirs, list):
+        ours["env_vars"] = [*theirs, *(name for name in ours["env_vars"] if name not in theirs)]
+    return ours
+
+
+def _toml(wanted: Wanted, text: str, commands: Commands) -> str:
+    import tomllib
+
     from vault_tools import toml
 
     servers = wanted.runtime.setup.servers_key
     if wanted.server:
-        return toml.with_values(text, (servers, SERVER), _server(wanted.runtime, path))
+        present = mapping(tomllib.loads(text).get(servers)).get(SERVER)
+        return toml.with_values(text, (servers, SERVER), _server(present, commands))
     rest = toml.without_table(text, servers, SERVER)
     return rest if rest.strip() else ""
 
 
-def _json(wanted: Wanted, text: str, path: str | None) -> str:
+def _json(wanted: Wanted, text: str, commands: Commands) -> str:
     setup, before, table = wanted.runtime.setup, _table(text), _table(text)
     if wanted.file == setup.hooks_file:
-        call = f"{shlex.quote(path) if path else program.SHARED} hook {wanted.runtime.name}"
         if wanted.hooks and setup.hooks_version:
             table.setdefault("version", setup.hooks_version)
-        _merge_hooks(_section(table, "hooks"), setup.hooks(call) if wanted.hooks else {})
+        _merge_hooks(_section(table, "hooks"), setup.hooks(commands.hook) if wanted.hooks else {})
     if wanted.file == setup.mcp_file:
         servers = _section(table, setup.servers_key)
         if wanted.server:
-            _section(servers, SERVER).update(_server(wanted.runtime, path))
+            _section(servers, SERVER).update(_server(servers[SERVER], commands))
         else:
             servers.pop(SERVER, None)
     table = {key: value for key, value in table.items() if value != {} or before.get(key) == {}}
     if table == before:
         return text
-    indent = re.search(r'(?m)^[ \t]+(?=")', text)
-    dumped = json.dumps(table, indent=indent[0] if indent else 2, ensure_ascii=False)
-    return dumped + "\n" if set(table) - {"version"} else ""
+    is_worth_keeping = set(table) - {"version"} or jsonc.comments(text)
+    return jsonc.with_value(text if text.strip() else "{}\n", table) if is_worth_keeping else ""
 
 
 def _table(text: str) -> dict[str, Any]:
-    table = json.loads(text.strip() or "{}")
+    table = jsonc.read(text if text.strip() else "{}")
     if not isinstance(table, dict):
         raise ValueError("it is not a JSON object")
     return table
@@ -136,6 +146,7 @@ def same(file: str, one: bytes, other: bytes) -> bool:
         table = _table(text)
         if isinstance(table.get("hooks"), dict):
             table["hooks"] = {event: listed for event, listed in table["hooks"].items() if listed}
-        return {key: value for key, value in table.items() if value != {} and key != "version"}
+        said = {key: value for key, value in table.items() if value != {} and key != "version"}
+        return said, jsonc.comments(text)
 
     return meaning(one) == meaning(other)

@@ -11,16 +11,16 @@ from functools import cached_property
 
 from vault_tools import files, git
 from vault_tools.install import framework, program
+from vault_tools.install.earlier_hooks import EarlierHooks
 from vault_tools.vault import Vault
 
 HOOKS = (
-    "pre-commit", "pre-merge-commit", "post-commit", "post-merge", "post-checkout", "post-rewrite"
+    "pre-commit", "pre-merge-commit", "post-commit", "post-merge", "post-checkout", "post-rewrite",
+    "post-applypatch",
 )  # fmt: skip
-EARLIER = ".before-vault-memory"
+OPTIONAL = ("post-applypatch",)  # Only `git am` needs it, and the first release lacked it.
 CONFIG_HOOKS_SINCE = [2, 54]
 _MARK, _END = "# Added by `vault-memory init`", "# End of what vault-memory added.\n"
-_SHELL = re.compile(r"#! *(\S*/(?:env +)?(?:ba|da|z|k)?sh(?: +-\w+)*) *\n")
-_OWN_NAME = re.compile(r"\$\{?0|PROGRAM_NAME|argv\[0\]")
 _LEFTHOOK_FILES = re.compile(r"\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)")
 
 
@@ -33,6 +33,7 @@ class Hooks:
         self.vault = vault
         self.own = os.path.join(os.path.realpath(vault.common_dir), "hooks")
         self.active = git.hooks_folder(vault)
+        self.earlier = EarlierHooks(self.own)
 
     @cached_property
     def _configurable(self) -> bool:
@@ -49,12 +50,7 @@ class Hooks:
         if self.active != self.own:
             husky = self.active.replace(os.sep, "/").endswith("/.husky/_")
             return "husky" if husky else "core.hooksPath"
-        content = _text(self._slot(hook))
-        if "call_lefthook" in content:
-            return "lefthook"
-        # A program that acts on its own file name cannot be renamed; a shell can be lied to.
-        named = content[:2] == "#!" and not _SHELL.match(content) and _OWN_NAME.search(content)
-        return "another program" if named else ""
+        return "lefthook" if "call_lefthook" in _text(self._slot(hook)) else ""
 
     def _editable(self, hook: str) -> list[str]:
         """The files where a user would add our line."""
@@ -84,7 +80,7 @@ class Hooks:
 
     def install(self) -> None:
         for hook in HOOKS:
-            if not self.owner(hook) and not self._in_file(hook):
+            if not self.owner(hook) and (self._is_stub(hook) or not self._in_file(hook)):
                 self._write(hook)
             if self._in_file(hook):
                 self._unconfigure(hook)
@@ -95,19 +91,22 @@ class Hooks:
                     name = f"hook.vault-memory-{hook}.{key}"
                     git.raw(self.vault, "config", "--local", name, value, check=True)
 
+    def _is_stub(self, hook: str) -> bool:
+        return _MARK in _text(self._slot(hook))
+
     def _write(self, hook: str) -> None:
-        slot, earlier = self._slot(hook), os.path.join(self.own, hook + EARLIER)
-        if _MARK in _text(slot):
-            return os.chmod(slot, 0o755)
-        if os.path.lexists(slot):
-            if os.path.lexists(earlier):  # Its caller was overwritten: keep it, out of the way.
-                os.rename(earlier, f"{earlier}.{os.urandom(2).hex()}")
-            os.rename(slot, earlier)
-        content, call = _text(earlier), f'"$hook{EARLIER}"'
-        locates_itself = re.search("BASH_SOURCE|readlink|realpath", content)
-        if (shell := _SHELL.match(content)) and _OWN_NAME.search(content) and not locates_itself:
-            call = f"""{shell[1]} -c '. "$0{EARLIER}"' "$hook\""""  # So that it keeps its $0.
-        files.write(slot, program.script("git-hook.sh", hook=hook, earlier=call), 0o755)
+        slot = self._slot(hook)
+        stub = program.script("git-hook.sh", hook=hook, hooks=" | ".join(HOOKS))
+        if not self._is_stub(hook):
+            if os.path.lexists(slot):
+                self.earlier.keep(hook, slot)
+            return files.write(slot, stub, 0o755)
+        ours, end, added = files.read(slot).partition(_END.encode())
+        if end and ours.startswith(f"#!/bin/sh\n{_MARK}".encode()):  # Else someone has edited it.
+            if renamed := self.earlier.renamed(hook):
+                self.earlier.keep(hook, renamed)
+            files.update(slot, lambda _: stub + added)
+        os.chmod(slot, 0o755)
 
     def _unconfigure(self, hook: str) -> None:
         git.raw(self.vault, "config", "--local", "--remove-section", f"hook.vault-memory-{hook}")
@@ -118,18 +117,18 @@ class Hooks:
             path = os.path.join(self.own, hook + suffix)
             if _text(path).startswith(f"#!/bin/sh\n{_MARK}") and _text(path).endswith(_END):
                 files.remove(path)
-                if os.path.lexists(earlier := os.path.join(self.own, hook + EARLIER)):
-                    os.rename(earlier, path)
+                self.earlier.put_back(hook, path)
 
     def uninstall(self) -> None:
         for hook in HOOKS:
             self._remove_file(hook)
             self._unconfigure(hook)
+        self.earlier.clear(HOOKS)
 
-    def advice(self) -> list[str]:
+    def advice(self, missing: list[str]) -> list[str]:
         """What to do about the hooks that do not reach us."""
         groups: dict[str, list[str]] = {}
-        for hook in self.missing():
+        for hook in missing:
             groups.setdefault("" if self._configurable else self.owner(hook), []).append(hook)
         return [self._advice(owner, hooks) for owner, hooks in groups.items()]
 

@@ -7,7 +7,7 @@ import sys
 from vault_tools import files
 from vault_tools.vault import Vault
 
-# For files that teammates share, where a path of this machine has no place.
+# For git hooks that teammates share, where a path of this machine has no place.
 SHARED = '"$(git rev-parse --git-common-dir)/vault-memory/run"'
 
 
@@ -33,6 +33,21 @@ def launcher(vault: Vault) -> str:
     return os.path.join(vault.state, "run")
 
 
+def _launcher_for(program: str) -> bytes:
+    return script("run.sh", program=shlex.quote(program))
+
+
 def write_launcher(vault: Vault, program: str) -> None:
     files.remove(launcher(vault))
-    files.write(launcher(vault), script("run.sh", program=shlex.quote(program)), 0o755)
+    files.write(launcher(vault), _launcher_for(program), 0o755)
+
+
+def has_current_launcher(vault: Vault, program: str) -> bool:
+    return files.read(launcher(vault)) == _launcher_for(program)
+
+
+def on_path(vault: Vault) -> str:
+    """The copy that the launcher takes when the recorded one is gone."""
+    path = files.executable("vault-memory")
+    folder = os.path.join(os.path.realpath(os.path.dirname(path)), "")
+    return "" if folder.startswith((vault.root + os.sep, vault.home + os.sep)) else path

@@ -34,14 +34,13 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     _make_store(vault)
     summary.done.append(f"Wiki: {'the repository root' if wiki == '.' else wiki + '/'}")
     summary.done.append(f"Memory: {vault.relative(vault.store)}/, private to this clone")
-    moved = ledger.program != program.location()
     ledger.program = program.location()
     program.write_launcher(vault, ledger.program)
     _install_git_hooks(vault, summary)
     known = list(ledger.agents)
     ledger.agents = list(dict.fromkeys([*known, *(names or known or agents.in_use(vault))]))
     ledger.mcp = list(ledger.agents) if mcp or ledger.mcp else []
-    _install_agents(vault, ledger, summary, approved=[] if moved else known)
+    _install_agents(vault, ledger, summary, known)
     if mcp and not health.has_mcp():
         summary.left.append(health.NO_MCP)
     ledger.save()
@@ -53,15 +52,18 @@ def _install_git_hooks(vault: Vault, summary: Summary) -> None:
     hooks.install()
     if working := [hook for hook in HOOKS if hook not in hooks.missing()]:
         summary.done.append(f"Git hooks: {', '.join(working)}")
-    summary.left += hooks.advice()
+    summary.left += hooks.advice(hooks.missing())
 
 
-def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, approved: list[str]) -> None:
-    """The user has already been told what is left to do for those that are `approved`."""
+def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, known: list[str]) -> None:
+    """The user has already been told what is left to do for those that are `known`."""
     for runtime in map(runtimes.get, ledger.agents):
+        hooks_file = os.path.join(vault.root, runtime.setup.hooks_file)
+        before = files.read(hooks_file)
         if changed := _update(vault, ledger, runtime.name, summary):
             summary.done.append(f"{runtime.title}: {', '.join(changed)}")
-            if runtime.setup.left and runtime.name not in approved:
+            asks_again = runtime.setup.approves_commands and files.read(hooks_file) != before
+            if runtime.setup.left and (asks_again or runtime.name not in known):
                 summary.left.append(runtime.setup.left)
     if not ledger.agents:
         choices = "|".join(runtimes.NAMES)
@@ -90,8 +92,8 @@ def _make_store(vault: Vault) -> None:
     exclude.update(vault, add=[STORE])
     os.makedirs(vault.store, mode=0o700, exist_ok=True)
     os.chmod(vault.store, 0o700)
-    for folder in ("objects", "refs"):
-        os.makedirs(vault.private(f".git/{folder}"), exist_ok=True)
+    for folder in health.GUARD_FOLDERS:
+        os.makedirs(vault.private(folder), exist_ok=True)
     files.write(vault.private(".git/HEAD"), b"ref: refs/heads/main\n")
     files.write(vault.private(".gitignore"), b"*\n")
     if os.path.basename(vault.common_dir) != ".git":  # Only the main checkout knows where it is.

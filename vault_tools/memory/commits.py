@@ -42,6 +42,8 @@ class News(NamedTuple):
 
     def is_noise(self, vault: Vault) -> bool:
         """A checkout of files, or a step of a rebase, whose end lists them all."""
+        if self.hook == "post-applypatch":  # `git am` keeps its state where a rebase does.
+            return not os.path.exists(os.path.join(vault.git_dir, "rebase-apply", "applying"))
         return self.args[2:] == ["0"] or (git.is_rebasing(vault) and not self.ends_rebase)
 
 
@@ -80,7 +82,7 @@ def record(vault: Vault, news: News) -> None:
 
 
 def _announced(vault: Vault, news: News, moves: list[Move]) -> Iterator[RawEvent]:
-    if news.hook == "post-commit":
+    if news.hook in ("post-commit", "post-applypatch"):
         yield from _commit(vault, "HEAD", merged=True)
     elif news.hook == "post-merge" and news.args[:1] == ["1"]:
         at = (f"--points-at={rewrites.squashing(vault)}", "--format=%(refname:lstrip=2)")

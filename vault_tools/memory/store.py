@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import takewhile
 
 from vault_tools import failures, files, git
-from vault_tools.capture import journal
+from vault_tools.capture import caller, journal, outbox
 from vault_tools.memory import database, scan
 from vault_tools.memory.catalog import FILE, Catalog
 from vault_tools.memory.session import fold
@@ -39,7 +39,8 @@ def opened(
         except (OSError, sqlite3.Error, files.Busy) as error:
             if not reading:
                 raise
-            if not isinstance(error, files.Busy):
+            in_sandbox = not quick and outbox.is_refusal(error) and caller.agents()
+            if not isinstance(error, files.Busy) and not in_sandbox:
                 failures.log_error(vault, "notes could not be updated", error)
             catalog = stack.enter_context(closing(Catalog.scratch(vault)))
             scan.refresh(catalog, quick=quick)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from vault_tools import failures, git, privacy, runtimes
-from vault_tools.capture import journal
-from vault_tools.capture.caller import BY_HAND
+from vault_tools.capture import caller, journal
 from vault_tools.errors import VaultError
-from vault_tools.install import agents, health
+from vault_tools.install import agents
+from vault_tools.install.health import Health
 from vault_tools.install.ledger import Ledger
 from vault_tools.memory import backlog, bypassed, profiles, promoted, store
 from vault_tools.vault import STORE, Vault
@@ -24,20 +24,21 @@ def state(vault: Vault) -> dict[str, Any]:
     except VaultError as error:
         problems.append(f"{error}.")
     problems += filter(None, (profiles.Profile(vault, n).problem for n in profiles.names(vault)))
-    problems = [*health.problems(vault, ledger), *problems]
+    checked = Health(vault, ledger, for_agent=bool(caller.agents()))
+    problems = [*checked.problems, *problems]
     return {
         "ok": not problems,
         "capture": "off" if vault.off else "on" if vault.settings.capture == "full" else "metadata",
         "wiki": vault.wiki,
         "agents": ledger.agents,
         "sessions": sessions,
-        "last_events": dict.fromkeys([BY_HAND, *ledger.agents]) | journal.last_heard(vault),
+        "last_events": dict.fromkeys([caller.BY_HAND, *ledger.agents]) | journal.last_heard(vault),
         "backlog": {"items": pending, "oldest_days": days, "summary": summary},
         "failures": [{"time": time, "cause": cause} for time, cause in failures.recent(vault)],
         "problems": problems,
         "warnings": [*bypassed.refusal(vault), *privacy.notices(vault), *_unguarded(vault)],
         "patterns": len(vault.settings.redact),
-        "hints": _hints(vault, ledger),
+        "hints": [*checked.hints, *_hints(vault, ledger)],
     }
 
 

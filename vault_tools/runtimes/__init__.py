@@ -35,9 +35,10 @@ def every() -> list[Runtime]:
 def sender(called_as: str, payload: Json) -> Runtime:
     """Who really sent a payload: some clients also run another's hooks.
 
-    Such a guest has its name in a field or a variable, which spares us loading all the others.
+    Such a guest has its name in a field, a variable or its transcript's path, which spares us
+    loading all the others.
     """
-    signs = " ".join([*payload, *os.environ]).lower()
+    signs = " ".join([*payload, *os.environ, str(payload.get("transcript_path"))]).lower()
     named = (get(name) for name in NAMES if name in signs)
     guests = (runtime for runtime in named if runtime.poses_as(called_as, payload))
     return next(guests, get(called_as))

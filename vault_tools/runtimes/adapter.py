@@ -14,6 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vault_tools.runtimes.payload import Json
 
+TRIAL = "vault_memory_trial"  # The one field of the payload that `status` sends, and gets back.
+
 
 class Delivery(Enum):
     """What a hook call is to do about the block."""
@@ -25,8 +27,8 @@ class Delivery(Enum):
 
 
 class Adapter:
-    # True if no start follows a compaction, so that the block must come with the next prompt.
-    owes_block_after_compaction = False
+    # Where no start follows a compaction: the moments that can carry the block, in lower case.
+    later_chances: tuple[str, ...] = ()
 
     def __init__(self, payload: Json, hook_name: str) -> None:
         """`hook_name` is the client's name for the moment, from the payload or the command."""
@@ -35,18 +37,17 @@ class Adapter:
     def events(self) -> Iterator[RawEvent]:
         raise NotImplementedError
 
-    def reply(self, block: str, last: RawEvent) -> Json:
-        """What hands a block to the model, in a call whose last event is `last`."""
+    def reply(self, block: str) -> Json:
+        """What hands a block to the model."""
         raise NotImplementedError
 
-    def delivery(self, last: RawEvent) -> Delivery:
-        if last.kind == Kind.START:
+    def delivery(self, last: Kind | None) -> Delivery:
+        """For a call whose last event, if it has any, is of this kind."""
+        if last == Kind.START:
             return Delivery.NOW
-        if self.owes_block_after_compaction and last.kind == Kind.COMPACT:
+        if self.later_chances and last == Kind.COMPACT:
             return Delivery.LATER
-        if self.owes_block_after_compaction and last.kind == Kind.PROMPT:
-            return Delivery.IF_OWED
-        return Delivery.NONE
+        return Delivery.IF_OWED if self.hook_name.lower() in self.later_chances else Delivery.NONE
 
     @property
     def session(self) -> str:
@@ -72,4 +73,4 @@ class Adapter:
 
     @property
     def folder(self) -> str:
-        return pick(self.payload, "cwd")
+        return files.native(pick(self.payload, "cwd"))

@@ -28,6 +28,7 @@ class Runtime:
     always_names_session = False  # If not, we note whose turn it is for shells that cannot say.
     may_name_subagent = False  # The session variable may hold an id that no hook has told us of.
     skips_git_hooks = False
+    has_sandbox = False  # By default, its commands may write only under the folder where it began.
     # Where a client cuts each hook's output short: how many entries share the block, and its limit.
     block_pieces = 1
     piece_chars = 0

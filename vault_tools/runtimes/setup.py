@@ -1,11 +1,17 @@
 """What a client must find in a project's settings to call our hooks and start our MCP server."""
 
-from typing import Any
+from typing import Any, Protocol
 
 from vault_tools.runtimes.payload import Json
 
 HOOK_SECONDS = 30
 HookEntries = dict[str, list[Any]]  # By the client's name for each moment.
+
+
+class Handler(Protocol):
+    """Makes an entry that runs `vault-memory hook RUNTIME EXTRA`."""
+
+    def __call__(self, extra: str = "", **options: object) -> Json: ...
 
 
 class Setup:
@@ -20,15 +26,15 @@ class Setup:
     servers_key = "mcpServers"
     left = ""  # What only the user can do.
     keeps_reminding = False  # `status` repeats `left` even after events have come.
+    approves_commands = False  # A command that changes is skipped until the user approves it.
+    transcript_days = 0  # After which it deletes a transcript, if it does.
 
-    def hooks(self, call: str) -> HookEntries:
-        """`call` is the shell command `PROGRAM hook RUNTIME`."""
+    posix_shell = "sh"
+    prefers_git_bash = False  # On Windows, to PowerShell.
+    powershell_key = ""  # Where an entry may hold a command for Windows alone.
+
+    def hooks(self, handler: Handler) -> HookEntries:
         return {}
 
     def server(self, command: list[str]) -> Json:
         return {"command": command[0], "args": command[1:]}
-
-
-def handler(call: str, **options: object) -> Json:
-    """Any exit code but 0, even that of a missing program, blocks the prompt in some client."""
-    return {"type": "command", "command": f"{call} 2>/dev/null || true", **options}

@@ -51,7 +51,7 @@ def events(
             words = list(map(str, command))
             command = words[-1] if {"-c", "-lc", "-Command"} & set(words) else " ".join(words)
         if command and isinstance(command, str):
-            detached = args.get("run_in_background") or args.get("is_background")
+            detached = any(map(args.get, ("run_in_background", "is_background", "isBackground")))
             yield raw.Command(command, output, None if detached else code)
     elif code:
         return

@@ -6,13 +6,15 @@ from vault_tools import files
 from vault_tools.capture import journal
 from vault_tools.capture.calls import Call
 from vault_tools.errors import VaultError
+from vault_tools.raw import Kind
 from vault_tools.runtimes.adapter import Delivery
 
 
 def block(call: Call, *, in_pieces: bool) -> str:
     """`in_pieces`: further hook entries follow, for what this one has no room for."""
+    reason = ""
     try:
-        reason = (call.events[-1].source or "compact") if in_pieces else _reason_due(call)
+        reason = (call.source or "compact") if in_pieces else _reason_due(call)
         return _built(call, reason, in_pieces) if reason else ""
     except VaultError as error:
         from vault_tools import failures
@@ -20,21 +22,21 @@ def block(call: Call, *, in_pieces: bool) -> str:
         if not call.vault.off:
             failures.log_once(call.vault, f"{call.runtime.name} hook: {error}")
         cause = " ".join(str(error).split())[:300]
-        at_start = call.delivery == Delivery.NOW
-        return f"# Memory\nNot available; tell the user: {cause}." if at_start else ""
+        is_due = reason or call.delivery == Delivery.NOW
+        return f"# Memory\nNot available; tell the user: {cause}." if is_due else ""
 
 
 def _reason_due(call: Call) -> str:
     """Why the block is due now, such as `startup` or `compact`; nothing if it is not."""
     owed = call.vault.private(f"cache/owed-{journal.key(call.session)}")
-    source = call.events[-1].source
     if call.delivery == Delivery.LATER:
-        files.write(owed, (source or "compact").encode())
+        reason = call.source or ("startup" if Kind.START in call.kinds else "compact")
+        files.write(owed, reason.encode())
         return ""
     owed_for = files.read(owed).decode()
     if os.path.exists(owed):
         files.remove(owed)
-    return owed_for if call.delivery == Delivery.IF_OWED else source or "startup"
+    return owed_for if call.delivery == Delivery.IF_OWED else call.source or "startup"
 
 
 def _built(call: Call, reason: str, in_pieces: bool) -> str:

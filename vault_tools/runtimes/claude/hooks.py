@@ -50,7 +50,7 @@ class Hooks(Adapter):
         elif not self.payload.get("is_interrupt"):
             yield from failure(name, arguments, pick(self.payload, "error"))
 
-    def reply(self, block: str, last: RawEvent) -> Json:
+    def reply(self, block: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": block}}
 
 

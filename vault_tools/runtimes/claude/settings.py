@@ -1,7 +1,7 @@
 """Claude Code's project settings."""
 
 from vault_tools.runtimes.claude import RUNTIME
-from vault_tools.runtimes.setup import HOOK_SECONDS, HookEntries, Setup, handler
+from vault_tools.runtimes.setup import HOOK_SECONDS, Handler, HookEntries, Setup
 
 # Tools that only read are not worth a process.
 TOOLS = "Bash|PowerShell|Write|Edit|MultiEdit|NotebookEdit|TodoWrite|TaskCreate|TaskUpdate"
@@ -11,11 +11,13 @@ class Settings(Setup):
     hooks_file = ".claude/settings.local.json"  # Unlike settings.json, it is found from subfolders.
     mcp_file = ".mcp.json"
     signs = (".claude", "CLAUDE.md", "CLAUDE.local.md")
+    transcript_days = 30
+    prefers_git_bash = True
 
-    def hooks(self, call: str) -> HookEntries:
-        plain = {"hooks": [handler(call, timeout=HOOK_SECONDS)]}
+    def hooks(self, handler: Handler) -> HookEntries:
+        plain = {"hooks": [handler(timeout=HOOK_SECONDS)]}
         pieces = [
-            handler(f"{call} --part {number}", timeout=HOOK_SECONDS)
+            handler(f"--part {number}", timeout=HOOK_SECONDS)
             for number in range(1, RUNTIME.block_pieces + 1)
         ]
         return {

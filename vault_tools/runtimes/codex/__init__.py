@@ -10,6 +10,7 @@ class Codex(Runtime):
     shell_variable = "CODEX_THREAD_ID"
     session_variable = "CODEX_SESSION_ID"
     always_names_session = True
+    has_sandbox = True
 
     def session_in_mcp_call(self, meta: Json) -> str:
         return pick(mapping(meta.get("x-codex-turn-metadata")), "session_id")

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI."""
+"""GitHub Copilot: its CLI, and the agent in VS Code."""
 
 import os
 
@@ -19,7 +19,10 @@ class Copilot(Runtime):
         if other != claude.RUNTIME.name or "timestamp" not in payload:  # Claude Code sends none.
             return False
         from_claude = os.environ.get(claude.RUNTIME.session_variable) == payload.get("session_id")
-        return bool(os.environ.get(self.shell_variable)) and not from_claude
+        from vault_tools.runtimes.copilot import editor
+
+        in_cli = bool(os.environ.get(self.shell_variable)) and not from_claude
+        return in_cli or editor.has_sent(payload)
 
 
 RUNTIME = Copilot()

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI, through its own hooks (camelCase) or Claude Code's (snake_case)."""
+"""Copilot CLI and VS Code's agent, through their own hooks or Claude Code's (snake_case)."""
 
 import os
 import time
@@ -8,7 +8,7 @@ from vault_tools import files, raw
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.runtimes import tools
 from vault_tools.runtimes.adapter import Adapter, Delivery
-from vault_tools.runtimes.copilot import database
+from vault_tools.runtimes.copilot import database, editor
 from vault_tools.runtimes.payload import Json, last_lines, mapping, pick
 
 # Its own payloads do not name their event, but each has a field that no other has.
@@ -23,7 +23,12 @@ _CUT = "Copilot cuts the memory below short. All of it comes with the next reque
 
 
 class Hooks(Adapter):
-    owes_block_after_compaction = True
+    def __init__(self, payload: Json, hook_name: str) -> None:
+        told = (name for field, name in _TELLTALES.items() if field in payload)
+        super().__init__(payload, pick(payload, "hookEventName") or hook_name or next(told, ""))
+        self._in_editor = editor.has_sent(payload)
+        prompts = ("userpromptsubmitted", "userpromptsubmit")
+        self.later_chances = ("posttooluse",) if self._in_editor else prompts
 
     @property
     def parent_session(self) -> str:
@@ -40,8 +45,7 @@ class Hooks(Adapter):
         return pick(self.payload, "transcriptPath", "transcript_path") or usual
 
     def events(self) -> Iterator[RawEvent]:
-        told = (name for field, name in _TELLTALES.items() if field in self.payload)
-        name = (self.hook_name or next(told, "")).lower()
+        name = self.hook_name.lower()
         if name == "posttooluse":
             yield from self._after_tool()
         elif self._is_subagent:
@@ -52,6 +56,8 @@ class Hooks(Adapter):
             yield raw.Prompt(pick(self.payload, "prompt"))
         elif name in ("agentstop", "stop"):
             yield from database.todos(self.transcript)
+            if not self._in_editor:
+                _await_flush(self.transcript)
             yield raw.Answer(_final_answer(self.transcript))
         elif name == "precompact":
             yield raw.Compact()
@@ -62,25 +68,32 @@ class Hooks(Adapter):
         payload = self.payload
         result = mapping(payload.get("toolResult") or payload.get("tool_result"))
         output = pick(result, "textResultForLlm", "text_result_for_llm")
+        output = output or pick(payload, "tool_response")
         called = pick(payload, "toolName", "tool_name")
         if called == "sql":
             yield from database.todos(self.transcript)
         yield from tool(called, payload.get("toolArgs") or payload.get("tool_input"), output)
 
-    def delivery(self, last: RawEvent) -> Delivery:
-        if last.kind in (Kind.COMMAND, Kind.EDIT, Kind.TODOS):
+    def delivery(self, last: Kind | None) -> Delivery:
+        if last in (Kind.COMMAND, Kind.EDIT, Kind.TODOS) and not self._in_editor:
             dropped = not self._is_subagent and _just_compacted(self.transcript)
             return Delivery.IF_OWED if dropped else Delivery.NONE
-        if last.kind == Kind.ANSWER and _was_cut(self.transcript):
+        if last == Kind.ANSWER and _was_cut(self.transcript):
             return Delivery.LATER
-        return super().delivery(last)
+        return Delivery.NONE if self._is_subagent else super().delivery(last)
 
-    def reply(self, block: str, last: RawEvent) -> Json:
-        cut = last.kind not in (Kind.START, Kind.PROMPT) and len(block) > _TOOL_CHARS
+    def reply(self, block: str) -> Json:
+        after_tool = self.hook_name.lower() == "posttooluse"
+        if self._in_editor:
+            moment = "PostToolUse" if after_tool else "SessionStart"
+            return {"hookSpecificOutput": {"hookEventName": moment, "additionalContext": block}}
+        cut = after_tool and len(block) > _TOOL_CHARS
         return {"additionalContext": f"{_CUT}\n\n{block}" if cut else block}
 
 
 def tool(name: str, arguments: object, output: str) -> Iterator[RawEvent]:
+    if name in editor.TOOLS:
+        return editor.tool(name, arguments, output)
     code, output = tools.exit_code(output, "with exit code")
     shell = pick(mapping(arguments), "shellId")
     if name in ("read_bash", "read_powershell") and code is not None:
@@ -103,7 +116,6 @@ def _was_cut(transcript: str) -> bool:
 
 
 def _final_answer(transcript: str) -> str:
-    _await_flush(transcript)
     for line in last_lines(transcript, '"type":"'):
         data = mapping(line.get("data"))
         if line.get("type") == "session.task_complete":  # How autopilot reports.

@@ -1,6 +1,6 @@
-"""Copilot CLI's project settings."""
+"""Copilot CLI's project settings, which VS Code's agent reads too."""
 
-from vault_tools.runtimes.setup import HOOK_SECONDS, HookEntries, Setup, handler
+from vault_tools.runtimes.setup import HOOK_SECONDS, Handler, HookEntries, Setup
 
 MOMENTS = (
     "sessionStart", "userPromptSubmitted", "postToolUse", "preCompact", "agentStop", "sessionEnd"
@@ -13,7 +13,9 @@ class Settings(Setup):
     hooks_version = 1
     signs = (".github/copilot-instructions.md", ".github/copilot", ".github/hooks")
     left = "Trust the folder when `copilot` asks; until then it skips the hooks."
+    posix_shell = "bash"
+    powershell_key = "powershell"
 
-    def hooks(self, call: str) -> HookEntries:
+    def hooks(self, handler: Handler) -> HookEntries:
         """Its payloads do not name their moment, so the command does."""
-        return {name: [handler(f"{call} {name}", timeoutSec=HOOK_SECONDS)] for name in MOMENTS}
+        return {name: [handler(name, timeoutSec=HOOK_SECONDS)] for name in MOMENTS}

@@ -1,8 +1,9 @@
 """Cursor's payloads, through its own hooks or Claude Code's."""
 
+import os
 from collections.abc import Iterator
 
-from vault_tools import raw
+from vault_tools import files, raw
 from vault_tools.raw import RawEvent
 from vault_tools.runtimes import tools
 from vault_tools.runtimes.adapter import Adapter
@@ -10,7 +11,7 @@ from vault_tools.runtimes.payload import Json, mapping, pick, whole_number
 
 
 class Hooks(Adapter):
-    owes_block_after_compaction = True
+    later_chances = ("posttooluse",)
 
     @property
     def session(self) -> str:
@@ -22,17 +23,41 @@ class Hooks(Adapter):
 
     @property
     def folder(self) -> str:
-        roots = self.payload.get("workspace_roots")
-        return super().folder or (str(roots[0]) if isinstance(roots, list) and roots else "")
+        return (self._own_root if self._is_in_another_root else super().folder) or self._own_root
+
+    @property
+    def _own_root(self) -> str:
+        """A workspace may hold several projects. Each one's hooks run from its own root."""
+        return self._root_of(os.getcwd()) or "".join(self._roots[:1])
+
+    @property
+    def _is_in_another_root(self) -> bool:
+        return bool(super().folder) and self._root_of(super().folder) not in ("", self._own_root)
+
+    @property
+    def _roots(self) -> list[str]:
+        listed = self.payload.get("workspace_roots")
+        return [files.native(str(root)) for root in listed] if isinstance(listed, list) else []
+
+    def _root_of(self, folder: str) -> str:
+        holding = (
+            root for root in self._roots if _comparable(folder).startswith(_comparable(root))
+        )
+        return max(holding, key=len, default="")
 
     def events(self) -> Iterator[RawEvent]:
         name = self.hook_name.lower()
-        yield from _tool_events(name, self.payload)
+        if not self._is_in_another_root:
+            yield from _tool_events(name, self.payload)
         if not (self.payload.get("subagent_id") or self.parent_session):
             yield from _conversation_events(name, self.payload)
 
-    def reply(self, block: str, last: RawEvent) -> Json:
+    def reply(self, block: str) -> Json:
         return {"additional_context": block}
+
+
+def _comparable(folder: str) -> str:
+    return os.path.normcase(os.path.join(os.path.realpath(folder), ""))
 
 
 def _tool_events(name: str, payload: Json) -> Iterator[RawEvent]:

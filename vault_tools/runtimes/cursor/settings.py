@@ -1,6 +1,6 @@
 """Cursor's project settings."""
 
-from vault_tools.runtimes.setup import HookEntries, Setup, handler
+from vault_tools.runtimes.setup import Handler, HookEntries, Setup
 
 MOMENTS = (
     "sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "afterFileEdit",
@@ -14,5 +14,5 @@ class Settings(Setup):
     hooks_version = 1
     signs = (".cursor", ".cursorrules")
 
-    def hooks(self, call: str) -> HookEntries:
-        return {name: [handler(call)] for name in MOMENTS}
+    def hooks(self, handler: Handler) -> HookEntries:
+        return {name: [handler()] for name in MOMENTS}

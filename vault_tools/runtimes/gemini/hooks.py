@@ -1,4 +1,4 @@
-"""Gemini CLI's hook payloads. It drops the block at a compression and ignores it after `/clear`."""
+"""Gemini CLI's hook payloads. It gets the block with a prompt, and drops it at a compression."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ _COMPRESSED = b'"text":"Got it. Thanks for the additional context!"'
 
 
 class Hooks(Adapter):
-    owes_block_after_compaction = True
+    later_chances = ("beforeagent",)
 
     def events(self) -> Iterator[RawEvent]:
         payload = self.payload
@@ -37,12 +37,12 @@ class Hooks(Adapter):
         elif self.hook_name == "SessionEnd":
             yield raw.End()
 
-    def delivery(self, last: RawEvent) -> Delivery:
-        return Delivery.LATER if last.source == "clear" else super().delivery(last)
+    def delivery(self, last: Kind | None) -> Delivery:
+        """What a start gives is put before the prompt: `/command` breaks, and `@file` attaches."""
+        return Delivery.LATER if last == Kind.START else super().delivery(last)
 
-    def reply(self, block: str, last: RawEvent) -> Json:
-        name = "SessionStart" if last.kind == Kind.START else "BeforeAgent"
-        return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": block}}
+    def reply(self, block: str) -> Json:
+        return {"hookSpecificOutput": {"hookEventName": self.hook_name, "additionalContext": block}}
 
 
 def tool(name: str, arguments: object, output: str, failed: bool) -> Iterator[RawEvent]:

@@ -1,6 +1,6 @@
 """Gemini CLI's project settings."""
 
-from vault_tools.runtimes.setup import HOOK_SECONDS, HookEntries, Setup, handler
+from vault_tools.runtimes.setup import HOOK_SECONDS, Handler, HookEntries, Setup
 
 # Tools that only read are not worth a process.
 TOOLS = "run_shell_command|write_file|replace|write_todos"
@@ -11,9 +11,11 @@ class Settings(Setup):
     signs = (".gemini", "GEMINI.md")
     left = "Start `gemini` in the repository root, and trust the folder: a subfolder has no hooks."
     keeps_reminding = True
+    transcript_days = 30
+    posix_shell = "bash"
 
-    def hooks(self, call: str) -> HookEntries:
-        plain = {"hooks": [handler(call, timeout=HOOK_SECONDS * 1000)]}
+    def hooks(self, handler: Handler) -> HookEntries:
+        plain = {"hooks": [handler(timeout=HOOK_SECONDS * 1000)]}
         return {
             "SessionStart": [plain],
             "BeforeAgent": [plain],

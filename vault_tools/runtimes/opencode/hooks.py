@@ -36,7 +36,7 @@ class Hooks(Adapter):
         """In a database, it is the time in milliseconds."""
         return time.time_ns() // 1_000_000
 
-    def reply(self, block: str, last: RawEvent) -> Json:
+    def reply(self, block: str) -> Json:
         return {"context": block}
 
 

@@ -1,0 +1,45 @@
+"""An agent's commands inside a sandbox that may write only its own folder. Hooks run outside."""
+
+import shlex
+import subprocess
+import sys
+
+import pytest
+from conftest import PROGRAM, Repo
+
+UNSHARE = ("unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc")
+
+
+def can_make_a_sandbox():
+    return sys.platform == "linux" and not subprocess.run([*UNSHARE, "true"]).returncode
+
+
+pytestmark = pytest.mark.skipif(not can_make_a_sandbox(), reason="it needs Linux's namespaces")
+
+
+@pytest.mark.parametrize("place", ["worktree", "subfolder"])
+def test_note_resume_and_status_work_where_the_store_is_read_only(repo, place):
+    repo.run("init", "--agent", "codex")
+    tree, folder = repo, "wiki"
+    if place == "worktree":
+        tree, folder = Repo(repo.path.with_name("side")), ""
+        repo.git("worktree", "add", tree.path)
+    agent = tree.agent("codex", "s1", cwd=folder)
+
+    def inside(*args):
+        root, own = shlex.quote(str(repo.path)), shlex.quote(str(tree.path / folder))
+        mounts = f"mount --bind {own} {own}; mount --rbind {root} {root}; "
+        script = mounts + f'mount -o remount,bind,ro {root}; cd {own}; exec "$@"'
+        return tree.call(*UNSHARE, "sh", "-ec", script, "sh", PROGRAM, *args, env=agent.env).stdout
+
+    agent.prompt("Add partial refunds to billing.")
+    assert inside("note", "Round half to even; password=Tr0ub4dor-77x") == "Noted in codex:s1.\n"
+    (waiting,) = (tree.path / folder).glob(".vault-memory-*.tmp")
+    assert "Tr0ub4dor" not in waiting.read_text() and tree.git("status", "--porcelain") == ""
+    assert "## This session so far" in inside("resume")
+    assert "sandbox" in inside("status")
+
+    agent.shell("vault-memory note …")
+
+    assert "Note: Round half to even" in tree.out("resume")
+    assert not waiting.exists() and tree.json("status")["ok"]

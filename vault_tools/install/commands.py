@@ -1,0 +1,74 @@
+"""The commands that agents' settings hold, for each shell that a client may run them in.
+
+A hook's command prints nothing and exits with 0 when the program is gone: in some client, any
+other code blocks the prompt.
+"""
+
+import re
+import shlex
+from typing import NamedTuple
+
+from vault_tools.install import program
+from vault_tools.runtimes.payload import Json
+from vault_tools.runtimes.runtime import Runtime
+
+
+def through_git(arguments: str) -> list[str]:
+    """Starts this clone's launcher on any system, since git runs an alias in a shell of its own.
+
+    It holds no double quote, which Windows PowerShell would drop, and no variable, which some
+    clients would expand.
+    """
+    launcher = "$(git rev-parse --git-common-dir)/vault-memory/run"
+    script = f"exec 2>/dev/null; IFS=; exec {launcher} {arguments}"
+    return ["git", "-c", f"alias.vault-memory=!{script}", "vault-memory"]
+
+
+def in_powershell(path: str, arguments: str) -> str:
+    quoted = re.sub("['‘’‚‛]", r"\g<0>\g<0>", path)  # It takes each of these for a quote.
+    otherwise = shlex.join(through_git(arguments))
+    return f"try {{ & '{quoted}' {arguments} 2>$null }} catch {{ {otherwise} }}; exit 0"
+
+
+class Commands(NamedTuple):
+    """Those for one runtime. `path` is the program's, or None for a file that a team shares."""
+
+    runtime: Runtime
+    path: str | None
+
+    def hook(self, extra: str = "", **options: object) -> Json:
+        """An entry that calls `hook RUNTIME`, by the path where that is safe, as it is quicker."""
+        arguments = f"hook {self.runtime.name} {extra}".strip()
+        # This line means the same to a POSIX shell and to PowerShell.
+        posix = powershell = f"{shlex.join(through_git(arguments))}; exit 0"
+        if self.path and self.path.startswith("/"):
+            posix = f"{shlex.quote(self.path)} {arguments} 2>/dev/null || {posix}"
+        elif self.path:
+            powershell = in_powershell(self.path, arguments)
+        key = self.runtime.setup.powershell_key
+        return {
+            "type": "command",
+            "command": posix,
+            **({key: powershell} if key else {}),
+            **options,
+        }
+
+    def server(self) -> Json:
+        arguments = f"mcp --runtime {self.runtime.name}"
+        command = [self.path, *arguments.split()] if self.path else through_git(arguments)
+        return self.runtime.setup.server(command)
+
+
+class EarlierCommands(Commands):
+    """What the first release wrote. It still works, in a POSIX shell and from one machine."""
+
+    def hook(self, extra: str = "", **options: object) -> Json:
+        start = shlex.quote(self.path) if self.path else program.SHARED
+        call = f"{start} hook {self.runtime.name} {extra}".strip()
+        return {"type": "command", "command": f"{call} 2>/dev/null || true", **options}
+
+    def server(self) -> Json:
+        arguments = f"mcp --runtime {self.runtime.name}"
+        shared = ["sh", "-c", f"exec {program.SHARED} {arguments}"]
+        entry = self.runtime.setup.server([self.path, *arguments.split()] if self.path else shared)
+        return {key: entry[key] for key in ("type", "command", "args") if key in entry}
