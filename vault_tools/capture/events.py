@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MEMO_CHARS = 2000
 LINE_CHARS = 200
 MAX_ITEMS = 100
+MAX_STATEMENTS = 12  # Of one prompt.
 GONE = "[forgotten]"
 _FRAME = ("id", "time", "event", "branch", "process", "session")
 _PROSE = ("text", "said", "command", "why", "subject")
@@ -42,6 +43,7 @@ class Event:
     text = ""
     feedback = ""  # The kind of feedback in a prompt, if any,
     said = ""  # and the sentence that holds it.
+    also: Sequence[Sequence[str]] = ()  # Any further ones, and reminders, as (kind, sentence).
     command = ""
     outcome = ""  # passed, failed or unknown
     why = ""  # A command failed, or a turn stopped.
@@ -61,6 +63,12 @@ class Event:
         self.kind: str = fields["event"]  # A `Kind`, unless a later version wrote it.
         self.fields = fields
 
+    @property
+    def statements(self) -> list[tuple[str, str]]:
+        """All of its feedback, as (kind, sentence)."""
+        each = [(self.feedback, self.said), *self.also]
+        return [(kind, said) for kind, said in each if said]
+
     def encode(self) -> bytes:
         return json.dumps(self.fields, ensure_ascii=False, separators=(",", ":")).encode()
 
@@ -75,6 +83,8 @@ class Event:
         }
         if self.todos:
             fields["todos"] = [[erase(words), status] for words, status in self.todos]
+        if self.also:
+            fields["also"] = [[kind, said] for kind, said in self.also if erase(said) == said]
         if fields.get("said", "") != self.said:  # It must not become a candidate again.
             del fields["said"]
             fields.pop("feedback", None)
@@ -92,12 +102,15 @@ def decode(line: bytes) -> Event | None:
         return None
     if not isinstance(fields, dict) or not {"id", "time", "event", "session"} <= fields.keys():
         return None
-    scalars = [fields[name] for name in _NAMES.intersection(fields) - {"paths", "todos"}]
-    todos = fields.get("todos", [])
-    if not isinstance(todos, list) or not all(_is_texts(t) and len(t) == 2 for t in todos):
+    scalars = [fields[name] for name in _NAMES.intersection(fields) - {"paths", "todos", "also"}]
+    if not _is_pairs(fields.get("todos", [])) or not _is_pairs(fields.get("also", [])):
         return None
     whole = _is_texts([fields["event"], *scalars]) and _is_texts(fields.get("paths", []))
     return Event(fields) if whole else None
+
+
+def _is_pairs(value: object) -> bool:
+    return isinstance(value, list) and all(_is_texts(pair) and len(pair) == 2 for pair in value)
 
 
 def _is_texts(value: object) -> bool:
@@ -186,8 +199,11 @@ def _request(vault: Vault, prompt: raw.Prompt, opening: bool) -> Fields | None:
 def _feedback(event: RawEvent, words: str, opening: bool) -> Fields:
     from vault_tools.capture import feedback
 
-    told = None if event.scripted else feedback.classify(words, first=opening)
-    return {"feedback": told[0], "said": told[1]} if told else {}
+    told = [] if event.scripted else feedback.statements(words, first=opening)[:MAX_STATEMENTS]
+    pairs = [[kind, said] for kind, said in told]
+    if not told or told[0][0] == feedback.REMINDER:
+        return {"also": pairs}
+    return {"feedback": told[0][0], "said": told[0][1], "also": pairs[1:]}
 
 
 def _talk(vault: Vault, event: RawEvent) -> Fields | None:

@@ -1,14 +1,16 @@
 """Feedback candidates: one note for each thing the user corrected, preferred or validated."""
 
 import hashlib
-from collections.abc import Collection
+import os
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from vault_tools import clock, notes, text
 from vault_tools.capture import feedback
 from vault_tools.capture.events import Event
-from vault_tools.capture.feedback import standing
+from vault_tools.capture.feedback import claims, standing
 from vault_tools.errors import Unreadable
-from vault_tools.memory import tombstones
+from vault_tools.memory import other_words, tombstones
 from vault_tools.memory.session.outline import Outline
 from vault_tools.notes import Note
 from vault_tools.vault import Vault
@@ -29,6 +31,7 @@ class Candidate:
         self.text = notes.unquote(said.lines)
         context = [line for s in others if s.name.lower() == CONTEXT.lower() for line in s.lines]
         self.context = notes.unquote(context)
+        self.other_words = list(other_words.read(note.body))  # In which it was said again.
         self.count = note.number("count") or 1
         self.seen = note.get("seen").split()  # The events where it was said.
         self.session, self.branch = note.get("session"), note.get("branch")  # Of the first.
@@ -45,6 +48,21 @@ class Candidate:
         return self.count > 1 and self.kind != "validation" and standing.names_a_subject(self.text)
 
     @property
+    def claim(self) -> str:
+        """By which other wordings find it. Those of a spent correction mean something new."""
+        return claim_of(self.kind, self.text) if standing.outlasts(self.kind, self.text) else ""
+
+    @property
+    def names(self) -> set[str]:
+        """Its id, and those that its wordings would have had alone."""
+        return {self.id, *map(name_of, self.other_words)}
+
+    def is_said_by(self, kind: str, said: str) -> bool:
+        if name_of(said) in {name_of(self.text), *self.names}:
+            return True
+        return bool(self.claim) and claim_of(kind, said) == self.claim
+
+    @property
     def rule(self) -> str:
         """Its text without the words that only led up to it."""
         return standing.as_rule(self.text)
@@ -59,44 +77,78 @@ def load(path: str) -> Candidate:
     return Candidate(notes.load(path), path)
 
 
-def _identify(prompt: Event, report: str) -> str:
-    key = feedback.gist(prompt.said)
-    if prompt.feedback == "validation" and len(key.split()) < 3:
-        key += report  # "Perfect." means something new each time.
-    return "fb-" + hashlib.sha256(key.encode()).hexdigest()[:10]
+def claim_of(kind: str, said: str) -> str:
+    """A digest that the wordings of one rule share; empty for what is no rule."""
+    demand = "" if kind == "validation" else claims.claim(said)
+    return demand and _digest(demand)
 
 
-def add(vault: Vault, prompt: Event, report: str, reply_to: int) -> str | None:
-    """Make or count up the candidate of a prompt. Folding an event twice counts it once."""
-    name = _identify(prompt, report)
-    if tombstones.has(vault, name):
+def name_of(said: str, report: str = "") -> str:
+    """The id of the candidate that these words would make."""
+    return f"fb-{_digest(feedback.gist(said) + report)[:10]}"
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:16]
+
+
+class Saying(NamedTuple):
+    """One time that something was said, and the report that it replied to."""
+
+    prompt: Event
+    kind: str
+    said: str
+    report: str
+    reply_to: int
+
+    @property
+    def name(self) -> str:
+        # "Perfect." means something new each time.
+        is_bare = self.kind == "validation" and len(feedback.gist(self.said).split()) < 3
+        return name_of(self.said, self.report if is_bare else "")
+
+
+def add(vault: Vault, saying: Saying, paths_claiming: Callable[[str], list[str]]) -> str | None:
+    """Make or count up a candidate, and return its path. Folding an event twice counts it once."""
+    if tombstones.has(vault, saying.name):
         return None
-
-    def counted(note: Note) -> Note | None:
-        note = note if note.text() else _new_note(name, prompt, report, reply_to)
-        seen = note.get("seen").split()
-        if prompt.id in seen:
+    path = vault.private(f"feedback/{saying.name}.md")
+    is_reminder = saying.kind == feedback.REMINDER
+    if is_reminder or not os.path.exists(path):
+        same = map(vault.private, paths_claiming(claim_of(saying.kind, saying.said)))
+        known = next(filter(os.path.exists, same), None)
+        if is_reminder and not known:
             return None
-        note.set(
-            updated=max(clock.parse(note.get("updated")), prompt.time),
-            count=note.number("count") + 1,
-            seen=" ".join([*seen, prompt.id][-MAX_SEEN:]),
-        )
-        return note
-
-    notes.update(path := vault.private(f"feedback/{name}.md"), counted)
+        path = known or path
+    notes.update(path, lambda note: _counted(note if note.text() else _new_note(saying), saying))
     return path
 
 
-def _new_note(name: str, prompt: Event, report: str, reply_to: int) -> Note:
-    note = Note("\n".join(notes.quote(prompt.said)) + "\n")
-    if report and prompt.feedback != "preference":
-        context = "\n".join(notes.quote(text.cut(report, CONTEXT_CHARS)))
+def _counted(note: Note, saying: Saying) -> Note | None:
+    candidate, prompt = Candidate(note), saying.prompt
+    if prompt.id in candidate.seen:
+        return None
+    seen = [*candidate.seen, prompt.id][-MAX_SEEN:]
+    note.set(
+        updated=max(clock.parse(note.get("updated")), prompt.time),
+        count=note.number("count") + 1,
+        seen=" ".join(seen),
+    )
+    if feedback.gist(saying.said) != feedback.gist(candidate.text):
+        note.body = other_words.added(note.body, saying.said, prompt.id, seen)
+    return note
+
+
+def _new_note(saying: Saying) -> Note:
+    prompt = saying.prompt
+    note = Note("\n".join(notes.quote(saying.said)) + "\n")
+    if saying.report and saying.kind != "preference":
+        context = "\n".join(notes.quote(text.cut(saying.report, CONTEXT_CHARS)))
         note.body += f"\n## {CONTEXT}\n\n{context}\n"
-    note.set(format=notes.FORMAT, id=name, kind=prompt.feedback, review="pending")
+    note.set(format=notes.FORMAT, id=saying.name, kind=saying.kind, review="pending")
     note.set(session=prompt.session, branch=prompt.branch, started=prompt.time)
     if CONTEXT in note.body:
-        note.set(reply_to=reply_to)
+        note.set(reply_to=saying.reply_to)
     return note
 
 
@@ -111,6 +163,7 @@ def withdraw(path: str, events: Collection[str], *, context: bool) -> None:
             body = Outline(note.body, "")
             body.sections = [s for s in body.sections if s.name.lower() != CONTEXT.lower()]
             note.body = body.text()
+        note.body = other_words.withdrawn(note.body, candidate.seen, events)
         if first_is_gone:
             note.set(session="", branch="")
         withdrawn = len(candidate.seen) - len(rest)

@@ -4,6 +4,6 @@ The words behind every answer live in one data file per language; `en.txt` expla
 This package is imported on every prompt, so it compiles few patterns and imports almost nothing.
 """
 
-from .rules import classify, continues, explores, gist, is_filler
+from .rules import REMINDER, classify, continues, explores, gist, is_filler, statements
 
-__all__ = ["classify", "continues", "explores", "gist", "is_filler"]
+__all__ = ["REMINDER", "classify", "continues", "explores", "gist", "is_filler", "statements"]

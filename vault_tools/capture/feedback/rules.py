@@ -6,10 +6,12 @@ from .language import BREAK, languages, plain_form, tokens
 from .prose import sentences, with_ascii_marks
 from .sentence import Sentence, asserts, cue_of, own_sentences
 
+REMINDER = "reminder"
 _KINDS = ("preference", "correction", "validation")  # in order of precedence
 _LONGEST_EXCERPT = 400
 _LONGEST_FILLER = 300
 _LONGEST_EXPLORATION = 200
+_MOST_READ_FOR_RULES = 40  # sentences; a longer text is a specification
 _MOST_SENTENCES = 2000  # read from each end of a prompt; more than that is a pasted listing
 
 
@@ -18,9 +20,40 @@ def classify(prompt: str, *, first: bool) -> tuple[str, str] | None:
 
     A session's first prompt has nothing to correct or validate, but may state a preference.
     """
+    return _classify(prompt, _read(prompt), first)
+
+
+def statements(prompt: str, *, first: bool) -> list[tuple[str, str]]:
+    """Like `classify`, but with each rule of a prompt that states several.
+
+    A short prompt with no feedback may hold a `REMINDER`, which matters only as a repeat.
+    """
+    own = _read(prompt)
+    if not (told := _classify(prompt, own, first)):
+        short = own if len(prompt) < _LONGEST_EXCERPT else []
+        return [(REMINDER, prompt[one.start : one.end]) for one in short if asserts(REMINDER, one)]
+    kind, excerpt = told
+    if kind == "validation":
+        return [told]
+    from . import several
+
+    spans = several.rules(prompt, own[:_MOST_READ_FOR_RULES])
+    begins = prompt.find(excerpt)
+    ends = begins + len(excerpt)
+    is_among_them = any(begins < end and start <= ends + 1 for start, end in spans)
+    if len(spans) < 2 or (kind == "correction" and not is_among_them):
+        return [told]
+    rules = [(kind, prompt[start:end][:_LONGEST_EXCERPT]) for start, end in spans]
+    return rules if is_among_them else [told, *rules]
+
+
+def _read(prompt: str) -> list[Sentence]:
     prose = list(sentences(prompt))
     del prose[_MOST_SENTENCES:-_MOST_SENTENCES]
-    own = own_sentences(prose)
+    return own_sentences(prose)
+
+
+def _classify(prompt: str, own: list[Sentence], first: bool) -> tuple[str, str] | None:
     for kind in ("preference",) if first else _KINDS:
         for index, sentence in enumerate(own):
             cue = cue_of(kind, sentence)

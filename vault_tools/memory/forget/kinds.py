@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import filterfalse
 
 from vault_tools import files, notes
@@ -171,13 +172,14 @@ class CandidateErasure(Erasure):
                 data := files.read(os.path.join(folder, name))
             ):
                 self.prompts += (
-                    e for e in journal.decoded(data) if e.id in candidate.seen and e.said
+                    e for e in journal.decoded(data) if e.id in candidate.seen and e.statements
                 )
         self.sessions = {candidate.session, *(prompt.session for prompt in self.prompts)} - {""}
         self.affected = {candidate.id, *self.sessions}
 
     def erase_copies(self) -> None:
-        tombstones.add(self.vault, self.candidate.id)
+        for name in self.candidate.names:
+            tombstones.add(self.vault, name)
         for session in self.sessions:
             for path in self.notes_of(session, journal.key(session)):
                 with self.attempt(path):
@@ -191,15 +193,20 @@ class CandidateErasure(Erasure):
             self.remove(self.notes_of(self.candidate.id, self.candidate.id))
 
     def _unsaid_in_event(self, event: Event) -> Event:
-        if event.id not in self.candidate.seen or not event.said:
-            return event
-        return event.with_prose_erased(lambda words: _without(words, event.said))
+        for sentence in self._sentences(event) if event.id in self.candidate.seen else ():
+            event = event.with_prose_erased(partial(_without, sentence=sentence))
+        return event
+
+    def _sentences(self, event: Event) -> list[str]:
+        """Of a prompt with several rules, only this one's."""
+        if "also" not in event.fields:
+            return [said for _, said in event.statements]
+        return [said for kind, said in event.statements if self.candidate.is_said_by(kind, said)]
 
     def _unsaid_in_note(self, note: Note) -> Note:
         session = Session(note)
-        said = [
-            (prompt.time, prompt.said) for prompt in self.prompts if prompt.session == session.id
-        ]
+        own = (prompt for prompt in self.prompts if prompt.session == session.id)
+        said = [(prompt.time, sentence) for prompt in own for sentence in self._sentences(prompt)]
         if not said and session.id == self.candidate.session:
             said = [(self.candidate.started, self.candidate.text)]
         for time, sentence in said:

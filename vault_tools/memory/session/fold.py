@@ -108,11 +108,8 @@ def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: l
         if not (event := events.decode(line)):
             failures.log_once(catalog.vault, _TORN)
         elif event.id > since:
-            if event.said:
-                report, turn = writer.turns.last_report()
-                with suppress(Unreadable):  # The catalog reports that note.
-                    if candidate := candidates.add(catalog.vault, event, report, turn):
-                        scan.take_in(catalog, candidate)
+            for kind, said in event.statements:
+                _count(catalog, candidates.Saying(event, kind, said, *writer.turns.last_report()))
             writer.write(event)
             session.cursor = event.id
             new_lines.append(line)
@@ -120,6 +117,12 @@ def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: l
         session.digest, session.first_event = digest(new_lines, session.digest), first.id
         session.event_count += len(new_lines)
     return bool(new_lines)
+
+
+def _count(catalog: Catalog, saying: candidates.Saying) -> None:
+    with suppress(Unreadable):  # The catalog reports that note.
+        if path := candidates.add(catalog.vault, saying, lambda claim: []):
+            scan.take_in(catalog, path)
 
 
 def _todos_after(lines: list[bytes]) -> TodoList:
