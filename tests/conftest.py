@@ -10,7 +10,17 @@ from pathlib import Path
 
 import pytest
 
-PROGRAM = str(Path(sysconfig.get_path("scripts")) / "vault-memory")
+WINDOWS = sys.platform == "win32"
+PROGRAM = str(Path(sysconfig.get_path("scripts"), "vault-memory" + (".exe" if WINDOWS else "")))
+# Windows starts no program without these.
+SYSTEM_VARIABLES = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP")
+# Why a test cannot run on Windows, by a part of its id.
+NOT_ON_WINDOWS = {
+    "after_a_kill_at_any_step": "needs signals",
+    "nothing_posix_only_is_needed": "imitates Windows",
+    "an_install_works_from_any_folder": "needs a POSIX launcher",
+    "tests/released/": "its files were installed on Linux",
+}
 GIT_CONFIG = """\
 [user]
 name = Dev
@@ -22,17 +32,35 @@ allow = always
 """
 
 
+def pytest_runtest_setup(item):
+    for part, reason in NOT_ON_WINDOWS.items():
+        if WINDOWS and part in item.nodeid:
+            pytest.skip(reason)
+
+
+def system_folders():
+    git = str(Path(shutil.which("git")).parent)
+    if not WINDOWS:
+        return [git, "/usr/bin", "/bin"]
+    shell = shutil.which("sh") or pytest.exit("run the tests from Git Bash")
+    libraries = Path(sys.base_prefix, "Library", "bin")  # Those of conda's Python.
+    system = Path(os.environ["SYSTEMROOT"], "System32")
+    return [git, *map(str, (Path(shell).parent, libraries, system))]
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Like Obsidian's, this PATH has no virtualenv on it."""
     folder = tmp_path / "home"
     folder.mkdir()
     (folder / ".gitconfig").write_text(GIT_CONFIG)
-    path = os.pathsep.join([str(Path(shutil.which("git")).parent), "/usr/bin", "/bin"])
+    path = os.pathsep.join(system_folders())
     for name in list(os.environ):
-        if not name.startswith("PYTEST"):
+        if not name.startswith("PYTEST") and not (WINDOWS and name in SYSTEM_VARIABLES):
             monkeypatch.delenv(name)
     sealed = {"HOME": str(folder), "PATH": path, "LANG": "C.UTF-8", "TZ": "UTC"}
+    if WINDOWS:
+        sealed["USERPROFILE"] = str(folder)
     for name, value in {**sealed, "GIT_CONFIG_NOSYSTEM": "1"}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path)

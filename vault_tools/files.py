@@ -65,7 +65,7 @@ def native(path: str) -> str:
         return path
     import re
 
-    return re.sub(r"^/([A-Za-z])(?::|%3[Aa])?(?:/|$)", r"\1:/", path)
+    return re.sub(r"^/([A-Za-z])(?::|%3[Aa])?(?:/|$)", r"\1:/", os.fspath(path))
 
 
 def decode(data: bytes, errors: str = "replace") -> str:

@@ -1,7 +1,5 @@
 import os
-import pty
 import subprocess
-import termios
 import time
 
 import pytest
@@ -9,7 +7,7 @@ from conftest import PROGRAM
 
 INBOX = "wiki/Memory inbox.md"
 RULE = "Ne modifie jamais les migrations existantes."
-CORRECTION = "No, that's wrong: the totals belong in the ledger."
+CORRECTION = "No, that's wrong: store the totals in the ledger, not in a cache."
 REPORT = "I put the totals in a cache table."
 
 
@@ -49,7 +47,8 @@ def test_an_old_backlog_is_named_in_status_and_in_the_last_line_of_the_block(rep
 
 
 def test_a_terminal_steps_through_the_queue(repo):
-    ours, theirs = pty.openpty()
+    termios = pytest.importorskip("termios", reason="needs a POSIX terminal")
+    ours, theirs = os.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     with subprocess.Popen([PROGRAM, "review"], cwd=repo.path, **streams) as review:
         os.close(theirs)
