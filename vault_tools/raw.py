@@ -25,6 +25,7 @@ class Kind(StrEnum):
     UNFINISHED = "unfinished"
     SUMMARY = "summary"
     OUTCOME = "outcome"
+    READ = "read"
     REWIND = "rewind"
     COMMIT = "commit"
     MERGE = "merge"
@@ -75,6 +76,15 @@ class Edit(RawEvent):
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = paths
+
+
+class Read(RawEvent):
+    """The agent read a page, or else fetched a URL."""
+
+    kind = Kind.READ
+
+    def __init__(self, path: str = "", url: str = "") -> None:
+        self.path, self.url = path, url
 
 
 class Command(RawEvent):

@@ -1,7 +1,8 @@
 """Taking from a client's transcript what no hook carries, from a turn's bookmark on.
 
 That is plans, the user's answers and refusals, a compaction's next steps, background outcomes,
-rewinds, and what the agent last said in a turn that never ended. `import` uses the same readers.
+rewinds, the pages and URLs that the agent read, and what it last said in a turn that never ended.
+`import` uses the same readers.
 """
 
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from vault_tools.raw import Kind, RawEvent
 from vault_tools.vault import Vault
 
 _NO_HOOK_CARRIES = (
-    Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED
+    Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED, Kind.READ
 )  # fmt: skip
 MAX_SESSIONS = 4  # At one start.
 LATE_SECONDS = 10  # A client may write a line this long after the time that it gives it.

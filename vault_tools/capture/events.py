@@ -150,6 +150,8 @@ def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
             return _request(vault, event, opening)
         case raw.Answer() | raw.Plan() | raw.Decision() | raw.Unfinished() | raw.Summary():
             return _talk(vault, event) if vault.settings.capture == "full" else _no_talk(event)
+        case raw.Read():
+            return _read(vault, event) if vault.settings.capture == "full" else None
         case raw.Rewind():
             sums = (opening_sum(one_line(vault, words)) for words in event.texts[-MAX_ITEMS:])
             return {"old": " ".join(sums)}
@@ -231,6 +233,17 @@ def _talk(vault: Vault, event: RawEvent) -> Fields | None:
 def _no_talk(event: RawEvent) -> Fields | None:
     """Where only metadata is captured, the end of a turn is still told."""
     return {} if event.kind == Kind.ANSWER else None
+
+
+def _read(vault: Vault, read: raw.Read) -> Fields | None:
+    from vault_tools.capture import sources
+
+    if read.url:
+        place = one_line(vault, sources.bare_url(read.url), sources.URL_CHARS)
+    else:
+        path = _path(vault, read.path, read.cwd)
+        place = path if sources.is_own_page(vault, path) else ""
+    return {"text": place} if place else None
 
 
 def opening_sum(stored: str) -> str:

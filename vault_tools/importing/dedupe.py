@@ -25,7 +25,7 @@ SESSION_BYTES = 6_000_000
 EVENT_BYTES = 200
 _IN_A_TURN = (
     Kind.PROMPT, Kind.ANSWER, Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.PLAN,
-    Kind.DECISION, Kind.UNFINISHED,
+    Kind.DECISION, Kind.UNFINISHED, Kind.READ,
 )  # fmt: skip
 
 

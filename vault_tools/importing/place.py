@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from vault_tools import clock, files, git, raw, reflog, spelling
+from vault_tools.capture import sources
 from vault_tools.raw import RawEvent
 from vault_tools.vault import Vault, find
 
@@ -54,8 +55,12 @@ class Project:
             # Most clients name the branch only at the start; a commit shows that it has changed.
             branch = made[-1].branch if made and recorded else branch
             event.branch = branch or self._branch_at(root, event.time)
+            elsewhere = "" if root else folder
+            if isinstance(event, raw.Read) and event.path:
+                event.path = self._path(event.path, event.cwd, elsewhere)
+                if not sources.is_own_page(self.vault, event.path):
+                    continue
             if isinstance(event, raw.Edit):
-                elsewhere = "" if root else folder
                 paths = (self._path(path, event.cwd, elsewhere) for path in event.paths)
                 event.paths = [path for path in paths if path]
             event.cwd = self._in_worktree(event.cwd) if isinstance(event, raw.Prompt) else ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vault_tools import raw
 from vault_tools.raw import RawEvent
-from vault_tools.runtimes.payload import mapping, objects, pick, text_of
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 
 SHELLS = ("bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command")
 _EDITORS = (
@@ -40,17 +40,22 @@ def approved_plan(plan: str) -> Iterator[RawEvent]:
     yield raw.Plan(plan)
 
 
+def command_of(args: Json) -> str:
+    """What a shell tool was asked to run."""
+    command = args.get("command") or args.get("cmd")
+    if isinstance(command, list):
+        words = list(map(str, command))
+        command = words[-1] if {"-c", "-lc", "-Command"} & set(words) else " ".join(words)
+    return command if isinstance(command, str) else ""
+
+
 def events(
     name: str, arguments: object, output: str = "", code: int | None = None
 ) -> Iterator[RawEvent]:
     """What a finished call means to memory. `code` is its exit code, where that is known."""
     name, args = name.lower(), mapping(arguments)
     if name in SHELLS:
-        command = args.get("command") or args.get("cmd")
-        if isinstance(command, list):
-            words = list(map(str, command))
-            command = words[-1] if {"-c", "-lc", "-Command"} & set(words) else " ".join(words)
-        if command and isinstance(command, str):
+        if command := command_of(args):
             detached = any(map(args.get, ("run_in_background", "is_background", "isBackground")))
             yield raw.Command(command, output, None if detached else code)
     elif code:

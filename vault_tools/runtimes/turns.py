@@ -11,6 +11,7 @@ from vault_tools.runtimes.reader import Item, Reader, Said, Signal, Stopped
 
 MESSAGE_CHARS = 100_000
 MAX_REMARKS = 8
+MAX_READ = 40  # In a turn. Some will prove to be outside the project.
 
 
 class Turns:
@@ -18,6 +19,7 @@ class Turns:
         self.reader = reader
         self.said: list[Said] = []  # The agent's latest texts in this turn.
         self.answer: raw.Answer | None = None  # The last of them, while nothing has followed it.
+        self.read: set[tuple[str, str]] = set()  # In this turn.
 
     def events(self, items: Iterable[Item], *, ended: bool) -> Iterator[RawEvent]:
         """Unless the last turn is known not to have `ended`, a text that closes it is an answer."""
@@ -45,6 +47,11 @@ class Turns:
             event.text = typed.own_words(event.text)
             if not event.text:
                 return
+            self.read.clear()
+        if isinstance(event, raw.Read):
+            if (event.path, event.url) in self.read or len(self.read) >= MAX_READ:
+                return
+            self.read.add((event.path, event.url))
         yield self._placed(event)
 
     def _hear(self, said: Said) -> None:

@@ -11,7 +11,7 @@ from vault_tools.raw import Kind
 # Commits and the moves of branches are in git anyway, and stay.
 _OF_A_TURN = (
     Kind.PROMPT, Kind.ANSWER, Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.NOTE,
-    Kind.COMMAND, Kind.OUTCOME, Kind.TODO, Kind.TODOS, Kind.EDIT,
+    Kind.COMMAND, Kind.OUTCOME, Kind.TODO, Kind.TODOS, Kind.EDIT, Kind.READ,
 )  # fmt: skip
 
 

@@ -15,7 +15,8 @@ REQUEST, PLAN, DECIDED = "**Request**", "**Approved plan**", "**Decided**"
 NEXT, REMARKS, REPORT = "**Next steps, at a compaction**", "**Last said**", "**Report**"
 _IS_GOAL, OPEN, REWOUND = "**Request:** the goal above.", "*No answer yet.*", "*Rewound.*"
 PLAN_ABOVE = "The report of the turn before."
-_QUOTING = (REQUEST, PLAN, DECIDED, NEXT, REMARKS, REPORT)
+READ = "**Read**"
+_QUOTING = (REQUEST, PLAN, DECIDED, READ, NEXT, REMARKS, REPORT)
 _MARKS = {mark.lower(): mark for mark in (*_QUOTING, _IS_GOAL, OPEN, REWOUND)}
 _STOPPED = "*Stopped by "
 
@@ -180,6 +181,13 @@ class Turn(NamedTuple):
     remarks: str = ""  # What the agent last said, while the turn is open; one a paragraph.
     stopped_by: str = ""
     rewound: bool = False
+    reading_list: str = ""  # The list under READ, with whatever a person has added to it.
+
+    @property
+    def read_from(self) -> list[str]:
+        """The pages, by their paths in the project, and the URLs that the agent read."""
+        items = map(list_item, self.reading_list.split("\n"))
+        return [uncode(item)[0] for item in items if item]
 
     def lines(self) -> list[str]:
         lines = [f"### Turn {self.number} · {when(self.time)}"]
@@ -187,6 +195,7 @@ class Turn(NamedTuple):
             lines += ["", REWOUND]
         lines += ["", _IS_GOAL] if self.is_goal else quoted(REQUEST, self.request)
         lines += quoted(PLAN, self.plan) + quoted(DECIDED, self.decided)
+        lines += quoted(READ, self.reading_list)
         lines += quoted(NEXT, self.next_steps) + quoted(REMARKS, self.remarks)
         if self.stopped_by:
             lines += ["", stopped_line(self.stopped_by)]
@@ -220,6 +229,7 @@ class Turn(NamedTuple):
             remarks=texts[REMARKS],
             stopped_by=stopped_by,
             rewound=REWOUND in marks,
+            reading_list=texts[READ],
         )
 
 

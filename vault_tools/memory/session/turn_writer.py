@@ -11,6 +11,7 @@ from vault_tools.memory.session.lines import (
     OPEN,
     PLAN,
     PLAN_ABOVE,
+    READ,
     REMARKS,
     REPORT,
     REWOUND,
@@ -25,6 +26,7 @@ from vault_tools.memory.session.lines import (
 from vault_tools.memory.session.model import Session, useful
 from vault_tools.memory.session.outline import GOAL, TURNS
 
+MAX_READ = 12  # In a turn.
 KEPT_TURNS = 50  # At each end of a note that is full.
 
 
@@ -100,6 +102,15 @@ class TurnWriter:
         placed = self._open_turn(event)
         lines = [*placed.turn.decided.split("\n"), f"{event.subject}: {event.text}"]
         self._set(placed, DECIDED, "\n".join(dict.fromkeys(filter(None, lines))))
+
+    def read(self, event: Event) -> None:
+        if not event.text:  # It was forgotten.
+            return
+        placed = self._open_turn(event)
+        listed = placed.turn.read_from
+        if event.text not in listed and len(listed) < MAX_READ:
+            longer = f"{placed.turn.reading_list}\n- {notes.code(event.text)}"
+            self._set(placed, READ, longer.lstrip())
 
     def summary(self, event: Event) -> None:
         if placed := self.find():

@@ -38,7 +38,9 @@ _NO_HOOKS = (
 )
 _NOT_WORK = (Kind.START, Kind.END, Kind.COMPACT, Kind.REWRITE, Kind.RENAME, Kind.SWITCH)
 # These are read from a transcript, perhaps long after, so their ids say nothing of their order.
-_READ_LATER = (Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.REWIND, Kind.OUTCOME)
+_READ_LATER = (
+    Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.REWIND, Kind.OUTCOME, Kind.READ
+)  # fmt: skip
 _STATUS: dict[str, str] = {
     Kind.START: "waiting",
     Kind.PROMPT: "working",
@@ -60,6 +62,7 @@ class Writer:
             Kind.UNFINISHED: self.turns.unfinished,
             Kind.SUMMARY: self.turns.summary,
             Kind.REWIND: self.turns.rewind,
+            Kind.READ: self.turns.read,
             Kind.NOTE: self._memo,
             Kind.TODOS: self._todos,
             Kind.TODO: self._todos,

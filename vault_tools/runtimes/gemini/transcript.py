@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 
 from vault_tools import files, raw
+from vault_tools.runtimes import reading
 from vault_tools.runtimes.gemini import hooks, prompts
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -20,6 +21,8 @@ from vault_tools.runtimes.records import parse
 
 
 class TranscriptReader(Reader):
+    telltales = (b'"web_fetch"', *reading.TELLTALES)
+
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.seen: set[int] = set()
@@ -86,6 +89,8 @@ class TranscriptReader(Reader):
                 output = "".join(pick(mapping(p.get("response")), "output", "error") for p in parts)
                 failed = status == "error"
                 yield from hooks.tool(pick(call, "name"), call.get("args"), output, failed)
+                if not failed:
+                    yield from reading.events(pick(call, "name"), call.get("args"))
 
 
 def _project(folder: str) -> str:

@@ -1,0 +1,72 @@
+"""Tool calls that read a page or fetch a URL. No hook is installed for them: readers ask here."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from vault_tools import raw
+from vault_tools.runtimes import tools
+from vault_tools.runtimes.payload import Json, mapping, pick
+
+SUFFIXES = (".md", ".markdown", ".pdf", ".txt", ".rst")
+# What a transcript's line holds if one of its JSON strings ends as a page's name does.
+TELLTALES = tuple(f'{suffix}"'.encode() for suffix in SUFFIXES)
+MAX_COMMAND_CHARS = 2000
+_READERS = ("read", "read_file", "readfile", "view")
+_FETCHERS = ("webfetch", "web_fetch", "fetch", "open_page")
+_PRINTERS = ("cat", "sed", "head", "tail", "nl", "pdftotext")
+_URL = r"(?i)https?://[^\s<>\"'`]*[^\s<>\"'`.,;]"
+_NOT_PROSE = r"(?i)(?:requirements|constraints|cmakelists|robots)[^/]*\.txt"
+
+
+def events(name: str, arguments: object) -> Iterator[raw.Read]:
+    name, args = name.lower(), mapping(arguments)
+    if name in _READERS:
+        path = pick(args, "file_path", "filePath", "path", "absolute_path", "target_file")
+        if _is_page(path):
+            yield raw.Read(path=path)
+    elif name in _FETCHERS:
+        for url in re.findall(_URL, pick(args, "url", "prompt")):
+            yield raw.Read(url=url)
+
+
+def printed(name: str, arguments: object) -> Iterator[raw.Read]:
+    """For a client that reads files through the shell."""
+    args = mapping(arguments)
+    command = tools.command_of(args) if name.lower() in tools.SHELLS else ""
+    if len(command) <= MAX_COMMAND_CHARS and any(suffix in command for suffix in SUFFIXES):
+        yield from (raw.Read(path=path) for path in _printed_pages(command, args))
+
+
+def _printed_pages(command: str, args: Json) -> Iterator[str]:
+    folder = pick(args, "workdir", "working_directory", "cwd")
+    for program, *words in _steps(command):
+        if program == "cd":
+            folder = os.path.join(folder, *words[:1])
+        writes = any(word.startswith((">", "<<", "-i", "--in-place")) for word in words)
+        if program in _PRINTERS and not writes:
+            yield from (os.path.join(folder, word) for word in words if _is_page(word))
+
+
+def _steps(command: str) -> Iterator[list[str]]:
+    """The words of each step. What follows a here-document's start is no command."""
+    import shlex
+
+    before, here, _ = command.replace("2>/dev/null", "").partition("<<")
+    lexer = shlex.shlex((before + here).replace("\n", " ; "), posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = list(lexer)
+    except ValueError:
+        return
+    step: list[str] = []
+    for word in [*words, ";"]:
+        if word.strip("&|;()"):
+            step.append(word)
+        elif step:
+            yield step
+            step = []
+
+
+def _is_page(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES) and not re.fullmatch(_NOT_PROSE, os.path.basename(path))
