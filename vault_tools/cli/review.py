@@ -10,9 +10,9 @@ from vault_tools import clock, text
 from vault_tools.cli.inputs import edited, is_interactive, json_option
 from vault_tools.cli.output import dump, report, say, styled, tell, write
 from vault_tools.errors import VaultError
-from vault_tools.memory import access, backlog, store
+from vault_tools.memory import access, backlog, queue, store
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.session.model import Session
+from vault_tools.memory.queue import Piece
 from vault_tools.recall import show
 from vault_tools.vault import Vault
 from vault_tools.wiki import cards, inbox, promote, substance
@@ -40,22 +40,22 @@ def command(note: bool, apply: bool, as_json: bool) -> int:
         report(as_json, {"path": path, "items": listed}, words)
         return 0
     with store.opened(vault, reading=True) as catalog:
-        total, queue = catalog.pending_count_and_start()[0], catalog.review_queue()
+        total, pending = catalog.pending_count_and_start()[0], queue.pending(catalog)
     if as_json:
-        dump([show.fields(vault, item) for item in queue])
+        dump([show.fields(vault, item) for item in pending])
     elif not total:
         tell("Nothing awaits review.")
     elif is_interactive():
-        _step_through(vault, queue, total)
+        _step_through(vault, pending, total)
     else:
-        for item in queue:
+        for item in pending:
             say(f"{item.id}  {substance.label(item)}  {substance.title(vault, item)}")
         tell("With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`.")
     return 0
 
 
-def _step_through(vault: Vault, queue: Iterator[Candidate | Session], total: int) -> None:
-    for number, item in enumerate(queue, 1):
+def _step_through(vault: Vault, pending: Iterator[Candidate | Piece], total: int) -> None:
+    for number, item in enumerate(pending, 1):
         _present(item, f"{number}/{total}")
         if not _decide(vault, item):
             break
@@ -63,13 +63,13 @@ def _step_through(vault: Vault, queue: Iterator[Candidate | Session], total: int
         say(f"\n{backlog.summary(catalog) or 'Nothing awaits review.'}")
 
 
-def _present(item: Candidate | Session, position: str) -> None:
+def _present(item: Candidate | Piece, position: str) -> None:
     said = substance.of(item)
     write(
         "\n" + styled(f"{position}  {substance.label(item)}, {clock.ago(item.updated)}", bold=True)
     )
     write(styled(f"  {item.id}", dim=True) + "\n")
-    rows = [("Goal", said.goal), ("Outcome" if isinstance(item, Session) else "Said", said.body)]
+    rows = [("Goal", said.goal), ("Outcome" if isinstance(item, Piece) else "Said", said.body)]
     rows += [("In reply to", said.context), *(("Note", memo) for memo in said.decisions[:5])]
     for label, content in rows:
         if content:
@@ -77,7 +77,7 @@ def _present(item: Candidate | Session, position: str) -> None:
             say(fill(row, 80, initial_indent="  ", subsequent_indent="    "))
 
 
-def _decide(vault: Vault, item: Candidate | Session) -> bool:
+def _decide(vault: Vault, item: Candidate | Piece) -> bool:
     """False when the user quits."""
     kind = substance.kind(item)
     while True:

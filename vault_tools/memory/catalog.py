@@ -1,34 +1,34 @@
 """Which note holds what, so that no hook has to read them all. It stores none of their text.
 
-Only this module knows the tables. `scan` keeps them in step with the disk.
+Only this module and `lanes` know the tables. `scan` keeps them in step with the disk.
 """
 
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
 from typing import Any, Self
 
 from vault_tools import files
 from vault_tools.errors import Unreadable
-from vault_tools.memory import candidates, database
+from vault_tools.memory import candidates, database, lanes
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-_VERSION = 2
+_VERSION = 3
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
-_SCHEMA = """
+_SCHEMA = f"""
 CREATE TABLE notes (
     path TEXT PRIMARY KEY, folder, fingerprint, kind, id, review, started, sort, weight, cursor,
-    problem
+    problem, due
 );
 CREATE INDEX notes_by_id ON notes (id);
 CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
 CREATE INDEX notes_by_review ON notes (review, kind, started);
+CREATE INDEX notes_due ON notes (kind, started) WHERE due;
 CREATE TABLE parts (path, branch, sort, worker, reports, changed);
 CREATE INDEX parts_by_path ON parts (path);
 CREATE INDEX parts_by_branch ON parts (branch, worker, sort, reports);
@@ -38,7 +38,8 @@ CREATE INDEX commits_by_path ON commits (path);
 CREATE INDEX commits_by_id ON commits (id);
 CREATE INDEX commits_by_branch ON commits (branch, current, sort);
 CREATE TABLE folders (path TEXT PRIMARY KEY, fingerprint);
-CREATE TABLE wiki (worktree, path, fingerprint, marked, PRIMARY KEY (worktree, path))
+CREATE TABLE wiki (worktree, path, fingerprint, marked, PRIMARY KEY (worktree, path));
+{lanes.SCHEMA}
 """
 ALL = -1  # As a limit.
 
@@ -47,6 +48,7 @@ class Catalog:
     def __init__(self, vault: Vault, path: str) -> None:
         self.vault, self.writable = vault, path != ":memory:"
         self._db = database.connect(path, _SCHEMA, _VERSION)
+        self.lanes = lanes.Lanes(self._db)
         self._in_use: dict[str, str] = {}
 
     @classmethod
@@ -122,25 +124,19 @@ class Catalog:
 
     # Review
 
-    def pending_ids(self) -> set[str]:
-        return set(self._column("SELECT id FROM notes WHERE review = 'pending'"))
+    def due_candidate_ids(self) -> set[str]:
+        return set(self._column("SELECT id FROM notes WHERE due"))
 
     def pending_count_and_start(self) -> tuple[int, str]:
-        query = "SELECT count(*), min(started) FROM notes WHERE review = 'pending'"
-        count, oldest = self._rows(query)[0]
-        return count, oldest or ""
+        """The length of the review queue, and since when its oldest item has waited."""
+        said, first_said = self._rows("SELECT count(*), min(started) FROM notes WHERE due")[0]
+        pieces, first_done = self.lanes.due_count_and_start()
+        return said + pieces, min(filter(None, (first_said, first_done)), default="")
 
-    def review_queue(self, limit: int = ALL) -> Iterator[Candidate | Session]:
-        """Rules by how often they were said, then sessions, then validations: `limit` of each."""
-        query = (
-            "SELECT path FROM notes WHERE review = 'pending' AND kind IN (?, ?) "
-            "ORDER BY weight DESC, sort DESC LIMIT ?"
-        )
-        return chain(
-            self._candidates(query, "correction", "preference", limit),
-            self.sessions_at(self._column(query, "session", "session", limit)),
-            self._candidates(query, "validation", "validation", limit),
-        )
+    def due_candidates(self, kinds: Collection[str], limit: int) -> Iterator[Candidate]:
+        """Those that are worth a review, by how often they were said."""
+        query = f"SELECT path FROM notes WHERE due AND kind IN ({_marks(kinds)})"
+        return self._candidates(f"{query} ORDER BY weight DESC, sort DESC LIMIT ?", *kinds, limit)
 
     def pending_rules(self, limit: int) -> Iterator[Candidate]:
         """Preferences, then corrections: those said more than once, then the newest."""
@@ -261,12 +257,12 @@ class Catalog:
             path,
             kind="session",
             id=session.id,
-            review=session.review or ("pending" if session.is_worth_review else ""),
+            review="",
             started=session.updated,
             sort=session.order,
-            weight=session.weight,
             cursor=session.cursor,
         )
+        self.lanes.put(path, session)
         for part in parts:
             if part.has_work:
                 row = (path, part.branch, session.order, part.worker, part.report_count)
@@ -287,12 +283,14 @@ class Catalog:
             started=candidate.started,
             sort=candidate.updated,
             weight=candidate.count,
+            due=candidate.review == "pending" and candidate.is_worth_review,
         )
 
     def put_problem(self, path: str, cause: str) -> None:
         self._put(path, kind="", id="", review="problem", sort="", problem=cause)
 
     def drop(self, path: str) -> None:
+        self.lanes.drop(path)
         for table in ("notes", "parts", "commits"):
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 

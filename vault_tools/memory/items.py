@@ -54,13 +54,18 @@ Item = Session | Report | Candidate | CommitItem
 
 
 def find(catalog: Catalog, name: str) -> Item:
-    """By its id or any unique prefix; a session's runtime may be left out."""
+    """By its id or any unique prefix; a session's runtime may be left out.
+
+    A range of turns, as the review queue may name one, gives its session.
+    """
     name = text.line(name)
     if not name:
         raise UsageError("the id is empty; `vault-memory list sessions` shows the ids")
     paths = {name: known[0]} if (known := catalog.paths_of(name)) else {}
     if not paths and (turn := re.fullmatch(r"(.+)#(\d{1,9})", name)):
         return _report(find(catalog, turn[1]), int(turn[2]))
+    if not paths and (owner := turn_range(name)[0]):
+        return find(catalog, owner)
     paths = paths or catalog.paths_by_id_prefix(name)
     if len(paths) > 1:
         more = ", …" if len(paths) > 4 else ""
@@ -76,6 +81,12 @@ def find(catalog: Catalog, name: str) -> Item:
     raise VaultError(
         f"nothing in memory has the id {name}; {hint or 'see `vault-memory list sessions`'}"
     )
+
+
+def turn_range(name: str) -> tuple[str, range]:
+    """(session, turn numbers) of an id such as `claude:b23c#2-5`; nothing for any other."""
+    match = re.fullmatch(r"(.+)#(\d{1,9})-(\d{1,9})", name)
+    return (match[1], range(int(match[2]), int(match[3]) + 1)) if match else ("", range(0))
 
 
 def _report(owner: Item, number: int) -> Report:

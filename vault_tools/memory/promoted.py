@@ -5,7 +5,7 @@ import re
 import stat
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
 from vault_tools import files, git, markdown, notes, text
@@ -18,6 +18,21 @@ BODY_CHARS = 5000
 _COMMENT = re.compile(r"^<!-- vault-memory (.*) -->[ \t]*$")
 
 
+class Source(NamedTuple):
+    """An item that a note came from."""
+
+    id: str
+    journal: str  # `<journal>:<events>:<digest>` of its session at the time.
+
+    def written(self) -> str:
+        return f"{encoded(self.id)} {self.journal}".strip()
+
+    @classmethod
+    def read(cls, written: str) -> Self:
+        name, _, journal = written.strip().partition(" ")
+        return cls(unquote(name), journal)
+
+
 class Promoted(NamedTuple):
     path: str
     kind: str
@@ -28,6 +43,12 @@ class Promoted(NamedTuple):
     supersedes: str
     retired: bool = False
     appended: bool = False  # A section at the end of someone's note.
+    further: tuple[Source, ...] = ()  # What else it came from.
+
+    @property
+    def sources(self) -> list[Source]:
+        """All that it came from, its `memory_id` first."""
+        return [one for one in (Source(self.source, self.journal), *self.further) if one.id]
 
     @property
     def name(self) -> str:
@@ -146,6 +167,7 @@ def _read(vault: Vault, path: str) -> Iterator[Promoted]:
                 journal=note.get("memory_journal"),
                 supersedes=f"{note.get('supersedes')} {unquote(note.get('supersedes_id'))}",
                 retired=note.get("status").lower() in ("superseded", "retired", "deprecated"),
+                further=tuple(map(Source.read, note.many("memory_sources"))),
             )
     if "<!-- vault-memory" in body:
         yield from _appended(path, title, body.split("\n"))
@@ -169,6 +191,7 @@ def _appended(path: str, note_title: str, lines: list[str]) -> Iterator[Promoted
             journal=fields.get("journal", ""),
             supersedes=fields.get("supersedes", ""),
             appended=True,
+            further=tuple(map(Source.read, filter(None, fields.get("sources", "").split(",")))),
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from vault_tools import condense
 from vault_tools.capture import feedback
 
 FULL_CHARS = 400
@@ -16,6 +17,25 @@ def main(newest_first: list[str]) -> str:
     recent = newest_first[:5]
     enough = min(max(map(len, recent), default=0) / 3, FULL_CHARS)
     return next((report for report in recent if len(report) >= enough), "")
+
+
+def account(report: str) -> str:
+    """Less what made sense only in the conversation."""
+    return without_offer(without_cheer(report))
+
+
+def opening(report: str, limit: int) -> str:
+    """Its first lines of prose, as far as they fit."""
+    rows = [
+        row for row in report.split("```")[0].split("\n") if not row.startswith(("#", "|", "---"))
+    ]
+    kept = ""
+    for row in rows:
+        if len(kept) + len(row) > limit:
+            break
+        kept += f"{row}\n"
+    announcing = r"(?m)(?:^|(?<=[.!] ))[^\n.!]*:\**\s*\Z"
+    return re.sub(announcing, "", kept).strip() or condense.report("\n".join(rows).strip(), limit)
 
 
 def without_cheer(report: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vault_tools import files, notes
 from vault_tools.capture import journal
 from vault_tools.errors import VaultError
-from vault_tools.memory import promoted, tombstones
+from vault_tools.memory import promoted, queue, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Session
@@ -22,8 +22,8 @@ def older_than(
         return old, 0
     if notice := promoted.eviction_notice(promoted.evicted(catalog.vault)):
         raise VaultError(f"cannot tell what backs a promoted note: {notice[0]}")
-    sources = {entry.source for entry in promoted.everything(catalog)}
-    spared = sources | {source.rpartition("#")[0] for source in sources} | catalog.pending_ids()
+    sources = {source.id for entry in promoted.everything(catalog) for source in entry.sources}
+    spared = sources | {source.rpartition("#")[0] for source in sources} | queue.ids(catalog)
     spared.update(said.session for said in catalog.candidates() if said.id in sources)
     doomed = [item for item in old if item.id not in spared]
     return doomed, len(old) - len(doomed)

@@ -37,6 +37,21 @@ _POINTS_BACK = (
 _POINTS_AT = r"(?i)\b(?:the|this|that|these|those|it|your|les?|la|ce|cette|ça)\b"
 _NEW = r"(?i)\b(?:an?|une?|des|add|write|create|build|implement|fix|ajoute|[ée]cris|cr[ée]e)\b"
 _CHORE = r"(?i)\b(?:commit|push|rebase|merge|checkout|branch|worktree|pr)\b|^(?:run|lance)\b"
+_LOOKS = (
+    r"(?i)(?:(?:ok|so|now|please|(?:can|could) (?:you|we)|let'?s|help me|i (?:want|need) to"
+    r"|peux-tu),? )*(?:/[\w:-]*(?:review|status)"
+    r"|(?:review|understand|explain|describe|summari[sz]e|analy[sz]e|show|list|tell me|read"
+    r"|(?:have a |take a )?look|relis|explique|décris|résume|analyse|montre|liste|lis)\b)"
+)
+_THEN_WORKS = (
+    r"(?i)(?:\b(?:and|then|et|puis)|[.,]) (?:\w+ )?"
+    r"(?:add|fix|implement|write|update|create|ajoute|corrige|implémente|écris)"
+)
+_UPKEEP = (
+    r"(?i)\b(?:typos?|coquilles?|lint(?:er|ing)?|reformat|prettier|merge conflicts?|conflits"
+    r"|(?:resolve|fix) (?:the )?conflicts|bump|release ?notes|update the (?:changelog|readme|deps)"
+    r"|apply the patch|coderabbit|(?:review|pr) (?:comments?|feedback|findings))\b"
+)
 
 
 @lru_cache(maxsize=512)
@@ -80,6 +95,21 @@ def is_chore(request: str) -> bool:
     count = len(subjects(re.sub(r"\S*/\S*", "", request)))
     asks_for_work = re.match(r"(?i)(?:add|build|fix|implement|ajoute|corrige)\b", request)
     return bool(re.search(_CHORE, request[:40])) and count < (2 if asks_for_work else 6)
+
+
+def only_looks(request: str) -> bool:
+    """It asks for a reading of what is there, and for no change."""
+    return bool(re.match(_LOOKS, request)) and not re.search(_THEN_WORKS, request[:400])
+
+
+def is_upkeep(request: str) -> bool:
+    """Work that any project needs now and then, and that teaches nothing about this one."""
+    return len(request) < 200 and bool(re.search(_UPKEEP, request))
+
+
+def gives_account(request: str, report: str) -> bool:
+    """Does a turn's report tell of the work, and not of putting it into git?"""
+    return bool(report) and not is_chatter(report) and not is_chore(request)
 
 
 def adds_to_the_work(request: str) -> bool:

@@ -7,11 +7,18 @@ from vault_tools import clock, text
 from vault_tools.capture.events import Event
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.items import CommitItem, Item
+from vault_tools.memory.queue import Piece
 from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
 
 
-def fields(vault: Vault, item: Item) -> dict[str, Any]:
+def fields(vault: Vault, item: Item | Piece) -> dict[str, Any]:
+    if isinstance(item, Piece):
+        return fields(vault, item.session) | {
+            "id": item.id,
+            "review": "",
+            "sessions": item.sessions,
+        }
     values: dict[str, Any] = {"id": item.id, "path": vault.relative(item.path)}
     if isinstance(item, Candidate):
         values |= {"kind": item.kind, "text": item.text, "session": item.session}
@@ -29,7 +36,10 @@ def fields(vault: Vault, item: Item) -> dict[str, Any]:
     return values | {"request": turn.request if turn else "", "report": turn.report if turn else ""}
 
 
-def markdown(vault: Vault, item: Item) -> str:
+def markdown(vault: Vault, item: Item | Piece) -> str:
+    if isinstance(item, Piece):
+        sessions = {stretch.session.id: stretch.session for stretch in item.stretches}
+        return "\n\n".join(markdown(vault, session) for session in sessions.values())
     if isinstance(item, Session | Candidate):
         kind = f"{item.kind}, " if isinstance(item, Candidate) else ""
         return text.clean(f"{item.id} ({kind}{vault.relative(item.path)})\n\n{item.body.strip()}")

@@ -1,6 +1,7 @@
 """Can a promoted note still be traced to the events it came from?"""
 
 import re
+from typing import Any
 
 from vault_tools import files
 from vault_tools.capture import events, journal
@@ -8,8 +9,17 @@ from vault_tools.memory import promoted
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.items import Item
+from vault_tools.memory.promoted import Source
+from vault_tools.memory.queue import Piece, Subject
 from vault_tools.memory.session import fold
 from vault_tools.memory.session.model import Session
+
+
+def sources(catalog: Catalog, item: Subject) -> list[Source]:
+    """What a note made of an item comes from. For a piece of work, the newest session first."""
+    if not isinstance(item, Piece):
+        return [Source(item.id, trail(catalog, item))]
+    return [Source(one.source_id, trail(catalog, one.session)) for one in item.stretches[::-1]]
 
 
 def trail(catalog: Catalog, item: Item) -> str:
@@ -23,19 +33,22 @@ def trail(catalog: Catalog, item: Item) -> str:
     return f"{journal.key(session.id)}:{session.event_count}:{session.digest}"
 
 
-def audit(catalog: Catalog) -> list[dict[str, str]]:
-    entries = (entry for entry in promoted.everything(catalog) if entry.source)
-    return [
-        {"path": e.path, "provenance": _provenance(catalog, e), "id": e.source, "kind": e.kind}
-        for e in entries
-    ]
+def audit(catalog: Catalog) -> list[dict[str, Any]]:
+    """A row for each note. One whose sources differ in how far they can be traced is partial."""
+    rows: list[dict[str, Any]] = []
+    for entry in (entry for entry in promoted.everything(catalog) if entry.source):
+        each = [{"id": one.id, "provenance": _provenance(catalog, one)} for one in entry.sources]
+        first, *others = {one["provenance"] for one in each}
+        row = {"path": entry.path, "provenance": "partial" if others else first}
+        rows.append(row | {"id": entry.source, "kind": entry.kind, "sources": each})
+    return rows
 
 
-def _provenance(catalog: Catalog, entry: promoted.Promoted) -> str:
+def _provenance(catalog: Catalog, source: Source) -> str:
     lines = []
-    if mark := re.fullmatch(r"([a-z0-9-]{1,80}):(\d{1,9}):(\w+)", entry.journal):
+    if mark := re.fullmatch(r"([a-z0-9-]{1,80}):(\d{1,9}):(\w+)", source.journal):
         lines = journal.lines(files.read(journal.path(catalog.vault, mark[1])))
         if fold.digest(lines[: int(mark[2])]) == mark[3] and all(map(events.decode, lines)):
             return "replayable"
-    ids = (entry.source, entry.source.rpartition("#")[0] or entry.source)
+    ids = (source.id, source.id.rpartition("#")[0] or source.id)
     return "partial" if lines or any(map(catalog.paths_of, ids)) else "missing"

@@ -1,7 +1,7 @@
 """`forget` and `prune` from end to end: in the inbox, in the search index and in memory."""
 
 from vault_tools.errors import VaultError
-from vault_tools.memory import forget, scan, stale, store
+from vault_tools.memory import forget, queue, scan, stale, store
 from vault_tools.memory.forget.erasure import discard_index
 from vault_tools.vault import Vault
 from vault_tools.wiki import inbox
@@ -13,7 +13,7 @@ def item(vault: Vault, item_id: str) -> list[str]:
         doomed = forget.find(catalog, item_id)
         erasure = forget.erasure(catalog, doomed)
         remaining = forget.backing(catalog, doomed, erasure.affected)
-        if unread := inbox.drop_cards(vault, erasure.affected):
+        if unread := inbox.drop_cards(vault, queue.sharing(catalog, erasure.affected)):
             raise _unfinished(item_id, unread)
         discard_index(vault)
         erasure.erase_copies()
@@ -37,7 +37,7 @@ def old_items(vault: Vault, agreed: set[str], before: str, *, everything: bool) 
     with store.opened(vault) as catalog:
         still, _ = stale.older_than(catalog, before, everything=everything)
         doomed = [one for one in still if one.id in agreed]
-        if unread := inbox.drop_cards(vault, {one.id for one in doomed}):
+        if unread := inbox.drop_cards(vault, queue.sharing(catalog, {one.id for one in doomed})):
             raise _unfinished("those items", unread)
         discard_index(vault)
         stale.remove(catalog, doomed)

@@ -5,15 +5,14 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 
 from vault_tools import clock, failures, files, git, notes, text
 from vault_tools import vault as vaults
 from vault_tools.errors import VaultError
 from vault_tools.install import exclude
-from vault_tools.memory import backlog, promoted, store
+from vault_tools.memory import backlog, items, promoted, queue, store
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.session.model import Session
+from vault_tools.memory.queue import Piece
 from vault_tools.vault import Vault
 from vault_tools.wiki import cards, promote, substance
 from vault_tools.wiki.cards import MARK, Card, path
@@ -31,7 +30,7 @@ Git ignores this note. Kinds: decision, preference, skill, note.
 _EMPTY = "*Nothing awaits review.*\n"
 
 
-def _card(vault: Vault, item: Candidate | Session) -> str:
+def _card(vault: Vault, item: Candidate | Piece) -> str:
     said = substance.of(item).changed(partial(substance.safe, vault))
     heading = substance.label(item).capitalize()
     lines = [f"## {text.line(substance.safe(vault, heading))}, {clock.day(item.updated)}", ""]
@@ -62,7 +61,7 @@ def drop_cards(vault: Vault, ids: Collection[str]) -> list[str]:
     def without(data: bytes) -> bytes:
         content = files.decode(data, "surrogateescape")
         header, listed = cards.split(content)
-        kept = [card.text for card in listed if card.id not in ids]
+        kept = [card.text for card in listed if not _is_among(card, ids)]
         new = header.rstrip() + "\n\n" + "".join(kept)
         return data if len(kept) == len(listed) else new.encode(errors="surrogateescape")
 
@@ -73,6 +72,10 @@ def drop_cards(vault: Vault, ids: Collection[str]) -> list[str]:
         except (OSError, VaultError) as error:
             unread.append(f"{vault.relative(place)}: {failures.describe(error)}")
     return unread
+
+
+def _is_among(card: Card, ids: Collection[str]) -> bool:
+    return card.id in ids or items.turn_range(card.id)[0] in ids
 
 
 def _worktrees(vault: Vault) -> list[Vault]:
@@ -100,13 +103,13 @@ def refresh(vault: Vault) -> int:
     """Write the inbox, keeping what a person changed. Returns how many items it lists."""
     exclude.update(vault, add=[path(vault)])
     with store.opened(vault) as catalog:
-        pending = catalog.pending_ids()
-        queue = islice(catalog.review_queue(MAX_ITEMS), MAX_ITEMS)
-    fresh = {item.id: _card(vault, item) for item in queue}
+        pending = queue.ids(catalog)
+        listed = queue.pending(catalog, MAX_ITEMS)
+    fresh = {item.id: _card(vault, item) for item in listed}
 
     def refreshed(data: bytes) -> bytes:
         header, listed = _parse(vault, data)
-        kept = [card for card in listed if not card.id or card.id in pending]
+        kept = [card for card in listed if not card.id or card.id in fresh or card.id in pending]
         sections = [card.text if card.edited else fresh.get(card.id, "") for card in kept]
         sections += [new for name, new in fresh.items() if name not in {card.id for card in kept}]
         content = "".join(sections)
@@ -132,7 +135,7 @@ def apply(vault: Vault) -> list[dict[str, str]]:
 
 def _carried_out(vault: Vault, ticked: list[Card]) -> Iterator[dict[str, str]]:
     with store.opened(vault) as catalog:
-        pending = catalog.pending_ids()
+        pending = {card.id for card in ticked if queue.awaits(catalog, card.id)}
     for card in ticked:
         if card.id in pending:
             try:

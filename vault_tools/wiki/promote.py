@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from vault_tools import clock, files, markdown, render, text
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import backlog, items, promoted, store
+from vault_tools.memory import backlog, items, promoted, queue, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.items import Item
+from vault_tools.memory.promoted import Source
+from vault_tools.memory.queue import Piece, Subject
 from vault_tools.notes import Note, Value
 from vault_tools.redact import redact
 from vault_tools.settings import PROJECT_CHARS
@@ -45,18 +46,18 @@ def promote(
 ) -> Result:
     """`edit` may change the draft. The store is not locked meanwhile: hooks must go on."""
     with store.opened(vault) as catalog:
-        item = items.find(catalog, name)
+        item = queue.find(catalog, name)
+        sources = audit.sources(catalog, item)
         entries = promoted.everything(catalog)
-        if earlier := _earlier(entries, item):
+        if earlier := _earlier(entries, item, sources):
             if not options.dry_run:
-                backlog.mark(catalog, item, "promoted")
+                backlog.mark(catalog, item, "promoted", substance.quoted(item))
             return earlier
         if notice := promoted.eviction_notice(promoted.evicted_promotions(catalog)):
             raise VaultError(f"cannot tell whether {item.id} is promoted already: {notice[0]}")
         replaced = (
             _replaced(catalog, entries, options.supersedes) if options.supersedes else ("", "")
         )
-        trail = audit.trail(catalog, item)
     target = _target(vault, options.to) if options.to else None
     kind = options.kind or substance.kind(item)
     title = text.line(substance.safe(vault, options.title or "")) or substance.title(vault, item)
@@ -68,23 +69,27 @@ def promote(
         title = inert(markdown.title(body)[0]) or title
     if target:
         mark = promoted.comment(
-            kind=kind, id=item.id, journal=trail, supersedes=" ".join(replaced).strip()
+            kind=kind,
+            id=sources[0].id,
+            journal=sources[0].journal,
+            sources=",".join(source.written() for source in sources[1:]),
+            supersedes=" ".join(replaced).strip(),
         )
         path, content = target, f"{mark}\n{nested(body.rstrip(), 2)}\n"
     else:
-        path = names.new_path(vault, getattr(vault.settings, f"{kind}s"), title, item.id)
+        path = names.new_path(vault, getattr(vault.settings, f"{kind}s"), title, sources[0].id)
         note = Note()
         note.body = body
-        note.set(**_properties(vault, item, kind, title, trail, replaced))
+        note.set(**_properties(vault, item, kind, title, sources, replaced))
         content = note.text()
     _require_clean(path, content, edited=body if edit else "")
     if not options.dry_run:
         with store.opened(vault) as catalog:
-            if earlier := _earlier(promoted.everything(catalog), item):  # From another terminal.
-                return earlier
+            if earlier := _earlier(promoted.everything(catalog), item, sources):
+                return earlier  # From another terminal.
             _write(vault, path, content, append=bool(target))
             with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
-                backlog.mark(catalog, items.find(catalog, item.id), "promoted")
+                backlog.mark(catalog, item, "promoted", substance.quoted(item))
     return Result(path, content)
 
 
@@ -104,13 +109,19 @@ def overfills_project_note(vault: Vault, path: str) -> bool:
     return path.lower().endswith("project.md") and len(content) > PROJECT_CHARS
 
 
-def _earlier(entries: list[promoted.Promoted], item: Item) -> Result | None:
-    return next((Result(e.path, "", already=True) for e in entries if e.source == item.id), None)
+def _earlier(
+    entries: list[promoted.Promoted], item: Subject, sources: list[Source]
+) -> Result | None:
+    """The note that was made of it already."""
+    made = [entry for entry in entries if entry.source == sources[0].id]
+    if not made and isinstance(item, Piece) and not item.is_due:
+        made = [e for e in entries if any(item.was_promoted_as(one.id) for one in e.sources)]
+    return Result(made[-1].path, "", already=True) if made else None
 
 
 def _body(
     vault: Vault,
-    item: Item,
+    item: Subject,
     kind: str,
     title: str,
     given: str | None,
@@ -139,19 +150,27 @@ def _body(
         "count": said.times_said,
         "body": placed(said.body, 2 if given else 3),
         "goal": placed(said.goal),
+        "plan": placed(said.plan),
+        "also": [{"title": name, "summary": placed(words, 4)} for name, words in said.also],
         "context": placed(said.context),
         "decisions": list(map(placed, said.decisions)),
         "open": list(map(placed, said.open)),
         "commits": [{"id": commit, "subject": subject} for commit, subject in said.commits],
         "supersedes": link,
         "written": given is not None,
+        "goal_repeats": text.line(said.goal).lower().endswith(title.lower()) and bool(said.plan),
         "repeats": text.line(said.body).rstrip(".! ").lower() == title.lower(),
     }
     return re.sub(r"\n{3,}", "\n\n", render.render(vault, kind, values)).strip() + "\n"
 
 
 def _properties(
-    vault: Vault, item: Item, kind: str, title: str, trail: str, replaced: tuple[str, str]
+    vault: Vault,
+    item: Subject,
+    kind: str,
+    title: str,
+    sources: list[Source],
+    replaced: tuple[str, str],
 ) -> dict[str, Value]:
     said = substance.of(item)
     values: dict[str, Value] = {
@@ -162,8 +181,9 @@ def _properties(
         "branch": substance.safe(vault, said.branch),
         "supersedes": replaced[0],
         "supersedes_id": promoted.encoded(replaced[1]),
-        "memory_id": promoted.encoded(item.id),
-        "memory_journal": trail,
+        "memory_id": promoted.encoded(sources[0].id),
+        "memory_journal": sources[0].journal,
+        "memory_sources": [source.written() for source in sources[1:]],
     }
     return {key: value for key, value in values.items() if value}
 

@@ -6,18 +6,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from vault_tools import clock, notes, text
+from vault_tools import clock, text
 from vault_tools.errors import VaultError
 from vault_tools.memory import reports
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.items import CommitItem, Item, Report
-from vault_tools.memory.session.model import Session, useful
+from vault_tools.memory.goal import Step
+from vault_tools.memory.items import CommitItem, Report
+from vault_tools.memory.queue import Piece, Subject
+from vault_tools.memory.session.lines import Commit
+from vault_tools.memory.session.model import Session
 from vault_tools.redact import redact
 from vault_tools.vault import Vault
+from vault_tools.wiki import titles
+from vault_tools.wiki.account import Account
 from vault_tools.wiki.inert import inert
 from vault_tools.wiki.lint import fix
-
-TITLE_CHARS = 70
 
 
 class Substance(NamedTuple):
@@ -32,10 +35,12 @@ class Substance(NamedTuple):
     decisions: Sequence[str] = ()
     open: Sequence[str] = ()
     commits: Sequence[tuple[str, str]] = ()  # (id, subject)
+    plan: str = ""
+    also: Sequence[tuple[str, str]] = ()  # (title, summary) of the work's other tasks.
 
     @property
     def is_empty(self) -> bool:
-        return not any((self.body, self.goal, self.decisions, self.open, self.commits))
+        return not any((self.body, self.goal, self.plan, self.decisions, self.open, self.commits))
 
     def changed(self, change: Callable[[str], str]) -> Self:
         """With all of its text changed."""
@@ -47,38 +52,49 @@ class Substance(NamedTuple):
             decisions=list(map(change, self.decisions)),
             open=list(map(change, self.open)),
             commits=[(commit, change(subject)) for commit, subject in self.commits],
+            plan=change(self.plan),
+            also=[(change(title), change(summary)) for title, summary in self.also],
         )
 
 
-def kind(item: Item) -> str:
+def kind(item: Subject) -> str:
     if isinstance(item, Candidate):
         return "decision" if item.kind == "validation" else "preference"
     return "note"
 
 
-def label(item: Candidate | Session) -> str:
+def label(item: Candidate | Piece) -> str:
     """What an item is, for a review."""
     if isinstance(item, Candidate):
         return f"{item.kind}, said {item.count} times" if item.count > 1 else item.kind
-    if item.moved:
+    if len(item.sessions) > 1:
+        return f"work in {len(item.sessions)} sessions"
+    if item.session.moved:
         return "transcript moved from the wiki"
-    return "work by hand" if item.by_hand else f"session with {item.runtime}"
+    return "work by hand" if item.session.by_hand else f"session with {item.session.runtime}"
 
 
-def title(vault: Vault, item: Item) -> str:
+def title(vault: Vault, item: Subject | Session) -> str:
     if isinstance(item, CommitItem):
         return item.commit.subject
-    if isinstance(item, Session) and item.moved:
-        return safe(vault, os.path.splitext(os.path.basename(item.source))[0])
+    if isinstance(item, Session):
+        item = Piece.alone(vault, item)
+    if isinstance(item, Piece) and item.session.moved:
+        return safe(vault, os.path.splitext(os.path.basename(item.session.source))[0])
     said = of(item).changed(partial(safe, vault))
-    sources = [said.goal, said.body, *said.decisions, *(subject for _, subject in said.commits)]
-    if isinstance(item, Candidate) and item.kind == "validation":
-        sources.insert(0, said.context)
-    words = next(filter(None, (text.headline(source, TITLE_CHARS) for source in sources)), "Note")
-    return words[0].upper() + words[1:] if words.split()[0].isalpha() else words
+    subjects = [subject for _, subject in said.commits]
+    named = ""
+    if isinstance(item, Piece):
+        named = safe(vault, Account(item).title)
+    elif isinstance(item, Report):
+        turn = item.turn._replace(request=said.goal, plan=safe(vault, item.turn.plan))
+        named = titles.of_work(turn, subjects, said.body)
+    elif item.kind == "validation":
+        named = titles.of_text(said.context)
+    return named or titles.of_text(said.goal, said.body, *said.decisions, *subjects) or "Note"
 
 
-def of(item: Item) -> Substance:
+def of(item: Subject) -> Substance:
     if isinstance(item, CommitItem):
         raise VaultError(f"a commit is in git already; promote its session, {item.session.id}")
     if isinstance(item, Candidate):
@@ -86,41 +102,36 @@ def of(item: Item) -> Substance:
         return Substance(clock.day(item.updated), item.count, body=rule, context=item.context)
     if isinstance(item, Report):
         session, turn = item
+        made = (commit for part in session.parts for commit in part.commits)
         return Substance(
             clock.day(turn.time),
             branch=session.head or session.branch,
-            body=_account(turn.report),
+            body=reports.account(turn.report),
             goal=turn.request,
-            commits=_commits(session, turn.number),
+            plan=titles.untitled(turn.plan),
+            commits=_listed([one for one in made if one.turn == turn.number and not one.backups]),
         )
-    main = reports.main([turn.report for turn in reversed(item.turns) if useful(turn.report)])
+    work = Account(item)
     return Substance(
         clock.day(item.updated),
-        branch=item.head or item.branch,
-        body=_account(main) or fix.last_answer(item.moved),
-        goal=next((part.task for part in item.parts if part.task), ""),
-        decisions=[memo.text for part in item.parts for memo in part.memos],
-        open=_open_points(item),
-        commits=_commits(item),
+        branch=work.branch,
+        body=(work.main.report if work.main else "") or fix.last_answer(item.session.moved),
+        goal=work.goal,
+        plan=titles.untitled(work.main.turn.plan) if work.main else "",
+        decisions=work.decisions,
+        also=[(task.title, task.summary) for task in work.others],
+        open=work.open_points,
+        commits=_listed(work.commits),
     )
 
 
-def _commits(session: Session, turn: int | None = None) -> list[tuple[str, str]]:
-    made = (commit for part in session.parts for commit in part.commits if not commit.backups)
-    return [(commit.id[:7], commit.subject) for commit in made if turn in (None, commit.turn)]
+def quoted(item: Subject) -> list[Step]:
+    """The turns of a piece of work that its note tells of."""
+    return Account(item).quoted if isinstance(item, Piece) else []
 
 
-def _open_points(session: Session) -> list[str]:
-    points = [turn.request for turn in session.turns[-1:] if turn.open and not turn.is_goal]
-    points += [todo.text for part in session.parts for todo in part.todos if not todo.done]
-    for run in (run for part in session.parts for run in part.commands if run.outcome == "failed"):
-        why = f": {run.why}" if run.why else ""
-        points.append(f"{notes.code(run.command)} fails{why}")
-    return [text.line(point) for point in points]
-
-
-def _account(report: str) -> str:
-    return reports.without_offer(reports.without_cheer(report))
+def _listed(commits: list[Commit]) -> list[tuple[str, str]]:
+    return list(dict.fromkeys((commit.id[:7], commit.subject) for commit in commits))
 
 
 def _as_rule(said: str) -> str:

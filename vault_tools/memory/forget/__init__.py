@@ -21,6 +21,8 @@ from vault_tools.memory.session.model import Session
 
 def find(catalog: Catalog, name: str) -> Item:
     """Also a session or a turn that no note shows, since its journal may still hold it all."""
+    if (owner := items.turn_range(name)[0]) and not catalog.paths_of(name):
+        raise VaultError(f"forget one turn at a time, or the whole of {owner}")
     try:
         return items.find(catalog, name)
     except VaultError:
@@ -59,8 +61,10 @@ def erasure(catalog: Catalog, item: Item) -> Erasure:
 
 def backing(catalog: Catalog, item: Item, others: set[str]) -> list[str]:
     """The wiki notes that were promoted from an item, from a part of it, or from some others."""
+    gone = {item.id, *others}
+
+    def is_gone(name: str) -> bool:
+        return name in gone or name.startswith(f"{item.id}#") or items.turn_range(name)[0] in gone
+
     made = promoted.everything(catalog)
-    sources = {item.id, *others}
-    return sorted(
-        {n.path for n in made if n.source in sources or n.source.startswith(f"{item.id}#")}
-    )
+    return sorted({note.path for note in made if any(is_gone(one.id) for one in note.sources)})

@@ -49,6 +49,7 @@ class Session:
         self.goal_sums = note.get("goals").split()  # Of each goal as it was captured.
         self.review = note.get("review").lower()
         self.promoted_turns = [int(n) for n in note.get("promoted_turns").split() if n.isdecimal()]
+        self.reviewed = frozenset(note.get("reviewed").split())  # See `review_mark`.
         self.source = note.get("source")  # Where in the wiki a moved transcript was.
         # The last event folded, a digest of them all, the journal's first, the last that was work.
         state = [*note.get("journal").split(), "", "", "", ""]
@@ -111,15 +112,18 @@ class Session:
     def turns(self) -> list[Turn]:
         return [turn for turn in self.every_turn if not turn.rewound]
 
-    @property
-    def is_worth_review(self) -> bool:
-        return bool(self.moved) or any(part.memos or part.has_report for part in self.parts)
+    def has_reviewed(self, entry: Turn | Memo) -> bool:
+        """A `review` with no list of what it covered, as a person may write it, covers all."""
+        if self.review and (not self.reviewed or review_mark(entry) in self.reviewed):
+            return True
+        return isinstance(entry, Turn) and not entry.open and entry.number in self.promoted_turns
 
-    @property
-    def weight(self) -> int:
-        """How early it comes in a review."""
-        reporting = [part for part in self.parts if part.has_report]
-        return len(reporting) + sum(3 * len(p.memos) + len(p.commits) for p in self.parts)
+    def review_of(self, turn: Turn) -> str:
+        """`promoted` only if a note tells of it; else `dismissed`, or nothing."""
+        if turn.number in self.promoted_turns:
+            return "promoted"
+        is_omitted = self.review == "promoted" and bool(self.reviewed)
+        return self.review if self.has_reviewed(turn) and not is_omitted else ""
 
 
 class Part:
@@ -236,6 +240,13 @@ class Part:
             return "script"
         only_git = self.session.by_hand and not (self.memos or self.todos or self.goal)
         return "git" if only_git else "agent"
+
+
+def review_mark(entry: Turn | Memo) -> str:
+    """A turn that was reviewed before its answer has another mark once it is answered."""
+    if isinstance(entry, Memo):
+        return f"note-{events.checksum(entry.text)}"
+    return f"{entry.number}-open" if entry.open else str(entry.number)
 
 
 def useful(text: str) -> bool:

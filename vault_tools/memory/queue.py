@@ -1,0 +1,142 @@
+"""The review queue: feedback candidates, and one item for each piece of work."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, islice
+from typing import Self
+
+from vault_tools.errors import Unreadable, VaultError
+from vault_tools.memory import items, stretches
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.catalog import ALL, Catalog
+from vault_tools.memory.items import CommitItem, Report
+from vault_tools.memory.lanes import Member
+from vault_tools.memory.session import model
+from vault_tools.memory.session.model import Session
+from vault_tools.memory.stretches import Stretch
+from vault_tools.vault import Vault
+
+
+class Piece:
+    """A piece of work: a feature branch's sessions, or those on a trunk that carry one another on.
+
+    Only the newest session is read until `stretches` is asked for.
+    """
+
+    def __init__(self, vault: Vault, members: list[Member], session: Session) -> None:
+        """`members` are oldest first, and `session` is the last one's."""
+        self._vault, self._members = vault, members
+        self.session, self.path, self.updated = session, session.path, session.updated
+        self.sessions = list(dict.fromkeys(member.session for member in members))
+
+    @classmethod
+    def alone(cls, vault: Vault, session: Session) -> Self:
+        """What one session ended on, whatever other sessions did."""
+        last = Member(session.path, session.id, len(stretches.of(session)) - 1, is_last=True)
+        return cls(vault, [last], session)
+
+    @cached_property
+    def id(self) -> str:
+        """The newest session's; with its turns, if that session went on to other work."""
+        is_last = self._members[-1].is_last
+        return self.session.id if is_last or not self._whole else self._whole[-1].range_id
+
+    @cached_property
+    def _whole(self) -> list[Stretch]:
+        loaded: dict[str, list[Stretch]] = {self._members[-1].path: stretches.of(self.session)}
+        for path in {member.path for member in self._members} - set(loaded):
+            with suppress(Unreadable):
+                loaded[path] = stretches.of(model.load(self._vault.private(path)))
+        places = ((loaded.get(member.path, []), member.position) for member in self._members)
+        return [own[position] for own, position in places if position < len(own)]
+
+    @property
+    def is_due(self) -> bool:
+        return any(stretch.is_due for stretch in self._whole)
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        """Oldest first. Once a piece has been reviewed, only what is new, if anything is."""
+        if not self.is_due:
+            return self._whole
+        rests = (stretch.unreviewed for stretch in self._whole)
+        return [rest for rest in rests if not rest.is_empty]
+
+    def was_promoted_as(self, source_id: str) -> bool:
+        """Does a note with this source hold its work, and not other work of the same session?"""
+        owner, numbers = items.turn_range(source_id)
+        for stretch in self._whole:
+            session, turns = stretch.session, stretch.turns
+            if session.id == owner and any(turn.number in numbers for turn in turns):
+                return True
+            is_promoted = any(session.review_of(turn) == "promoted" for turn in turns)
+            if session.id == source_id and (is_promoted or len(turns) == len(session.turns)):
+                return True
+        return False
+
+
+Subject = Piece | Report | Candidate | CommitItem  # What an id names, for promotion.
+
+
+def pending(catalog: Catalog, limit: int = ALL) -> Iterator[Candidate | Piece]:
+    """Rules by how often they were said, then work, then validations.
+
+    The queries run now, and each note is read when its turn comes.
+    """
+    queue: Iterator[Candidate | Piece] = chain(
+        catalog.due_candidates(("correction", "preference"), limit),
+        _pieces(catalog.vault, catalog.lanes.due(limit)),
+        catalog.due_candidates(("validation",), limit),
+    )
+    return queue if limit == ALL else islice(queue, limit)
+
+
+def _pieces(vault: Vault, each: list[list[Member]]) -> Iterator[Piece]:
+    for members in each:
+        with suppress(Unreadable):
+            yield Piece(vault, members, model.load(vault.private(members[-1].path)))
+
+
+def find(catalog: Catalog, name: str) -> Subject:
+    """As `items.find`, but a session stands for the piece of work that it ended on."""
+    owner, numbers = items.turn_range(name)
+    is_range = bool(owner) and not catalog.paths_of(name)
+    item = items.find(catalog, name)
+    if not isinstance(item, Session):
+        return item
+    own = stretches.of(item)
+    if not is_range:
+        return _piece(catalog, item, len(own) - 1)
+    for position, stretch in enumerate(own):
+        if any(turn.number in numbers for turn in stretch.turns):
+            return _piece(catalog, item, position)
+    raise VaultError(f"{item.id} has no such turns; see `vault-memory show {item.id}`")
+
+
+def _piece(catalog: Catalog, session: Session, position: int) -> Piece:
+    path = catalog.relative(session.path)
+    is_last = position == len(stretches.of(session)) - 1
+    alone = [Member(path, session.id, position, is_last)]
+    whole = _pieces(catalog.vault, [catalog.lanes.piece_of(path, position) or alone])
+    return next(whole, Piece(catalog.vault, alone, session))
+
+
+def awaits(catalog: Catalog, name: str) -> bool:
+    """Is what an id names still on the queue?"""
+    try:
+        item = find(catalog, name)
+    except VaultError:
+        return False
+    return item.is_due if isinstance(item, Piece) else item.id in catalog.due_candidate_ids()
+
+
+def ids(catalog: Catalog) -> set[str]:
+    """The candidates that await review, and every session with a share in a piece that does."""
+    return catalog.due_candidate_ids() | catalog.lanes.sessions_due()
+
+
+def sharing(catalog: Catalog, item_ids: set[str]) -> set[str]:
+    """Some items, and the sessions that share a piece of work with any of them."""
+    paths = (path for item_id in item_ids for path in catalog.paths_of(item_id))
+    return item_ids.union(*map(catalog.lanes.sessions_beside, paths))
