@@ -17,14 +17,15 @@ from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-_VERSION = 3
+_VERSION = 4
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
 _SCHEMA = f"""
 CREATE TABLE notes (
     path TEXT PRIMARY KEY, folder, fingerprint, kind, id, review, started, sort, weight, cursor,
-    problem, due
+    problem, claim, due
 );
 CREATE INDEX notes_by_id ON notes (id);
+CREATE INDEX notes_by_claim ON notes (claim) WHERE claim IS NOT NULL;
 CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
 CREATE INDEX notes_by_review ON notes (review, kind, started);
@@ -86,6 +87,10 @@ class Catalog:
         review = "review = 'pending'" if only_pending else "review != 'problem'"
         query = f"SELECT path FROM notes WHERE folder = 'feedback' AND {review} ORDER BY sort DESC"
         return self._candidates(f"{query} LIMIT ?", limit)
+
+    def paths_claiming(self, claim: str) -> list[str]:
+        """The candidates that state the same rule, oldest first."""
+        return self._column("SELECT path FROM notes WHERE claim = ? ORDER BY started", claim)
 
     def older_than(self, time: str) -> list[Session | Candidate]:
         old = "SELECT path FROM notes WHERE sort < ? AND review != 'problem' AND kind"
@@ -283,6 +288,7 @@ class Catalog:
             started=candidate.started,
             sort=candidate.updated,
             weight=candidate.count,
+            claim=candidate.claim or None,
             due=candidate.review == "pending" and candidate.is_worth_review,
         )
 

@@ -15,6 +15,7 @@ from vault_tools.vault import Vault, is_hidden, walk
 
 MAX_BYTES = 2_000_000
 BODY_CHARS = 5000
+RETIRED = ("superseded", "retired", "deprecated")  # As a note's `status`.
 _COMMENT = re.compile(r"^<!-- vault-memory (.*) -->[ \t]*$")
 
 
@@ -141,14 +142,14 @@ def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted
     for path, fingerprint in sorted(changed, key=lambda entry: not entry[0].startswith(likely)):
         if time.monotonic() > deadline:
             break
-        catalog.see_wiki_note(path, fingerprint, marked=any(_read(vault, path)))
+        catalog.see_wiki_note(path, fingerprint, marked=any(read(vault, path)))
     for path in seen:
         if not files.is_evicted(os.path.join(vault.root, path)):
             catalog.drop_wiki_note(path)
-    return [entry for path in catalog.marked_wiki_notes() for entry in _read(vault, path)]
+    return [entry for path in catalog.marked_wiki_notes() for entry in read(vault, path)]
 
 
-def _read(vault: Vault, path: str) -> Iterator[Promoted]:
+def read(vault: Vault, path: str) -> Iterator[Promoted]:
     content = files.decode(files.read(vault.inside(path), MAX_BYTES))
     title = os.path.splitext(os.path.basename(path))[0]
     header, body = notes.split(content)
@@ -166,7 +167,7 @@ def _read(vault: Vault, path: str) -> Iterator[Promoted]:
                 source=unquote(note.get("memory_id")),
                 journal=note.get("memory_journal"),
                 supersedes=f"{note.get('supersedes')} {unquote(note.get('supersedes_id'))}",
-                retired=note.get("status").lower() in ("superseded", "retired", "deprecated"),
+                retired=note.get("status").lower() in RETIRED,
                 further=tuple(map(Source.read, note.many("memory_sources"))),
             )
     if "<!-- vault-memory" in body:

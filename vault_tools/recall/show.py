@@ -33,6 +33,7 @@ def fields(vault: Vault, item: Item | Piece) -> dict[str, Any]:
         values |= {"kind": "commit", "subject": item.commit.subject, "branch": item.branch}
         values |= {"files": list(item.commit.files), "was": list(item.commit.was)}
     turn = item.turn
+    values["read_from"] = turn.read_from if turn else []
     return values | {"request": turn.request if turn else "", "report": turn.report if turn else ""}
 
 

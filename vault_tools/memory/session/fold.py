@@ -121,7 +121,7 @@ def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: l
 
 def _count(catalog: Catalog, saying: candidates.Saying) -> None:
     with suppress(Unreadable):  # The catalog reports that note.
-        if path := candidates.add(catalog.vault, saying, lambda claim: []):
+        if path := candidates.add(catalog.vault, saying, catalog.paths_claiming):
             scan.take_in(catalog, path)
 
 

@@ -23,12 +23,13 @@ def search(
     with store.opened(vault, reading=True) as catalog:
         present = {f"{STORE}/{path}": seen for path, seen in catalog.seen_readable().items()}
         stories = list(touched.sessions(catalog, filters.file)) if filters.file else None
+    given = None
     if stories is not None and not question.strip():
         told = (documents.with_patterns(vault, one) for one in stories if filters.allow(one))
-        return [hits.make(vault, one, one.text) for one in islice(told, limit)]
+        given = list(islice(told, limit))
     present |= promoted.wiki_files(vault, documents.SUFFIXES)
     expression, any_word = terms.query(text.clean(question))
     paths = None if stories is None else [one.path for one in stories]
-    query = index.Query(expression, filters, paths, limit)
+    query = index.Query(expression, filters, paths, limit, given)
     best = index.best(vault, present, query, progress, on_disk=catalog.writable)
-    return [hits.make(vault, document, passage, any_word) for document, passage in best]
+    return [hits.make(vault, found, any_word) for found in best]

@@ -31,6 +31,7 @@ class Document(NamedTuple):
     runtime: str
     labels: str = ""  # Words that find it without being in its text.
     text: str = ""
+    session: str = ""  # Whose note it is in.
 
 
 class Filters(NamedTuple):
@@ -84,7 +85,7 @@ def _feedback(path: str, real: str) -> Iterator[Document]:
             review="unreviewed" if candidate.review == "pending" else candidate.review,
             branch=candidate.branch,
             runtime=candidate.session.partition(":")[0],
-            text=candidate.text,
+            text="\n".join([candidate.text, *candidate.other_words]),
         )
 
 
@@ -100,6 +101,7 @@ def _session(path: str, real: str) -> Iterator[Document]:
             review=session.review or "unreviewed",
             branch=part.branch,
             runtime=session.runtime,
+            session=session.id,
         )
         yield from _turns(base, part)
         for memo in part.memos:
@@ -120,7 +122,7 @@ def _turns(base: Document, part: model.Part) -> Iterator[Document]:
             id=f"{base.id}#{turn.number}",
             title=text.headline(turn.request, 80) or base.title,
             date=clock.day(turn.time),
-            review="promoted" if turn.number in part.session.promoted_turns else base.review,
+            review=part.session.review_of(turn) or "unreviewed",
         )
         yield one._replace(kind="request", text=turn.request)
         if model.useful(turn.report):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from vault_tools import text
 from vault_tools.recall.search import index, terms
-from vault_tools.recall.search.documents import Document
+from vault_tools.recall.search.lineage import Found
 from vault_tools.vault import Vault
 
 EXCERPT_CHARS = 240
@@ -15,9 +15,11 @@ LEAD_CHARS = 60  # Shown before the first match.
 Hit = dict[str, Any]
 
 
-def make(vault: Vault, document: Document, passage: str, any_word: str = "") -> Hit:
+def make(vault: Vault, found: Found, any_word: str) -> Hit:
     """`any_word` is the full-text expression for the words to highlight."""
+    document, passage, successor = found
     hit = {key: value for key, value in document._asdict().items() if key not in ("text", "labels")}
+    hit |= {"superseded": successor is not None, "superseded_by": successor or ""}
     if document.kind == "wiki":
         hit["link"] = f"obsidian://open?path={quote(vault.inside(document.path), safe='')}"
     else:
@@ -70,7 +72,9 @@ def _best_start(content: str, spans: list[tuple[int, int]]) -> int:
 def source(hit: Hit) -> str:
     """Where a hit comes from, on one line."""
     name = hit["id"][:7] if hit["kind"] == "commit" and ":" not in hit["id"] else hit["id"]
-    facts = (hit["date"], hit["kind"], name, hit["branch"], hit["review"])
+    facts = [hit["date"], hit["kind"], name, hit["branch"], hit["review"]]
+    if hit["superseded"]:
+        facts.append(f"superseded by {hit['superseded_by']}".removesuffix(" by "))
     return text.line(" · ".join(filter(None, facts)))
 
 

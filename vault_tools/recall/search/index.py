@@ -4,23 +4,29 @@ import binascii
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from vault_tools import files, text
 from vault_tools.errors import VaultError
 from vault_tools.memory import database
-from vault_tools.recall.search import documents, terms
+from vault_tools.recall.search import documents, lineage, terms
 from vault_tools.recall.search.documents import MAX_PASSAGES, Document, Filters
-from vault_tools.vault import Vault
+from vault_tools.recall.search.lineage import Found, Lineage, Link
+from vault_tools.vault import STORE, Vault
 
 # Raise it with any change to `terms` or `documents.passages`: rows are deleted by their words.
-_VERSION = 2
+_VERSION = 3
 _FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove_diacritics 2')"
 _COLUMNS = "rowid, words, forms, labels"
 _SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp) WITHOUT ROWID;
 CREATE TABLE documents (number INTEGER PRIMARY KEY, {", ".join(Document._fields)});
 CREATE INDEX documents_by_path ON documents (path);
+CREATE TABLE links ({", ".join(Link._fields)});
+CREATE INDEX links_by_target ON links (target);
+CREATE INDEX links_by_path ON links (path);
 CREATE VIRTUAL TABLE whole USING {_FTS};
 CREATE VIRTUAL TABLE passages USING {_FTS}
 """
@@ -32,20 +38,24 @@ class Query(NamedTuple):
     filters: Filters
     paths: list[str] | None  # The only notes to look in.
     limit: int
+    given: list[Document] | None = None  # The answer, where no words are asked for.
 
 
 def best(
     vault: Vault, present: dict[str, int], query: Query, progress: Progress, *, on_disk: bool
-) -> list[tuple[Document, str]]:
-    """Documents with their best passage. `present` has the fingerprint of each note to search."""
+) -> list[Found]:
+    """`present` has the fingerprint of each note to search."""
     path = vault.private(database.SEARCH_FILE) if on_disk else ":memory:"
     # With other patterns it is another index: the old one holds what they would have redacted.
     version = binascii.crc32(repr((_VERSION, *vault.settings.redact)).encode()) // 2 or 1
 
-    def attempt() -> list[tuple[Document, str]]:
+    def attempt() -> list[Found]:
         with closing(database.connect(path, _SCHEMA, version)) as db:
             _refresh(vault, db, present, progress)
-            return list(_ranked(db, query)) if query.expression else []
+            ancestry = Lineage(partial(_links_to, db))
+            if query.given is not None:
+                return [Found(one, one.text, ancestry.superseded_by(one)) for one in query.given]
+            return list(_ranked(db, query, ancestry)) if query.expression else []
 
     with files.locked(f"{path}.lock", database.INDEX_WAIT) if on_disk else nullcontext():
         try:
@@ -71,6 +81,9 @@ def _refresh(
         if path in present:
             with suppress(OSError, VaultError):  # Deleted this instant, or a link that leads out.
                 _add(db, documents.read(vault, path))
+                if not path.startswith(f"{STORE}/"):
+                    links = lineage.links(vault, path)
+                    db.executemany("INSERT INTO links VALUES (?,?,?,?,?,?)", links)
             db.execute("INSERT INTO files VALUES (?, ?)", (path, present[path]))
     db.commit()
 
@@ -80,8 +93,8 @@ def _remove(db: sqlite3.Connection, path: str) -> None:
     for number, *fields in indexed:
         for table, row in _rows(number, Document(*fields)):
             db.execute(f"INSERT INTO {table} ({table}, {_COLUMNS}) VALUES ('delete',?,?,?,?)", row)
-    db.execute("DELETE FROM documents WHERE path = ?", (path,))
-    db.execute("DELETE FROM files WHERE path = ?", (path,))
+    for table in ("documents", "links", "files"):
+        db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
 def _add(db: sqlite3.Connection, new: list[Document]) -> None:
@@ -121,8 +134,34 @@ def _condition(query: Query) -> tuple[str, list[str]]:
     return " AND ".join(clauses), values
 
 
-def _ranked(db: sqlite3.Connection, query: Query) -> Iterator[tuple[Document, str]]:
-    """A document's score and its best passage's each count as a share of the best of their kind."""
+def _links_to(db: sqlite3.Connection, relation: str, target: str) -> list[Link]:
+    rows = db.execute("SELECT * FROM links WHERE relation = ? AND target = ?", (relation, target))
+    return [Link(*row) for row in rows]
+
+
+def _ranked(db: sqlite3.Connection, query: Query, ancestry: Lineage) -> Iterator[Found]:
+    best_passage = _matches(db, query)
+    passage_of: dict[Document, int] = {}
+
+    def load(number: int) -> Document:
+        _, *fields = db.execute("SELECT * FROM documents WHERE number = ?", (number,)).fetchone()
+        passage_of[document := Document(*fields)] = best_passage[number]
+        return document
+
+    def match_in(path: str) -> Document | None:
+        numbers = db.execute("SELECT number FROM documents WHERE path = ?", (path,)).fetchall()
+        return next((load(number) for (number,) in numbers if number in best_passage), None)
+
+    for document in islice(ancestry.ordered(map(load, best_passage), match_in), query.limit):
+        passages = documents.passages(documents.paragraphs(document.text))
+        yield Found(document, passages[passage_of[document]], ancestry.superseded_by(document))
+
+
+def _matches(db: sqlite3.Connection, query: Query) -> dict[int, int]:
+    """The best passage of each document, from the best document down.
+
+    A document's score and its best passage's each count as a share of the best of their kind.
+    """
     scores, best_passage = dict[int, float](), dict[int, int]()
     condition, values = _condition(query)
     for table, per_document in (("passages", MAX_PASSAGES), ("whole", 1)):
@@ -139,11 +178,8 @@ def _ranked(db: sqlite3.Connection, query: Query) -> Iterator[tuple[Document, st
                 seen.add(number)
                 best_passage.setdefault(number, passage)
                 scores[number] = scores.get(number, 0) + score / (rows[0][1] or 1)
-    for number in sorted(scores, key=lambda number: -scores[number])[: query.limit]:
-        _, *fields = db.execute("SELECT * FROM documents WHERE number = ?", (number,)).fetchone()
-        document = Document(*fields)
-        passages = documents.passages(documents.paragraphs(document.text))
-        yield document, passages[best_passage[number]]
+    ranked = sorted(scores, key=lambda number: -scores[number])
+    return {number: best_passage[number] for number in ranked}
 
 
 def matching(words: list[str], expression: str) -> set[str]:

@@ -43,4 +43,5 @@ def _story(path: str, part: Part, made: list[Commit]) -> Document:
         branch=part.branch,
         runtime=session.runtime,
         text=story,
+        session=session.id,
     )
