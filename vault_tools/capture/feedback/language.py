@@ -52,7 +52,7 @@ class Language:
     def choices(self, slot: str) -> frozenset[str]:
         """The words that a slot such as `this|that|@thing` accepts."""
         if slot not in self._choices:
-            words = frozenset(slot.strip("!?").split("|"))
+            words = frozenset(slot.strip("!&?").split("|"))
             if "@" in slot:
                 lists = [self._lists.get(word, "") for word in words if word[0] == "@"]
                 words = words.union(*map(self.choices, lists))
@@ -141,7 +141,7 @@ class Reading:
         present = set(self.words)
 
         def lacks(slot: str) -> bool:
-            required = slot[0] not in "^$!*." and slot[-1] != "?"
+            required = slot[0] not in "^$!&*." and slot[-1] != "?"
             return required and present.isdisjoint(self.language.choices(slot))
 
         return {
@@ -161,11 +161,11 @@ class Reading:
                     return 0
                 continue
             if "*" in slot:
-                fits = word not in ("", BREAK) and word.endswith(slot.strip("!*?"))
+                fits = word not in ("", BREAK) and word.endswith(slot.strip("!&*?"))
             else:
                 fits = word in self.language.choices(slot)
-            if slot[0] == "!":
-                if fits:
+            if slot[0] in "!&":
+                if fits != (slot[0] == "&"):
                     return 0
             elif slot[-1] == "?":
                 if fits and (end := self._match(slots, index + 1, at + 1)):

@@ -1,5 +1,7 @@
 """Feedback as a standing rule: whether it is one, whose it is, and how it reads alone."""
 
+import re
+
 from .language import BREAK, Reading
 from .prose import with_ascii_marks
 from .sentence import Sentence
@@ -40,7 +42,8 @@ def as_rule(said: str) -> str:
     rest = said[start:]
     if not start or len(rest.split()) < _FEWEST_WORDS:
         return said
-    return rest[0].upper() + rest[1:] if rest.split()[0].replace("'", "").isalpha() else rest
+    is_plain_word = re.match(r"[^\W\d_]+(?:['’][^\W\d_]+)?[ ,]", rest) and rest.split()[0].islower()
+    return rest[0].upper() + rest[1:] if is_plain_word else rest
 
 
 def end_of_opening(sentence: Sentence, *sections: str) -> int:
