@@ -89,6 +89,15 @@ class Stage:
             block = block.replace(stand_in, recorded[:7])
         return block
 
+    def title(self, session):
+        """The heading of the note that promoting a session would write."""
+        name = f"claude:{session[-1]['sessionId']}"
+        try:
+            note = json.loads(self.run(PROGRAM, "promote", name, "--dry-run", "--json"))["text"]
+        except subprocess.CalledProcessError:
+            return ""
+        return "".join(re.findall(r"(?m)^# .*", note)[:1])
+
 
 class Client:
     """Calls the installed hooks for one session, while its transcript grows."""

@@ -13,7 +13,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from vault_tools import clock
-from vault_tools.capture import feedback
 from vault_tools.memory import stretches, wording
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.stretches import Stretch
@@ -170,7 +169,7 @@ def _follows(stretch: Stretch) -> bool:
     """It opens with "carry on", or only commits what was there."""
     opening = next((turn.request for turn in stretch.turns), "")
     only_commits = not stretch.task and wording.is_chore(opening)
-    return only_commits or feedback.continues(opening or stretch.session.goal)
+    return only_commits or stretch.continues
 
 
 def _checksums(words: Iterable[str]) -> str:

@@ -1,15 +1,25 @@
 """Telling an agent's real report from its small talk."""
 
 import re
+from itertools import pairwise
 
 from vault_tools import condense
 from vault_tools.capture import feedback
+from vault_tools.memory.session.lines import list_item
 
 FULL_CHARS = 400
 _OFFERS = (
     "would you like", "do you want", "want me to", "shall i", "should i continue", "let me know",
     "veux-tu", "voulez-vous", "souhaites-tu", "souhaitez-vous", "dis-moi si", "dites-moi si",
 )  # fmt: skip
+_GREEN = (
+    r"(?:clean build|builds? (?:succeeded|passes|cleanly)|(?:all|both|everything|tous les|tout)\b"
+    r"[^.!\n]{0,40}\b(?:pass(?:es|ing|ent)?|done|complete|clean|green))[^.!:\n]{0,24}[.!]"
+)
+_ANNOUNCES = r"(?:here(?:'s| is) (?:a |the )?(?:summary|what)|voici (?:un|le) résumé)[^.:\n]{0,60}:"
+_ROUTINE_SECTION = (
+    r"(?i)#+ +(?:v[eé]rification|test(?:ing| plan)|(?:critical |key )?files\b|fichiers\b)"
+)
 
 
 def main(newest_first: list[str]) -> str:
@@ -21,7 +31,42 @@ def main(newest_first: list[str]) -> str:
 
 def account(report: str) -> str:
     """Less what made sense only in the conversation."""
-    return without_offer(without_cheer(report))
+    report = without_offer(without_cheer(report))
+    preamble = re.match(
+        rf"(?i)(?:{_GREEN}\s*)*[^\n]{{0,30}}?{_ANNOUNCES}\s*|(?:{_GREEN}\s*)+", report
+    )
+    is_plain = preamble and not re.search(r"(?i)\b(?:not|but|except|pas|sauf|mais)\b", preamble[0])
+    return report[preamble.end() :] or report if preamble and is_plain else report
+
+
+def plan(outline: str) -> str:
+    """A stored outline as a page. It has lost its code, and the text under some headings."""
+    rows = _without_routine(list(filter(str.strip, outline.split("\n"))))
+    rows = [_mended(row, following) for row, following in pairwise([*rows, "#"])]
+    gaps = ("\n" if list_item(a) and list_item(b) else "\n\n" for a, b in pairwise([*rows, ""]))
+    return "".join(row + gap for row, gap in zip(rows, gaps, strict=True)).strip()
+
+
+def _without_routine(rows: list[str]) -> list[str]:
+    """Less the sections that list files to edit and checks to run."""
+    kept, is_routine = [], False
+    for row in rows:
+        if _level(row):
+            is_routine = bool(re.match(_ROUTINE_SECTION, row))
+        if not is_routine:
+            kept.append(row)
+    return kept
+
+
+def _mended(row: str, following: str) -> str:
+    if 0 < _level(following) <= _level(row):  # A heading over nothing.
+        return f"- {row.lstrip('# ')}"
+    announces_nothing = row.endswith(":") and not list_item(following)
+    return f"{row[:-1].rstrip()}." if announces_nothing else row
+
+
+def _level(row: str) -> int:
+    return len(row) - len(row.lstrip("#"))
 
 
 def opening(report: str, limit: int) -> str:

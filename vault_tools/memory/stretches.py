@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from vault_tools import git
+from vault_tools.capture import feedback
 from vault_tools.memory import goal, wording
 from vault_tools.memory.goal import Step
 from vault_tools.memory.session.lines import Commit, Memo, Turn
@@ -98,7 +99,13 @@ class Stretch:
             return False
         if self.files or self.commits:  # A question may lead to edits; a later one is an aside.
             return self.unreviewed is self or not wording.is_question(turn.request)
-        return _sets_work(turn) or not self.session.goal
+        return _sets_work(turn) or self.continues or not self.session.goal
+
+    @property
+    def continues(self) -> bool:
+        """It opens with "carry on"."""
+        opening = next((turn.request for turn in self.turns), "")
+        return feedback.continues(opening or self.session.goal)
 
     @property
     def is_work(self) -> bool:
@@ -107,7 +114,7 @@ class Stretch:
             return True
         if self.session.scripted or not self.steps:
             return False
-        return bool(self.task or self.files or self.commits) or self.is_due
+        return bool(self.task or self.files or self.commits) or self.continues or self.is_due
 
 
 def is_feature(branch: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from vault_tools import condense, notes, text
+from vault_tools.capture import checks
 from vault_tools.memory import goal, reports, stretches, wording
 from vault_tools.memory.goal import Step
 from vault_tools.memory.queue import Piece
@@ -12,10 +13,12 @@ from vault_tools.memory.stretches import Stretch
 from vault_tools.wiki import titles
 
 MAX_OTHER_TASKS = 8
+MAX_FAILURES = 3
 SUMMARY_CHARS = 500
+CLOSE = 0.75  # A report is to the point with this share of the best one's words from the goal.
 _ANSWER = r"Asked “(.+?)”: (.+)"
 _ABOUT_THE_NEXT_STEP = (
-    r"(?i)\b(?:next|proceed|continue|ready|like me to|discuss|ensuite|continuer)\b"
+    r"(?i)\b(?:next|proceed|continue|ready|like me to|discuss|we done|ensuite|continuer)\b"
 )
 _NO_CHOICE = r"(?i)(?:you decide|up to you|wait|hold on|stop|hmm+|attends?|comme tu veux)\b|.*\?"
 
@@ -31,9 +34,12 @@ class Task:
         """The turn whose report answers the goal, which an answer to a later aside does not."""
         told = [s for s in self.steps if wording.gives_account(s.turn.request, s.turn.report)]
         work = [s for s in told if s is self.steps[0] or not _is_aside(s.turn.request)] or told
+        committed = {commit.turn for commit in self.commits}
+        done = next((i for i, step in enumerate(work) if step.turn.number in committed), 0)
+        work = work[done:]  # Earlier reports tell of work that was not finished.
         asked = wording.subjects(goal.line(self.turn))
         shared = [len(asked & wording.subjects(step.turn.report)) for step in work]
-        to_the_point = [s for s, n in zip(work, shared, strict=True) if 2 * n >= max(shared)]
+        to_the_point = [s for s, n in zip(work, shared, strict=True) if n >= CLOSE * max(shared)]
         main = reports.main([step.turn.report for step in reversed(to_the_point)])
         return next((step for step in reversed(to_the_point) if step.turn.report == main), None)
 
@@ -57,9 +63,15 @@ class Task:
         return titles.of_work(self.turn, [commit.subject for commit in self.commits], self.report)
 
     @property
+    def is_named(self) -> bool:
+        return titles.names_work(self.turn, self.title)
+
+    @property
     def is_minor(self) -> bool:
         request = self.turn.request
-        return not self.turn.plan and (wording.is_upkeep(request) or wording.only_looks(request))
+        led_nowhere = not (self.outcome or self.steps[-1].turn.open)
+        is_slight = wording.is_upkeep(request) or wording.only_looks(request)
+        return not self.turn.plan and (is_slight or led_nowhere)
 
 
 class Account:
@@ -70,6 +82,7 @@ class Account:
         major = [task for task in self.tasks if not task.is_minor] or self.tasks
         self.main = major[-1] if major else None
         others = [task for task in major if task is not self.main and task.summary]
+        others = [task for task in others if task is major[0] or task.is_named or task.commits]
         self.others = others[:1] + others[1:][1 - MAX_OTHER_TASKS :]
         self.branch = self.stretches[-1].branch if self.stretches else piece.session.branch
 
@@ -77,7 +90,7 @@ class Account:
     def title(self) -> str:
         if not self.main:
             return ""
-        is_a_step = len(self.tasks) > 1 or not titles.names_work(self.main.turn, self.main.title)
+        is_a_step = len(self.tasks) > 1 or not self.main.is_named
         return titles.on_branch(self.main.title, self.branch) if is_a_step else self.main.title
 
     @property
@@ -99,7 +112,12 @@ class Account:
     @property
     def open_points(self) -> list[str]:
         """As the last session left them: what was open before may have been done since."""
-        return _open_points(self.stretches[-1]) if self.stretches else []
+        if not self.stretches:
+            return []
+        last = self.stretches[-1]
+        left = [t for t in last.turns[-1:] if t.open and not (self.main and t == self.main.turn)]
+        asked = [goal.line(turn) for turn in left if wording.stands_alone(turn.request)]
+        return [text.line(point) for point in (*asked, *_todos(last), *_failures(last))]
 
     @property
     def quoted(self) -> list[Step]:
@@ -160,15 +178,22 @@ def _gives_a_reason(refusal: str) -> bool:
     return is_lasting and not (re.match(_NO_CHOICE, reason) or refusal.startswith("Refused a q"))
 
 
-def _open_points(stretch: Stretch) -> list[str]:
+def _todos(stretch: Stretch) -> list[str]:
+    """A branch has one list, which belongs to the last work on it."""
+    parts = (part for part in stretch.parts if all(t in stretch.turns for t in part.turns[-1:]))
+    return [todo.text for part in parts for todo in part.todos if not todo.done]
+
+
+def _failures(stretch: Stretch) -> list[str]:
+    """The latest checks that failed, with no sign that they were mended since."""
     numbers = {0, *(turn.number for turn in stretch.turns)}
-    unanswered = (turn for turn in stretch.turns[-1:] if turn.open and not turn.is_goal)
-    points = [goal.line(turn) for turn in unanswered if wording.stands_alone(turn.request)]
-    for part in stretch.parts:
-        if not part.turns or part.turns[-1].number in numbers:
-            points += [todo.text for todo in part.todos if not todo.done]
-        for run in part.commands:
-            if run.outcome == "failed" and run.turn in numbers:
-                why = f": {run.why}" if run.why else ""
-                points.append(f"{notes.code(run.command)} fails{why}")
-    return [text.line(point) for point in points]
+    runs = [run for part in stretch.parts for run in part.commands if run.turn in numbers]
+    committed = max((commit.turn for commit in stretch.commits), default=-1)
+    failed = [
+        f"{notes.code(run.command)} fails: {run.why}".removesuffix(": ")
+        for index, run in enumerate(runs, 1)
+        if run.outcome == "failed" and checks.is_real_failure(run.command, run.why)
+        if run.turn > committed and not (run.changed or run.retried)
+        if not any(checks.checks_again(later.command, run.command) for later in runs[index:])
+    ]
+    return failed[-MAX_FAILURES:]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from vault_tools import clock, files, markdown, render, text
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import backlog, items, promoted, queue, store
+from vault_tools.memory import backlog, items, promoted, queue, store, wording
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.queue import Piece, Subject
@@ -158,7 +158,7 @@ def _body(
         "commits": [{"id": commit, "subject": subject} for commit, subject in said.commits],
         "supersedes": link,
         "written": given is not None,
-        "goal_repeats": text.line(said.goal).lower().endswith(title.lower()) and bool(said.plan),
+        "goal_repeats": bool(said.plan) and wording.subjects(said.goal) <= wording.subjects(title),
         "repeats": text.line(said.body).rstrip(".! ").lower() == title.lower(),
     }
     return re.sub(r"\n{3,}", "\n\n", render.render(vault, kind, values)).strip() + "\n"

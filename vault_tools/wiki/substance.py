@@ -108,7 +108,7 @@ def of(item: Subject) -> Substance:
             branch=session.head or session.branch,
             body=reports.account(turn.report),
             goal=turn.request,
-            plan=titles.untitled(turn.plan),
+            plan=_plan(turn.plan),
             commits=_listed([one for one in made if one.turn == turn.number and not one.backups]),
         )
     work = Account(item)
@@ -117,7 +117,7 @@ def of(item: Subject) -> Substance:
         branch=work.branch,
         body=(work.main.report if work.main else "") or fix.last_answer(item.session.moved),
         goal=work.goal,
-        plan=titles.untitled(work.main.turn.plan) if work.main else "",
+        plan=_plan(work.main.turn.plan) if work.main else "",
         decisions=work.decisions,
         also=[(task.title, task.summary) for task in work.others],
         open=work.open_points,
@@ -128,6 +128,10 @@ def of(item: Subject) -> Substance:
 def quoted(item: Subject) -> list[Step]:
     """The turns of a piece of work that its note tells of."""
     return Account(item).quoted if isinstance(item, Piece) else []
+
+
+def _plan(stored: str) -> str:
+    return reports.plan(titles.untitled(stored))
 
 
 def _listed(commits: list[Commit]) -> list[tuple[str, str]]:

@@ -18,7 +18,7 @@ _LEAD_IN = (
     r"|i(?:'d| would)? (?:want|need|like)(?: you| us)? to|(?:we|you) (?:need to|should|must)"
     r"|i (?:want|need|think|noticed|see|feel like)(?: that)?|it (?:seems|looks like)(?: that)?"
     r"|go ahead and|your task is to|currently|maybe|just|there(?:'s| is| are)(?: some)?|try to"
-    r"|(?:have a |take a )?look at"
+    r""
     r"|(?:peux|pourrais)-tu|(?:pouvez|pourriez)-vous|(?:est-ce que )?tu peux|merci de|il faut"
     r"|il faudrait|on (?:va|doit)|je (?:veux|voudrais|souhaite)|j'aimerais"
     r"|s'il (?:te|vous) pla[iî]t),? +|/[\w:-]+ +(?=\w+ \w))+"
@@ -32,6 +32,7 @@ _ORDER = (
     r"|crée|déplace|écri[st]|implémente|migre|remplace|renomme|simplifie|supprime)(?:r|z|e)? "
 )
 _VAGUE = r"(?i)^\w+ (?:it|this|that|these|those|them|both|sure|ça|cela)\b"
+_CHAT = r"(?i)^/|^don'?t\b|\b(?:i|me|you|your|yourself|je|moi|tu|toi|vous)\b"
 _COURTESY = r"(?i),? (?:please|for me|thanks|s'il (?:te|vous) pla[iî]t|stp|svp|merci)\b|, why\b"
 _PLAN_LABEL = r"(?i)^(?:\w+ )?plan(?: d'\w+)? ?[:—–-] +| +[—–-] +(?:\w+ )?plan$"
 _COMMIT_LABEL = r"^[a-z]+(?:\([^)]*\))?!?: +"
@@ -49,11 +50,11 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
         return _capitalised(_shortened(planned))
     asked = list(map(_shortened, _asked(turn.request)))
     made = [_shortened(re.sub(_COMMIT_LABEL, "", subject)) for subject in commits]
-    whole = [one for one in asked if not one.endswith(condense.GAP)]
+    whole = [one for one in asked if not (one.endswith(condense.GAP) or re.search(_CHAT, one))]
     orders = [one for one in whole if re.match(_ORDER, one) and not re.search(_VAGUE, one)]
     topic = wording.subjects(turn.request)
     related = [one for one in made if not topic or topic & wording.subjects(one)]
-    choices = (*orders, *related, *whole[:1], *asked)
+    choices = (*orders, *related, *whole[:1], *made, *asked)
     telling = (one for one in choices if len(wording.subjects(one)) > 1)
     return _capitalised(next(telling, "")) or of_text(*asked, *made, outcome)
 
@@ -87,7 +88,8 @@ def on_branch(title: str, branch: str) -> str:
     if not stretches.is_feature(branch) or not named or is_named:
         return title
     rest = _shortened(title.replace(": ", " ", 1), max(BRANCH_TITLE_CHARS - len(topic), 1))
-    return _capitalised(topic) if rest.endswith(condense.GAP) else f"{_capitalised(topic)}: {rest}"
+    is_poor = rest.endswith(condense.GAP) or re.search(_CHAT, rest)
+    return _capitalised(topic) if is_poor else f"{_capitalised(topic)}: {rest}"
 
 
 def _asked(request: str) -> Iterator[str]:

@@ -46,7 +46,8 @@ class Sources:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        settled = {name for e in self.promoted for name in (e.source, *e.supersedes.split())}
+        settled = {source.id for entry in self.promoted for source in entry.sources}
+        settled.update(name for entry in self.promoted for name in entry.supersedes.split())
         pending = self.catalog.pending_rules(MAX_CANDIDATES)
         return [
             candidate for candidate in pending if candidate.text and candidate.id not in settled
