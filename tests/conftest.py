@@ -17,6 +17,7 @@ SYSTEM_VARIABLES = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT",
 # Why a test cannot run on Windows, by a part of its id.
 NOT_ON_WINDOWS = {
     "after_a_kill_at_any_step": "needs signals",
+    "become_a_pipe": "needs a named pipe among files",
     "nothing_posix_only_is_needed": "imitates Windows",
     "an_install_works_from_any_folder": "needs a POSIX launcher",
     "tests/released/": "its files were installed on Linux",

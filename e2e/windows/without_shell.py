@@ -1,5 +1,6 @@
 """A pytest plugin that runs the ordinary tests under wine, and says why it skips some."""
 
+import _winapi
 import os
 import sys
 from pathlib import Path
@@ -18,6 +19,7 @@ NOT_UNDER_WINE = {
 
 def pytest_configure(config):
     os.environ["PATH"] += f"{os.pathsep}{FOLDER}"
+    del _winapi.CopyFile2  # Wine dies in it, and shutil can do without.
     if not hasattr(config, "workerinput"):
         ScriptMaker(None, str(FOLDER)).make_multiple(PROGRAMS)
         (FOLDER.parent / "Lib/site-packages/stand_in.py").write_bytes(

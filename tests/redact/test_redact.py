@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from conftest import WINDOWS
 from made_up_secrets import CHOSEN, LONG, UPPER, assert_kept, assert_redacted, drawn, private_key
 
 import vault_tools.redact
@@ -11,6 +12,7 @@ from vault_tools.redact import LOOKAHEAD, excerpt, redact
 KEY = private_key(f"{LONG * 2}\n{LONG}")
 FILE_EXTENSIONS = ["png", "jpg", "jpeg", "svg", "webp", "js", "service", "timer", "tgz"]
 REMOTE_COMMANDS = ["ssh", "scp", "sftp", "mosh"]
+HOME = "USERPROFILE" if WINDOWS else "HOME"
 DASHED_HOMES = ["-home-", "-Users-"]
 
 
@@ -127,14 +129,14 @@ def test_a_login_on_another_machine_survives(command):
 
 @pytest.mark.parametrize("parent", DASHED_HOMES)
 def test_a_folder_named_after_the_home_folder_loses_the_users_name(parent, monkeypatch):
-    monkeypatch.setenv("HOME", "/srv/zoe")
+    monkeypatch.setenv(HOME, "/srv/zoe")
     assert_redacted(f"projects/{parent}{{}}-shop", "zoe", "user")
 
 
 def test_the_home_folder_becomes_a_tilde_unless_it_is_too_short_to_tell(monkeypatch):
-    monkeypatch.setenv("HOME", "/srv/zoe")
+    monkeypatch.setenv(HOME, "/srv/zoe")
     assert redact("/srv/zoe/shop /srv/zoey") == "~/shop /srv/zoey"
-    monkeypatch.setenv("HOME", "/a")
+    monkeypatch.setenv(HOME, "/a")
     assert_kept("dir /a")
 
 
