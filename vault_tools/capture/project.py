@@ -2,6 +2,7 @@
 
 import os
 
+from vault_tools import spelling
 from vault_tools import vault as vaults
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
@@ -12,6 +13,6 @@ def find(runtime: Runtime, folder: str) -> Vault | None:
     here = vaults.find(folder if os.path.isdir(folder) else ".")
     began = os.environ.get(runtime.project_variable)
     own = vaults.find(began) if began else None
-    if own and own.ready and not (here and here.home == own.home):
+    if own and own.ready and not (here and spelling.same(here.home, own.home)):
         return own
     return here if here and here.ready else None

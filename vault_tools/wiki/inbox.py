@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import partial
 
-from vault_tools import clock, failures, files, git, notes, text
+from vault_tools import clock, failures, files, git, notes, spelling, text
 from vault_tools import vault as vaults
 from vault_tools.errors import VaultError
 from vault_tools.install import exclude
@@ -80,7 +80,8 @@ def _is_among(card: Card, ids: Collection[str]) -> bool:
 
 def _worktrees(vault: Vault) -> list[Vault]:
     others = (vaults.find(root) for root in git.worktrees(vault) if os.path.isdir(root))
-    return list({t.root: t for t in (*others, vault) if t and t.home == vault.home}.values())
+    sharing = (tree for tree in (*others, vault) if tree and spelling.same(tree.home, vault.home))
+    return list({tree.root: tree for tree in sharing}.values())
 
 
 def _with_copies(vault: Vault) -> Iterator[str]:
