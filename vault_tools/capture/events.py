@@ -148,10 +148,15 @@ def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
     match event:
         case raw.Prompt():
             return _request(vault, event, opening)
-        case raw.Answer() | raw.Plan() | raw.Decision() | raw.Unfinished() | raw.Summary():
+        case (
+            raw.Answer()
+            | raw.Plan()
+            | raw.Decision()
+            | raw.Unfinished()
+            | raw.Summary()
+            | raw.Read()
+        ):
             return _talk(vault, event) if vault.settings.capture == "full" else _no_talk(event)
-        case raw.Read():
-            return _read(vault, event) if vault.settings.capture == "full" else None
         case raw.Rewind():
             sums = (opening_sum(one_line(vault, words)) for words in event.texts[-MAX_ITEMS:])
             return {"old": " ".join(sums)}
@@ -216,6 +221,8 @@ def _talk(vault: Vault, event: RawEvent) -> Fields | None:
             return {"text": prose.report(vault, event.text)}
         case raw.Plan():
             return {"text": prose.plan(vault, event.text)}
+        case raw.Read():
+            return _read(vault, event)
         case raw.Unfinished():
             return {"text": prose.remarks(vault, event.remarks), "why": event.stopped_by}
         case raw.Summary() if steps := prose.next_steps(vault, event.text):
