@@ -19,7 +19,7 @@ from vault_tools.memory.stretches import Stretch
 
 FEATURE_DAYS = 30  # After a longer pause, a branch's name is being used again.
 TRUNK_DAYS = 7
-SHARED_CLUES = 3  # Subjects and files in common that make two stretches one piece.
+SHARED_SUBJECTS = 3  # That make two stretches one piece. With a file in common, one does.
 MAX_FILES = 40
 SCHEMA = """
 CREATE TABLE stretches (
@@ -183,5 +183,5 @@ def _carries_on(earlier: _Link, later: _Link) -> bool:
         return days <= FEATURE_DAYS
     subjects = set(earlier.subjects.split()) & set(later.subjects.split())
     files = set(earlier.files.split()) & set(later.files.split())
-    is_related = bool(subjects) and len(subjects) + len(files) >= SHARED_CLUES
+    is_related = len(subjects) >= (1 if files else SHARED_SUBJECTS)
     return days <= TRUNK_DAYS and (later.follows or is_related)

@@ -31,7 +31,7 @@ def main(newest_first: list[str]) -> str:
 
 def account(report: str) -> str:
     """Less what made sense only in the conversation."""
-    report = without_offer(without_cheer(report))
+    report = without_offer(without_cheer(report.removeprefix("---\n").lstrip()))
     preamble = re.match(
         rf"(?i)(?:{_GREEN}\s*)*[^\n]{{0,30}}?{_ANNOUNCES}\s*|(?:{_GREEN}\s*)+", report
     )

@@ -78,6 +78,10 @@ class Stretch:
         is_whole = (len(steps), len(memos)) == (len(self.steps), len(self.memos))
         return self if is_whole else Stretch(session, steps, memos)
 
+    def until(self, time: str) -> "Stretch":
+        steps = [step for step in self.steps if step.turn.time <= time]
+        return Stretch(self.session, steps, [memo for memo in self.memos if memo.time <= time])
+
     @property
     def is_empty(self) -> bool:
         return not (self.steps or self.memos or (self.session.moved and not self.session.review))
@@ -150,10 +154,18 @@ def _starts_other_work(step: Step, before: list[Step]) -> bool:
     if branch == previous and is_feature(branch):
         return False
     leaves_a_feature = branch != previous and is_feature(previous)
-    has_begun = step.turn.report or step.turn.plan or step.turn.remarks
-    if not leaves_a_feature and (not has_begun or is_related(step.turn, before)):
+    if not leaves_a_feature and not _changes_subject(step.turn, before):
         return False
     return _sets_work(step.turn) and goal.sets_goal(step, is_latest=False)
+
+
+def _changes_subject(turn: Turn, before: list[Step]) -> bool:
+    """A remark or a complaint about what was just done is more of the same work."""
+    has_begun = turn.report or turn.plan or turn.remarks
+    last = before[-1]
+    after_a_commit = any(commit.turn == last.turn.number for commit in last.part.commits)
+    is_new = turn.plan or after_a_commit or wording.orders_something_new(turn.request)
+    return bool(has_begun and is_new) and not is_related(turn, before)
 
 
 def is_related(turn: Turn, before: list[Step]) -> bool:

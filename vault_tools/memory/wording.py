@@ -47,6 +47,13 @@ _THEN_WORKS = (
     r"(?i)(?:\b(?:and|then|et|puis)|[.,]) (?:\w+ )?"
     r"(?:add|fix|implement|write|update|create|ajoute|corrige|implémente|écris)"
 )
+_ORDERS_NEW = (
+    r"(?i)(?:[\w'-]+[,.:]? ){0,5}?(?:unrelated|(?:new|another|different|next) (?:task|topic|thing)"
+    r"|autre (?:chose|sujet))\b|(?:(?:ok|now|next|please|(?:can|could) (?:you|we)|let'?s|maintenant"
+    r"|peux-tu),? )*(?:add|build|create|implement|write|fix|migrate|refactor|rewrite|replace|set up"
+    r"|speed up|switch|upgrade|ajouter?|créer?|implémenter?|écri(?:s|re)|corriger?|migrer?) "
+    r"(?!(?:it|this|that|these|those|them|both|ça|cela)\b)"
+)
 _UPKEEP = (
     r"(?i)\b(?:typos?|coquilles?|lint(?:er|ing)?|reformat|prettier|merge conflicts?|conflits"
     r"|(?:resolve|fix) (?:the )?conflicts|bump|release ?notes|update the (?:changelog|readme|deps)"
@@ -100,6 +107,10 @@ def is_chore(request: str) -> bool:
 def only_looks(request: str) -> bool:
     """It asks for a reading of what is there, and for no change."""
     return bool(re.match(_LOOKS, request)) and not re.search(_THEN_WORKS, request[:400])
+
+
+def orders_something_new(request: str) -> bool:
+    return bool(re.match(_ORDERS_NEW, request))
 
 
 def is_upkeep(request: str) -> bool:

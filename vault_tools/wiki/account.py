@@ -64,7 +64,7 @@ class Task:
 
     @property
     def is_named(self) -> bool:
-        return titles.names_work(self.turn, self.title)
+        return titles.names_work(self.turn)
 
     @property
     def is_minor(self) -> bool:
@@ -80,7 +80,7 @@ class Account:
         self.steps = [step for stretch in self.stretches for step in stretch.steps]
         self.tasks = _tasks(self.steps)
         major = [task for task in self.tasks if not task.is_minor] or self.tasks
-        self.main = major[-1] if major else None
+        self.main = _main(major) if major else None
         others = [task for task in major if task is not self.main and task.summary]
         others = [task for task in others if task is major[0] or task.is_named or task.commits]
         self.others = others[:1] + others[1:][1 - MAX_OTHER_TASKS :]
@@ -125,6 +125,14 @@ class Account:
         outcomes = [task.outcome for task in (*self.others, self.main) if task and task.outcome]
         planned = self.main.steps[:1] if self.main and self.main.turn.plan else []
         return [*outcomes, *planned]
+
+
+def _main(tasks: list[Task]) -> Task:
+    """The latest, unless it only followed up what its session had planned."""
+    session = tasks[-1].steps[0].part.session
+    own = [task for task in tasks if task.steps[0].part.session is session]
+    planned = [task for task in own if task.turn.plan]
+    return (planned or own)[-1]
 
 
 def _is_aside(request: str) -> bool:

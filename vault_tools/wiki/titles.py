@@ -7,18 +7,21 @@ from vault_tools import condense, text
 from vault_tools.memory import stretches, wording
 from vault_tools.memory.session.lines import Turn
 
-TITLE_CHARS = 70
-BRANCH_TITLE_CHARS = 80
+TITLE_CHARS = 76
+BRANCH_TITLE_CHARS = 86
+SENTENCE_CHARS = 70
 SHORTEST_CLAUSE = 24
+SHORTEST_PHRASE = 40
 _LEAD_IN = (
     r"(?i)^(?:(?:ok(?:ay)?|so|now|and|but|also|then|next|first|great|good|yes|yeah|no|hey|hi|hmm+"
-    r"|alright|well|actually|thanks|sure|bon|alors|maintenant|ensuite|oui|non|salut|bonjour|merci)"
-    r"\b[ ,.!:]+"
+    r"|alright|basically|nice|well|actually|thanks|sure|bon|alors|maintenant"
+    r"|ensuite|oui|non|salut|bonjour|merci)\b[ ,.!:]+"
     r"|(?:please|(?:can|could|would|will|should) (?:you|we)|let'?s|let us|help me(?: to)?"
     r"|i(?:'d| would)? (?:want|need|like)(?: you| us)? to|(?:we|you) (?:need to|should|must)"
-    r"|i (?:want|need|think|noticed|see|feel like)(?: that)?|it (?:seems|looks like)(?: that)?"
+    r"|i (?:want|need|think|guess|noticed|see|feel(?: like)?|get)(?: that)?"
+    r"|it (?:seems|looks like)(?: that)?"
+    r"|(?:it )?(?:works|seems to work),? but|i(?:'ve| have)(?: got)?"
     r"|go ahead and|your task is to|currently|maybe|just|there(?:'s| is| are)(?: some)?|try to"
-    r""
     r"|(?:peux|pourrais)-tu|(?:pouvez|pourriez)-vous|(?:est-ce que )?tu peux|merci de|il faut"
     r"|il faudrait|on (?:va|doit)|je (?:veux|voudrais|souhaite)|j'aimerais"
     r"|s'il (?:te|vous) pla[iî]t),? +|/[\w:-]+ +(?=\w+ \w))+"
@@ -31,37 +34,50 @@ _ORDER = (
     r"|simplify|speed up|split|support|switch|update|upgrade|use|wire|write|ajoute|améliore|corrige"
     r"|crée|déplace|écri[st]|implémente|migre|remplace|renomme|simplifie|supprime)(?:r|z|e)? "
 )
+_POLITE = r"(?i)(?:\w+,? ){0,2}(?:(?:can|could) (?:you|we)|please|let'?s|peux-tu|pouvez-vous)\b"
 _VAGUE = r"(?i)^\w+ (?:it|this|that|these|those|them|both|sure|ça|cela)\b"
 _CHAT = r"(?i)^/|^don'?t\b|\b(?:i|me|you|your|yourself|je|moi|tu|toi|vous)\b"
 _COURTESY = r"(?i),? (?:please|for me|thanks|s'il (?:te|vous) pla[iî]t|stp|svp|merci)\b|, why\b"
 _PLAN_LABEL = r"(?i)^(?:\w+ )?plan(?: d'\w+)? ?[:—–-] +| +[—–-] +(?:\w+ )?plan$"
 _COMMIT_LABEL = r"^[a-z]+(?:\([^)]*\))?!?: +"
 _CLAUSE_END = (
-    r"[,;:] | [—–-]+ | \(| (?:so|because|since|but|and|which|that|when|while|where|if|by|instead"
-    r"|has|is|are|without|with|using|to|into|from|for|in|car"
-    r"|parce|mais|et|qui|quand|afin|pour|avec|sans|dans) "
+    r"[,;:] | [—–-]+ | \(| (?:so|because|since|but|and|which|when|while|where|if|until|assuming"
+    r"|instead|car|parce|mais|et|qui|quand|afin|si) "
 )
-_LOOSE_END = r"(?i)(?: (?:an?|the|of|to|in|on|for|and|or|is|are|with|les?|la|une?|des?|du|et|à))+$"
+_PHRASE_END = r" (?:that|by|as|without|with|using|to|into|from|for|in|pour|avec|sans|dans) "
+_LOOSE_END = (
+    r"(?i)(?:,? (?:especially|an?|the|of|to|in|on|for|and|but|or|is|are|with"
+    r"|les?|la|une?|des?|du|et|à))+$"
+)
 
 
 def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
     """From the turn that set some work, the subjects of its commits, and its report."""
     if len(wording.subjects(planned := of_plan(turn.plan))) > 1:
         return _capitalised(_shortened(planned))
-    asked = list(map(_shortened, _asked(turn.request)))
+    sentences = list(_sentences(turn.request))
+    orders = [_bare(one) for one in sentences if _is_order(one)]
+    said = [_bare(one) for one in sentences]
     made = [_shortened(re.sub(_COMMIT_LABEL, "", subject)) for subject in commits]
-    whole = [one for one in asked if not (one.endswith(condense.GAP) or re.search(_CHAT, one))]
-    orders = [one for one in whole if re.match(_ORDER, one) and not re.search(_VAGUE, one)]
     topic = wording.subjects(turn.request)
     related = [one for one in made if not topic or topic & wording.subjects(one)]
-    choices = (*orders, *related, *whole[:1], *made, *asked)
+    choices = (
+        _document(turn.request),
+        *filter(_reads_well, orders),
+        *related,
+        *filter(_reads_well, said[:2]),
+        *made,
+        *orders,
+        *said,
+    )
     telling = (one for one in choices if len(wording.subjects(one)) > 1)
-    return _capitalised(next(telling, "")) or of_text(*asked, *made, outcome)
+    return _capitalised(next(telling, "")) or of_text(*said, *made, outcome)
 
 
-def names_work(turn: Turn, title: str) -> bool:
-    """As a plan's title or an order does, and a remark does not."""
-    return bool(of_plan(turn.plan) or re.match(_ORDER, title))
+def names_work(turn: Turn) -> bool:
+    """As a plan or an order does, and a remark does not."""
+    orders = (_bare(one) for one in _sentences(turn.request) if _is_order(one))
+    return bool(of_plan(turn.plan) or _document(turn.request)) or any(map(_reads_well, orders))
 
 
 def of_plan(plan: str) -> str:
@@ -75,7 +91,7 @@ def untitled(plan: str) -> str:
 
 def of_text(*sources: str) -> str:
     """The first sentence of the first that has one."""
-    headlines = (text.headline(source, TITLE_CHARS) for source in sources)
+    headlines = (text.headline(source, SENTENCE_CHARS) for source in sources)
     return _capitalised(next(filter(None, headlines), ""))
 
 
@@ -88,19 +104,38 @@ def on_branch(title: str, branch: str) -> str:
     if not stretches.is_feature(branch) or not named or is_named:
         return title
     rest = _shortened(title.replace(": ", " ", 1), max(BRANCH_TITLE_CHARS - len(topic), 1))
-    is_poor = rest.endswith(condense.GAP) or re.search(_CHAT, rest)
-    return _capitalised(topic) if is_poor else f"{_capitalised(topic)}: {rest}"
+    return f"{_capitalised(topic)}: {rest}" if _reads_well(rest) else _capitalised(topic)
 
 
-def _asked(request: str) -> Iterator[str]:
-    """Its sentences without their lead-in, those that ask first."""
+def _sentences(request: str) -> Iterator[str]:
+    """Each from the clause that asks, if one does."""
     rows = [row for row in request.split("\n") if not condense.is_pasted(row)]
-    sentences = [one for row in rows for one in condense.sentences(_plain(row))]
-    for sentence in sorted(sentences, key=lambda one: not condense.asks(one)):
-        clauses = re.split(r"(?<=[,;:]) | [—–-]+ ", sentence)
+    for sentence in (one for row in rows for one in condense.sentences(_plain(row))):
+        clauses = re.split(r"(?<=[,;:…]) | [—–-]+ | (?=can (?:you|we) )", sentence)
         start = next((index for index, one in enumerate(clauses) if condense.asks(one)), 0)
-        for words in (" ".join(clauses[start:]) if start else sentence, sentence):
-            yield re.sub(_COURTESY, "", re.sub(_LEAD_IN, "", re.sub(_LABEL, "", words)))
+        if wording.subjects(sentence):
+            yield " ".join(clauses[start:]) if start else sentence
+
+
+def _bare(sentence: str) -> str:
+    words = re.sub(_LEAD_IN, "", re.sub(_LABEL, "", sentence))
+    return _shortened(re.sub(_COURTESY, "", words))
+
+
+def _is_order(sentence: str) -> bool:
+    words = _bare(sentence)
+    is_polite = re.match(_POLITE, sentence) and not wording.only_looks(words)
+    return bool(is_polite or re.match(_ORDER, words)) and not re.match(_VAGUE, words)
+
+
+def _reads_well(title: str) -> bool:
+    return not (title.endswith(condense.GAP) or re.search(_CHAT, title))
+
+
+def _document(request: str) -> str:
+    """Where a command is handed a plan in a file, that file's name says what the work is."""
+    named = re.match(r"/\S+ +@?(?:\S*/)?(?:\d+[-_])*([\w-]+)\.md\b", request)
+    return _shortened(re.sub(r"[-_]+", " ", named[1])) if named else ""
 
 
 def _plain(row: str) -> str:
@@ -117,9 +152,10 @@ def _shortened(words: str, limit: int = TITLE_CHARS) -> str:
     words = words.rstrip(" .;:!?…")
     if len(words) <= limit:
         return words
-    ends = [end.start() for end in re.finditer(_CLAUSE_END, words)]
-    if fitting := [end for end in ends if SHORTEST_CLAUSE <= end <= limit]:
-        return re.sub(_LOOSE_END, "", words[: fitting[-1]].rstrip(","))
+    for pattern, shortest in ((_CLAUSE_END, SHORTEST_CLAUSE), (_PHRASE_END, SHORTEST_PHRASE)):
+        ends = (end.start() for end in re.finditer(pattern, words))
+        if fitting := [end for end in ends if shortest <= end <= limit]:
+            return re.sub(_LOOSE_END, "", words[: fitting[-1]]).rstrip(",")
     return text.cut(words, limit)
 
 
