@@ -62,6 +62,20 @@ def test_work_passes_to_another_client(names, client, repo):
 
 
 @every_client
+def test_a_plain_turn_reaches_the_next_session(name, client, repo, said):
+    """It has no todo and no subagent, whose tools change, and so it fits old clients too."""
+    agent = client(name)
+    edit, check, _, commit = work(agent)
+    agent.run(GOAL, edit, check, commit, say(REPORT))
+    session, note = only_session(repo)
+    assert session.startswith(f"{name}:") and SUBJECT in note
+    assert (said("prompt"), said("answer")) == ([GOAL], [REPORT])
+    (request,) = agent.run(NEXT, say(NEXT_REPORT))
+    facts = (GOAL, REPORT, FAILURE, "refund.py", SUBJECT)
+    assert [fact for fact in facts if fact not in only_block(request)] == []
+
+
+@every_client
 def test_work_is_captured_and_given_back(name, client, repo, said):
     agent = client(name)
     delegated = [agent.todo("Look"), agent.shell("git commit --allow-empty -qm 'Look around'")]
@@ -80,7 +94,7 @@ def test_work_is_captured_and_given_back(name, client, repo, said):
     assert (note.count(own), note.count(subagents)) == (1, 1)
     meanwhile = repo.read("meanwhile")  # The note names the process only while it runs.
     (repo.path / "meanwhile").unlink()
-    pid = re.search(r'process: "(\d+)/\d+"', meanwhile)[1]
+    pid = re.search(r'process: "(\d+)/', meanwhile)[1]
     assert re.search(rf"(?m)^ *{pid} (\S*node (-\S+ )*)?\S*/{name}\b", meanwhile)
 
     (request,) = agent.run(NEXT, say(NEXT_REPORT))
@@ -113,6 +127,11 @@ def test_full_texts_arrive_whole(name, client, repo):
     assert request.count(BLOCK) == request.count("Décision 1 ") == request.count("Règle 1 ") == 1
 
 
+def compacting(copilot):
+    """It compacts in the background, and our next hook learns of that from its transcript."""
+    return [copilot.until(SUMMARY), copilot.once_written("session.compaction_complete")]
+
+
 @pytest.mark.parametrize("name", ["claude", "codex", "copilot", "opencode"])
 def test_the_block_returns_after_a_compaction_mid_turn(name, client, repo, said):
     agent = client(name)
@@ -120,7 +139,7 @@ def test_the_block_returns_after_a_compaction_mid_turn(name, client, repo, said)
     filling = agent.shell("true") | say(REMARK, tokens=agent.full)
     if name == "opencode":  # A tool that throws fires no hook.
         filling |= call("read", filePath=str(repo.path / "missing"))
-    waiting = [agent.shell(f"sleep 1.{n}") for n in range(3)]  # Copilot compacts in the background.
+    waiting = compacting(agent) if name == "copilot" else []
     *_, request = agent.run(NEXT, *work(agent), filling, *waiting, say(NEXT_REPORT))
     assert SUMMARY in request
     if name in ("claude", "codex"):  # Headless, they count as scripts, and inherit no one's goal.
@@ -184,7 +203,7 @@ def test_copilot_gets_a_long_block_whole_at_the_request_after_a_compaction(clien
     notes = french("Règle", 20_000)
     repo.write(".memory/profiles/copilot.md", notes)
     steps = [agent.shell("true"), agent.shell("true") | {"tokens": agent.full}]
-    steps += [agent.shell(f"sleep 1.{n}") for n in range(3)]
+    steps += compacting(agent)
     steps += map(say, (REPORT, NEXT_REPORT, REMARK))
     keys = [("commands", GOAL), (REPORT[:40], NEXT), (NEXT_REPORT, TODO), (REMARK, "/exit")]
     *_, cut, whole, later = agent.run("", *steps, keys=keys)
@@ -246,8 +265,7 @@ def test_the_model_searches_and_notes_through_mcp(name, client, repo):
         repo.record(str(day), *turn, time=f"2026-03-{day:02}T12:00:00Z")
     decision = "Exports will go out in pages of fifty."
     search, note = agent.mcp("search", query="ledger exports"), agent.mcp("note", text=decision)
-    # Codex asks the model before a slow server is up, so the script gives it a moment.
-    before, _, after, _ = agent.run(NEXT, agent.shell("sleep 4"), search, note, say(NEXT_REPORT))
+    before, after, _ = agent.run(NEXT, agent.until_mcp(), search, note, say(NEXT_REPORT))
     assert "Invoice batch 12" in before and "Zanzibar" not in before
     assert "Zanzibar gateway throttles" in after
     (session,) = (s for s in repo.json("list", "sessions") if not s["id"].startswith("x:"))

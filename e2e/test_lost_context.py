@@ -40,7 +40,7 @@ def handed_to(client):
 @pytest.mark.parametrize(("name", "successor"), [("claude", "codex"), ("codex", "claude")])
 def test_the_last_words_of_a_killed_turn_are_handed_on(name, successor, client, handed_to, journal):
     agent = client(name)
-    dying = agent.shell(KILL) | say(FINDING)
+    dying = agent.once_written(FINDING, KILL) | say(FINDING)
     agent.run(GOAL, agent.write("refund.py", "CENTS = 1"), dying, code=KILLED)
     assert FINDING not in str(journal())  # No hook ran after it: only the transcript has it.
     block = handed_to(successor)

@@ -2,20 +2,22 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from rig.model import SUBTASK, URL
+from rig.model import ROUND, SUBANSWER, SUBTASK, URL
 
 HERE = Path(__file__).resolve().parent
 BINARIES = Path(os.environ.get("E2E_CLIENTS") or HERE.parent / "node_modules/.bin").resolve()
 NODE = Path(shutil.which("node") or "/usr/bin/node").parent
+PATH = f"{NODE}:/usr/bin:/bin:/usr/sbin:/sbin"
 KEY = "made-up-key-for-the-scripted-model"
 # A command by which a headless client kills itself, and the exit code that it then has.
-KILL, KILLED = 'sleep 1; kill -9 -- "-${CLIENT_GROUP:?}"', 137
+KILL, KILLED = 'kill -9 -- "-${CLIENT_GROUP:?}"', 137
 
 
 def say(text, **more):
@@ -39,10 +41,13 @@ class Client:
 
     full = 0  # A prompt size that sets off its automatic compaction.
     resume = ()  # The arguments that take up its last session.
+    transcripts = ""  # Their folder, in its home.
 
     def __init__(self, root, home):
         self.root, self.home = root, home
         self.folder = root  # Where it is started.
+        self.env = {}  # What the user's shell adds to its environment.
+        self.output = ""  # What its last run printed.
         self.name = type(self).__name__.lower()
 
     def run(self, prompt, *steps, args=(), keys=(), code=0):
@@ -52,20 +57,36 @@ class Client:
         job = {"command": command, "steps": steps, "keys": keys}
         (out / "job.json").write_text(json.dumps(job))
         env = {"HOME": str(self.home), "TMPDIR": str(out), "LANG": "C.UTF-8"}
-        env |= {"PATH": f"{NODE}:/usr/bin:/bin:/usr/sbin:/sbin", "SHELL": "/bin/bash"}
+        env |= {"PATH": PATH, "SHELL": "/bin/bash"}
         unshare = ["unshare", "-n" if os.getuid() == 0 else "-rn"]
         with open(out / "output.txt", "w") as output:
             exited = subprocess.call(
                 [*unshare, sys.executable, HERE / "inside.py", out],
                 cwd=self.folder,
-                env=env | self.configure(),
+                env=env | self.configure() | self.env,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
             )
-        assert exited == code, (out / "output.txt").read_text()
+        self.output = (out / "output.txt").read_text()
+        assert exited == code, self.output
         requests = map(json.loads, (out / "requests.jsonl").read_bytes().splitlines())
         return ["\n".join(strings(r["body"])) for r in requests if r["kind"] == "main"]
+
+    def until(self, text):
+        """A step that idles until a request holds `text`. `run` leaves out the earlier ones."""
+        return self.shell(f"true {ROUND}") | {"until": text}
+
+    def until_mcp(self):
+        """A client may ask the model before a slow server is up."""
+        note = self.mcp("note")
+        return self.until(note.get("namespace", note["tool"]))
+
+    def once_written(self, text, command="true"):
+        """A step that runs `command` when the transcript holds `text`."""
+        pattern = shlex.quote(f"[{text[0]}]{text[1:]}")  # This command is in the transcript too.
+        written = f"grep -rqs --include='*.jsonl' {pattern} ~/{self.transcripts}"
+        return self.shell(f"until {written}; do sleep 0.1; done; {command}")
 
     def save(self, path, content):
         file = self.home / path
@@ -75,6 +96,7 @@ class Client:
 
 class Claude(Client):
     full, resume = 990_000, ("--continue",)
+    transcripts = ".claude/projects"
 
     def configure(self):
         trusted = {str(self.root): {"hasTrustDialogAccepted": True}}
@@ -111,6 +133,7 @@ class Claude(Client):
 
 class Codex(Client):
     full, resume = 900_000, ("resume", "--last")
+    transcripts = ".codex/sessions"
 
     def configure(self):
         settings = f"""
@@ -118,6 +141,7 @@ class Codex(Client):
             model_provider = "mock"
             approval_policy = "never"
             sandbox_mode = "danger-full-access"  # Its sandbox keeps .git read-only.
+            disable_paste_burst = true
             check_for_update_on_startup = false
             analytics.enabled = false
             features.daemon_auto_start = false
@@ -148,7 +172,7 @@ class Codex(Client):
 
     def delegate(self):
         spawn = call("spawn_agent", message=SUBTASK) | {"namespace": "multi_agent_v1"}
-        return [spawn, self.shell("sleep 4")]
+        return [spawn, self.until(SUBANSWER)]
 
     def mcp(self, tool, **args):
         return call(tool, **args) | {"namespace": "mcp__vault_memory"}
@@ -190,6 +214,7 @@ class Gemini(Client):
 
 class Copilot(Client):
     full, resume = 125_000, ("--continue",)
+    transcripts = ".copilot/session-state"
 
     def configure(self):
         self.save(".copilot/config.json", {"trustedFolders": [str(self.root)]})

@@ -6,8 +6,12 @@ A script is a list of steps, one for each request of the main agent:
 A step may add `tokens`, the prompt size to report. Steps marked `subagent` go to the agent whose
 task holds SUBTASK. Titles and summaries use no step. In a step, PLAN_FILE stands for the file that
 Claude Code, in plan mode, has told the model to write.
+
+A step with `until` waits: it is repeated for as long as the request lacks that text, and skipped
+once it is there. ROUND in it stands for a number that grows, since clients stop a model that loops.
 """
 
+import itertools
 import json
 import re
 import threading
@@ -21,6 +25,7 @@ SUBANSWER = "SUBANSWER: the repository holds nothing of note."
 SUMMARY = "SUMMARY: the conversation so far, in a few words."
 UNSCRIPTED = "UNSCRIPTED: the client asked for more than the script holds."
 PLAN_FILE = "<the plan file>"
+ROUND = "<the round>"
 
 
 def user_texts(body):
@@ -128,6 +133,7 @@ class Model(ThreadingHTTPServer):
         self.steps = [step for step in steps if not step.get("subagent")]
         self.substeps = [step for step in steps if step.get("subagent")]
         self.log, self.lock = log, threading.Lock()
+        self.rounds = itertools.count()
 
     def step(self, body):
         with self.lock:
@@ -146,13 +152,21 @@ class Model(ThreadingHTTPServer):
         if summarise or titling or not tools:
             return "side", {"say": SUMMARY}
         if not any(SUBTASK in text and "task-notification" not in text for text in texts):
-            return "main", self.steps.pop(0) if self.steps else {"say": UNSCRIPTED}
+            return self._main(json.dumps(body))
         if self.substeps:
             return "subagent", self.substeps.pop(0)
         if '"name": "complete_task"' in json.dumps(tools):  # How Gemini's subagents finish.
             result = {"result": {"response": SUBANSWER}}
             return "subagent", {"tool": "complete_task", "args": result}
         return "subagent", {"say": SUBANSWER}
+
+    def _main(self, request):
+        while self.steps and "until" in (step := self.steps[0]):
+            if step["until"] not in request:
+                numbered = json.dumps(step).replace(ROUND, str(next(self.rounds)))
+                return "waiting", json.loads(numbered)
+            self.steps.pop(0)
+        return "main", self.steps.pop(0) if self.steps else {"say": UNSCRIPTED}
 
 
 class Handler(BaseHTTPRequestHandler):
