@@ -113,12 +113,13 @@ def test_copilot_is_captured_once_though_it_also_runs_claude_codes_hooks(repo, t
     ] == [1, 0]
 
 
-def test_opencode_is_captured(repo):
+@pytest.mark.parametrize("ending", ["", "\n"], ids=["current", "older"])
+def test_opencode_is_captured(repo, ending):
     def fire(event, **fields):
         return hook(repo, "opencode", hook_event_name=event, session_id="o", **fields)
 
     assert PAST in fire("start", source="startup")["context"]
-    fire("chat.message", output={"parts": [{"type": "text", "text": f'"{REQUEST}"'}]})
+    fire("chat.message", output={"parts": [{"type": "text", "text": f'"{REQUEST}"{ending}'}]})
     fire("tool.execute.after", input={"tool": "write", "args": {"filePath": "mail.py"}})
     failed = {"output": "error: no receipt", "metadata": {"exit": 2}}
     fire(

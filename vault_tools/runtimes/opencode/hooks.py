@@ -42,7 +42,7 @@ class Hooks(Adapter):
 
 def prompt(parts: object) -> raw.Prompt:
     """`opencode run` puts literal quotes around an argument that has spaces."""
-    text = text_of(parts)
+    text = text_of(parts).strip()  # Older versions add a line break after the quotes.
     return raw.Prompt(text[1:-1].replace('\\"', '"') if text[:1] == text[-1:] == '"' else text)
 
 
