@@ -161,6 +161,14 @@ def test_a_codex_subagents_commit_goes_to_its_parent(repo):
     assert repo.json("show", commit)["session"] == agent.id
 
 
+def test_a_codex_too_old_to_name_its_session_keeps_its_commits(repo):
+    agent = repo.agent("codex", "old")
+    agent.prompt("Add refunds to the billing API.")
+    commit = repo.commit("Add refunds", env={"CODEX_THREAD_ID": "old"})
+    assert [session["id"] for session in repo.json("list", "sessions")] == [agent.id]
+    assert commit in repo.read(repo.note_of(agent.id))
+
+
 def test_a_commit_seen_by_both_git_and_the_agents_hook_is_kept_once(repo):
     agent = repo.agent("claude", "a")
     agent.prompt("Add partial refunds")

@@ -8,8 +8,7 @@ class Codex(Runtime):
     name = "codex"
     title = "Codex"
     shell_variable = "CODEX_THREAD_ID"
-    session_variable = "CODEX_SESSION_ID"
-    always_names_session = True
+    session_variable = "CODEX_SESSION_ID"  # Older versions do not set it.
     has_sandbox = True
 
     def session_in_mcp_call(self, meta: Json) -> str:
