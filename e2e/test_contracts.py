@@ -115,6 +115,9 @@ def test_a_client_works_in_silence_when_the_program_is_gone(name, orphaned, repo
     assert (
         re.findall(r"(?i).*(?:hook.*(?:fail|error)|not found|no such file).*", agent.output) == []
     )
+    logs = [*repo.home.rglob("*.log"), *repo.home.rglob("*.jsonl")]  # Copilot tells only these.
+    complaint = re.compile(rb"vault-memory: (No such file|not found)")
+    assert [log for log in logs if complaint.search(log.read_bytes())] == []
     assert journal() == []
 
 
