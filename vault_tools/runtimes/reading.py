@@ -8,7 +8,7 @@ from vault_tools import raw
 from vault_tools.runtimes import tools
 from vault_tools.runtimes.payload import Json, mapping, pick
 
-SUFFIXES = (".md", ".markdown", ".pdf", ".txt", ".rst")
+SUFFIXES = (".md", ".pdf", ".txt")  # Each costs the end of a turn one more search of its text.
 # What a transcript's line holds if one of its JSON strings ends as a page's name does.
 TELLTALES = tuple(f'{suffix}"'.encode() for suffix in SUFFIXES)
 MAX_COMMAND_CHARS = 2000
