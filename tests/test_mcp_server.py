@@ -21,7 +21,7 @@ def ask(repo):
     async def session(calls):
         async with Client(StdioServerParameters(**entry, cwd=repo.path, env=env)) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["resume", "search", "show", "note"]
+            assert names == ["resume", "search", "show", "note", "draft", "done"]
             results = [await client.call_tool(*call) for call in calls]
         return [(result.is_error, result.content[0].text) for result in results]
 
@@ -39,6 +39,14 @@ def test_an_old_report_is_one_question_away_and_notes_join_the_session(repo, ask
     assert "x:0#1" in hits[1] and "Report 0 is about the walrus." in shown[1]
     assert noted == (False, "Noted in claude:c.")
     assert b"out of logs" in repo.stored() and b"hunter2x9" not in repo.stored()
+
+
+def test_the_server_drafts_and_closes_todos(repo, ask):
+    repo.record("a", {"event": "todos", "todos": [{"text": "Feed the walrus", "status": "open"}]})
+    proposal = {"ids": ["x:0"], "kind": "decision", "title": "Walruses", "body": "They stay."}
+    drafted, closed = ask(("draft", proposal), ("done", {"text": "feed"}))
+    assert repo.json("review")[0]["id"] in drafted[1] and repo.json("audit") == []
+    assert closed == (False, "Closed: Feed the walrus")
 
 
 def test_replies_are_bounded_and_stay_inside_the_project(repo, ask, tmp_path):

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 NAMES = [name for names in COMMANDS.values() for name in names]
 LAYERS = {
     "runtimes": 1, "capture": 2, "install": 2, "memory": 3, "importing": 4, "recall": 5, "wiki": 5,
-    "hook": 6, "cli": 6, "mcp_server": 6, "__main__": 7,
+    "review": 6, "hook": 7, "cli": 7, "mcp_server": 7, "__main__": 8,
 }  # fmt: skip
 APART = (2, 5)  # The packages in these layers do not import each other.
 MODULES = {

@@ -102,12 +102,17 @@ def age(moment: str) -> float:
     return max(time.time() - seconds(moment), 0)
 
 
-def ago(moment: str) -> str:
-    elapsed = age(moment)
+def elapsed(moment: str) -> tuple[int, str]:
+    """(how many, of what) in the largest unit that fits; 0 within the first minute."""
     for unit, size in (("day", DAY), ("hour", 3600), ("minute", 60)):
-        if count := int(elapsed // size):
-            return f"{text.count(count, unit)} ago"
-    return "just now"
+        if count := int(age(moment) // size):
+            return count, unit
+    return 0, "minute"
+
+
+def ago(moment: str) -> str:
+    count, unit = elapsed(moment)
+    return f"{text.count(count, unit)} ago" if count else "just now"
 
 
 def day(moment: str) -> str:

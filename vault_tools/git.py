@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from vault_tools import files
 from vault_tools.errors import VaultError
-from vault_tools.vault import STORE, Vault
+from vault_tools.vault import STORE, Vault, find
 
 DETACHED = "HEAD"
 TRUNKS = ("main", "master", "trunk", "develop", "development", "dev")
@@ -94,6 +94,13 @@ def hooks_folder(vault: Vault) -> str:
 def worktrees(vault: Vault) -> list[str]:
     fields = os.fsdecode(raw(vault, "worktree", "list", "--porcelain", "-z")).split("\0")
     return [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
+
+
+def other_worktrees(vault: Vault) -> list[Vault]:
+    """Those that are on disk, and share this one's memory."""
+    roots = (root for root in worktrees(vault) if os.path.exists(os.path.join(root, ".git")))
+    trees = filter(None, map(find, roots))
+    return [tree for tree in trees if tree.home == vault.home and tree.root != vault.root]
 
 
 def uncommitted(vault: Vault) -> dict[str, str]:

@@ -1,4 +1,7 @@
-"""The MCP server. It reads memory and adds notes; it cannot promote, forget or change a profile."""
+"""The MCP server. It reads memory, adds notes and drafts, and closes todos.
+
+It cannot promote, forget or change a profile.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,17 +13,21 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from vault_tools import __version__, clock, failures, runtimes, text
+from vault_tools import __version__, clock, failures, git, runtimes, text
 from vault_tools import vault as vaults
 from vault_tools.capture import caller, catch_up
 from vault_tools.errors import VaultError
-from vault_tools.memory import items, memos, profiles, store
+from vault_tools.memory import done as closing
+from vault_tools.memory import memos, profiles, store
 from vault_tools.recall import search as searching
 from vault_tools.recall import show as showing
 from vault_tools.recall.block import build, project_notes
+from vault_tools.recall.block.branches import Branch
 from vault_tools.recall.search import documents, hits
+from vault_tools.review import inbox
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
+from vault_tools.wiki import drafts
 
 MAX_CHARS = 12_000
 MAX_HITS = 20
@@ -74,7 +81,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
             catch_up.other_turns(vault)
             own = session(vault, context) or ""
             asker = build.Asker(profile(vault), branch or None, session=own, in_hook=True)
-            return build.build(vault, asker)
+            return build.build(vault, asker).text
 
     @server.tool(annotations=reading, structured_output=False)
     def search(
@@ -106,7 +113,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
             if content := documents.wiki_text(vault, id):
                 return _bounded(content, offset)
             with store.opened(vault, reading=True) as catalog:
-                return _bounded(showing.markdown(vault, items.find(catalog, id)), offset)
+                return _bounded(showing.markdown(vault, showing.find(catalog, id)), offset)
 
     @server.tool(annotations=adding, structured_output=False)
     def note(text: str, context: Context[Any, Any]) -> str:
@@ -114,6 +121,29 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         It stays private to this clone and does not enter the wiki."""
         with access(search=False) as vault:
             return f"Noted in {memos.add(vault, text, session(vault, context))}."
+
+    @server.tool(annotations=adding, structured_output=False)
+    def draft(
+        ids: Annotated[list[str], Field(description="The sessions, turns or feedback behind it.")],
+        kind: Literal["decision", "preference", "skill", "note"],
+        title: Annotated[str, Field(description="State the conclusion.")],
+        body: Annotated[str, Field(description="Markdown that stands alone.")],
+        context: Context[Any, Any],
+    ) -> str:
+        """Propose a wiki note: the decision, its reason and what was rejected. It waits in memory
+        until a person accepts it."""
+        with access(search=False) as vault:
+            proposal = drafts.Proposal(ids, kind, title, body)
+            name = drafts.propose(vault, proposal, session(vault, context))
+            inbox.keep_current(vault)
+        return f"Drafted {name}. Tell the user that it awaits their review."
+
+    @server.tool(annotations=adding, structured_output=False)
+    def done(text: Annotated[str, Field(description="Some of its words.")]) -> str:
+        """Close an open todo, or a failing check that no longer applies, on this branch."""
+        with access(search=False) as vault, store.opened(vault) as catalog:
+            closed = closing.close(catalog, Branch(catalog, git.branch(vault)).parts, text)
+        return f"Closed: {', '.join(closed)}"
 
     server.run()
 

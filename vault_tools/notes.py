@@ -12,7 +12,7 @@ MAX_BYTES = 8_000_000
 
 Value = str | int | bool | list[str]
 _FRONT = r"(?s)\s*---+[ \t]*\n(.*?\n|)(?:---+|\.\.\.)[ \t]*(?:\n|\Z)"
-_PLAIN = r'(\w+): (?:"([^"\\]*)"|([\w.-]+(?::\d\d)*))'
+_PLAIN = r'(\w+):(?: "([^"\\\n]*)"| ([\w.-]+(?::\d\d)*)|((?:\n  - "[^"\\\n]*")*))'
 _TIME = r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?"
 _TIME_KEYS = ("started", "updated", "promoted", "date")
 
@@ -24,9 +24,9 @@ def split(text: str) -> tuple[str, str]:
 
 
 def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:
-    plain = [re.fullmatch(_PLAIN, line) for line in header.split("\n") if line]
+    plain = [re.fullmatch(_PLAIN, entry) for entry in re.split(r"\n(?! )", header) if entry]
     if all(plain):  # As we wrote it, which spares hooks the import of a parser.
-        return {match[1].lower(): match[2] or match[3] or "" for match in plain if match}
+        return {match[1].lower(): _plain_value(match) for match in plain if match}
     from vault_tools import properties
 
     try:
@@ -35,6 +35,11 @@ def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:
         if not lenient:
             raise
         return properties.read_each(header)
+
+
+def _plain_value(match: re.Match[str]) -> str | list[str]:
+    _, quoted, bare, listed = match.groups()
+    return re.findall('"(.*)"', listed) if listed else quoted or bare or ""
 
 
 def _scalar(key: str, value: str | int | bool) -> str:

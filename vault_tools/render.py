@@ -14,7 +14,7 @@ from jinja2.bccache import Bucket
 from jinja2.exceptions import SecurityError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from vault_tools import __version__, failures, files
+from vault_tools import __version__, failures, files, language
 from vault_tools.errors import VaultError
 from vault_tools.vault import Vault
 
@@ -100,6 +100,7 @@ def _watched() -> Iterator[None]:
 
 def render(vault: Vault, name: str, values: dict[str, Any]) -> str:
     """Fill a template. Pass only strings, numbers, lists and dicts: methods can be called."""
+    values = values | {"_": language.of(vault).phrase}
     try:
         template, output = _sandbox(vault).get_template(name), ""
         with _watched() if os.path.isdir(vault.template("")) else nullcontext():
@@ -122,4 +123,4 @@ def render_anyway(vault: Vault, name: str, values: dict[str, Any]) -> str:
     except BadTemplate as error:
         if not any(f"{name}.md.j2" in cause for _, cause in failures.recent(vault)):
             failures.log(vault, str(error))
-        return _sandbox(None).get_template(name).render(values)
+        return _sandbox(None).get_template(name).render(values, _=language.of(vault).phrase)

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 
 FILE = ".vault-memory.toml"
 MAX_BYTES = 65_536
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 MIN_BUDGET = 300
 PROJECT_CHARS = 8000  # How much of PROJECT.md agents are given.
+LANGUAGES = ("en", "fr")
 PATHS = ("wiki", "templates", "todo", "inbox", "decisions", "preferences", "skills", "notes")
 
 
@@ -28,6 +29,7 @@ class Settings:
 
     wiki = ""
     capture = "full"
+    language = "en"
     budget = 4000
     redact: tuple[str, ...] = ()
     lint_allow: tuple[str, ...] = ()
@@ -96,6 +98,10 @@ def _checked(key: str, value: Any) -> Any:
         value = value.strip().lower()
         if value not in ("full", "metadata"):
             raise VaultError(f'{FILE}: capture must be "full" or "metadata"')
+    elif key == "language":
+        value = re.split("[-_]", value.strip().lower())[0]  # As in fr-CA.
+        if value not in LANGUAGES:
+            raise VaultError(f"{FILE}: language must be one of {', '.join(LANGUAGES)}")
     elif key in PATHS:
         value = relative_path(value, f"{FILE}: {key}")
     return value

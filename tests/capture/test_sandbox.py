@@ -36,10 +36,12 @@ def test_note_resume_and_status_work_where_the_store_is_read_only(repo, place):
     assert inside("note", "Round half to even; password=Tr0ub4dor-77x") == "Noted in codex:s1.\n"
     (waiting,) = (tree.path / folder).glob(".vault-memory-*.tmp")
     assert "Tr0ub4dor" not in waiting.read_text() and tree.git("status", "--porcelain") == ""
+    inside("draft", "codex:s1", "--as", "note", "--title", "Refunds", "--body", "They are partial.")
     assert "## This session so far" in inside("resume")
     assert "sandbox" in inside("status")
 
     agent.shell("vault-memory note …")
 
     assert "Note: Round half to even" in tree.out("resume")
+    assert tree.json("review")[0]["title"] == "Refunds"
     assert not waiting.exists() and tree.json("status")["ok"]

@@ -113,13 +113,13 @@ def test_a_rule_reaches_a_clone_until_another_supersedes_it(repo, tmp_path):
     repo.git("clone", ".", tmp_path / "clone")
     clone = Repo(tmp_path / "clone")
     clone.run("init")
-    assert "always use tabs for indentation. (promoted)" in clone.out("resume")
+    assert "always use tabs for indentation. (promoted, 20" in clone.out("resume")
     assert [row["provenance"] for row in clone.json("audit")] == ["missing"]
     promoted(repo, said(repo, "3", "From now on, always indent with spaces."), "--supersedes", old)
     assert repo.git("diff", "--stat") == ""
     (repo.path / old).rename(repo.path / "wiki/Old rule.md")
     rules = repo.out("resume").partition("## Standing rules")[2]
-    assert "with spaces. (promoted)" in rules and "tabs" not in rules
+    assert "with spaces. (promoted, 20" in rules and "tabs" not in rules
 
 
 def test_two_clones_that_promote_under_one_title_merge_cleanly(repo, tmp_path):
@@ -154,7 +154,7 @@ def test_two_clones_that_promote_under_one_title_merge_cleanly(repo, tmp_path):
 def test_captured_text_is_inert_in_obsidian(repo, active, sign):
     repo.record("2", ("prompt", f"Explain {active}"), ("answer", f"It goes like this:\n{active}"))
     repo.run("review", "--note")
-    inbox = re.sub(r"(?m)^<!-- item .*", "", repo.read("wiki/Memory inbox.md"))
+    inbox = re.sub(r"(?m)^<!-- (item|preview) .*", "", repo.read("wiki/Memory inbox.md"))
     note = repo.read(promoted(repo, "x:2"))
     assert "It goes like this" in note and not re.search(sign, note) and not re.search(sign, inbox)
 

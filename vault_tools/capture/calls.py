@@ -3,7 +3,7 @@
 import os
 
 from vault_tools import files
-from vault_tools.capture import events, journal, outbox
+from vault_tools.capture import events, journal
 from vault_tools.errors import VaultError
 from vault_tools.raw import Command, Kind
 from vault_tools.runtimes.adapter import Adapter
@@ -71,7 +71,6 @@ class Call:
         if self.kinds & {Kind.START, Kind.PROMPT}:
             self._note_whose_turn(session)
         try:
-            outbox.carry_in(vault, session, folder)
             if moments := [kind for kind in _TURN_MOMENTS if kind in self.kinds]:
                 self._follow_transcript(session, moments[0])
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.

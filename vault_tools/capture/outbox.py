@@ -1,4 +1,4 @@
-"""Notes that an agent's sandbox keeps from reaching the store. Its next hook carries them in.
+"""Notes and drafts that an agent's sandbox keeps from the store. Its next hook carries them in.
 
 They wait, redacted, in the topmost folder that the sandbox may write. Git ignores the file, and
 its name holds the session's id, which no commit can know.
@@ -8,8 +8,8 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import files, raw
-from vault_tools.capture import events, journal
+from vault_tools import files
+from vault_tools.capture import journal
 from vault_tools.vault import Vault
 
 MAX_BYTES = 1_000_000
@@ -26,32 +26,23 @@ def _path(folder: str, session: str) -> str:
     return os.path.join(folder, files.TEMPORARY.replace("*", journal.key(session)))
 
 
-def leave(vault: Vault, session: str, memo: raw.Memo) -> bool:
-    """False if no folder from the root down to this one can be written."""
-    line = json.dumps([memo.branch, events.one_line(vault, memo.text, events.MEMO_CHARS)])
+def leave_or_raise(
+    vault: Vault, session: str | None, entry: dict[str, object], refusal: OSError
+) -> None:
+    """Raises the store's `refusal` again unless it is a sandbox's, and a folder can be written."""
+    line = json.dumps(entry).encode() + b"\n"
     names = vault.relative(os.path.realpath(".")).split("/")
-    for depth in range(len(names) + 1):
-        path = _path(os.path.join(vault.root, *names[:depth]), session)
-        with suppress(OSError):
-            files.update(path, lambda waiting: waiting + f"{line}\n".encode(), limit=MAX_BYTES)
-            return True
-    return False
+    if session and is_refusal(refusal):
+        for depth in range(len(names) + 1):
+            path = _path(os.path.join(vault.root, *names[:depth]), session)
+            with suppress(OSError):
+                return files.update(path, lambda earlier: earlier + line, limit=MAX_BYTES)
+    raise refusal
 
 
-def carry_in(vault: Vault, session: str, folder: str) -> None:
-    """`folder` is the one where the agent works."""
-    for path in {_path(place, session) for place in (vault.root, folder or vault.root)}:
-        if os.path.isfile(path) and not os.path.islink(path):
-            journal.record(vault, session, _memos(files.read(path, MAX_BYTES)))
-            files.remove(path)
-
-
-def _memos(data: bytes) -> list[raw.Memo]:
-    memos = []
-    for line in journal.lines(data):
-        with suppress(ValueError, TypeError):
-            branch, words = map(str, json.loads(line))
-            memo = raw.Memo(words)
-            memo.branch = branch
-            memos.append(memo)
-    return memos
+def waiting(vault: Vault, session: str, folder: str) -> list[str]:
+    """The files that a session has left. `folder` is the one where its agent works."""
+    paths = {
+        _path(place, session) for place in (vault.root, os.path.realpath(folder or vault.root))
+    }
+    return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]

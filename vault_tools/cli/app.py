@@ -5,18 +5,19 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
+from itertools import pairwise
 
 import click
 
 from vault_tools import __version__
-from vault_tools.cli.output import is_closed_pipe, tell
+from vault_tools.cli.output import dump, is_closed_pipe, tell
 from vault_tools.errors import BUG_EXIT_CODE, VaultError
 
 # By their headings in the help.
 COMMANDS = {
     "Set up": ("init", "status", "off", "on", "uninstall", "completion", "profile"),
     "Remember": ("resume", "list", "show", "search", "note", "done", "checkpoint"),
-    "Distil": ("review", "dismiss", "promote", "audit", "base", "lint"),
+    "Distil": ("review", "draft", "dismiss", "promote", "audit", "base", "lint"),
     "Erase": ("forget", "prune"),
     "Connect": ("import", "record", "redact", "hook", "mcp"),
 }
@@ -62,7 +63,7 @@ def main(args: list[str]) -> int:
         return int(program.main(args, "vault-memory", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
-        return error.exit_code
+        return _failed(args, error.format_message(), error.exit_code)
     except click.Abort:
         return 130
     except Exception as error:
@@ -70,7 +71,14 @@ def main(args: list[str]) -> int:
             os._exit(0)  # Python would complain of the same pipe on its way out.
         message, exit_code = _explained(error)
         tell(f"vault-memory: {message}")
-        return exit_code
+        return _failed(args, message, exit_code)
+
+
+def _failed(args: list[str], message: str, exit_code: int) -> int:
+    options = args[: args.index("--")] if "--" in args else args
+    if {"--json", "--format=json"} & set(options) or ("--format", "json") in pairwise(options):
+        dump({"error": message, "exit_code": exit_code})
+    return exit_code
 
 
 def _explained(error: Exception) -> tuple[str, int]:

@@ -4,7 +4,7 @@ import click
 
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
-from vault_tools.cli.output import report, tell
+from vault_tools.cli.output import dump, say, say_table, tell
 from vault_tools.memory import promoted, store
 from vault_tools.wiki import audit
 
@@ -17,11 +17,25 @@ def command(as_json: bool) -> None:
     \b
     replayable  the journal it came from is here, whole and unaltered
     partial     only the memory note is here, or a journal with gaps
-    missing     neither is here, as in a teammate's clone
+    missing     it was forgotten or pruned here
+    A teammate's note reads "promoted elsewhere", which --json calls missing.
     """
     with store.opened(vaults.current(), reading=True) as catalog:
         rows = audit.audit(catalog)
         for notice in promoted.eviction_notice(promoted.evicted(catalog.vault)):
             tell(notice)
-    lines = (f"{row['provenance']:<10}  {row['path']}  ({row['id']})" for row in rows)
-    report(as_json, rows, "\n".join(lines) or "The wiki has no promoted notes.")
+        states = [
+            "promoted elsewhere" if audit.is_from_elsewhere(catalog, row) else row["provenance"]
+            for row in rows
+        ]
+    if as_json:
+        dump(rows)
+    elif rows:
+        say_table(
+            [
+                [state, f"{row['path']}  ({row['id']})"]
+                for state, row in zip(states, rows, strict=True)
+            ]
+        )
+    else:
+        say("The wiki has no promoted notes.")

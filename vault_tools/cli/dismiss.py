@@ -2,19 +2,37 @@
 
 import click
 
+from vault_tools import clock, text
+from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
+from vault_tools.errors import UsageError
 from vault_tools.memory import access, backlog
+from vault_tools.review import inbox
 
 
 @click.command("dismiss")
-@click.argument("names", nargs=-1, required=True, metavar="ID...")
+@click.argument("names", nargs=-1, metavar="ID...")
+@click.option("--all", "everything", is_flag=True, help="Everything that awaits review.")
+@click.option(
+    "--older-than",
+    "before",
+    metavar="AGE",
+    callback=inputs.read_with(clock.since),
+    help="All that is older, such as 30d.",
+)
 @json_option
-def command(names: tuple[str, ...], as_json: bool) -> None:
-    """Take a candidate or a session off the review list, for good.
+def command(names: tuple[str, ...], everything: bool, before: str | None, as_json: bool) -> None:
+    """Take items off the review list, for good. They stay searchable.
 
     \b
       vault-memory dismiss fb-41d0
+      vault-memory dismiss --older-than 30d
     """
-    done = backlog.dismiss(access.allowed(search=False), list(names))
-    report(as_json, {"dismissed": done}, f"Dismissed {', '.join(done)}.")
+    if bool(names) == bool(everything or before):
+        raise UsageError("give some ids, or else --all or --older-than AGE")
+    vault = access.allowed(search=False)
+    done = backlog.dismiss(vault, list(names)) if names else backlog.dismiss_all(vault, before)
+    inbox.keep_current(vault)
+    named = ", ".join(done) if names else text.count(len(done), "item")
+    report(as_json, {"dismissed": done}, f"Dismissed {named}.")

@@ -6,14 +6,15 @@ from vault_tools import text
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say
 from vault_tools.memory import access, forget, store
-from vault_tools.wiki import erase, substance
+from vault_tools.review import erase
+from vault_tools.wiki import substance
 
 
 @click.command("forget")
 @click.argument("name", metavar="ID")
 @json_option
 def command(name: str, as_json: bool) -> None:
-    """Erase a session, a report or a candidate from memory. No import brings it back.
+    """Erase a session, a report, a candidate or a draft from memory. No import brings it back.
 
     \b
       vault-memory forget claude:b23c#2

@@ -10,6 +10,7 @@ from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import say_summary
 from vault_tools.importing import run
 from vault_tools.install import setup
+from vault_tools.review import seen
 from vault_tools.runtimes.runtime import Runtime
 
 _AGENT = click.Choice(runtimes.NAMES, case_sensitive=False)
@@ -23,8 +24,11 @@ _AGENT = click.Choice(runtimes.NAMES, case_sensitive=False)
     "--agent", "names", type=_AGENT, multiple=True, help="Default: those the project uses."
 )
 @click.option("--mcp", is_flag=True, help="Also give each agent the MCP server.")
+@click.option("--inbox", "with_inbox", is_flag=True, help="Also write the review inbox note.")
 @json_option
-def command(wiki: str | None, names: tuple[str, ...], mcp: bool, as_json: bool) -> int:
+def command(
+    wiki: str | None, names: tuple[str, ...], mcp: bool, with_inbox: bool, as_json: bool
+) -> int:
     """Set up the store, git hooks and agent hooks. Safe to repeat.
 
     \b
@@ -35,7 +39,16 @@ def command(wiki: str | None, names: tuple[str, ...], mcp: bool, as_json: bool) 
     if wiki is not None:
         wiki = settings.relative_path(vault.relative(os.path.realpath(wiki)), "--wiki")
     summary = setup.init(vault, wiki, list(names), mcp=mcp)
-    if past := run.available(vaults.current()):
+    vault = vaults.current()  # With the settings that were just written.
+    if with_inbox:
+        from vault_tools.review import inbox
+
+        inbox.refresh(vault)
+    if seen.exists(vault):
+        summary.done.append(f"Review inbox: {seen.path(vault)}")
+    else:
+        summary.left.append("To review in Obsidian, with no terminal: `vault-memory init --inbox`.")
+    if past := run.available(vault):
         summary.left.append(_offer_to_import(past))
     return say_summary(summary, as_json)
 

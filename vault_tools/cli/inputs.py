@@ -47,9 +47,9 @@ def edited(draft: str, *, must_save: bool = False) -> str:
     if not (is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise UsageError("editing needs a terminal, or EDITOR")
     try:
-        saved = click.edit(draft, extension=".md", require_save=must_save)
+        saved = click.edit(draft.encode(), extension=".md", require_save=must_save)
     except click.ClickException as error:
         raise VaultError(f"{error.message}; nothing was changed") from None
     if saved is None:
         raise VaultError("the draft was not saved, so nothing was changed")
-    return saved
+    return files.decode(saved)

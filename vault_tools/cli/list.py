@@ -1,54 +1,91 @@
 """`vault-memory list`."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import click
 
+from vault_tools import text
 from vault_tools.cli.inputs import json_option, profile_option
-from vault_tools.cli.output import dump, say, styled, tell, write
-from vault_tools.memory import access, items, store
+from vault_tools.cli.output import dump, say_table, tell
+from vault_tools.memory import access, items, promoted, standing, store
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.catalog import ALL
+from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 from vault_tools.vault import STORE
 
+_NOTHING = {
+    "sessions": "No sessions yet.",
+    "feedback": "No feedback awaits review.",
+    "rules": "No rules are in force.",
+}
+
 
 @click.command("list")
-@click.argument("what", type=click.Choice(["sessions", "feedback"], case_sensitive=False))
-@click.option("--all", "everything", is_flag=True, help="Feedback that was reviewed, too.")
+@click.argument("what", type=click.Choice(list(_NOTHING), case_sensitive=False))
+@click.option(
+    "--all", "everything", is_flag=True, help="Also reviewed feedback, and idle sessions."
+)
+@click.option("--branch", metavar="NAME", help="Only what was done or said on this branch.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
 @profile_option
 @json_option
 def command(
-    what: str, everything: bool, limit: int | None, profile: str | None, as_json: bool
+    what: str,
+    everything: bool,
+    branch: str | None,
+    limit: int | None,
+    profile: str | None,
+    as_json: bool,
 ) -> None:
-    """List sessions, or pending feedback, newest first.
+    """List sessions, pending feedback or the rules in force, newest first.
 
     \b
-      vault-memory list sessions --limit 10
+      vault-memory list sessions --branch feat/refunds --limit 10
       vault-memory list feedback --json
     """
     vault = access.allowed(profile)
-    listed: Iterator[Session | Candidate]
     with store.opened(vault, reading=True) as catalog:
-        if what == "sessions":
-            listed = catalog.sessions(limit or ALL)
-        else:
-            listed = catalog.candidates(limit or ALL, only_pending=not everything)
-        rows = {} if as_json else {items.short_id(catalog, i.id): show.columns(i) for i in listed}
         for path, why in catalog.problems():
             tell(f"{STORE}/{path} is not used: {why}")
+        if what == "rules":
+            return _list_rules(catalog, limit, as_json)
+        # A program is given the sessions with no work too, as it always was.
+        every = _sessions(catalog, branch, everything or as_json)
+        listed = islice(every if what == "sessions" else _said(catalog, branch, everything), limit)
+        rows = (
+            [] if as_json else [[items.short_id(catalog, i.id), *show.columns(i)] for i in listed]
+        )
     if as_json:
         dump([show.fields(vault, item) for item in listed])
     elif rows:
-        _say_table(list(rows), list(rows.values()))
+        say_table(rows)
     else:
-        tell("No sessions yet." if what == "sessions" else "No feedback awaits review.")
+        tell(f"Nothing on {text.line(branch)}." if branch else _NOTHING[what])
 
 
-def _say_table(names: list[str], rows: list[tuple[str, str, str]]) -> None:
-    name_width, where_width = max(map(len, names)), max(len(where) for _, where, _ in rows)
-    for name, (day, where, about) in zip(names, rows, strict=True):
-        write(f"{styled(name.ljust(name_width), bold=True)}  ")
-        say(f"{day}  {where:<{where_width}}  {about}".rstrip())
+def _sessions(
+    catalog: Catalog, branch: str | None, idle_too: bool
+) -> Iterator[Session | Candidate]:
+    if branch:
+        return catalog.sessions_on(text.clean(branch), ALL)
+    return catalog.sessions(only_with_work=not idle_too)
+
+
+def _said(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Iterator[Candidate]:
+    every = catalog.candidates(only_pending=not reviewed_too)
+    return (one for one in every if not branch or one.branch == text.clean(branch))
+
+
+def _list_rules(catalog: Catalog, limit: int | None, as_json: bool) -> None:
+    rules = standing.rules(standing.with_kept(catalog.vault, promoted.everything(catalog)))[:limit]
+    if as_json:
+        names = ("path", "text", "date", "private")
+        dump(
+            [{"id": rule.source} | {name: getattr(rule, name) for name in names} for rule in rules]
+        )
+    elif rules:
+        say_table([[r.source, r.date, "private" if r.private else "wiki", r.text] for r in rules])
+    else:
+        tell(_NOTHING["rules"])

@@ -14,7 +14,7 @@ from vault_tools.memory import access
 @click.option("--runtime", type=click.Choice(runtimes.NAMES), help="The agent that starts it.")
 @profile_option
 def command(runtime: str | None, profile: str | None) -> None:
-    """Serve resume, search, show and note over MCP, on stdio.
+    """Serve resume, search, show, note, draft and done over MCP, on stdio.
 
     `vault-memory init --mcp` registers it with each agent.
     """

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from vault_tools.install.setup import Summary
 
 T = TypeVar("T")
+PIPED_WIDTH = 200
 
 
 def say(content: str, end: str = "\n") -> None:
@@ -69,11 +70,47 @@ def styled(
     return content if plain else click.style(content, colour, bold=bold or None, dim=dim or None)
 
 
+def width() -> int:
+    """Of the terminal; 0 if there is none."""
+    if not sys.stdout.isatty() and not os.environ.get("COLUMNS"):
+        return 0
+    import shutil
+
+    return shutil.get_terminal_size().columns
+
+
+def say_table(rows: list[list[str]]) -> None:
+    """Each on one line. Where that is too long, the last column is cut, and the first never is."""
+    from rich.cells import cell_len, set_cell_size
+
+    def within(cell: str, size: int) -> str:
+        return cell if cell_len(cell) <= size else set_cell_size(cell, size - 1).rstrip() + "…"
+
+    room = width() or PIPED_WIDTH
+    rows = [list(map(text.line, row)) for row in rows]
+    first, *middle, _ = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+    sizes = [first, *(min(size, max(room // 5, 10)) for size in middle)]
+    rest = max(room - sum(sizes) - 2 * len(sizes), 12)
+    for *cells, last in rows:
+        name, *others = (set_cell_size(within(c, n), n) for c, n in zip(cells, sizes, strict=True))
+        write("  ".join([styled(name, bold=True), *others, within(last, rest)]).rstrip() + "\n")
+
+
 def say_list(heading: str, entries: list[str]) -> None:
+    import textwrap
+
     if entries:
         say(f"\n{heading}")
     for entry in entries:
-        say("- " + entry.replace("\n", "\n    "))
+        first, *more = entry.split("\n")  # Lines after the first are to be copied as they are.
+        wrapped = textwrap.fill(
+            f"- {first}",
+            width() or len(first) + 2,
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        say("\n    ".join([wrapped, *more]))
 
 
 def say_summary(summary: "Summary", as_json: bool) -> int:

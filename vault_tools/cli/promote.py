@@ -6,19 +6,22 @@ from vault_tools.cli import inputs
 from vault_tools.cli.inputs import edited, json_option
 from vault_tools.cli.output import dump, say, tell
 from vault_tools.memory import access
+from vault_tools.memory.promoted import KINDS
+from vault_tools.review import inbox
 from vault_tools.settings import PROJECT_CHARS
-from vault_tools.wiki import promote
+from vault_tools.wiki import promote, targets
 
 
 @click.command("promote")
 @click.argument("name", metavar="ID")
-@click.option("--as", "kind", type=click.Choice(promote.KINDS, case_sensitive=False))
+@click.option("--as", "kind", type=click.Choice(KINDS, case_sensitive=False))
 @click.option("--title", metavar="TEXT", help="Default: from the item's first sentence.")
 @click.option("--body", metavar="TEXT", help="Your own wording; - reads it from stdin.")
 @click.option("--stdin", is_flag=True, help="The same as --body -.")
 @click.option("--edit", is_flag=True, help="Open the draft in your editor first.")
-@click.option("--to", metavar="NOTE", help="Append to this note, or to PROJECT.md.")
+@click.option("--to", metavar="NOTE", help="Append to a note, PROJECT.md, AGENTS.md or CLAUDE.md.")
 @click.option("--supersedes", metavar="NOTE", help="Retire this older note or rule from the block.")
+@click.option("--private", is_flag=True, help="Keep a rule for you alone, outside the wiki.")
 @click.option("--dry-run", is_flag=True, help="Print the note and write nothing.")
 @json_option
 def command(
@@ -30,21 +33,25 @@ def command(
     edit: bool,
     to: str | None,
     supersedes: str | None,
+    private: bool,
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Write one wiki note from a session, a report or a candidate.
+    """Write one wiki note from a draft, a piece of work, a report or a candidate.
 
     \b
       vault-memory promote claude:b23c --as decision --edit
       vault-memory promote claude:b23c#2 --as skill --title "Replay a webhook" --body - < how.md
       vault-memory promote fb-41d0 --to PROJECT.md --supersedes "Use floats"
+      vault-memory promote fb-9a2e --private
     """
     vault = access.allowed()
     if stdin or body == "-":
         body = inputs.text_or_stdin("-")
-    options = promote.Options(kind, title, body, to, supersedes, dry_run)
+    options = promote.Options(kind, title, body, to, supersedes, dry_run, private)
     result = promote.promote(vault, name, options, edited if edit else None)
+    if not dry_run:
+        inbox.keep_current(vault)
     if as_json:
         dump(result._asdict())
     elif result.already:
@@ -52,8 +59,10 @@ def command(
     elif dry_run:
         tell(f"Would {'append to' if to else 'write'} {result.path}")
         say(result.text, end="")
+    elif private:
+        say(f"Kept for you alone, in {result.path}")
     else:
         say(f"Promoted to {result.path}")
-    if promote.overfills_project_note(vault, result.path):
+    if targets.overfills_project_note(vault, result.path):
         limit = f"the first {PROJECT_CHARS:,} characters"
         tell(f"Agents get only {limit} of {result.path}; shorten it.")

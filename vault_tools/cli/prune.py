@@ -8,7 +8,8 @@ from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say, tell
 from vault_tools.errors import VaultError
 from vault_tools.memory import access, stale, store
-from vault_tools.wiki import erase, substance
+from vault_tools.review import erase
+from vault_tools.wiki import substance
 
 
 @click.command("prune")

@@ -36,6 +36,6 @@ def command(branch: str | None, profile: str | None, budget: int | None, as_json
     own = caller.session(vault) or ""
     block = build.build(vault, build.Asker(chosen, branch, budget, own, folder=os.getcwd()))
     if as_json:
-        dump({"block": block, "profile": chosen.name or None})
+        dump({"block": block.text, "sections": block.sections, "profile": chosen.name or None})
     else:
-        say(block, end="")
+        say(block.text, end="")

@@ -7,6 +7,8 @@ from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say
 from vault_tools.errors import VaultError
 from vault_tools.memory import access, items, store
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 
 
@@ -16,7 +18,7 @@ from vault_tools.recall import show
 @profile_option
 @json_option
 def command(name: str, events: bool, profile: str | None, as_json: bool) -> None:
-    """Show a session, a report, a candidate or a commit.
+    """Show a session, a report, a candidate, a draft or a commit.
 
     \b
       vault-memory show claude:b23c        any unique prefix of the id
@@ -25,13 +27,14 @@ def command(name: str, events: bool, profile: str | None, as_json: bool) -> None
     """
     vault = access.allowed(profile)
     with store.opened(vault, reading=True) as catalog:
-        item = items.find(catalog, name)
+        item = show.find(catalog, name)
+    fields = show.fields(vault, item) | (show.contents(item) if isinstance(item, Session) else {})
     if not events:
-        return dump(show.fields(vault, item)) if as_json else say(show.markdown(vault, item))
-    session = items.session_id_of(item)
+        return dump(fields) if as_json else say(show.markdown(vault, item))
+    session = item.session if isinstance(item, Draft) else items.session_id_of(item)
     if not (timeline := journal.read(vault, session)):
         raise VaultError(f"the journal of {session} is not here; `show` alone gives its note")
     if as_json:
-        dump(show.fields(vault, item) | {"timeline": [event.fields for event in timeline]})
+        dump(fields | {"timeline": [event.fields for event in timeline]})
     else:
         say("\n".join(map(show.event_line, timeline)))

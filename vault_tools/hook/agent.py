@@ -8,6 +8,7 @@ import sys
 from vault_tools import runtimes
 from vault_tools.capture import project
 from vault_tools.errors import VaultError
+from vault_tools.raw import Kind
 from vault_tools.runtimes.adapter import TRIAL, Delivery
 
 TYPE_CHECKING = False
@@ -84,6 +85,41 @@ def _capture(call: Call) -> None:
         return
     if not call.is_wanted:
         return call.skip()
+    try:
+        _carry_in(call)
+    finally:
+        _record(call)
+    if call.kinds & {Kind.START, Kind.ANSWER, Kind.END}:
+        _tend_inbox(call)
+
+
+def _tend_inbox(call: Call) -> None:
+    """Before a block is built, so that it holds the rules that were just ticked."""
+    from vault_tools.review import seen
+
+    vault = call.vault
+    if seen.has_new_ticks(vault) or (Kind.END in call.kinds and seen.exists(vault)):
+        from vault_tools import failures, files
+        from vault_tools.review import ticks
+
+        try:
+            ticks.apply(vault, quick=True)
+        except files.Busy:  # The next hook will.
+            pass
+        except VaultError as error:
+            failures.log_once(vault, f"review inbox: {error}")
+
+
+def _carry_in(call: Call) -> None:
+    from vault_tools.capture import outbox
+
+    for path in outbox.waiting(call.vault, call.session, call.adapter.folder):
+        from vault_tools.hook import carry
+
+        carry.carry_in(call.vault, call.session, path)
+
+
+def _record(call: Call) -> None:
     if call.may_hide_commits:
         from vault_tools.capture import journal
         from vault_tools.wiki.lint import run as lint

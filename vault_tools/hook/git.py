@@ -37,7 +37,7 @@ def after(hook: str, args: list[str]) -> None:
         return
     from vault_tools.install import ledger
     from vault_tools.memory import commits
-    from vault_tools.wiki import cards
+    from vault_tools.review import seen
 
     stdin = sys.stdin.buffer.read().decode(errors="replace") if hook == "post-rewrite" else ""
     news = commits.News(hook, args, stdin)
@@ -45,15 +45,16 @@ def after(hook: str, args: list[str]) -> None:
         return
     commits.record(vault, news)
     if hook in ("post-checkout", "post-commit") and ledger.Ledger(vault).lacks_files():
-        from vault_tools.install import agents
+        from vault_tools.install import agents, skills
 
-        for file in agents.restore(vault, ledger.Ledger(vault)):
+        installed = ledger.Ledger(vault)
+        for file in (*agents.restore(vault, installed), *skills.restore(vault, installed)):
             _tell(f"vault-memory: wrote {file}, which this worktree lacked")
-    if hook == "post-commit" and cards.has_ticks(vault):
-        from vault_tools.wiki import inbox
+    if hook == "post-commit" and seen.has_new_ticks(vault):
+        from vault_tools.review import ticks
 
-        for result in inbox.apply(vault):
-            _tell(f"vault-memory: {inbox.message(result)}")
+        for result in ticks.apply(vault, quick=True):
+            _tell(f"vault-memory: {ticks.message(result)}")
 
 
 def _tell(message: str) -> None:

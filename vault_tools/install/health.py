@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from vault_tools import clock, failures, files, runtimes, settings
 from vault_tools.errors import VaultError
-from vault_tools.install import agents, program, trial
+from vault_tools.install import agents, program, skills, trial
 from vault_tools.install.commands import Commands, EarlierCommands
 from vault_tools.install.git_hooks import HOOKS, OPTIONAL, Hooks
 from vault_tools.install.ledger import Ledger
@@ -38,6 +38,8 @@ class Health:
         self._check_git_hooks()
         for name in ledger.agents:
             self._check_agent(runtimes.get(name), run=is_found)
+        for file in skills.missing(vault, ledger):
+            self.hints.append(f"Agents lack the skill {file}. {_INIT}")
         self._check_store(for_agent)
         self.problems += _of_settings_and_log(vault, ledger)
 

@@ -4,9 +4,8 @@ import os
 from dataclasses import dataclass, field
 
 from vault_tools import files, git, runtimes, settings, toml
-from vault_tools import vault as vaults
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.install import agents, exclude, health, program
+from vault_tools.install import agents, exclude, health, program, skills
 from vault_tools.install.git_hooks import HOOKS, Hooks
 from vault_tools.install.ledger import Ledger
 from vault_tools.vault import STORE, Vault
@@ -41,6 +40,9 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     ledger.agents = list(dict.fromkeys([*known, *(names or known or agents.in_use(vault))]))
     ledger.mcp = list(ledger.agents) if mcp or ledger.mcp else []
     _install_agents(vault, ledger, summary, known)
+    _update_skills(vault, ledger, summary)
+    if ledger.agents:
+        summary.done.append(f"Skill: {', '.join(skills.wanted(ledger))}")
     if mcp and not health.has_mcp():
         summary.left.append(health.NO_MCP)
     ledger.save()
@@ -104,20 +106,23 @@ def _make_store(vault: Vault) -> None:
 def _update(vault: Vault, ledger: Ledger, name: str, summary: Summary) -> list[str]:
     """One agent's files in every worktree. Returns those of this one."""
     changed = []
-    roots = git.worktrees(vault)
-    others = (vaults.find(root) for root in roots if os.path.exists(os.path.join(root, ".git")))
     try:
         changed = list(agents.update(vault, ledger, name))
-        for other in others:
-            if other and other.root != vault.root:
-                # Where a tracked file would change, it is for the user to ask, from there.
-                wanted = name in ledger.agents and not set(changed) <= set(ledger.own)
-                list(
-                    agents.restore(other, ledger) if wanted else agents.update(other, ledger, name)
-                )
+        for other in git.other_worktrees(vault):
+            # Where a tracked file would change, it is for the user to ask, from there.
+            wanted = name in ledger.agents and not set(changed) <= set(ledger.own)
+            list(agents.restore(other, ledger) if wanted else agents.update(other, ledger, name))
     except VaultError as error:
         summary.failed.append(f"{error}. Mend it and run this again.")
     return changed
+
+
+def _update_skills(vault: Vault, ledger: Ledger, summary: Summary) -> None:
+    try:
+        for tree in (vault, *git.other_worktrees(vault)):
+            skills.update(tree, ledger)
+    except VaultError as error:
+        summary.failed.append(f"{error}. Mend it and run this again.")
 
 
 def uninstall(vault: Vault, names: list[str]) -> Summary:
@@ -133,6 +138,7 @@ def uninstall(vault: Vault, names: list[str]) -> Summary:
             agents.disown(vault, ledger, name)
     if not ledger.program:
         return summary
+    _update_skills(vault, ledger, summary)
     if not names:
         hooks = Hooks(vault)
         hooks.uninstall()

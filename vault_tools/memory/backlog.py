@@ -1,16 +1,18 @@
 """What waits for a person's review, and marking what has had it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
-from vault_tools import clock, notes, text
+from vault_tools import clock, files, language, notes
 from vault_tools.errors import VaultError
-from vault_tools.memory import queue, scan, store
+from vault_tools.language import Language
+from vault_tools.memory import drafts, queue, scan, standing, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.goal import Step
 from vault_tools.memory.items import Report
-from vault_tools.memory.queue import Piece, Subject
+from vault_tools.memory.queue import Piece, Subject, Waiting
 from vault_tools.memory.session.model import Session, review_mark
 from vault_tools.memory.stretches import Stretch
 from vault_tools.notes import Note
@@ -22,25 +24,54 @@ OLD_DAYS = 14
 def size(catalog: Catalog) -> tuple[int, int]:
     """(how many items wait, how many days the oldest has)."""
     total, oldest = catalog.pending_count_and_start()
+    if drafted := drafts.pending(catalog.vault):
+        total += len(drafted) - len(queue.covered(catalog, drafted))
+        oldest = min(oldest or drafted[-1].updated, drafted[-1].updated)
     return total, int(clock.age(oldest) // clock.DAY) if oldest else 0
 
 
-def summary(catalog: Catalog) -> str:
+def summary(catalog: Catalog, words: Language | None = None) -> str:
+    words = words or language.named("en")
     total, days = size(catalog)
-    old = f" The backlog is growing old: the oldest is {days} days." if days >= OLD_DAYS else ""
-    verb = "awaits" if total == 1 else "await"
-    return f"{text.count(total, 'item')} {verb} `vault-memory review`.{old}" if total else ""
+    if not total:
+        return ""
+    waiting = words("{} items await `vault-memory review`.", f"{total:,}")
+    if total == 1:
+        waiting = words("1 item awaits `vault-memory review`.")
+    old = words("The backlog is growing old: the oldest is {} days.", days)
+    return f"{waiting} {old}" if days >= OLD_DAYS else waiting
 
 
 def dismiss(vault: Vault, names: list[str]) -> list[str]:
     """Returns the items' whole ids."""
     with store.opened(vault) as catalog:
         named = [queue.find(catalog, name) for name in names]
-        if not all(isinstance(item, Piece | Candidate) for item in named):
-            raise VaultError("only a session or a feedback candidate can be dismissed")
+        if not all(isinstance(item, Piece | Candidate | Draft) for item in named):
+            raise VaultError("only a session, a draft or a feedback candidate can be dismissed")
         for item in named:
-            mark(catalog, item, "dismissed")
+            dismiss_one(catalog, item)
     return [item.id for item in named]
+
+
+def dismiss_all(vault: Vault, before: str | None) -> list[str]:
+    """What waits, or has since before a time. What a dismissed draft stood in for goes too."""
+    dismissed: list[str] = []
+    with store.opened(vault) as catalog:
+
+        def dismiss_old(listed: Iterable[Waiting]) -> None:
+            for item in [item for item in listed if not before or item.updated < before]:
+                dismiss_one(catalog, item)
+                dismissed.append(item.id)
+
+        dismiss_old(drafts.pending(vault))
+        dismiss_old(queue.pending(catalog))
+    return dismissed
+
+
+def dismiss_one(catalog: Catalog, item: Subject) -> None:
+    """A private rule that was made of it ends too."""
+    mark(catalog, item, "dismissed")
+    files.remove(standing.path_for(catalog.vault, item.id))
 
 
 def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] = ()) -> None:
@@ -54,6 +85,10 @@ def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] 
                 turn.number for part, turn in quoted if part.session.id == stretch.session.id
             ]
             _change(catalog, stretch.session.path, partial(_mark_stretch, stretch, review, numbers))
+    elif isinstance(item, Draft):
+        for covered in queue.behind(catalog, item) if review == "promoted" else ():
+            mark(catalog, covered, review)
+        drafts.put_away(catalog.vault, item)
     elif isinstance(item, Report):
         _change(catalog, item.path, partial(_mark_promoted, [item.turn.number]))
     else:

@@ -68,10 +68,11 @@ class Catalog:
     def session_count(self) -> int:
         return int(self._column("SELECT count(*) FROM notes WHERE kind = 'session'")[0])
 
-    def sessions(self, limit: int = ALL) -> Iterator[Session]:
+    def sessions(self, *, only_with_work: bool = False) -> Iterator[Session]:
         """Newest first."""
-        query = "SELECT path FROM notes WHERE kind = 'session' ORDER BY sort DESC LIMIT ?"
-        return self.sessions_at(self._column(query, limit))
+        work = "AND path IN (SELECT path FROM parts UNION SELECT path FROM stretches)"
+        query = f"SELECT path FROM notes WHERE kind = 'session' {work if only_with_work else ''}"
+        return self.sessions_at(self._column(f"{query} ORDER BY sort DESC"))
 
     def session(self, session_id: str) -> Session | None:
         return next(self.sessions_at(self.paths_of(session_id)), None)
@@ -158,10 +159,10 @@ class Catalog:
 
     # Branches
 
-    def sessions_on(self, branch: str) -> Iterator[Session]:
-        """The newest 500."""
-        query = "SELECT path FROM parts WHERE branch = ? ORDER BY sort DESC LIMIT 500"
-        return self.sessions_at(self._column(query, branch))
+    def sessions_on(self, branch: str, limit: int = 500) -> Iterator[Session]:
+        """Newest first."""
+        query = "SELECT path FROM parts WHERE branch = ? ORDER BY sort DESC LIMIT ?"
+        return self.sessions_at(self._column(query, branch, limit))
 
     def latest_paths_on(self, branch: str) -> list[str]:
         """A few of each kind, so that no kind of session can crowd the others out."""

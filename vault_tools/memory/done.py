@@ -32,6 +32,11 @@ def close(catalog: Catalog, parts: list[Part], words: str) -> list[str]:
     return names[:1]
 
 
+def open_todos(parts: list[Part]) -> list[str]:
+    every = (todo for part in _with_what_was_carried_here(parts) for todo in part.todos)
+    return [todo.text for todo in every if not todo.done]
+
+
 def _with_what_was_carried_here(parts: list[Part]) -> list[Part]:
     """The block also shows what the latest session left open before it changed branch."""
     if not (latest := next((part for part in parts if part.talks), None)):

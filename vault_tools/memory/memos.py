@@ -18,8 +18,8 @@ def add(vault: Vault, words: str, agent_session: str | None) -> str:
     try:
         journal.record(vault, session, [memo])
     except OSError as error:
-        if agent_session and outbox.is_refusal(error) and outbox.leave(vault, session, memo):
-            return session
-        raise
-    store.settle(vault, session)
+        redacted = events.one_line(vault, words, events.MEMO_CHARS)
+        outbox.leave_or_raise(vault, agent_session, {"note": redacted}, error)
+    else:
+        store.settle(vault, session)
     return session

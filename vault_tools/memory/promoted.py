@@ -8,14 +8,17 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
-from vault_tools import files, git, markdown, notes, text
+from vault_tools import clock, files, git, markdown, notes, text
 from vault_tools.memory.catalog import Catalog
 from vault_tools.redact import without_private
 from vault_tools.vault import Vault, is_hidden, walk
 
 MAX_BYTES = 2_000_000
 BODY_CHARS = 5000
+KINDS = ("decision", "preference", "skill", "note")
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")  # At the root, where agents read them unasked.
 RETIRED = ("superseded", "retired", "deprecated")  # As a note's `status`.
+_LASTING = ("decision", "preference", "skill")  # The kinds that the block tells of.
 _COMMENT = re.compile(r"^<!-- vault-memory (.*) -->[ \t]*$")
 
 
@@ -45,6 +48,8 @@ class Promoted(NamedTuple):
     retired: bool = False
     appended: bool = False  # A section at the end of someone's note.
     further: tuple[Source, ...] = ()  # What else it came from.
+    date: str = ""
+    private: bool = False  # A rule that is kept in memory, for this person alone.
 
     @property
     def sources(self) -> list[Source]:
@@ -132,8 +137,8 @@ def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted
     Those that promotion writes come first, and the next call goes on where this one stopped.
     """
     vault, seen = catalog.vault, catalog.seen_in_wiki()
-    present = wiki_files(vault, (".md",))
-    changed = [(path, now) for path, now in present if seen.pop(path, None) != now]
+    present = dict(wiki_files(vault, (".md",))) | dict(_instruction_files(vault))
+    changed = [(path, now) for path, now in present.items() if seen.pop(path, None) != now]
     chosen = vault.settings
     likely = tuple(
         map(vault.in_wiki, (chosen.preferences, chosen.skills, chosen.decisions, "PROJECT"))
@@ -149,16 +154,35 @@ def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted
     return [entry for path in catalog.marked_wiki_notes() for entry in read(vault, path)]
 
 
+def _instruction_files(vault: Vault) -> Iterator[tuple[str, int]]:
+    """One that is a link to the other counts once."""
+    for name in INSTRUCTION_FILES:
+        path = os.path.join(vault.root, name)
+        if os.path.isfile(path) and not os.path.islink(path):
+            yield name, files.fingerprint(os.lstat(path))
+
+
+def _kind_by_folder(vault: Vault, path: str) -> str:
+    """A person's own note may be a skill or a decision just by where it is."""
+    folders = {"skill": vault.settings.skills, "decision": vault.settings.decisions}
+    holding = (kind for kind, name in folders.items() if path.startswith(f"{vault.in_wiki(name)}/"))
+    return next(holding, "")
+
+
+def is_retired(note: notes.Note) -> bool:
+    return note.get("status").lower() in RETIRED
+
+
 def read(vault: Vault, path: str) -> Iterator[Promoted]:
     content = files.decode(files.read(vault.inside(path), MAX_BYTES))
     title = os.path.splitext(os.path.basename(path))[0]
     header, body = notes.split(content)
-    in_skills = path.startswith(vault.in_wiki(vault.settings.skills) + "/")
+    by_folder = _kind_by_folder(vault, path)
     # Most notes are spared the parser.
-    if in_skills or any(word in header.lower() for word in ("memory_id", "preference", "skill")):
+    if by_folder or any(word in header.lower() for word in ("memory_id", *_LASTING)):
         note = notes.Note(content, lenient=True)
-        kind = note.get("kind").lower() or ("skill" if in_skills else "note")
-        if in_skills or note.get("memory_id") or kind in ("preference", "skill"):
+        kind = note.get("kind").lower() or by_folder or "note"
+        if by_folder or note.get("memory_id") or kind in _LASTING:
             yield Promoted(
                 path,
                 kind,
@@ -167,8 +191,9 @@ def read(vault: Vault, path: str) -> Iterator[Promoted]:
                 source=unquote(note.get("memory_id")),
                 journal=note.get("memory_journal"),
                 supersedes=f"{note.get('supersedes')} {unquote(note.get('supersedes_id'))}",
-                retired=note.get("status").lower() in RETIRED,
+                retired=is_retired(note),
                 further=tuple(map(Source.read, note.many("memory_sources"))),
+                date=clock.day_within(f"{note.get('date')} {note.get('created')} {title}"),
             )
     if "<!-- vault-memory" in body:
         yield from _appended(path, title, body.split("\n"))
@@ -192,6 +217,7 @@ def _appended(path: str, note_title: str, lines: list[str]) -> Iterator[Promoted
             journal=fields.get("journal", ""),
             supersedes=fields.get("supersedes", ""),
             appended=True,
+            date=fields.get("date", ""),
             further=tuple(map(Source.read, filter(None, fields.get("sources", "").split(",")))),
         )
 

@@ -1,4 +1,4 @@
-"""The review queue: feedback candidates, and one item for each piece of work."""
+"""The review queue: drafts, feedback candidates, and one item for each piece of work."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,9 +7,10 @@ from itertools import chain, islice
 from typing import Self
 
 from vault_tools.errors import Unreadable, VaultError
-from vault_tools.memory import items, stretches
+from vault_tools.memory import drafts, items, stretches
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.items import CommitItem, Report
 from vault_tools.memory.lanes import Member
 from vault_tools.memory.session import model
@@ -29,6 +30,10 @@ class Piece:
         self._vault, self._members = vault, members
         self.session, self.path, self.updated = session, session.path, session.updated
         self.sessions = list(dict.fromkeys(member.session for member in members))
+
+    @property
+    def paths(self) -> list[str]:
+        return [self._vault.private(member.path) for member in self._members]
 
     @classmethod
     def alone(cls, vault: Vault, session: Session) -> Self:
@@ -76,20 +81,44 @@ class Piece:
         return False
 
 
-Subject = Piece | Report | Candidate | CommitItem  # What an id names, for promotion.
+Waiting = Draft | Candidate | Piece
+Subject = Waiting | Report | CommitItem  # What an id names, for promotion.
 
 
-def pending(catalog: Catalog, limit: int = ALL) -> Iterator[Candidate | Piece]:
-    """Rules by how often they were said, then work, then validations.
+def pending(catalog: Catalog, limit: int = ALL) -> Iterator[Waiting]:
+    """Drafts, then rules by how often they were said, then work, then validations.
 
     The queries run now, and each note is read when its turn comes.
     """
+    drafted = drafts.pending(catalog.vault)
+    hidden = covered(catalog, drafted)
+    most = ALL if limit == ALL else limit + len(hidden)
     queue: Iterator[Candidate | Piece] = chain(
-        catalog.due_candidates(("correction", "preference"), limit),
-        _pieces(catalog.vault, catalog.lanes.due(limit)),
-        catalog.due_candidates(("validation",), limit),
+        catalog.due_candidates(("correction", "preference"), most),
+        _pieces(catalog.vault, catalog.lanes.due(most)),
+        catalog.due_candidates(("validation",), most),
     )
-    return queue if limit == ALL else islice(queue, limit)
+    shown = chain(drafted, (item for item in queue if not hidden or item.id not in hidden))
+    return shown if limit == ALL else islice(shown, limit)
+
+
+def covered(catalog: Catalog, drafted: list[Draft]) -> set[str]:
+    """The items that some drafts stand in for. They come back if their draft is dismissed."""
+    names = {name for draft in drafted for name in draft.covers}
+    due = (item for item in (waiting(catalog, name) for name in names) if item)
+    return names & {
+        item.id for item in due if not isinstance(item, Candidate) or item.is_worth_review
+    }
+
+
+def behind(catalog: Catalog, draft: Draft) -> Iterator[Subject]:
+    """What a draft was made from, as it stood then: later work still needs its review."""
+    for name in draft.covers:
+        with suppress(VaultError):  # It was pruned.
+            item = find(catalog, name)
+            if isinstance(item, Piece):
+                item.stretches = [stretch.until(draft.updated) for stretch in item.stretches]
+            yield item
 
 
 def _pieces(vault: Vault, each: list[list[Member]]) -> Iterator[Piece]:
@@ -100,6 +129,8 @@ def _pieces(vault: Vault, each: list[list[Member]]) -> Iterator[Piece]:
 
 def find(catalog: Catalog, name: str) -> Subject:
     """As `items.find`, but a session stands for the piece of work that it ended on."""
+    if drafts.is_id(name):
+        return drafts.find(catalog.vault, name)
     owner, numbers = items.turn_range(name)
     is_range = bool(owner) and not catalog.paths_of(name)
     item = items.find(catalog, name)
@@ -122,13 +153,23 @@ def _piece(catalog: Catalog, session: Session, position: int) -> Piece:
     return next(whole, Piece(catalog.vault, alone, session))
 
 
-def awaits(catalog: Catalog, name: str) -> bool:
-    """Is what an id names still on the queue?"""
+def waiting(catalog: Catalog, name: str) -> Waiting | None:
+    """What an id names, if it is still on the queue."""
     try:
         item = find(catalog, name)
     except VaultError:
-        return False
-    return item.is_due if isinstance(item, Piece) else item.id in catalog.due_candidate_ids()
+        return None
+    if isinstance(item, Draft):
+        return item if item.is_pending else None
+    if isinstance(item, Piece):
+        return item if item.is_due else None
+    return item if isinstance(item, Candidate) and item.review == "pending" else None
+
+
+def waiting_as(catalog: Catalog, name: str) -> str:
+    """The id by which it is there now, as a piece takes that of its newest session."""
+    item = waiting(catalog, name)
+    return item.id if item else ""
 
 
 def ids(catalog: Catalog) -> set[str]:

@@ -6,23 +6,29 @@ from collections.abc import Iterator
 from vault_tools import files, notes
 from vault_tools.capture import journal
 from vault_tools.errors import VaultError
-from vault_tools.memory import promoted, queue, tombstones
+from vault_tools.memory import drafts, promoted, queue, standing, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.session.model import Session
 
+Old = Session | Candidate | Draft
 
-def older_than(
-    catalog: Catalog, before: str, *, everything: bool
-) -> tuple[list[Session | Candidate], int]:
+
+def older_than(catalog: Catalog, before: str, *, everything: bool) -> tuple[list[Old], int]:
     """(the items older than a time, how many more were spared)."""
-    old = catalog.older_than(before)
+    old: list[Old] = [*catalog.older_than(before)]
     old += (session for session in orphans(catalog) if session.updated < before)
+    drafted = drafts.everything(catalog.vault)
+    old += (draft for draft in drafted if draft.updated < before)
     if everything:
         return old, 0
     if notice := promoted.eviction_notice(promoted.evicted(catalog.vault)):
         raise VaultError(f"cannot tell what backs a promoted note: {notice[0]}")
-    sources = {source.id for entry in promoted.everything(catalog) for source in entry.sources}
+    entries = [*promoted.everything(catalog), *standing.private(catalog.vault)]
+    sources = {source.id for entry in entries for source in entry.sources}
+    for draft in (draft for draft in drafted if draft.is_pending):
+        sources.update([draft.id, *(source.id for source in draft.sources)])
     spared = sources | {source.rpartition("#")[0] for source in sources} | queue.ids(catalog)
     spared.update(said.session for said in catalog.candidates() if said.id in sources)
     doomed = [item for item in old if item.id not in spared]
@@ -43,11 +49,11 @@ def orphans(catalog: Catalog) -> Iterator[Session]:
             yield Session(note)
 
 
-def remove(catalog: Catalog, doomed: list[Session | Candidate]) -> None:
+def remove(catalog: Catalog, doomed: list[Old]) -> None:
     """With the copies that sync services have made beside them, under longer names."""
     vault, names = catalog.vault, set[str]()
     for item in doomed:
-        if isinstance(item, Session) or item.review != "pending":  # Else it may be said again.
+        if not isinstance(item, Candidate) or item.review != "pending":  # It may be said again.
             tombstones.add(vault, item.id)
         names.add(journal.key(item.id) if isinstance(item, Session) else item.id)
     lengths = set(map(len, names))

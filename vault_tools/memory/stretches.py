@@ -103,7 +103,9 @@ class Stretch:
             return False
         if self.files or self.commits:  # A question may lead to edits; a later one is an aside.
             return self.unreviewed is self or not wording.is_question(turn.request)
-        return _sets_work(turn) or self.continues or not self.session.goal
+        # A session that opens with a reply goes on from another, as with "No, use cents."
+        goes_on = turn.number == 1 and wording.is_reply(turn.request) and "?" not in turn.request
+        return _sets_work(turn) or goes_on or self.continues or not self.session.goal
 
     @property
     def continues(self) -> bool:

@@ -5,14 +5,17 @@ from typing import Any
 
 from vault_tools import clock, text
 from vault_tools.capture.events import Event
+from vault_tools.memory import drafts, items
 from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.items import CommitItem, Item
 from vault_tools.memory.queue import Piece
 from vault_tools.memory.session.model import Session
 from vault_tools.vault import Vault
 
 
-def fields(vault: Vault, item: Item | Piece) -> dict[str, Any]:
+def fields(vault: Vault, item: Item | Piece | Draft) -> dict[str, Any]:
     if isinstance(item, Piece):
         return fields(vault, item.session) | {
             "id": item.id,
@@ -20,6 +23,13 @@ def fields(vault: Vault, item: Item | Piece) -> dict[str, Any]:
             "sessions": item.sessions,
         }
     values: dict[str, Any] = {"id": item.id, "path": vault.relative(item.path)}
+    if isinstance(item, Draft):
+        values |= {"kind": "draft", "as": item.kind, "title": item.title, "text": item.body}
+        values |= {"sources": [source.id for source in item.sources], "session": item.session}
+        return values | {
+            "review": "pending" if item.is_pending else "done",
+            "updated": item.updated,
+        }
     if isinstance(item, Candidate):
         values |= {"kind": item.kind, "text": item.text, "session": item.session}
         values |= {"count": item.count, "context": item.context}
@@ -37,10 +47,50 @@ def fields(vault: Vault, item: Item | Piece) -> dict[str, Any]:
     return values | {"request": turn.request if turn else "", "report": turn.report if turn else ""}
 
 
-def markdown(vault: Vault, item: Item | Piece) -> str:
+def contents(session: Session) -> dict[str, Any]:
+    """What a session's note holds, as data."""
+    parts = session.parts
+    turns = [
+        {"id": f"{session.id}#{turn.number}", "turn": turn.number, "time": turn.time}
+        | {"request": turn.request, "text": turn.report, "plan": turn.plan, "open": turn.open}
+        | {"decided": turn.decided.splitlines(), "read": turn.read_from}
+        | {"review": session.review_of(turn)}
+        for turn in session.turns
+    ]
+    return {
+        "status": session.status,
+        "branches": [part.branch for part in parts],
+        "turns": turns,
+        "reports": [turn for turn in turns if turn["text"]],
+        "todos": [{"text": todo.text, "done": todo.done} for part in parts for todo in part.todos],
+        "notes": [{"text": memo.text, "time": memo.time} for part in parts for memo in part.memos],
+        "commits": [
+            {"id": commit.id, "subject": commit.subject, "time": commit.time}
+            for part in parts
+            for commit in part.commits
+        ],
+        "commands": [
+            {"command": run.command, "outcome": run.outcome, "why": run.why}
+            for part in parts
+            for run in part.commands
+        ],
+        "files": list(dict.fromkeys(path for part in parts for path in part.files)),
+    }
+
+
+def find(catalog: Catalog, name: str) -> Item | Draft:
+    return drafts.find(catalog.vault, name) if drafts.is_id(name) else items.find(catalog, name)
+
+
+def markdown(vault: Vault, item: Item | Piece | Draft) -> str:
     if isinstance(item, Piece):
         sessions = {stretch.session.id: stretch.session for stretch in item.stretches}
         return "\n\n".join(markdown(vault, session) for session in sessions.values())
+    if isinstance(item, Draft):
+        sources = ", ".join(source.id for source in item.sources)
+        return text.clean(
+            f"{item.id} ({item.kind}, from {sources})\n\n# {item.title}\n\n{item.body}"
+        )
     if isinstance(item, Session | Candidate):
         kind = f"{item.kind}, " if isinstance(item, Candidate) else ""
         return text.clean(f"{item.id} ({kind}{vault.relative(item.path)})\n\n{item.body.strip()}")
@@ -65,7 +115,7 @@ def columns(item: Session | Candidate) -> tuple[str, str, str]:
     done = [commit.subject for part in item.parts for commit in part.commits]
     done += [memo.text for part in item.parts for memo in part.memos]
     about = item.goal or item.source or "".join(done[-1:]) or "(no work)"
-    return clock.day(item.updated), text.line(item.branch, 30), text.line(about, 70)
+    return clock.day(item.updated), text.line(item.branch, 30), text.line(about, 150)
 
 
 def event_line(event: Event) -> str:

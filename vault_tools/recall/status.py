@@ -8,7 +8,7 @@ from vault_tools.errors import VaultError
 from vault_tools.install import agents
 from vault_tools.install.health import Health
 from vault_tools.install.ledger import Ledger
-from vault_tools.memory import backlog, bypassed, profiles, promoted, store
+from vault_tools.memory import backlog, bypassed, drafts, profiles, promoted, store
 from vault_tools.vault import STORE, Vault
 
 
@@ -19,7 +19,8 @@ def state(vault: Vault) -> dict[str, Any]:
         with store.opened(vault, reading=True) as catalog:
             sessions = catalog.session_count()
             (pending, days), summary = backlog.size(catalog), backlog.summary(catalog)
-            problems += [f"{STORE}/{path} is not used: {why}." for path, why in catalog.problems()]
+            unread = [*catalog.problems(), *drafts.problems(vault)]
+            problems += [f"{STORE}/{path} is not used: {why}." for path, why in unread]
         problems += promoted.eviction_notice(promoted.evicted(vault))
     except VaultError as error:
         problems.append(f"{error}.")

@@ -24,6 +24,7 @@ class Setup:
     plugin = ""  # A file of hooks/, which then is the whole hooks file.
     hooks_version = 0  # The `version` that the hooks file must state, if any.
     servers_key = "mcpServers"
+    skills_folder = ".agents/skills"
     left = ""  # What only the user can do.
     keeps_reminding = False  # `status` repeats `left` even after events have come.
     approves_commands = False  # A command that changes is skipped until the user approves it.

@@ -5,9 +5,10 @@ from typing import Any
 
 from vault_tools import files
 from vault_tools.capture import events, journal
-from vault_tools.memory import promoted
+from vault_tools.memory import promoted, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.items import Item
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.queue import Piece, Subject
@@ -17,6 +18,8 @@ from vault_tools.memory.session.model import Session
 
 def sources(catalog: Catalog, item: Subject) -> list[Source]:
     """What a note made of an item comes from. For a piece of work, the newest session first."""
+    if isinstance(item, Draft):
+        return [Source(item.id, "".join(one.journal for one in item.sources[:1])), *item.sources]
     if not isinstance(item, Piece):
         return [Source(item.id, trail(catalog, item))]
     return [Source(one.source_id, trail(catalog, one.session)) for one in item.stretches[::-1]]
@@ -42,6 +45,14 @@ def audit(catalog: Catalog) -> list[dict[str, Any]]:
         row = {"path": entry.path, "provenance": "partial" if others else first}
         rows.append(row | {"id": entry.source, "kind": entry.kind, "sources": each})
     return rows
+
+
+def is_from_elsewhere(catalog: Catalog, row: dict[str, Any]) -> bool:
+    """Nothing of it is here, and nothing of it was forgotten or pruned here."""
+    names = (name for one in row["sources"] for name in (one["id"], one["id"].rpartition("#")[0]))
+    return row["provenance"] == "missing" and not any(
+        tombstones.has(catalog.vault, n) for n in names
+    )
 
 
 def _provenance(catalog: Catalog, source: Source) -> str:

@@ -20,10 +20,6 @@ def stem(path: str) -> str:
     return os.path.basename(path)[:-3]
 
 
-def listed(vault: Vault) -> list[str]:
-    return [path for path, _ in promoted.wiki_files(vault, (".md",))]
-
-
 def new_path(vault: Vault, folder: str, title: str, source: str) -> str:
     """A name that every system accepts. Its tag keeps two clones from choosing the same."""
     words = " ".join(re.sub(r'[#|^:%\[\]\\/*?"<>`$…]', " ", title).split()).strip(". ")
@@ -34,11 +30,11 @@ def new_path(vault: Vault, folder: str, title: str, source: str) -> str:
     return next(path for path in paths if not os.path.lexists(os.path.join(vault.root, path)))
 
 
-def find(vault: Vault, name: str) -> str | None:
+def find(vault: Vault, paths: list[str], name: str) -> str | None:
     """A note by its path from the root or from the wiki, or by its name as in a wikilink."""
     wanted = text.comparable(name.strip().strip("[]").replace("\\", "/")).removesuffix(".md")
     wanted = wanted.removeprefix("./")
-    folded = {path: text.comparable(path)[:-3] for path in listed(vault)}
+    folded = {path: text.comparable(path)[:-3] for path in paths}
     exact = [p for p, f in folded.items() if f in (wanted, text.comparable(vault.in_wiki(wanted)))]
     spellings = ((p, f"/{s}") for p, f in folded.items() for s in {f, promoted.untagged(f)})
     named = [path for path, spelling in spellings if spelling.endswith(f"/{wanted}")]
@@ -65,6 +61,13 @@ class Linker:
             and not words.isdecimal()
         }
         self.left = MAX_LINKS
+
+    def without(self, path: str) -> "Linker":
+        """One for a new text, which goes into that note if one is named."""
+        linker = Linker([])
+        linker.notes = dict(self.notes)
+        linker.notes.pop(promoted.untagged(stem(path)).lower(), None)
+        return linker
 
     def link(self, content: str) -> str:
         lower = content.lower()

@@ -1,27 +1,25 @@
 """The one way from memory into the wiki."""
 
-import re
+import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
-from vault_tools import clock, files, markdown, render, text
+from vault_tools import clock, failures, files, markdown, text
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import backlog, items, promoted, queue, store, wording
+from vault_tools.memory import backlog, drafts, promoted, queue, standing, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.promoted import Source
+from vault_tools.memory.promoted import Promoted, Source
 from vault_tools.memory.queue import Piece, Subject
 from vault_tools.notes import Note, Value
 from vault_tools.redact import redact
-from vault_tools.settings import PROJECT_CHARS
 from vault_tools.vault import Vault
-from vault_tools.wiki import audit, names, substance
+from vault_tools.wiki import audit, compose, names, substance, targets
+from vault_tools.wiki.drafts import Proposal
+from vault_tools.wiki.drafts import written as written_draft
 from vault_tools.wiki.inert import inert, nested
 from vault_tools.wiki.lint import rules
-
-KINDS = ("decision", "preference", "skill", "note")
-MAX_BODY = 200_000
+from vault_tools.wiki.targets import Replaced, Wiki
 
 
 class Options(NamedTuple):
@@ -33,6 +31,7 @@ class Options(NamedTuple):
     to: str | None = None  # An existing note to append to.
     supersedes: str | None = None
     dry_run: bool = False
+    private: bool = False  # A rule for this person alone.
 
 
 class Result(NamedTuple):
@@ -44,187 +43,150 @@ class Result(NamedTuple):
 def promote(
     vault: Vault, name: str, options: Options, edit: Callable[[str], str] | None = None
 ) -> Result:
-    """`edit` may change the draft. The store is not locked meanwhile: hooks must go on."""
+    """`edit` may change the text. The store is not locked meanwhile: hooks must go on."""
     with store.opened(vault) as catalog:
-        item = queue.find(catalog, name)
-        sources = audit.sources(catalog, item)
-        entries = promoted.everything(catalog)
-        if earlier := _earlier(entries, item, sources):
-            if not options.dry_run:
-                backlog.mark(catalog, item, "promoted", substance.quoted(item))
-            return earlier
-        if notice := promoted.eviction_notice(promoted.evicted_promotions(catalog)):
-            raise VaultError(f"cannot tell whether {item.id} is promoted already: {notice[0]}")
-        replaced = (
-            _replaced(catalog, entries, options.supersedes) if options.supersedes else ("", "")
-        )
-    target = _target(vault, options.to) if options.to else None
-    kind = options.kind or substance.kind(item)
-    title = text.line(substance.safe(vault, options.title or "")) or substance.title(vault, item)
-    body = _body(vault, item, kind, title, options.body, replaced[0], target)
-    if edit:
-        body = redact(text.clean(edit(body)), vault.settings.redact).strip() + "\n"
-        if not body.strip():
-            raise VaultError("the draft is empty, so nothing was promoted")
-        title = inert(markdown.title(body)[0]) or title
-    if target:
-        mark = promoted.comment(
-            kind=kind,
-            id=sources[0].id,
-            journal=sources[0].journal,
-            sources=",".join(source.written() for source in sources[1:]),
-            supersedes=" ".join(replaced).strip(),
-        )
-        path, content = target, f"{mark}\n{nested(body.rstrip(), 2)}\n"
-    else:
-        path = names.new_path(vault, getattr(vault.settings, f"{kind}s"), title, sources[0].id)
-        note = Note()
-        note.body = body
-        note.set(**_properties(vault, item, kind, title, sources, replaced))
-        content = note.text()
-    _require_clean(path, content, edited=body if edit else "")
-    if not options.dry_run:
-        with store.opened(vault) as catalog:
-            if earlier := _earlier(promoted.everything(catalog), item, sources):
-                return earlier  # From another terminal.
-            _write(vault, path, content, append=bool(target))
-            with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
-                backlog.mark(catalog, item, "promoted", substance.quoted(item))
-    return Result(path, content)
-
-
-def _require_clean(path: str, content: str, edited: str) -> None:
-    """What a person has `edited` is given back with the refusal."""
-    for finding in rules.check(path, content.encode()):
-        if finding.severity == "error":
-            cause = finding.message.partition(";")[0]
-            then = (
-                f". Your draft:\n\n{edited}" if edited else "; give a summary with --edit or --body"
-            )
-            raise VaultError(f"not promoted: the note would fail the lint ({cause}){then}")
-
-
-def overfills_project_note(vault: Vault, path: str) -> bool:
-    content = files.decode(files.read(vault.inside(path), 8 * PROJECT_CHARS))
-    return path.lower().endswith("project.md") and len(content) > PROJECT_CHARS
-
-
-def _earlier(
-    entries: list[promoted.Promoted], item: Subject, sources: list[Source]
-) -> Result | None:
-    """The note that was made of it already."""
-    made = [entry for entry in entries if entry.source == sources[0].id]
-    if not made and isinstance(item, Piece) and not item.is_due:
-        made = [e for e in entries if any(item.was_promoted_as(one.id) for one in e.sources)]
-    return Result(made[-1].path, "", already=True) if made else None
-
-
-def _body(
-    vault: Vault,
-    item: Subject,
-    kind: str,
-    title: str,
-    given: str | None,
-    link: str,
-    target: str | None,
-) -> str:
-    said = substance.of(item)
-    if given is not None:
-        if not given.strip() or len(given) > MAX_BODY:
-            raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
-        untitled = markdown.title(given)[1]  # The note has its own title.
-        said = said._replace(body=untitled if untitled.strip() else given)
-    elif said.is_empty:
-        raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
-    said = said.changed(partial(substance.safe, vault))
-    linker = names.Linker([path for path in names.listed(vault) if path != target])
-
-    def placed(content: str, top: int = 3) -> str:
-        return linker.link(nested(content, top))
-
-    values = {
-        "title": title,
-        "kind": kind,
-        "date": said.date,
-        "branch": said.branch,
-        "count": said.times_said,
-        "body": placed(said.body, 2 if given else 3),
-        "goal": placed(said.goal),
-        "plan": placed(said.plan),
-        "also": [{"title": name, "summary": placed(words, 4)} for name, words in said.also],
-        "context": placed(said.context),
-        "decisions": list(map(placed, said.decisions)),
-        "open": list(map(placed, said.open)),
-        "commits": [{"id": commit, "subject": subject} for commit, subject in said.commits],
-        "supersedes": link,
-        "written": given is not None,
-        "goal_repeats": bool(said.plan) and wording.subjects(said.goal) <= wording.subjects(title),
-        "repeats": text.line(said.body).rstrip(".! ").lower() == title.lower(),
-    }
-    return re.sub(r"\n{3,}", "\n\n", render.render(vault, kind, values)).strip() + "\n"
-
-
-def _properties(
-    vault: Vault,
-    item: Subject,
-    kind: str,
-    title: str,
-    sources: list[Source],
-    replaced: tuple[str, str],
-) -> dict[str, Value]:
-    said = substance.of(item)
-    values: dict[str, Value] = {
-        "kind": kind,
-        "aliases": [title],
-        "date": said.date,
-        "promoted": clock.day(clock.stamp()),
-        "branch": substance.safe(vault, said.branch),
-        "supersedes": replaced[0],
-        "supersedes_id": promoted.encoded(replaced[1]),
-        "memory_id": promoted.encoded(sources[0].id),
-        "memory_journal": sources[0].journal,
-        "memory_sources": [source.written() for source in sources[1:]],
-    }
-    return {key: value for key, value in values.items() if value}
-
-
-def _replaced(catalog: Catalog, entries: list[promoted.Promoted], name: str) -> tuple[str, str]:
-    """(link, id) of what is superseded. The id still finds it after a rename."""
-    by_id = [e for e in entries if len(name) > 5 and e.source.startswith(name)]
-    by_title = [
-        e for e in entries if e.appended and text.comparable(e.title) == text.comparable(name)
-    ]
-    if len(matches := by_id or by_title) > 1:
-        raise VaultError(f"{name} matches several promoted notes; `vault-memory audit` lists them")
-    if matches and matches[0].appended:
-        return "", matches[0].source
-    if path := matches[0].path if matches else names.find(catalog.vault, name):
-        sources = [entry.source for entry in entries if entry.path == path and not entry.appended]
-        return f"[[{inert(names.stem(path))}]]", "".join(sources)
+        wiki = Wiki(catalog)
+        promotion = Promotion(catalog, queue.find(catalog, name), options)
+        if not edit or promotion.earlier(wiki):
+            return promotion.run(catalog, wiki)
+        promotion.prepare(catalog, wiki)
+    promotion.take_edit(edit(promotion.body))
     try:
-        return "", items.find(catalog, name).id
-    except VaultError:
-        raise VaultError(f"--supersedes: no note or rule is called {name}") from None
+        with store.opened(vault) as catalog:
+            result = promotion.run(catalog, Wiki(catalog))
+        if result.already:
+            raise VaultError(f"it was promoted to {result.path} meanwhile")
+        return result
+    except (VaultError, OSError) as error:
+        raise VaultError(f"{failures.describe(error)}. {promotion.rescued_edit()}") from None
 
 
-def _target(vault: Vault, name: str) -> str:
-    project = vault.in_wiki("PROJECT.md")
-    if name.lower() in ("project", "project.md", project.lower()):
-        return next((p for p in names.listed(vault) if p.lower() == project.lower()), project)
-    if path := names.find(vault, name):
-        return path
-    raise VaultError(f"--to: the wiki has no note called {name}; leave --to out to make a new one")
+class Promotion:
+    def __init__(self, catalog: Catalog, item: Subject, options: Options) -> None:
+        if options.private and (options.to or options.kind not in (None, "preference")):
+            raise UsageError("--private keeps a preference, and takes no --to or other kind")
+        self.vault, self.item, self.options = catalog.vault, item, options
+        self.sources = audit.sources(catalog, item)
+        self.kind = "preference" if options.private else options.kind or substance.kind(item)
+        self.title = self.body = self.target = ""
+        self.replaced = Replaced()
+        self.is_edited = False
 
+    def run(self, catalog: Catalog, wiki: Wiki) -> Result:
+        """Several may run on one look at the wiki."""
+        result = self.earlier(wiki)
+        if not result:
+            if not self.body:
+                self.prepare(catalog, wiki)
+            result = self._result()
+            if not self.options.dry_run:
+                self._write(result, wiki)
+        if not self.options.dry_run:
+            with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
+                backlog.mark(catalog, self.item, "promoted", substance.quoted(self.item))
+        return result
 
-def _write(vault: Vault, path: str, content: str, *, append: bool) -> None:
-    def with_content(old: bytes) -> bytes:
-        if old and not append:
-            raise VaultError(f"{path} was saved by someone else just now; promote again")
-        if b"\0" in old:  # UTF-16, to which we cannot append.
-            raise files.NotUtf8(path)
-        before = files.decode_exactly(old, path)
-        newlines = before.count("\n", len(before.rstrip())) if before.strip() else 2
-        added = "\n" * max(2 - newlines, 0) + content
-        return old + (added.replace("\n", "\r\n") if b"\r\n" in old else added).encode()
+    def earlier(self, wiki: Wiki) -> Result | None:
+        """The note that was made of it already. A private rule may still go into the wiki."""
+        item, entries = self.item, wiki.entries + (wiki.private if self.options.private else [])
+        made = [entry for entry in entries if entry.source == self.sources[0].id]
+        if not made and isinstance(item, Piece) and not item.is_due:
+            made = [e for e in entries if any(item.was_promoted_as(one.id) for one in e.sources)]
+        return Result(made[-1].path, "", already=True) if made else None
 
-    files.update(vault.inside(path), with_content, 0o666, rules.MAX_BYTES)
+    def prepare(self, catalog: Catalog, wiki: Wiki) -> None:
+        vault, item, options = self.vault, self.item, self.options
+        if wiki.evicted:
+            raise VaultError(f"cannot tell whether {item.id} is promoted already: {wiki.evicted}")
+        if options.supersedes:
+            self.replaced = targets.replaced(catalog, wiki, options.supersedes)
+        if options.to:
+            self.target = targets.appendable(wiki, options.to)
+        given_title = text.line(substance.safe(vault, options.title or ""))
+        self.title = given_title or substance.title(vault, item)
+        is_outside = options.private or self.target in promoted.INSTRUCTION_FILES
+        linker = names.Linker([]) if is_outside else wiki.linker.without(self.target)
+        heading = compose.Heading(self.kind, self.title, self.replaced.link)
+        self.body = compose.body(vault, item, heading, options.body, linker)
+
+    def take_edit(self, typed: str) -> None:
+        self.body = redact(text.clean(typed), self.vault.settings.redact).strip() + "\n"
+        if not self.body.strip():
+            raise VaultError("the draft is empty, so nothing was promoted")
+        self.title = inert(markdown.title(self.body)[0]) or self.title
+        self.is_edited = True
+
+    def rescued_edit(self) -> str:
+        """Keeps what a person has typed, and says where. It is also given back whole."""
+        proposal = Proposal([self.item.id], self.kind, self.title, markdown.title(self.body)[1])
+        with suppress(VaultError, OSError):
+            drafts.save(self.vault, note := written_draft(self.vault, proposal, None))
+            return f"Your text is kept as {note.get('id')}:\n\n{self.body}"
+        return f"Your text:\n\n{self.body}"
+
+    def _result(self) -> Result:
+        vault, first = self.vault, self.sources[0]
+        if self.options.private:
+            path = vault.relative(standing.path_for(vault, first.id))
+            return Result(path, standing.written(vault, self._as_entry(path)))
+        if self.is_edited and "\ufffd" in self.body:
+            raise files.NotUtf8("what the editor saved")
+        if self.target:
+            result = Result(self.target, self._section())
+        else:
+            # Two people who say the same have one id for it, but not one journal.
+            origin = first.written()
+            folder = getattr(vault.settings, f"{self.kind}s")
+            result = Result(names.new_path(vault, folder, self.title, origin), self._note())
+        if cause := rules.first_error(result.path, result.text):
+            remedy = "" if self.is_edited else "; give a summary with --edit or --body"
+            raise VaultError(f"not promoted: the note would fail the lint ({cause}){remedy}")
+        return result
+
+    def _section(self) -> str:
+        first, *further = self.sources
+        mark = promoted.comment(
+            kind=self.kind,
+            id=first.id,
+            journal=first.journal,
+            sources=",".join(map(Source.written, further)),
+            supersedes=self.replaced.written(),
+            date=substance.of(self.item).date,
+        )
+        return f"{mark}\n{targets.fit_for(self.target, nested(self.body.rstrip(), 2))}\n"
+
+    def _note(self) -> str:
+        said, (first, *further) = substance.of(self.item), self.sources
+        values: dict[str, Value] = {
+            "kind": self.kind,
+            "aliases": [self.title],
+            "date": said.date,
+            "promoted": clock.day(clock.stamp()),
+            "branch": substance.safe(self.vault, said.branch),
+            "supersedes": self.replaced.link,
+            "supersedes_id": promoted.encoded(self.replaced.id),
+            "memory_id": promoted.encoded(first.id),
+            "memory_journal": first.journal,
+            "memory_sources": list(map(Source.written, further)),
+        }
+        note = Note()
+        note.body = self.body
+        note.set(**{key: value for key, value in values.items() if value})
+        return note.text()
+
+    def _as_entry(self, path: str) -> Promoted:
+        first, *further = self.sources
+        entry = Promoted(path, self.kind, self.title, self.body, *first, self.replaced.written())
+        return entry._replace(further=tuple(further), date=substance.of(self.item).date)
+
+    def _write(self, result: Result, wiki: Wiki) -> None:
+        vault, entry = self.vault, self._as_entry(result.path)
+        kept = standing.path_for(vault, entry.source)
+        if self.options.private:
+            files.write(kept, result.text.encode())
+            return wiki.private.append(entry)
+        targets.write(vault, result.path, result.text, append=bool(self.target))
+        wiki.entries.append(entry)
+        if self.kind == "preference":  # So that it also holds on branches that lack its note.
+            real = vault.relative(os.path.realpath(os.path.join(vault.root, result.path)))
+            files.write(kept, standing.written(vault, entry, real).encode())

@@ -1,18 +1,19 @@
 """What a promoted note says: the substance of an item, never its turn-by-turn log."""
 
 import os
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from vault_tools import clock, text
+from vault_tools import clock, language, text
 from vault_tools.errors import VaultError
+from vault_tools.language import Language
 from vault_tools.memory import reports
 from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.goal import Step
 from vault_tools.memory.items import CommitItem, Report
-from vault_tools.memory.queue import Piece, Subject
+from vault_tools.memory.queue import Piece, Subject, Waiting
 from vault_tools.memory.session.lines import Commit
 from vault_tools.memory.session.model import Session
 from vault_tools.redact import redact
@@ -37,6 +38,7 @@ class Substance(NamedTuple):
     commits: Sequence[tuple[str, str]] = ()  # (id, subject)
     plan: str = ""
     also: Sequence[tuple[str, str]] = ()  # (title, summary) of the work's other tasks.
+    read: Sequence[str] = ()  # Pages and URLs.
 
     @property
     def is_empty(self) -> bool:
@@ -53,30 +55,45 @@ class Substance(NamedTuple):
             open=list(map(change, self.open)),
             commits=[(commit, change(subject)) for commit, subject in self.commits],
             plan=change(self.plan),
+            read=list(map(change, self.read)),
             also=[(change(title), change(summary)) for title, summary in self.also],
         )
 
 
 def kind(item: Subject) -> str:
+    if isinstance(item, Draft):
+        return item.kind
     if isinstance(item, Candidate):
         return "decision" if item.kind == "validation" else "preference"
     return "note"
 
 
-def label(item: Candidate | Piece) -> str:
+def label(item: Waiting, words: Language | None = None) -> str:
     """What an item is, for a review."""
+    words = words or language.named("en")
+    if isinstance(item, Draft):
+        return (
+            words("draft by {}", item.session.partition(":")[0]) if item.session else words("draft")
+        )
     if isinstance(item, Candidate):
-        return f"{item.kind}, said {item.count} times" if item.count > 1 else item.kind
+        often = words("said {} times", item.count) if item.count > 1 else ""
+        return ", ".join(filter(None, [words.phrase(item.kind), often]))
     if len(item.sessions) > 1:
-        return f"work in {len(item.sessions)} sessions"
+        return words("work in {} sessions", len(item.sessions))
     if item.session.moved:
-        return "transcript moved from the wiki"
-    return "work by hand" if item.session.by_hand else f"session with {item.session.runtime}"
+        return words("transcript moved from the wiki")
+    return (
+        words("work by hand")
+        if item.session.by_hand
+        else words("session with {}", item.session.runtime)
+    )
 
 
 def title(vault: Vault, item: Subject | Session) -> str:
     if isinstance(item, CommitItem):
         return item.commit.subject
+    if isinstance(item, Draft):
+        return text.line(safe(vault, item.title)) or "Note"
     if isinstance(item, Session):
         item = Piece.alone(vault, item)
     if isinstance(item, Piece) and item.session.moved:
@@ -97,9 +114,10 @@ def title(vault: Vault, item: Subject | Session) -> str:
 def of(item: Subject) -> Substance:
     if isinstance(item, CommitItem):
         raise VaultError(f"a commit is in git already; promote its session, {item.session.id}")
+    if isinstance(item, Draft):
+        return Substance(clock.day(item.updated), branch=item.branch, body=item.body)
     if isinstance(item, Candidate):
-        rule = _as_rule(item.text)
-        return Substance(clock.day(item.updated), item.count, body=rule, context=item.context)
+        return Substance(clock.day(item.updated), item.count, body=item.rule, context=item.context)
     if isinstance(item, Report):
         session, turn = item
         made = (commit for part in session.parts for commit in part.commits)
@@ -109,6 +127,7 @@ def of(item: Subject) -> Substance:
             body=reports.account(turn.report),
             goal=turn.request,
             plan=_plan(turn.plan),
+            read=_read([Step(part, turn) for part in session.parts if turn in part.turns]),
             commits=_listed([one for one in made if one.turn == turn.number and not one.backups]),
         )
     work = Account(item)
@@ -122,6 +141,7 @@ def of(item: Subject) -> Substance:
         also=[(task.title, task.summary) for task in work.others],
         open=work.open_points,
         commits=_listed(work.commits),
+        read=_read(work.steps),
     )
 
 
@@ -138,12 +158,11 @@ def _listed(commits: list[Commit]) -> list[tuple[str, str]]:
     return list(dict.fromkeys((commit.id[:7], commit.subject) for commit in commits))
 
 
-def _as_rule(said: str) -> str:
-    """Without the "No, " that made sense only in the conversation."""
-    rest = re.sub(
-        r"(?i)^(?:(?:no|non|nope|ok|okay|yes|oui|also|actually) ?[,.!:] +)+(?=\w+ )", "", said
+def _read(steps: list[Step]) -> list[str]:
+    """Where the answers come from. In work on code, the commits say more."""
+    return list(
+        dict.fromkeys(one for part, turn in steps if not part.edits_code for one in turn.read_from)
     )
-    return rest if rest == said else rest[0].upper() + rest[1:]
 
 
 def safe(vault: Vault, content: str) -> str:

@@ -9,9 +9,11 @@ import re
 from vault_tools import notes
 from vault_tools.capture import journal
 from vault_tools.errors import VaultError
-from vault_tools.memory import items, promoted, stale, tombstones
+from vault_tools.memory import drafts, items, promoted, stale, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.forget.derived import DraftErasure
 from vault_tools.memory.forget.erasure import Erasure
 from vault_tools.memory.forget.kinds import CandidateErasure, SessionErasure, TurnErasure
 from vault_tools.memory.forget.origins import turn_in
@@ -19,8 +21,10 @@ from vault_tools.memory.items import Item, Report
 from vault_tools.memory.session.model import Session
 
 
-def find(catalog: Catalog, name: str) -> Item:
+def find(catalog: Catalog, name: str) -> Item | Draft:
     """Also a session or a turn that no note shows, since its journal may still hold it all."""
+    if drafts.is_id(name):
+        return drafts.find(catalog.vault, name)
     if (owner := items.turn_range(name)[0]) and not catalog.paths_of(name):
         raise VaultError(f"forget one turn at a time, or the whole of {owner}")
     try:
@@ -49,7 +53,9 @@ def _report_in_journal(catalog: Catalog, name: str) -> Report | None:
     return None
 
 
-def erasure(catalog: Catalog, item: Item) -> Erasure:
+def erasure(catalog: Catalog, item: Item | Draft) -> Erasure:
+    if isinstance(item, Draft):
+        return DraftErasure(catalog, item)
     if isinstance(item, Session):
         return SessionErasure(catalog, item)
     if isinstance(item, Report):
@@ -59,7 +65,7 @@ def erasure(catalog: Catalog, item: Item) -> Erasure:
     raise VaultError(f"a commit cannot be forgotten alone; forget {item.session.id}")
 
 
-def backing(catalog: Catalog, item: Item, others: set[str]) -> list[str]:
+def backing(catalog: Catalog, item: Item | Draft, others: set[str]) -> list[str]:
     """The wiki notes that were promoted from an item, from a part of it, or from some others."""
     gone = {item.id, *others}
 

@@ -230,6 +230,10 @@ class Part:
         return self.talks or any((self.todos, self.memos, self.files, self.commits, self.commands))
 
     @property
+    def edits_code(self) -> bool:
+        return any(not path.lower().endswith(".md") for path in self.files)
+
+    @property
     def changed_something(self) -> bool:
         return bool(self.files or self.commits or self.todos)
 

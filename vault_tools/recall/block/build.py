@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from vault_tools import clock, git, text
+from vault_tools import git, language, text
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.memory import backlog, items, store
 from vault_tools.memory.catalog import Catalog
@@ -16,12 +16,6 @@ from vault_tools.recall.block.excerpts import PROJECT_NOTES, shown
 from vault_tools.recall.block.facts import MAX_CANDIDATES, Sources
 from vault_tools.recall.block.work import State, Work
 from vault_tools.vault import Vault
-
-_STATES = {
-    State.RUNNING: "still running elsewhere",
-    State.UNSURE: "may still be running",
-    State.INTERRUPTED: "interrupted",
-}
 
 
 class Asker(NamedTuple):
@@ -35,15 +29,25 @@ class Asker(NamedTuple):
     folder: str = ""  # Where the agent starts.
     fresh: bool = False  # The session has only just begun.
     in_hook: bool = False
+    for_inbox: bool = False  # A person reads it, at any later time, beside the project notes.
 
 
-def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> str:
+class Block(NamedTuple):
+    text: str
+    sections: dict[str, Any]  # What its template was given.
+
+
+def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Block:
+    words = language.of(vault)
     branch = asker.branch or git.branch(vault)
     values: dict[str, Any] = {
         "project": shown(os.path.basename(vault.home), 40),
         "branch": "" if branch == git.DETACHED else shown(branch, 60),
+        "is_vault": vault.wiki == ".",
         "withheld": "",
         "stopped": None,
+        "goal": "",
+        "open_todos": [],
         "footer": [],
         "unread": Counter(),  # What was not even looked at, by its noun.
     }
@@ -55,11 +59,14 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> str
             git.check_memory_untracked(vault)
         with store.opened(vault, quick=asker.in_hook, reading=True) as catalog:
             work = _work(catalog, asker, branch)
-            lines = fit.claims(Sources(catalog, work, in_hook=asker.in_hook))
+            sources = Sources(catalog, work, in_hook=asker.in_hook, dated=asker.for_inbox)
+            lines = fit.claims(sources)
             values["unread"] = Counter(
                 {"user's remark": catalog.pending_preferences() - MAX_CANDIDATES}
             )
-            values |= {"stopped": _stopped(catalog, work), "footer": [*_footer(work, asker)]}
+            values |= {"stopped": _stopped(sources), "footer": [*_footer(sources, asker)]}
+            values["goal"] = sources.goal
+            values["open_todos"] = [todo.text for _, todo in work.todos if not todo.done]
     except UsageError:
         raise
     except VaultError as error:
@@ -67,11 +74,14 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> str
     given_whole = project_notes.texts(vault, asker.profile)
     if not any("project.md" in one.heading.lower() for one in given_whole):
         path = shown(vault.in_wiki("PROJECT.md"), 80)
-        values["footer"].insert(0, f"Lasting decisions go in {path}.")
+        values["footer"].insert(0, words("Lasting decisions go in {}.", path))
     budget = asker.budget or asker.profile.budget or vault.settings.budget
-    before, _, after = fit.fitted(vault, values, lines, budget).partition(f"{PROJECT_NOTES}\n")
+    worded, sections = fit.fitted(vault, values, lines, budget)
+    del sections["unread"]
+    before, _, after = worded.partition(f"{PROJECT_NOTES}\n")
     whole = "".join(f"{one.markdown()}\n\n" for one in given_whole) if with_project_notes else ""
-    return (before.rstrip("\n") + "\n\n" + whole + after.lstrip("\n")).rstrip() + "\n"
+    joined = before.rstrip("\n") + "\n\n" + whole + after.lstrip("\n")
+    return Block(joined.rstrip() + "\n", sections)
 
 
 def _work(catalog: Catalog, asker: Asker, name: str) -> Work:
@@ -83,28 +93,46 @@ def _work(catalog: Catalog, asker: Asker, name: str) -> Work:
     return Work(branch, asker.session, asker.process, "" if folder.startswith(".") else folder)
 
 
-def _stopped(catalog: Catalog, work: Work) -> dict[str, Any] | None:
+def _stopped(sources: Sources) -> dict[str, Any] | None:
     """For the heading over the latest work."""
+    work, words = sources.work, sources.words
     if not work.lead:
         return None
     session = work.lead.session
-    about = [shown(items.short_id(catalog, session.id), 60), clock.ago(session.updated)]
+    about = [shown(items.short_id(sources.catalog, session.id), 60), sources.when(session.updated)]
     if work.lead.branch != work.branch.name:
-        about.append(f"on {shown(work.lead.branch, 60)}")
-    merged = work.branch.is_merged(work.lead) and not work.is_own
-    stopped_by = "".join(turn.stopped_by for turn in work.lead.turns[-1:])
-    if stopped_by:
-        about.append(f"stopped by {shown(stopped_by, 40)}")
-    elif state := _STATES.get(work.state(work.lead)):
+        about.append(words("on {}", shown(work.lead.branch, 60)))
+    states = {
+        State.RUNNING: words("still running elsewhere"),
+        State.UNSURE: words("may still be running"),
+        State.INTERRUPTED: words("interrupted"),
+    }
+    if stopped_by := "".join(turn.stopped_by for turn in work.lead.turns[-1:]):
+        about.append(words("stopped by {}", shown(words.phrase(stopped_by), 40)))
+    elif state := states.get(work.state(work.lead)):
         about.append(state)
-    return {"about": ", ".join(about), "own": work.is_own, "merged": merged}
+    merged = work.branch.is_merged(work.lead) and not work.is_own
+    return {
+        "about": ", ".join(about),
+        "own": work.is_own,
+        "merged": merged,
+        "session": session.id,
+        "time": session.updated,
+    }
 
 
-def _footer(work: Work, asker: Asker) -> Iterator[str]:
+def _footer(sources: Sources, asker: Asker) -> Iterator[str]:
+    work, words = sources.work, sources.words
     if others := work.branch.others():
-        yield f"Also active: {', '.join(shown(name, 40) for name in others)}."
+        yield words("Also active: {}.", ", ".join(shown(name, 40) for name in others))
     older = work.branch.report_count() - REPORTS
-    if len(work.reports) == REPORTS and older > 0 and asker.profile.search:
-        yield f"{text.count(older, 'older report')}: `vault-memory search WORDS`."
-    if summary := backlog.summary(work.branch.catalog):
+    if not asker.profile.search:
+        yield words("Save a decision with `vault-memory note`.")
+    else:
+        has_more = len(work.reports) == REPORTS and older > 0
+        sought = words.count(older, "older report") if has_more else words("older work")
+        yield words(
+            "Save a decision with `vault-memory note`; find {} with `vault-memory search`.", sought
+        )
+    if summary := backlog.summary(sources.catalog, words):
         yield summary

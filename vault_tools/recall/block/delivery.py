@@ -57,4 +57,4 @@ def _built(call: Call, reason: str, in_pieces: bool) -> str:
         in_hook=True,
     )
     elsewhere = in_pieces and pieces.overflow(vault, runtime, profile)
-    return build.build(vault, asker, with_project_notes=not elsewhere)
+    return build.build(vault, asker, with_project_notes=not elsewhere).text

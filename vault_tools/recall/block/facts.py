@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from vault_tools import clock, condense, files, notes, text
+from vault_tools import clock, condense, files, language, notes, text
 from vault_tools.errors import VaultError
-from vault_tools.memory import checkpoints, promoted, reports, wording
+from vault_tools.memory import checkpoints, promoted, reports, standing, wording
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.goal import Step
 from vault_tools.memory.goal import line as goal_line
+from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block import failing, project_notes, said
 from vault_tools.recall.block.excerpts import Line, shown
@@ -20,25 +21,27 @@ from vault_tools.redact import excerpt
 
 Lines = Iterator[Line]
 MAX_CANDIDATES = 40
+MAX_READ = 4
+_OUR_OPENING = "^(?:Asked|Refused(?: the plan| a question)?)"  # Of a stored answer or refusal.
 WIKI_SECONDS = 1.0  # For a hook to read the notes that it has not seen.
-_REQUEST_LABELS = {
-    State.CURRENT: "Current request",
-    State.RUNNING: "Request in progress elsewhere",
-}
 
 
 class Sources:
     """What the lines are drawn from. Whatever several sections need is worked out once."""
 
-    def __init__(self, catalog: Catalog, work: Work, *, in_hook: bool) -> None:
+    def __init__(self, catalog: Catalog, work: Work, *, in_hook: bool, dated: bool) -> None:
+        """`dated`: with days for ages, in a text that is kept."""
+        self.dated = dated
         self.catalog, self.vault, self.work = catalog, catalog.vault, work
+        self.words = language.of(self.vault)
         self.goal = goal_line(work.goal.turn) if work.goal else ""
         if work.lead and not work.steps:  # A goal that a person has written, and nothing else.
             self.goal = work.lead.goal
         self.promoted: list[promoted.Promoted] = []
         self.todo_note = self.wiki_problem = ""
         try:
-            self.promoted = promoted.everything(catalog, WIKI_SECONDS if in_hook else float("inf"))
+            in_wiki = promoted.everything(catalog, WIKI_SECONDS if in_hook else float("inf"))
+            self.promoted = standing.with_kept(self.vault, in_wiki)
             path = project_notes.wiki_file(self.vault, self.vault.settings.todo)
             self.todo_note = files.decode(files.read(self.vault.inside(path), 200_000))
         except VaultError as error:
@@ -49,9 +52,13 @@ class Sources:
         settled = {source.id for entry in self.promoted for source in entry.sources}
         settled.update(name for entry in self.promoted for name in entry.supersedes.split())
         pending = self.catalog.pending_rules(MAX_CANDIDATES)
-        return [
-            candidate for candidate in pending if candidate.text and candidate.id not in settled
-        ]
+        stated = {standing.key(rule.text) for rule in self.standing_rules}
+        new = (one for one in pending if one.text and one.id not in settled)
+        return [one for one in new if standing.key(one.rule) not in stated]
+
+    @cached_property
+    def standing_rules(self) -> list[promoted.Promoted]:
+        return standing.rules(self.promoted)
 
     @cached_property
     def rules(self) -> list[Candidate]:
@@ -69,9 +76,16 @@ class Sources:
         own = accounts or [step for step in work.reports if step.part in work.thread]
         return reports.main([turn.report for _, turn in own or work.reports])
 
+    def label(self, english: str, *values: str) -> str:
+        return self.words("{}: ", self.words(english, *values))
+
+    def when(self, time: str) -> str:
+        return clock.day(time) if self.dated else self.words.ago(time)
+
     def whose(self, part: Part) -> str:
         """For a line from another agent's work on the same branch."""
-        return f" ({shown(part.session.runtime, 40)}'s)" if self.work.is_beside(part) else ""
+        owner = self.words("{}'s", shown(part.session.runtime, 40))
+        return f" ({owner})" if self.work.is_beside(part) else ""
 
     def redacted(self, content: str) -> str:
         """For what git says now, which has not been through capture."""
@@ -86,29 +100,33 @@ class Sources:
 
 
 def _request_label(sources: Sources, step: Step) -> str:
-    return _REQUEST_LABELS.get(sources.work.state(step.part), "Unanswered request")
+    labels = {
+        State.CURRENT: sources.words("Current request"),
+        State.RUNNING: sources.words("Request in progress elsewhere"),
+    }
+    return labels.get(sources.work.state(step.part), sources.words("Unanswered request"))
 
 
 def goal(sources: Sources) -> Lines:
     unanswered = [step for step in sources.work.unanswered if sources.is_goal(step)]
     state = f" ({_request_label(sources, unanswered[0]).lower()})" if unanswered else ""
     if sources.goal:
-        yield Line(sources.goal, "Goal: ", state, place=-2)
+        yield Line(sources.goal, sources.label("Goal"), state, place=-2)
 
 
 def context(sources: Sources) -> Lines:
     if (step := sources.work.context) and (first := goal_line(step.turn)) != sources.goal:
-        began = (
-            "The session began with" if sources.work.branch.is_trunk else "The branch began with"
-        )
-        yield Line(first, f"{began}: ", place=-1)
+        if sources.work.branch.is_trunk:
+            yield Line(first, sources.label("The session began with"), place=-1)
+        else:
+            yield Line(first, sources.label("The branch began with"), place=-1)
 
 
 def goal_in_full(sources: Sources) -> Lines:
     step = sources.work.goal
     is_shown = not step or sources.is_goal(step) or step in sources.work.unanswered
     if step and not is_shown and wording.subjects(step.turn.request):
-        yield Line(step.turn.request, "As asked: ", shorten=condense.request)
+        yield Line(step.turn.request, sources.label("As asked"), shorten=condense.request)
 
 
 def unanswered_requests(sources: Sources) -> Lines:
@@ -116,7 +134,7 @@ def unanswered_requests(sources: Sources) -> Lines:
     for request, step in reversed(steps.items()):
         if request and not sources.is_goal(step):
             place = -3 if sources.work.is_own else 0  # After a compaction, it comes first.
-            label = f"{_request_label(sources, step)}: "
+            label = sources.words("{}: ", _request_label(sources, step))
             yield Line(request, label, place=place, shorten=condense.request)
 
 
@@ -127,25 +145,30 @@ def answered_requests(sources: Sources) -> Lines:
     for step in later:
         is_news = wording.subjects(step.turn.request) and step.turn.request not in rules
         if is_news and not step.turn.open:
-            label = "Last request" if step == work.steps[0] else "Earlier request"
-            yield Line(step.turn.request, f"{label} (answered): ", shorten=condense.request)
+            label = sources.label("Earlier request (answered)")
+            if step == work.steps[0]:
+                label = sources.label("Last request (answered)")
+            yield Line(step.turn.request, label, shorten=condense.request)
 
 
 def go_ahead(sources: Sources) -> Lines:
     if sources.work.goes_on():
-        yield Line("The user then told the agent to go on; that turn has no report yet.")
+        yield Line(
+            sources.words("The user then told the agent to go on; that turn has no report yet.")
+        )
 
 
 def others_requests(sources: Sources) -> Lines:
     """Of other sessions on the branch, beside the lead or since."""
-    work = sources.work
+    work, words = sources.work, sources.words
     people = (part for part in work.window if work.is_beside(part) and not part.session.scripted)
     for part in list(people)[:3]:
         if asked := [turn for turn in part.turns if turn.request]:
             live = work.state(part) in (State.RUNNING, State.UNSURE)
-            state = "in progress" if live else "unanswered"
-            about = f"{shown(part.session.runtime, 40)}, {state if asked[-1].open else 'answered'}"
-            yield Line(goal_line(asked[-1]), f"Another session's request ({about}): ")
+            state = words("in progress") if live else words("unanswered")
+            runtime = shown(part.session.runtime, 40)
+            about = f"{runtime}, {state if asked[-1].open else words('answered')}"
+            yield Line(goal_line(asked[-1]), sources.label("Another session's request ({})", about))
 
 
 # How far the work has come
@@ -157,7 +180,7 @@ def plan(sources: Sources) -> Lines:
         title, _, steps = latest.partition("\n")
         yield Line(
             steps if steps and sources.goal in title else latest,
-            "Approved plan: ",
+            sources.label("Approved plan"),
             shorten=condense.outline,
         )
 
@@ -174,22 +197,23 @@ def _latest(remarks: str, limit: int) -> str:
 def last_said(sources: Sources) -> Lines:
     remarks = [turn.remarks for _, turn in reversed(sources.work.unanswered) if turn.remarks]
     if remarks:
-        yield Line("\n".join(remarks), "Last said: ", place=2, shorten=_latest)
+        yield Line("\n".join(remarks), sources.label("Last said"), place=2, shorten=_latest)
 
 
 def next_steps(sources: Sources) -> Lines:
     for _, turn in sources.work.steps[:1]:
         if turn.next_steps:
-            yield Line(turn.next_steps, "Pending at the last compaction: ", place=1)
+            yield Line(turn.next_steps, sources.label("Pending at the last compaction"), place=1)
 
 
 def failures(sources: Sources) -> Lines:
     for part, run in failing.still_failing(sources.work):
         since = []
         if run.changed:
-            since.append(f"{', '.join(shown(path, 60) for path in run.changed[:2])} edited since")
+            edited = ", ".join(shown(path, 60) for path in run.changed[:2])
+            since.append(sources.words("{} edited since", edited))
         if run.retried:
-            since.append("run again, outcome unknown")
+            since.append(sources.words("run again, outcome unknown"))
         if run.comment:
             since.append(shown(run.comment, 150))
         command = notes.code(shown(run.command, 120))
@@ -217,15 +241,21 @@ def memos(sources: Sources) -> Lines:
 def checkpoints_left(sources: Sources) -> Lines:
     for checkpoint in checkpoints.left(sources.vault):
         name = notes.code(shown(checkpoint.name, 80))
-        yield Line(checkpoint.text, f"Checkpoint {name}, {clock.ago(checkpoint.updated)}: ")
+        yield Line(
+            checkpoint.text,
+            sources.label("Checkpoint {}, {}", name, sources.when(checkpoint.updated)),
+        )
 
 
 # What the user has said about it
 
 
-def said_line(statement: Statement) -> Line:
-    times = {1: "", 2: ", said twice"}.get(statement.times, f", said {statement.times} times")
-    marks = f"unreviewed{times}, {clock.day(statement.time)}"
+def said_line(sources: Sources, statement: Statement) -> Line:
+    words = sources.words
+    often = {1: "", 2: words("said twice")}.get(
+        statement.times, words("said {} times", statement.times)
+    )
+    marks = ", ".join(filter(None, [words("unreviewed"), often, clock.day(statement.time)]))
     newest_first = -int(clock.seconds(statement.time))
     return Line(statement.text, after=f" ({marks})", place=newest_first, shorten=condense.request)
 
@@ -242,11 +272,15 @@ def _still_applying(sources: Sources, statements: Iterator[Statement]) -> Lines:
             one in statement.text or statement.text in one for one in seen
         ):
             seen.append(statement.text)
-            yield said_line(statement)
+            yield said_line(sources, statement)
 
 
 def decisions(sources: Sources) -> Lines:
-    return _still_applying(sources, said.decisions(sources.work.steps))
+    def reworded(stored: str) -> str:
+        return re.sub(_OUR_OPENING, lambda opening: sources.words.phrase(opening[0]), stored)
+
+    stored = said.decisions(sources.work.steps)
+    return _still_applying(sources, (one._replace(text=reworded(one.text)) for one in stored))
 
 
 def constraints(sources: Sources) -> Lines:
@@ -261,7 +295,7 @@ def uncommitted_edits(sources: Sources) -> Lines:
     changes = sources.work.changes
     for path, part in changes.edited.items():
         if changes.is_dirty(path):
-            yield Line(path, after=f" (uncommitted){sources.whose(part)}")
+            yield Line(path, after=f" ({sources.words('uncommitted')}){sources.whose(part)}")
 
 
 def committed_edits(sources: Sources) -> Lines:
@@ -292,10 +326,18 @@ def _reports(sources: Sources, *, main: bool) -> Lines:
     for place, (part, turn) in enumerate(sources.work.reports):
         if (turn.report == sources.main_report) == main:
             script = " script" if part.session.scripted else ""
-            source = f"{clock.day(turn.time)}, {shown(part.session.runtime, 40)}{script}: "
-            yield Line(
-                reports.without_cheer(turn.report), source, place=place, shorten=condense.report
-            )
+            source = f"{clock.day(turn.time)}, {shown(part.session.runtime, 40)}{script}"
+            report, label = reports.without_cheer(turn.report), sources.words("{}: ", source)
+            yield Line(report, label, _read(sources, part, turn), place, condense.report)
+
+
+def _read(sources: Sources, part: Part, turn: Turn) -> str:
+    """Where an answer comes from. In work on code, the edits say more."""
+    if part.edits_code or not turn.read_from:
+        return ""
+    named = [shown(source, 80) for source in turn.read_from[:MAX_READ]]
+    more = ["…"] if turn.read_from[MAX_READ:] else []
+    return f" ({sources.label('read')}{', '.join(named + more)})"
 
 
 def main_report(sources: Sources) -> Lines:

@@ -6,7 +6,8 @@ from collections import Counter
 from functools import cache
 from typing import Any, NamedTuple
 
-from vault_tools import render, text
+from vault_tools import language, render
+from vault_tools.language import Language
 from vault_tools.recall.block import project_notes
 from vault_tools.recall.block.excerpts import PROJECT_NOTES, Line, shown
 from vault_tools.recall.block.facts import Sources
@@ -36,12 +37,18 @@ def claims(sources: Sources) -> list[Claim]:
     return sorted(made, key=lambda claim: claim.rank)
 
 
-def fitted(vault: Vault, values: dict[str, Any], made: list[Claim], budget: int) -> str:
-    """With as many of the claims as fit."""
+def fitted(
+    vault: Vault, values: dict[str, Any], made: list[Claim], budget: int
+) -> tuple[str, dict[str, Any]]:
+    """(the text with as many of the claims as fit, the values that its template was given)."""
+
+    def given(count: int) -> dict[str, Any]:
+        return _with_lines(language.of(vault), values, made[:count], made[count:])
 
     @cache
     def worded(count: int) -> str:
-        return _worded(vault, values, made[:count], made[count:])
+        whole = render.render_anyway(vault, "resume", given(count) | {"standing": PROJECT_NOTES})
+        return re.sub(r"\n{3,}", "\n\n", whole)
 
     def size(count: int) -> int:
         return project_notes.size(worded(count)) - len(PROJECT_NOTES)
@@ -49,14 +56,14 @@ def fitted(vault: Vault, values: dict[str, Any], made: list[Claim], budget: int)
     most = min(len(made), budget // 10)
     count = most if size(most) <= budget else bisect_right(range(most), budget, key=size) - 1
     if count > 0 or (not made and size(0) <= budget):
-        return worded(count)
+        return worded(count), given(count)
     bare = worded(1).replace(PROJECT_NOTES, "").strip().encode("utf-16-le")[: 2 * budget - 6]
-    return bare.decode("utf-16-le", "ignore") + "…"
+    return bare.decode("utf-16-le", "ignore") + "…", given(1)
 
 
-def _worded(
-    vault: Vault, values: dict[str, Any], granted: list[Claim], refused: list[Claim]
-) -> str:
+def _with_lines(
+    words: Language, values: dict[str, Any], granted: list[Claim], refused: list[Claim]
+) -> dict[str, Any]:
     kept = {id(claim.line): claim for claim in granted}  # In its first place, at its last size.
     lists: dict[str, list[str]] = {section.variable: [] for section in SECTIONS}
     for _, section, line, chars in sorted(kept.values(), key=lambda claim: claim.line.place):
@@ -67,13 +74,12 @@ def _worded(
         id(claim.line): claim.section.noun for claim in refused if id(claim.line) not in kept
     }
     counts = Counter(dropped.values()) + values["unread"]
-    footer = [_left_out(counts), *values["footer"]] if counts else values["footer"]
-    values = values | lists | {"footer": footer, "standing": PROJECT_NOTES}
-    return re.sub(r"\n{3,}", "\n\n", render.render_anyway(vault, "resume", values))
+    footer = [_left_out(words, counts), *values["footer"]] if counts else values["footer"]
+    return values | lists | {"footer": footer}
 
 
-def _left_out(dropped: Counter[str]) -> str:
-    counts = [text.count(number, noun) for noun, number in dropped.most_common(3)]
+def _left_out(words: Language, dropped: Counter[str]) -> str:
+    counts = [words.count(number, noun) for noun, number in dropped.most_common(3)]
     if others := sum(number for _, number in dropped.most_common()[3:]):
-        counts.append(text.count(others, "other line"))
-    return f"Left out for space: {', '.join(counts)}."
+        counts.append(words.count(others, "other line"))
+    return words("Left out for space: {}.", ", ".join(counts))

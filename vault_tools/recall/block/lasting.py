@@ -1,12 +1,16 @@
-"""The lines that hold on every branch: warnings, rules, and the wiki's skills and tasks."""
+"""The lines that hold on every branch: warnings, rules, and the wiki's decisions and tasks."""
 
-from vault_tools import failures, markdown, notes
-from vault_tools.memory import bypassed, promoted
+from vault_tools import failures, files, markdown, notes
+from vault_tools.memory import bypassed, promoted, wording
+from vault_tools.memory.promoted import Promoted
 from vault_tools.recall.block.excerpts import Line
 from vault_tools.recall.block.facts import Lines, Sources, said_line
 from vault_tools.recall.block.said import Statement
 from vault_tools.redact import without_private
-from vault_tools.vault import STORE
+from vault_tools.settings import PROJECT_CHARS
+from vault_tools.vault import STORE, Vault
+
+MAX_DECISIONS = 6
 
 
 def warnings(sources: Sources) -> Lines:
@@ -27,12 +31,38 @@ def warnings(sources: Sources) -> Lines:
 
 
 def promoted_rules(sources: Sources) -> Lines:
-    rules = (entry for entry in promoted.in_force(sources.promoted) if entry.kind == "preference")
-    return (Line(rule.text, after=" (promoted)") for rule in rules)
+    """Less those that the agent is given whole, in PROJECT.md or its own instructions."""
+    for rule in sources.standing_rules:
+        if not _is_given_whole(sources.vault, rule):
+            mark = sources.words("private") if rule.private else sources.words("promoted")
+            yield Line(rule.text, after=f" ({', '.join(filter(None, [mark, rule.date]))})")
+
+
+def _is_given_whole(vault: Vault, entry: Promoted) -> bool:
+    if entry.path.lower() == vault.in_wiki("PROJECT.md").lower():
+        return files.size(vault.inside(entry.path)) <= PROJECT_CHARS
+    return entry.path in promoted.INSTRUCTION_FILES
 
 
 def unreviewed_rules(sources: Sources) -> Lines:
-    return (said_line(Statement(one.text, one.updated, one.count)) for one in sources.rules)
+    stated = (Statement(one.text, one.updated, one.count) for one in sources.rules)
+    return (said_line(sources, statement) for statement in stated)
+
+
+def wiki_decisions(sources: Sources) -> Lines:
+    """Those that share the most words with the work in hand, and then the newest."""
+    work = " ".join([sources.goal, sources.work.branch.name, *sources.work.changes.edited])
+    subjects = wording.subjects(work.replace("_", " "))
+
+    def claim(entry: Promoted) -> tuple[int, str]:
+        in_title, in_text = (subjects & wording.subjects(s) for s in (entry.name, entry.body[:400]))
+        shared = 2 * len(in_title) + len(in_text)
+        return shared if shared > 1 else 0, entry.date
+
+    decided = (entry for entry in promoted.in_force(sources.promoted) if entry.kind == "decision")
+    unseen = (entry for entry in decided if not _is_given_whole(sources.vault, entry))
+    titles = dict.fromkeys(entry.name for entry in sorted(unseen, key=claim, reverse=True))
+    return map(Line, list(titles)[:MAX_DECISIONS])
 
 
 def skills(sources: Sources) -> Lines:

@@ -49,22 +49,23 @@ def wiki_file(vault: Vault, name: str) -> str:
 
 
 def texts(vault: Vault, profile: Profile) -> list[Text]:
+    from vault_tools import language
     from vault_tools.redact import without_private
 
-    given = []
+    given, words = [], language.of(vault)
     try:
         path = wiki_file(vault, "PROJECT.md")
         files.require_downloaded(vault.inside(path))
         content = files.decode(files.read(vault.inside(path), 50 * PROJECT_CHARS))
         content = re.sub(r"(?m)^<!-- vault-memory .* -->\n", "", content)  # Provenance, for audit.
-        heading = f"{text.line(path)} (update it when a lasting decision changes)"
+        heading = words("{} (update it when a lasting decision changes)", text.line(path))
         given.append(
             _limited(heading, without_private(text.clean(content)).strip(), PROJECT_CHARS, path)
         )
     except (VaultError, OSError) as error:
         given.append(Text("PROJECT.md", "", f"Not read: {text.line(str(error))}."))
     if profile.memory and profile.notes and _is_own(vault):
-        heading = f"The user's notes for {profile.name}"
+        heading = words("The user's notes for {}", profile.name)
         given.append(
             _limited(
                 heading,

@@ -51,6 +51,7 @@ SECTIONS = (
     Section(facts.committed_edits,     "files",    "file",            2.5,  0.5,  120,  120),
     Section(facts.context,             "asked",    "request",         3,    0,    200,  200),
     Section(facts.others_requests,     "beside",   "request",         3,    2,    200,  200),
+    Section(lasting.wiki_decisions,    "decided",  "wiki decision",   3.2,  0.8,  100,  100),
     Section(facts.commits,             "commits",  "commit",          3.5,  0.8,  100,  100),
     Section(facts.later_commits,       "since",    "later commit",    3.5,  0.8,  100,  100),
     Section(facts.answered_requests,   "asked",    "request",         3.5,  1.5,  200,  200),

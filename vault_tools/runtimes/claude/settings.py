@@ -11,6 +11,7 @@ class Settings(Setup):
     hooks_file = ".claude/settings.local.json"  # Unlike settings.json, it is found from subfolders.
     mcp_file = ".mcp.json"
     signs = (".claude", "CLAUDE.md", "CLAUDE.local.md")
+    skills_folder = ".claude/skills"
     transcript_days = 30
     prefers_git_bash = True
 

@@ -102,6 +102,12 @@ def _line(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
+def first_error(path: str, content: str) -> str:
+    """Why a note that is about to be written would stop a commit; nothing if it would not."""
+    errors = (finding for finding in check(path, content.encode()) if finding.severity == "error")
+    return next((finding.message.partition(";")[0] for finding in errors), "")
+
+
 def _conversation(path: str, text: str) -> Iterator[Finding]:
     if _properties(text, "vault_memory").get("vault_memory") == "inbox":
         yield Finding(path, 1, "inbox", "error", INBOX_MESSAGE)

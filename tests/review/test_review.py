@@ -83,7 +83,7 @@ def test_ticks_are_carried_out_once_and_half_done_edits_stay(repo, trigger):
         repo.run("review", "--apply") if trigger == "apply" else repo.commit("Anything")
     (note,) = repo.json("audit")
     assert note["path"].startswith("wiki/Preferences/Migrations")
-    assert "Une migration ne se modifie pas. (promoted)" in repo.out("resume")
+    assert "Une migration ne se modifie pas. (promoted, 20" in repo.out("resume")
     assert ids(repo) == {}
     inbox = repo.read(INBOX)
     assert "half renam" in inbox and mine in inbox and inbox.count("[ ] Promote") == 1

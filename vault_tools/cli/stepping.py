@@ -1,0 +1,182 @@
+"""The review at a terminal: one item on the screen, and one key for each decision."""
+
+from collections.abc import Iterator
+from functools import partial
+from textwrap import fill
+
+import click
+
+from vault_tools import clock, text
+from vault_tools.cli.inputs import edited
+from vault_tools.cli.output import say, styled, tell, width, write
+from vault_tools.errors import VaultError
+from vault_tools.memory import backlog, items, queue, store
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.promoted import KINDS, Promoted
+from vault_tools.memory.queue import Piece, Waiting
+from vault_tools.recall import show
+from vault_tools.review import inbox, overlaps
+from vault_tools.review.undo import Step
+from vault_tools.vault import Vault
+from vault_tools.wiki import promote, substance
+from vault_tools.wiki.targets import Wiki
+
+MAX_WIDTH = 100
+FIELD_CHARS = 500
+
+
+class Stepper:
+    def __init__(self, vault: Vault, pending: Iterator[Waiting], total: int) -> None:
+        self.vault, self.pending, self.total = vault, pending, total
+        self.met: list[Waiting] = []
+        self.position = 0
+        self.key = ""  # The last one pressed.
+        self.taken: list[tuple[int, Step]] = []  # Where each step was taken.
+
+    def run(self) -> None:
+        try:
+            while self._ask():
+                pass
+        finally:
+            inbox.keep_current(self.vault)
+        with store.opened(self.vault, reading=True) as catalog:
+            say(f"\n{backlog.summary(catalog) or 'Nothing awaits review.'}")
+
+    def _ask(self) -> bool:
+        """About the next item that still waits. False when the review is over."""
+        while self.position < len(self.met) or self._meet_another():
+            if self._waits(self.position):
+                return self._decide(self.met[self.position])
+            self.position += 1
+        just_decided = bool(self.taken) and self.key != "s"
+        if not just_decided or _key("\nThat was the last. [u]ndo, [q]uit? ", "uq") != "u":
+            return False
+        self._undo()
+        return True
+
+    def _meet_another(self) -> bool:
+        self.met += filter(None, [next(self.pending, None)])
+        return self.position < len(self.met)
+
+    def _waits(self, position: int) -> bool:
+        with store.opened(self.vault, quick=True, reading=True) as catalog:
+            return bool(queue.waiting_as(catalog, self.met[position].id))
+
+    def _decide(self, item: Waiting) -> bool:
+        kind, older = substance.kind(item), self._present(item)
+        while True:
+            key = self.key = _key(*self._choices(kind, older))
+            if key == "k":
+                kind = KINDS[(KINDS.index(kind) + 1) % len(KINDS)]
+            elif key == "v":
+                say(f"\n{show.markdown(self.vault, item)}\n")
+            elif key == "q":
+                return False
+            else:
+                try:
+                    self._act(key, item, kind, older)
+                    return True
+                except VaultError as error:
+                    tell(str(error))
+
+    def _choices(self, kind: str, older: list[Promoted]) -> tuple[str, str]:
+        """(the prompt, its keys)."""
+        offers = {
+            "p": f"[p]romote as {kind}",
+            "r": "[r]eplace the older" if older else "",
+            "m": "keep for [m]e only" if kind == "preference" else "",
+            "e": "[e]dit first",
+            "k": "[k]ind",
+            "v": "[v]iew",
+            "d": "[d]ismiss",
+            "a": "dismiss [a]ll the rest",
+            "s": "[s]kip",
+            "b": "[b]ack" if self.position else "",
+            "u": "[u]ndo" if self.taken else "",
+            "q": "[q]uit?",
+        }
+        unbroken = (offer.replace(" ", "\xa0") for offer in offers.values() if offer)
+        prompt = fill(", ".join(unbroken), _columns() - 2).replace("\xa0", " ")
+        return f"{prompt} ", "".join(key for key, offer in offers.items() if offer)
+
+    def _act(self, key: str, item: Waiting, kind: str, older: list[Promoted]) -> None:
+        if key == "u":
+            self._undo()
+        elif key == "b":
+            earlier = (place for place in reversed(range(self.position)) if self._waits(place))
+            if (place := next(earlier, None)) is None:
+                raise VaultError("Everything before this is decided; [u]ndo takes a step back.")
+            self.position = place
+        elif key == "s":
+            self.position += 1
+        elif key == "a":
+            self.met += self.pending
+            self._dismiss(self.met[self.position :])
+        elif key == "d":
+            self._dismiss([item])
+        else:
+            replaced = overlaps.name_of(older[0]) if key == "r" else None
+            self._promote(item, promote.Options(kind, supersedes=replaced, private=key == "m"), key)
+
+    def _promote(self, item: Waiting, options: promote.Options, key: str) -> None:
+        step = Step(self.vault, [item.id])
+        edit = partial(edited, must_save=True) if key == "e" else None
+        step.result = promote.promote(self.vault, item.id, options, edit)
+        say("Kept for you alone." if options.private else f"Promoted to {step.result.path}")
+        self._advance(step)
+
+    def _dismiss(self, doomed: list[Waiting]) -> None:
+        with store.opened(self.vault) as catalog:
+            names = [item.id for item in doomed if queue.waiting_as(catalog, item.id)]
+        step = Step(self.vault, names)
+        backlog.dismiss(self.vault, names)
+        if names[1:]:
+            say(f"Dismissed {len(names)} items.")
+        self._advance(step)
+
+    def _advance(self, step: Step) -> None:
+        self.taken.append((self.position, step))
+        self.position += 1
+
+    def _undo(self) -> None:
+        position, step = self.taken.pop()
+        try:
+            step.undo()
+        except VaultError as error:
+            return tell(str(error))
+        self.position = position
+        say("Undone.")
+
+    def _present(self, item: Waiting) -> list[Promoted]:
+        """Returns the older rules and decisions that it overlaps."""
+        said, title = substance.of(item), substance.title(self.vault, item)
+        with store.opened(self.vault, quick=True, reading=True) as catalog:
+            older = overlaps.Overlaps(Wiki(catalog)).of(item, title)[:1]
+            name = item.id if "#" in item.id else items.short_id(catalog, item.id)
+        about = f"{self.position + 1}/{self.total}  {substance.label(item)}"
+        write(f"\n{styled(f'{about}, {clock.ago(item.updated)}', bold=True)}")
+        write(f"  {styled(name, dim=True)}\n")
+        rows = [] if isinstance(item, Candidate) else [("Title", title), ("Goal", said.goal)]
+        rows.append(("Outcome" if isinstance(item, Piece) else "Says", said.body))
+        rows += [("In reply to", said.context), *(("Decided", one) for one in said.decisions[:5])]
+        rows += [("Older", overlaps.statement(entry)) for entry in older]
+        if isinstance(item, Candidate) and item.is_personal:
+            rows.append(("Hint", "This sounds like your own rule, rather than the team's."))
+        for label, content in rows:
+            if content:
+                row = f"{label}: {text.line(content, FIELD_CHARS)}"
+                say(fill(row, _columns(), initial_indent="  ", subsequent_indent="    "))
+        return older
+
+
+def _columns() -> int:
+    return min(width() or MAX_WIDTH, MAX_WIDTH)
+
+
+def _key(prompt: str, keys: str) -> str:
+    """The end of the input quits."""
+    write(prompt)
+    while (key := click.getchar().lower()[:1] or "q") not in keys:
+        pass
+    say(key)
+    return key

@@ -1,0 +1,86 @@
+"""What we write in the inbox: its instructions, a card for each item, todos, and the next block."""
+
+import re
+from functools import partial
+
+from vault_tools import clock, language, notes, text
+from vault_tools.language import Language
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.profiles import Profile
+from vault_tools.memory.promoted import KINDS, Promoted
+from vault_tools.memory.queue import Waiting
+from vault_tools.recall.block import build
+from vault_tools.review import cards, overlaps
+from vault_tools.review.cards import Section
+from vault_tools.review.overlaps import Overlaps
+from vault_tools.vault import Vault
+from vault_tools.wiki import substance
+
+EMPTY = "*Nothing awaits review.*"
+MAX_TODOS = 30
+
+
+def header(words: Language) -> str:
+    instructions = (
+        words(
+            "Tick a box on each item. Change its title, kind or quoted wording first if you like."
+        ),
+        words("Ticks are carried out when an agent starts or ends a turn, and when you commit."),
+        words("Git ignores this note. Kinds: {}.", ", ".join(map(words.phrase, KINDS))),
+    )
+    return "\n".join(["---", "vault_memory: inbox", "---", *instructions])
+
+
+def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
+    words, safe = language.of(vault), partial(substance.safe, vault)
+    said, title = substance.of(item).changed(safe), substance.title(vault, item)
+    older, kind = in_force.of(item, title)[:1], substance.kind(item)
+    boxes = [cards.PROMOTE]
+    if kind == "preference":
+        is_personal = isinstance(item, Candidate) and item.is_personal
+        boxes.insert(0 if is_personal else 1, cards.PRIVATE)
+    boxes += [cards.REPLACE, cards.DISMISS] if older else [cards.DISMISS]
+    fields = {
+        cards.TITLE: title,
+        cards.KIND: words.phrase(kind),
+        cards.CONTEXT: text.line(said.context or said.goal, 300),
+        cards.OLDER: "".join(older_line(vault, one) for one in older),
+    }
+    label = text.line(safe(substance.label(item, words)))
+    lines = [f"## {label[0].upper()}{label[1:]}, {clock.day(item.updated)}", ""]
+    lines += [*(f"- [ ] {words.phrase(box)}" for box in boxes), ""]
+    lines += [words("{}: ", words.phrase(name)) + value for name, value in fields.items() if value]
+    lines += ["", *notes.quote(said.body or "\n".join(said.decisions))]
+    return Section(cards.ITEM, item.id, lines)
+
+
+def outlook(vault: Vault, branch: str, *, quick: bool) -> list[Section]:
+    """The open todos, and the block. Its own todos are no boxes, as ticks there would be lost."""
+    asker = build.Asker(Profile(vault, ""), in_hook=quick, for_inbox=True)
+    block, words = build.build(vault, asker, with_project_notes=False), language.of(vault)
+    told = re.sub(r"(?m)^- \[ \] ", "☐ ", substance.safe(vault, block.text))
+    told = re.sub(r"(?m)^#+ (.*)", r"**\1**", told)
+    preview = [_heading(words, cards.PREVIEW), "", *notes.quote(told)]
+    sections = [Section(cards.PREVIEW, "block", preview)]
+    if todos := block.sections["open_todos"][:MAX_TODOS]:
+        boxes = (f"- [ ] {todo_line(vault, todo)}" for todo in todos)
+        sections.insert(0, Section(cards.TODOS, branch, [_heading(words, cards.TODOS), "", *boxes]))
+    return sections
+
+
+def older_line(vault: Vault, entry: Promoted) -> str:
+    return text.line(substance.safe(vault, overlaps.statement(entry)), 300)
+
+
+def todo_line(vault: Vault, todo: str) -> str:
+    return text.line(substance.safe(vault, todo))
+
+
+def kept(words: Language, origin: Section, lines: list[str]) -> Section:
+    """What a person typed in a section that is gone or renewed."""
+    body = re.sub(r"(?:\n[ \t>]*){3,}(?=\n)", "\n", "\n".join(lines)).strip("\n")
+    return Section(cards.KEPT, origin.name, [_heading(words, cards.KEPT), "", *body.split("\n")])
+
+
+def _heading(words: Language, role: str) -> str:
+    return f"## {words.phrase(cards.HEADINGS[role])}"

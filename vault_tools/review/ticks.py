@@ -1,0 +1,113 @@
+"""Carrying out what a person has ticked in the inbox."""
+
+from functools import cached_property
+
+from vault_tools import files, text
+from vault_tools.errors import VaultError
+from vault_tools.memory import backlog, done, queue, store
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.promoted import KINDS
+from vault_tools.memory.queue import Waiting
+from vault_tools.recall.block.branches import Branch
+from vault_tools.review import cards, contents, inbox, overlaps, seen
+from vault_tools.review.cards import Section
+from vault_tools.vault import Vault
+from vault_tools.wiki import substance
+from vault_tools.wiki.promote import Options, Promotion
+from vault_tools.wiki.targets import Wiki
+
+Result = dict[str, str]  # Its `action` is promoted, dismissed, closed or left.
+
+
+def apply(vault: Vault, *, quick: bool = False) -> list[Result]:
+    """`quick` is for hooks."""
+    if not seen.exists(vault):
+        raise VaultError("there is no inbox yet; run `vault-memory review --note`")
+    with store.opened(vault, quick=quick) as catalog:
+        ticks = _Ticks(catalog)
+        for section in ticks.outcomes.sections:
+            if section.role == cards.TODOS:
+                ticks.close_todos(section)
+            elif section.role == cards.ITEM and section.actions:
+                ticks.decide(section)
+    inbox.refresh(vault, quick=quick, outcomes=ticks.outcomes)
+    return ticks.results
+
+
+class _Ticks:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog, self.vault = catalog, catalog.vault
+        self.outcomes = inbox.Outcomes(inbox.read(self.vault))
+        self.results: list[Result] = []
+
+    @cached_property
+    def wiki(self) -> Wiki:
+        return Wiki(self.catalog)
+
+    def close_todos(self, section: Section) -> None:
+        parts = Branch(self.catalog, section.name).parts if section.ticked else []
+        still_open = {
+            cards.plain(contents.todo_line(self.vault, todo)): todo
+            for todo in done.open_todos(parts)
+        }
+        for ticked in section.ticked:
+            self.outcomes.closed.add(ticked)
+            # A person may have written a remark after it.
+            named = (
+                line for line in still_open if f"{cards.plain(ticked)} ".startswith(f"{line} ")
+            )
+            if todo := still_open.pop(max(named, key=len, default=""), ""):
+                done.close(self.catalog, parts, todo)
+                self.results.append({"id": "", "title": todo, "action": "closed"})
+
+    def decide(self, card: Section) -> None:
+        if not (item := queue.waiting(self.catalog, card.name)):
+            return
+        try:
+            result = self._carried_out(card, item)
+        except (VaultError, files.InUse) as error:
+            result = {"action": "left", "reason": str(error)}
+            self.outcomes.problems[card.name] = text.line(substance.safe(self.vault, str(error)))
+        self.results.append({"id": card.name, "title": card.value(cards.TITLE), **result})
+
+    def _carried_out(self, card: Section, item: Waiting) -> Result:
+        if card.actions == {cards.DISMISS}:
+            backlog.dismiss_one(self.catalog, item)
+            return {"action": "dismissed"}
+        if cards.DISMISS in card.actions or {cards.PROMOTE, cards.PRIVATE} <= card.actions:
+            raise VaultError("both boxes are ticked")
+        options = Options(
+            _kind(card),
+            card.value(cards.TITLE),
+            card.wording if card.is_reworded else None,
+            supersedes=self._older(card, item) if cards.REPLACE in card.actions else None,
+            private=cards.PRIVATE in card.actions,
+        )
+        result = Promotion(self.catalog, item, options).run(self.catalog, self.wiki)
+        if not result.already:
+            self.outcomes.used[card.name] = f"{options.title}\n{options.body or ''}"
+        return {"action": "promoted", "path": result.path}
+
+    def _older(self, card: Section, item: Waiting) -> str:
+        """The one that the card showed, though a closer one may have come since."""
+        shown = cards.plain(card.value(cards.OLDER))
+        for entry in overlaps.Overlaps(self.wiki).of(item, substance.title(self.vault, item)):
+            if cards.plain(contents.older_line(self.vault, entry)) == shown:
+                return overlaps.name_of(entry)
+        raise VaultError("the older one has changed, or is no longer in force")
+
+
+def _kind(card: Section) -> str | None:
+    typed = card.value(cards.KIND)
+    if typed and not cards.in_english(typed, KINDS):
+        raise VaultError(f"its kind must be one of {', '.join(KINDS)}")
+    return cards.in_english(typed, KINDS) or None
+
+
+def message(result: Result) -> str:
+    name = f"“{result['title']}”" if result["title"] else result["id"]
+    if result["action"] == "left":
+        return text.line(f"Left {name} in the inbox: {result['reason']}")
+    if "path" in result:
+        return text.line(f"Promoted to {result['path']}")
+    return text.line(f"{result['action'].capitalize()} {name}")

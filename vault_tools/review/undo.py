@@ -1,0 +1,82 @@
+"""Taking back one step of a review."""
+
+import os
+
+from vault_tools import files, notes
+from vault_tools.errors import VaultError
+from vault_tools.memory import drafts, queue, scan, standing, store
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.queue import Piece, Subject
+from vault_tools.notes import Note
+from vault_tools.vault import Vault
+from vault_tools.wiki import audit
+from vault_tools.wiki.promote import Result
+
+_MARKS = ("review", "reviewed", "promoted_turns")
+
+
+class Step:
+    """Make it before the step is taken, and then give it the promotion's `result`, if any."""
+
+    def __init__(self, vault: Vault, names: list[str]) -> None:
+        self.vault = vault
+        self.result: Result | None = None
+        # Of a note that hooks may write meanwhile, only the review's own marks are put back.
+        self._marks: dict[str, dict[str, str]] = {}
+        self._files: dict[str, bytes] = {}
+        with store.opened(vault) as catalog:
+            for subject in (queue.find(catalog, name) for name in names):
+                rule = standing.path_for(vault, audit.sources(catalog, subject)[0].id)
+                self._files[rule] = files.read(rule)
+                self._remember(catalog, subject)
+
+    def _remember(self, catalog: Catalog, subject: Subject) -> None:
+        if isinstance(subject, Draft):
+            self._files |= {p: files.read(p) for p in drafts.places(self.vault, subject.path)}
+            for source in queue.behind(catalog, subject):
+                self._remember(catalog, source)
+            return
+        for path in subject.paths if isinstance(subject, Piece) else [subject.path]:
+            note = notes.load(path)
+            self._marks[path] = {name: note.get(name) for name in _MARKS}
+
+    def undo(self) -> None:
+        with store.opened(self.vault) as catalog:
+            result = self.result
+            if result and not result.already and not self._is_private(result):
+                _take_out(self.vault, result)
+            for path, content in self._files.items():
+                if content:
+                    files.write(path, content)
+                else:
+                    files.remove(path)
+            for path in self._marks:
+                self._put_marks_back(path)
+                scan.take_in(catalog, path)
+
+    def _is_private(self, result: Result) -> bool:
+        return result.path in map(self.vault.relative, self._files)
+
+    def _put_marks_back(self, path: str) -> None:
+        def as_before(note: Note) -> Note | None:
+            if not note.text():  # It was forgotten meanwhile.
+                return None
+            for name, value in self._marks[path].items():
+                note.set_or_drop(name, value)
+            return note
+
+        notes.update(path, as_before)
+
+
+def _take_out(vault: Vault, result: Result) -> None:
+    def without(data: bytes) -> bytes:
+        line_end = "\r\n" if b"\r\n" in data else "\n"
+        ours = result.text.replace("\n", line_end).encode()
+        if not data.endswith(ours):
+            raise VaultError(f"{result.path} has changed since, so nothing was undone")
+        return data.removesuffix(ours).removesuffix(line_end.encode())
+
+    files.update(path := vault.inside(result.path), without, 0o666)
+    if not os.path.getsize(path):
+        files.remove(path)

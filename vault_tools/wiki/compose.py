@@ -1,0 +1,71 @@
+"""The body of a promoted note: an item's substance in its kind's template."""
+
+import re
+from functools import partial
+from typing import NamedTuple
+
+from vault_tools import markdown, notes, render, text
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.memory import wording
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.queue import Subject
+from vault_tools.vault import Vault
+from vault_tools.wiki import names, substance
+from vault_tools.wiki.inert import nested
+
+MAX_BODY = 200_000
+
+
+class Heading(NamedTuple):
+    kind: str
+    title: str
+    supersedes: str  # A link, or nothing.
+
+
+def body(
+    vault: Vault, item: Subject, heading: Heading, given: str | None, linker: names.Linker
+) -> str:
+    """`given` is a wording that replaces the item's own."""
+    said, title = substance.of(item), heading.title
+    if given is not None:
+        if not given.strip() or len(given) > MAX_BODY:
+            raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
+        untitled = markdown.title(given)[1]  # The note has its own title.
+        said = said._replace(body=untitled if untitled.strip() else given)
+    elif said.is_empty:
+        raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
+    said = said.changed(partial(substance.safe, vault))
+    is_written = given is not None or isinstance(item, Draft)
+
+    def placed(content: str, top: int = 3) -> str:
+        return linker.link(nested(content, top)) if content else ""
+
+    values = {
+        **heading._asdict(),
+        "date": said.date,
+        "branch": said.branch,
+        "count": said.times_said,
+        "body": placed(said.body, 2 if is_written else 3),
+        "goal": placed(said.goal),
+        "plan": placed(said.plan),
+        "also": [{"title": name, "summary": placed(words, 4)} for name, words in said.also],
+        "context": placed(said.context),
+        "decisions": list(map(placed, said.decisions)),
+        "open": list(map(placed, said.open)),
+        "commits": [{"id": commit, "subject": subject} for commit, subject in said.commits],
+        "read": [_cited(vault, source) for source in said.read],
+        "written": is_written,
+        "goal_repeats": bool(said.plan) and wording.subjects(said.goal) <= wording.subjects(title),
+        "repeats": text.line(said.body).rstrip(".! ").lower() == title.lower(),
+    }
+    return re.sub(r"\n{3,}", "\n\n", render.render(vault, heading.kind, values)).strip() + "\n"
+
+
+def _cited(vault: Vault, source: str) -> str:
+    """A link, if nothing in its name could break one."""
+    if re.fullmatch(r"https?://[\w./:%~@+,=-]+", source):
+        return f"<{source}>"
+    top = "" if vault.wiki == "." else f"{vault.wiki}/"
+    if source.startswith(top) and re.fullmatch(r"\w[\w ./()'’,&-]*", source):
+        return f"[[{source.removeprefix(top).removesuffix('.md')}]]"
+    return notes.code(source)

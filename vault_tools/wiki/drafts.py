@@ -1,0 +1,79 @@
+"""Making a draft: a note that is fit for the wiki, though only a person can put it there."""
+
+from typing import NamedTuple
+
+from vault_tools import clock, markdown, notes, text
+from vault_tools.capture import events, outbox
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.memory import drafts, queue, store
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.items import CommitItem
+from vault_tools.memory.promoted import Source
+from vault_tools.notes import Note
+from vault_tools.redact import redact
+from vault_tools.vault import Vault
+from vault_tools.wiki import audit
+from vault_tools.wiki.lint import rules
+
+MAX_TITLE = 120
+MAX_BODY = 20_000
+MAX_SOURCES = 50
+
+
+class Proposal(NamedTuple):
+    names: list[str]  # Of the items that it comes from.
+    kind: str
+    title: str
+    body: str
+
+
+def propose(vault: Vault, proposal: Proposal, author: str | None) -> str:
+    """Returns its id. `author` is the calling agent's session."""
+    vault.require_on()
+    _require_sizes(proposal)
+    title = text.line(_redacted(vault, proposal.title))
+    body = _redacted(vault, markdown.title(proposal.body)[1])
+    if not body:
+        raise UsageError("the body holds nothing but a title, or private text")
+    if cause := rules.first_error("Draft.md", f"# {title}\n\n{body}\n"):
+        raise VaultError(f"not drafted: it would fail the lint ({cause}); write a summary instead")
+    proposal = proposal._replace(title=title, body=body)
+    note = written(vault, proposal, author)
+    try:
+        drafts.save(vault, note)
+    except OSError as error:
+        outbox.leave_or_raise(vault, author, proposal._asdict(), error)
+    return note.get("id")
+
+
+def written(vault: Vault, proposal: Proposal, author: str | None) -> Note:
+    """The draft's note, for a title and a body that are redacted already."""
+    covers: list[str] = []
+    sources: list[Source] = []
+    with store.opened(vault, reading=True) as catalog:
+        for item in (queue.find(catalog, name) for name in proposal.names):
+            if isinstance(item, CommitItem):
+                item = queue.find(catalog, item.session.id)
+            covers += item.covers if isinstance(item, Draft) else [item.id]
+            sources += item.sources if isinstance(item, Draft) else audit.sources(catalog, item)
+    covers = list(dict.fromkeys(covers))
+    note = Note()
+    note.body = proposal.body + "\n"
+    note.set(format=notes.FORMAT, id=drafts.id_for(proposal.title, covers), kind=proposal.kind)
+    note.set(title=proposal.title, session=author or "", branch=events.branch(vault))
+    note.set(updated=clock.stamp(), covers=covers)
+    note.set(sources=[source.written() for source in dict.fromkeys(sources)])
+    return note
+
+
+def _require_sizes(proposal: Proposal) -> None:
+    if not 0 < len(proposal.names) <= MAX_SOURCES:
+        raise UsageError(f"name between 1 and {MAX_SOURCES} items that the draft comes from")
+    if not 0 < len(proposal.title.strip()) <= MAX_TITLE:
+        raise UsageError(f"the title must hold between 1 and {MAX_TITLE} characters")
+    if not proposal.body.strip() or len(proposal.body) > MAX_BODY:
+        raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
+
+
+def _redacted(vault: Vault, content: str) -> str:
+    return redact(text.clean(content), vault.settings.redact).strip()
