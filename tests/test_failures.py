@@ -1,6 +1,7 @@
 """A bug is told apart from an expected error, and its traceback gives nothing away."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def test_a_bug_has_its_own_exit_code_one_line_and_a_traceback_in_the_log(repo, b
     (line,) = repo.run(*command.split(), env=buggy, code=3).stderr.splitlines()
 
     log = repo.read(".memory/errors.log")
-    assert "a bug" in line and ".memory/errors.log" in line
+    assert "a bug" in line and os.path.join(".memory", "errors.log") in line
     assert "Traceback" in log and "KeyError" in log and "in broken" in log
     assert "zebracorn" not in log + line and str(repo.home) not in log
     assert repo.json("status")["failures"] == []  # Capture has not failed.

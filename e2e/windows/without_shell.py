@@ -14,6 +14,7 @@ PROGRAMS = ["sh = stand_in:sh", "cat = stand_in:cat", "true = stand_in:true"]
 # Why a test cannot run here, by a part of its id.
 NOT_UNDER_WINE = {
     "tests/install/test_hook_managers.py": "needs a real shell",
+    "submodule": "`git submodule` is a shell script",
 }
 
 
