@@ -15,6 +15,7 @@ PROGRAMS = ["sh = stand_in:sh", "cat = stand_in:cat", "true = stand_in:true"]
 NOT_UNDER_WINE = {
     "tests/install/test_hook_managers.py": "needs a real shell",
     "submodule": "`git submodule` is a shell script",
+    "test_the_notes_alone_give_the_same_answers": "needs `rm`",
 }
 
 
