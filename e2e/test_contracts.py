@@ -187,13 +187,11 @@ def test_commands_work_in_the_sandbox_of_codex_in_a_linked_worktree(client, repo
         agent.shell(f'{line} > {key} 2>&1; echo "exit $?" >> {key}')
         for key, line in commands.items()
     ]
-    # By default it may write all of /tmp, where these repositories are.
-    strict = "sandbox_workspace_write={exclude_slash_tmp=true, exclude_tmpdir_env_var=true}"
-    agent.run(GOAL, *steps, say(REPORT), args=("--sandbox", "workspace-write", "-c", strict))
+    agent.run(GOAL, *steps, say(REPORT), args=agent.sandbox)
     printed = {key: (agent.folder / key).read_text() for key in commands}
     assert "Read-only file system" in printed.pop("probe")
     assert [text for text in printed.values() if not text.endswith("exit 0\n")] == []
-    assert "## This session so far" in printed["resume"]
+    assert "## This session so far" in printed["resume"] and DECISION in printed["resume"]
     assert DECISION in notes(repo)[GOAL]
     assert sorted(path.name for path in agent.folder.glob("*vault-memory*")) == [
         ".vault-memory.toml"

@@ -134,6 +134,11 @@ class Claude(Client):
 class Codex(Client):
     full, resume = 900_000, ("resume", "--last")
     transcripts = ".codex/sessions"
+    # The arguments that turn its sandbox on. By default that may write /tmp, where tests work.
+    sandbox = (
+        "--sandbox=workspace-write",
+        "--config=sandbox_workspace_write={exclude_slash_tmp=true, exclude_tmpdir_env_var=true}",
+    )
 
     def configure(self):
         settings = f"""
