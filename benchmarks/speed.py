@@ -1,7 +1,7 @@
 """CPU of whole processes, as a ratio to `python -c pass` in the same run: speed.py [NAME]...
 
 Run it with the Python of an environment where the wheel is installed: an editable install slows
-every start, the bare one too. NAME is hooks, lint, search or size; the default is all.
+every start, the bare one too. NAME is hooks, inbox, lint, search or size; the default is all.
 """
 
 import json
@@ -13,11 +13,13 @@ import sys
 import sysconfig
 import tempfile
 import time
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
 
 PROGRAM = str(Path(sysconfig.get_path("scripts")) / "vault-memory")
 MANY = 10_000
+TICKED_WIKI = 5_000
 HUGE_STORE, HUGE_WIKI = 30_000, 50_000
 EVERYWHERE = "refund"  # A word that every session holds.
 RUNS = 15
@@ -118,6 +120,39 @@ class Project:
         self.count += 1
         return self.fire("SessionStart", f"{self.count:x}", source="startup")
 
+    def end(self):
+        """Of the latest session."""
+        return self.fire("SessionEnd", f"{self.count:x}", reason="other")
+
+    def end_after_work(self, items=0):
+        """Of a session that has done a turn, with some more items new to the inbox."""
+        self.add_items(items)
+        self.turn_end()
+        return self.end()
+
+    def add_items(self, number):
+        """Pieces of work, each on a branch of its own."""
+        events = []
+        for _ in range(number):
+            self.count += 1
+            base = {"runtime": "y", "session": str(self.count), "branch": f"feat/{self.count}"}
+            events.append(base | {"event": "prompt", "text": f"Please add {prose(20)}"})
+            events.append(base | {"event": "edit", "paths": [f"src/{self.count}.py"]})
+            events.append(base | {"event": "answer", "text": prose(100)})
+        if events:
+            cost(self.folder, PROGRAM, "record", stdin="\n".join(map(json.dumps, events)))
+
+    def ticks(self, number):
+        """The turn end that promotes some items."""
+        self.add_items(number)
+        self.run("review", "--note")
+        note = self.folder / "wiki/Memory inbox.md"
+        assert note.read_text().count("[ ] Promote") == 30
+        note.write_text(note.read_text().replace("[ ] Promote", "[x] Promote", number))
+        spent = self.turn_end("0d0d")
+        assert "[x]" not in note.read_text()
+        return spent
+
     def commit(self, hooks=True):
         self.count += 1
         (self.folder / f"file{self.count}.py").write_text(prose(10))
@@ -181,6 +216,28 @@ def hooks(top):
     assert not any((p.folder / ".memory/errors.log").exists() for p in (few, many))
 
 
+def inbox(top):
+    few, many = Project(top / "few-items"), Project(top / "many-items")
+    for project, sessions in ((few, 10), (many, MANY)):
+        project.record(sessions)
+        project.run("review", "--note")
+    print(f"{'With an inbox':<44}{'limit':>7}{'10':>9}{MANY:>9,}  stored sessions")
+    for name, limit, action in (
+        ("turn end, no ticks", 8, Project.turn_end),
+        ("session start, no ticks", 14, Project.start),
+        ("session end, inbox current", 14, Project.end),
+        ("session end, one new item", "", Project.end_after_work),
+        ("session end, 30 new items", "", lambda project: project.end_after_work(30)),
+    ):
+        row(name, limit, *(starts(partial(action, project), 7) for project in (few, many)))
+    large = wiki(top / "ticks", TICKED_WIKI)
+    large.add_items(30)
+    print(f"{'':<51}{'1':>9}{'30':>9}  ticks")
+    costs = (starts(partial(large.ticks, number), 3) for number in (1, 30))
+    row(f"turn end, {TICKED_WIKI:,} wiki notes", "", *costs)
+    assert not any((p.folder / ".memory/errors.log").exists() for p in (few, many, large))
+
+
 def wiki(top, notes=MANY):
     project = Project(top)
     for number in range(notes):
@@ -237,7 +294,7 @@ def main():
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=top, PATH=path, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
-        groups = {"hooks": hooks, "lint": lint, "search": search, "size": size}
+        groups = {"hooks": hooks, "inbox": inbox, "lint": lint, "search": search, "size": size}
         for name in sys.argv[1:] or groups:
             groups[name](Path(top))
 

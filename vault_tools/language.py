@@ -4,6 +4,7 @@ The source is written in English. `templates/CODE.json` gives each phrase in ano
 """
 
 import json
+import re
 from functools import cache
 
 from vault_tools import clock, files, settings, text
@@ -21,6 +22,11 @@ class Language:
     def __call__(self, english: str, *values: object) -> str:
         """A phrase, with each `{}` filled in."""
         return self.phrase(english).format(*values)
+
+    def opening(self, decision: str) -> str:
+        """A stored answer or refusal, which begins with words of ours."""
+        ours = r"^(?:Asked|Refused(?: the plan| a question| a step)?)\b"
+        return re.sub(ours, lambda opening: self.phrase(opening[0]), decision)
 
     def count(self, number: int, noun: str) -> str:
         if not self.phrases:

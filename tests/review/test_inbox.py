@@ -3,6 +3,7 @@
 import random
 import re
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -107,6 +108,32 @@ def test_an_overlap_shows_the_older_rule_and_a_tick_replaces_it(repo, agent):
     assert "Never" not in repo.json("list", "rules")[0]["text"]
 
 
+@pytest.mark.parametrize("box", ["Promote", "Dismiss"])
+def test_a_tick_leaves_work_that_came_after_its_card_for_another_review(repo, box):
+    def work(session, day, request, report):
+        events = ("prompt", request), {"event": "edit", "paths": ["pay.py"]}, ("answer", report)
+        repo.record(session, *events, branch="feat/refunds", time=f"2020-01-0{day}T10:00:00Z")
+
+    work("1", 1, "Add partial refunds to billing.", REPORT)
+    repo.run("review", "--note")
+    repo.edit(INBOX, "Title: Add partial", "Title: Partial")
+    work("2", 2, "Add a retry queue for webhooks.", "Webhooks now retry five times, with backoff.")
+    repo.run("review", "--note")
+    tick(repo, box)
+    (result,) = repo.json("review", "--apply")
+    assert box == "Dismiss" or "retry" not in repo.read(result["path"])
+    assert [item["sessions"] for item in repo.json("review")] == [["x:2"]]
+    assert "> Webhooks now retry" in repo.read(INBOX) and "[x]" not in repo.read(INBOX)
+
+
+def test_the_first_releases_instructions_are_renewed(repo):
+    released = Path(__file__).parents[1] / "released/format-1/files" / INBOX
+    repo.write(INBOX, released.read_text(encoding="utf-8").replace("> Amounts", "> My amounts"))
+    repo.run("review", "--note")
+    inbox = repo.read(INBOX)
+    assert "Your next commit" not in inbox and "> My amounts" in inbox and "[ ]" not in inbox
+
+
 def test_in_french(repo, agent):
     repo.write(".vault-memory.toml", 'wiki = "wiki"\nlanguage = "FR-ca"\n')
     agent.end()
@@ -114,6 +141,6 @@ def test_in_french(repo, agent):
     assert "Cochez une case" in inbox and "Type : préférence" in inbox and "Promote" not in inbox
     repo.write(INBOX, inbox.replace("[ ] Promouvoir", "[x] Promouvoir"))
     rule, work = (repo.read(result["path"]) for result in repo.json("review", "--apply"))
-    assert "Dit le 20" in rule and "## Objectif" in work and "## Résultat" in work
+    assert "Règle énoncée le 20" in rule and "## Objectif" in work and "## Résultat" in work
     block = repo.out("resume")
     assert "## Où le travail s’est arrêté (claude:s1, à l’instant)\nObjectif : Add" in block

@@ -1,4 +1,6 @@
 import os
+import re
+import select
 import subprocess
 import time
 
@@ -46,21 +48,44 @@ def test_an_old_backlog_is_named_in_status_and_in_the_last_line_of_the_block(rep
     assert "growing old" in repo.out("resume").splitlines()[-1]
 
 
-def test_a_terminal_steps_through_the_queue(repo):
+def at_a_terminal(repo, keys):
+    """Reviews with some keys. Returns what was shown before each."""
     termios = pytest.importorskip("termios", reason="needs a POSIX terminal")
     ours, theirs = os.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen([PROGRAM, "review"], cwd=repo.path, **streams) as review:
-        os.close(theirs)
-        for key in b"kpds":
+    review = subprocess.Popen([PROGRAM, "review"], cwd=repo.path, **streams)
+    os.close(theirs)
+    screens, deadline = [], time.monotonic() + 120
+    try:
+        for key in keys:
             screen = b""
-            while not screen.endswith(b"[q]uit? "):
-                screen += os.read(ours, 4096)
-            while termios.tcgetattr(ours)[3] & termios.ICANON:  # Raw mode discards earlier keys.
-                time.sleep(0.01)
-            os.write(ours, bytes([key]))
-    os.close(ours)
-    assert review.returncode == 0
+            # Raw mode discards the keys that come before it.
+            while not screen.endswith(b"[q]uit? ") or termios.tcgetattr(ours)[3] & termios.ICANON:
+                assert time.monotonic() < deadline and review.poll() is None, screen
+                if select.select([ours], [], [], 0.01)[0]:
+                    screen += os.read(ours, 4096)
+            screens.append(screen.decode())
+            os.write(ours, key.encode())
+        assert review.wait(60) == 0
+    finally:
+        review.kill()
+        review.wait()
+        os.close(ours)
+    return screens
+
+
+def test_a_terminal_goes_back_and_undoes_a_promotion_and_a_bulk_dismissal(repo):
+    before = repo.json("review")
+    screens = at_a_terminal(repo, "sbpauusaq")
+    places = ["".join(re.findall(r"(\d)/3", screen)) for screen in screens]
+    assert places == ["1", "2", "1", "2", "", "2", "1", "2", ""]
+    assert "Promoted to" in screens[3] and "Dismissed 2 items." in screens[4]
+    assert repo.json("review") == before[:1]
+    assert repo.json("audit") == repo.json("list", "rules") == []
+
+
+def test_a_terminal_steps_through_the_queue(repo):
+    at_a_terminal(repo, "kpds")
     assert [row["kind"] for row in repo.json("audit")] == ["skill"]
     assert [row["id"] for row in repo.json("review")] == ["x:1"]
 
@@ -87,6 +112,14 @@ def test_ticks_are_carried_out_once_and_half_done_edits_stay(repo, trigger):
     assert ids(repo) == {}
     inbox = repo.read(INBOX)
     assert "half renam" in inbox and mine in inbox and inbox.count("[ ] Promote") == 1
+
+
+def test_a_narrow_terminal_breaks_lines_between_words_and_cuts_no_id(repo):
+    rule = ids(repo)["preference"]
+    repo.run("promote", rule)
+    narrow = {"COLUMNS": "50"}
+    audit, hits = repo.out("audit", env=narrow), repo.out("search", "totals", env=narrow)
+    assert rule in audit and max(map(len, (audit + hits).splitlines())) <= 50
 
 
 def test_two_ticks_on_one_item_do_nothing(repo):

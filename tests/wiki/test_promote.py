@@ -154,7 +154,7 @@ def test_two_clones_that_promote_under_one_title_merge_cleanly(repo, tmp_path):
 def test_captured_text_is_inert_in_obsidian(repo, active, sign):
     repo.record("2", ("prompt", f"Explain {active}"), ("answer", f"It goes like this:\n{active}"))
     repo.run("review", "--note")
-    inbox = re.sub(r"(?m)^<!-- (item|preview) .*", "", repo.read("wiki/Memory inbox.md"))
+    inbox = re.sub(r"(?m)^<!-- (item|todos|preview) .*", "", repo.read("wiki/Memory inbox.md"))
     note = repo.read(promoted(repo, "x:2"))
     assert "It goes like this" in note and not re.search(sign, note) and not re.search(sign, inbox)
 

@@ -4,7 +4,7 @@ import click
 
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
-from vault_tools.cli.output import dump, say, say_table, tell
+from vault_tools.cli.output import dump, say, tell, wrapped
 from vault_tools.memory import promoted, store
 from vault_tools.wiki import audit
 
@@ -31,11 +31,8 @@ def command(as_json: bool) -> None:
     if as_json:
         dump(rows)
     elif rows:
-        say_table(
-            [
-                [state, f"{row['path']}  ({row['id']})"]
-                for state, row in zip(states, rows, strict=True)
-            ]
-        )
+        column = max(map(len, states))
+        for state, row in zip(states, rows, strict=True):
+            say(wrapped(f"{state:<{column}}  {row['path']}  ({row['id']})"))
     else:
         say("The wiki has no promoted notes.")

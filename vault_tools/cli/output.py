@@ -96,21 +96,23 @@ def say_table(rows: list[list[str]]) -> None:
         write("  ".join([styled(name, bold=True), *others, within(last, rest)]).rstrip() + "\n")
 
 
-def say_list(heading: str, entries: list[str]) -> None:
+def wrapped(content: str, indent: str = "  ") -> str:
+    """Broken between words, to fit a terminal. Its lines after the first are indented."""
     import textwrap
 
+    if not width():
+        return content
+    return textwrap.fill(
+        content, width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def say_list(heading: str, entries: list[str]) -> None:
     if entries:
         say(f"\n{heading}")
     for entry in entries:
         first, *more = entry.split("\n")  # Lines after the first are to be copied as they are.
-        wrapped = textwrap.fill(
-            f"- {first}",
-            width() or len(first) + 2,
-            subsequent_indent="  ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        say("\n    ".join([wrapped, *more]))
+        say("\n    ".join([wrapped(f"- {first}"), *more]))
 
 
 def say_summary(summary: "Summary", as_json: bool) -> int:
@@ -118,7 +120,7 @@ def say_summary(summary: "Summary", as_json: bool) -> int:
     if as_json:
         dump(vars(summary))
     else:
-        say("\n".join(summary.done) or "Nothing was installed.")
+        say("\n".join(map(wrapped, summary.done)) or "Nothing was installed.")
         say_list("Left for you:", summary.failed + summary.left)
     return 1 if summary.failed else 0
 

@@ -1,5 +1,6 @@
 """`vault-memory review`."""
 
+from itertools import islice
 from typing import Any
 
 import click
@@ -52,13 +53,9 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
             tell("With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`.")
             return 0
     if as_json:
-        described = max(limit or 0, MAX_DESCRIBED)
-        dump(
-            [
-                _fields(vault, one, in_force if n < described else None)
-                for n, one in enumerate(pending)
-            ]
-        )
+        first = islice(pending, max(limit or 0, MAX_DESCRIBED))
+        described = [_described(vault, item, in_force) for item in first]
+        dump(described + [show.fields(vault, item) for item in pending])
     elif total:
         stepping.Stepper(vault, pending, min(total, limit or total)).run()
     else:
@@ -74,18 +71,16 @@ def _row(vault: Vault, name: str, item: Waiting) -> list[str]:
     ]
 
 
-def _fields(vault: Vault, item: Waiting, in_force: Overlaps | None) -> dict[str, Any]:
-    fields = show.fields(vault, item)
-    if not in_force:
-        return fields
+def _described(vault: Vault, item: Waiting, in_force: Overlaps) -> dict[str, Any]:
     title = substance.title(vault, item)
     older = [
         {"id": overlaps.name_of(entry), "path": entry.path, "text": overlaps.statement(entry)}
         for entry in in_force.of(item, title)
     ]
     is_personal = isinstance(item, Candidate) and item.is_personal
-    return fields | {
+    return show.fields(vault, item) | {
         "title": title,
+        "summary": substance.of(item).gist,
         "as": substance.kind(item),
         "personal": is_personal,
         "overlaps": older,

@@ -5,13 +5,7 @@ import click
 from vault_tools import clock
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option, profile_option
-from vault_tools.cli.output import (
-    dump,
-    progress,
-    styled,
-    tell,
-    write,
-)
+from vault_tools.cli.output import dump, progress, styled, tell, wrapped, write
 from vault_tools.errors import UsageError
 from vault_tools.memory import access
 from vault_tools.recall import search
@@ -65,10 +59,14 @@ def command(
     if as_json:
         return dump(best)
     for hit in best:
-        lines = [styled(hit["title"], bold=True), styled(hits.source(hit), dim=True)]
-        lines.append(hits.marked(hit, _highlight))
-        lines += [styled(hit["link"], dim=True)] if "link" in hit else []
-        write("\n  ".join(lines) + "\n\n")
+        lines = [
+            styled(wrapped(hit["title"]), bold=True),
+            styled(wrapped(f"  {hits.source(hit)}"), dim=True),
+            wrapped(f"  {hits.marked(hit, _highlight)}"),
+        ]
+        if "link" in hit:
+            lines.append(styled(f"  {hit['link']}", dim=True))
+        write("\n".join(lines) + "\n\n")
     if not best:
         tell("Nothing found.")
 

@@ -1,5 +1,6 @@
 """The review at a terminal: one item on the screen, and one key for each decision."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from textwrap import fill
@@ -55,7 +56,8 @@ class Stepper:
         return True
 
     def _meet_another(self) -> bool:
-        self.met += filter(None, [next(self.pending, None)])
+        if item := next(self.pending, None):
+            self.met.append(item)
         return self.position < len(self.met)
 
     def _waits(self, position: int) -> bool:
@@ -130,7 +132,7 @@ class Stepper:
             names = [item.id for item in doomed if queue.waiting_as(catalog, item.id)]
         step = Step(self.vault, names)
         backlog.dismiss(self.vault, names)
-        if names[1:]:
+        if len(names) > 1:
             say(f"Dismissed {len(names)} items.")
         self._advance(step)
 
@@ -156,15 +158,20 @@ class Stepper:
         about = f"{self.position + 1}/{self.total}  {substance.label(item)}"
         write(f"\n{styled(f'{about}, {clock.ago(item.updated)}', bold=True)}")
         write(f"  {styled(name, dim=True)}\n")
-        rows = [] if isinstance(item, Candidate) else [("Title", title), ("Goal", said.goal)]
+        rows = [] if isinstance(item, Candidate) else [("Title", title)]
+        rows.append(("Goal", said.goal_beyond(title)))
         rows.append(("Outcome" if isinstance(item, Piece) else "Says", said.body))
+        if said.plan and not said.body:
+            rows.append(("Planned", said.gist))
+        rows.append(("Also", " · ".join(name for name, _ in said.also)))
         rows += [("In reply to", said.context), *(("Decided", one) for one in said.decisions[:5])]
         rows += [("Older", overlaps.statement(entry)) for entry in older]
         if isinstance(item, Candidate) and item.is_personal:
             rows.append(("Hint", "This sounds like your own rule, rather than the team's."))
         for label, content in rows:
             if content:
-                row = f"{label}: {text.line(content, FIELD_CHARS)}"
+                unmarked = re.sub(r"(?m)^(?:#+ |```.*|---+$)|\*\*", "", content)
+                row = f"{label}: {text.line(unmarked, FIELD_CHARS)}"
                 say(fill(row, _columns(), initial_indent="  ", subsequent_indent="    "))
         return older
 

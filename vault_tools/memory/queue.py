@@ -68,6 +68,18 @@ class Piece:
         rests = (stretch.unreviewed for stretch in self._whole)
         return [rest for rest in rests if not rest.is_empty]
 
+    @property
+    def latest(self) -> str:
+        """The time of its newest turn or memo."""
+        turns = [turn.time for stretch in self.stretches for turn in stretch.turns]
+        memos = [memo.time for stretch in self.stretches for memo in stretch.memos]
+        return max(turns + memos, default="")
+
+    def cut_at(self, time: str) -> None:
+        """Leave out later work, which someone who decided on it then had not seen."""
+        earlier = (stretch.until(time) for stretch in self.stretches)
+        self.stretches = [stretch for stretch in earlier if not stretch.is_empty]
+
     def was_promoted_as(self, source_id: str) -> bool:
         """Does a note with this source hold its work, and not other work of the same session?"""
         owner, numbers = items.turn_range(source_id)
@@ -117,7 +129,7 @@ def behind(catalog: Catalog, draft: Draft) -> Iterator[Subject]:
         with suppress(VaultError):  # It was pruned.
             item = find(catalog, name)
             if isinstance(item, Piece):
-                item.stretches = [stretch.until(draft.updated) for stretch in item.stretches]
+                item.cut_at(draft.updated)
             yield item
 
 

@@ -10,6 +10,7 @@ from vault_tools.memory.session.lines import Commit, Memo, Turn
 from vault_tools.memory.session.model import Part, Session
 
 RELATED_SHARE = 0.34  # Of a request's subjects, those that the work before it must have named.
+ANSWER_CHARS = 200  # A shorter answer is quicker to ask for again than to review.
 RECENT_TURNS = 8  # How far back a request is compared.
 _LONG_LIVED = ("", git.DETACHED, *git.TRUNKS, "hotfix", "next", "production", "release", "staging")
 
@@ -92,7 +93,17 @@ class Stretch:
         rest = self.unreviewed
         if rest.memos or (self.session.moved and not rest.is_empty):
             return True
-        return not self.session.scripted and any(map(self._is_work, rest.turns))
+        return not self.session.scripted and (
+            any(map(self._is_work, rest.turns)) or rest.is_research
+        )
+
+    @property
+    def is_research(self) -> bool:
+        """Its answers draw on the web, or on several pages: more than a look at one file."""
+        read = {
+            one for step in self.steps if is_sourced_answer(step) for one in step.turn.read_from
+        }
+        return len(read) > 1 or any("://" in source for source in read)
 
     def _is_work(self, turn: Turn) -> bool:
         if turn.plan:
@@ -126,6 +137,13 @@ class Stretch:
 def is_feature(branch: str) -> bool:
     """A branch for one piece of work, and not one where unrelated work follows on."""
     return branch not in _LONG_LIVED
+
+
+def is_sourced_answer(step: Step) -> bool:
+    """Where there is no code, reading sources to answer a question is the work."""
+    part, turn = step
+    is_full = len(turn.report) >= ANSWER_CHARS and wording.gives_account(turn.request, turn.report)
+    return bool(turn.read_from) and is_full and not (part.edits_code or turn.plan)
 
 
 def of(session: Session) -> list[Stretch]:

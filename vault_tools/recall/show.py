@@ -36,6 +36,7 @@ def fields(vault: Vault, item: Item | Piece | Draft) -> dict[str, Any]:
         return values | {"review": item.review, "updated": item.updated}
     if isinstance(item, Session):
         values |= {"kind": "session", "runtime": item.runtime, "branch": item.branch}
+        values["has_work"] = any(part.has_work for part in item.parts)
         values |= {"goal": item.goal, "started": item.started, "updated": item.updated}
         return values | {"events": item.event_count, "review": item.review}
     values |= {"kind": "report", "session": item.session.id}
@@ -111,7 +112,8 @@ def columns(item: Session | Candidate) -> tuple[str, str, str]:
     """For a list: its day, its branch or kind, and what it is about."""
     if isinstance(item, Candidate):
         times = f" (said {item.count} times)" if item.count > 1 else ""
-        return clock.day(item.updated), item.kind, text.line(item.text, 100) + times
+        state = item.kind if item.review == "pending" else item.review
+        return clock.day(item.updated), state, text.line(item.text, 100) + times
     done = [commit.subject for part in item.parts for commit in part.commits]
     done += [memo.text for part in item.parts for memo in part.memos]
     about = item.goal or item.source or "".join(done[-1:]) or "(no work)"

@@ -16,25 +16,32 @@ from vault_tools.memory import promoted
 ITEM, TODOS, PREVIEW, KEPT = "item", "todos", "preview", "kept"
 PROMOTE, PRIVATE, REPLACE, DISMISS = "Promote", "Keep for me only", "Replace the older", "Dismiss"
 TITLE, KIND, CONTEXT, OLDER, PROBLEM = "Title", "Kind", "Context", "Older", "Not carried out"
+_ACTIONS, _LABELS = (PROMOTE, PRIVATE, REPLACE, DISMISS), (TITLE, KIND, CONTEXT, OLDER, PROBLEM)
 HEADINGS = {TODOS: "Open todos", PREVIEW: "What the next agent will be told", KEPT: "You wrote"}
-MARK = r"(?m)^[ \t]*<!-- (item|todos|preview|kept) (\S+) (\w+) (\w+) -->[ \t]*"
+# Role, name, the checksums of the wording and of all lines, and the time of the newest work shown.
+MARK = r"(?m)^[ \t]*<!-- (item|todos|preview|kept) (\S+) (\w+) (\w+)(?: ([\dT:-]+))? -->[ \t]*"
 _BOX = r"[ \t]*[-*+] +\[(.?)\] +(.*)"
 _FIELD = r"[ \t]*(?:[-*+] +)?([^\W\d][\w ]*?)\s?:(.*)"
 
 
 def in_english(typed: str, choices: tuple[str, ...]) -> str:
     """Which of some phrases a text starts with, in any language and letter case."""
-    words = " ".join(re.findall(r"\w+", text.comparable(typed))) + " "
+    words = _bare_words(typed)
     named = (phrase for spelling, phrase in _spellings(choices) if words.startswith(spelling))
     return next(named, "")
 
 
 @cache
 def _spellings(choices: tuple[str, ...]) -> list[tuple[str, str]]:
-    each = ((one, phrase) for phrase in choices for one in language.spellings(phrase))
-    return [(" ".join(re.findall(r"\w+", text.comparable(one))) + " ", p) for one, p in each]
+    return [(_bare_words(one), phrase) for phrase in choices for one in language.spellings(phrase)]
 
 
+def _bare_words(phrase: str) -> str:
+    """Each is followed by a space, so that a prefix is one of whole words."""
+    return "".join(f"{word} " for word in re.findall(r"\w+", text.comparable(phrase)))
+
+
+@cache
 def plain(line: str) -> str:
     """A line without what editors and formatters change by themselves, and without its tick."""
     words = re.sub(r"^(?:[ \t>]|[-*+] )+|\\(?=\W|_)", "", text.clean(line)).replace("*", "_")
@@ -51,15 +58,22 @@ def sum_of(lines: list[str]) -> str:
 
 def _action(line: str) -> str:
     box = re.fullmatch(_BOX, line)
-    return in_english(box[2], (PROMOTE, PRIVATE, REPLACE, DISMISS)) if box else ""
+    return in_english(box[2], _ACTIONS) if box else ""
 
 
+def _is_bare_box(line: str) -> bool:
+    """One of ours, with no remark after it."""
+    box = re.fullmatch(_BOX, line)
+    return box is not None and _bare_words(box[2]) in dict(_spellings(_ACTIONS))
+
+
+@cache
 def _field(line: str) -> tuple[str, str]:
     """(its label in English, its value); nothing for another line."""
     field = re.fullmatch(_FIELD, line)
-    label = in_english(field[1], (TITLE, KIND, CONTEXT, OLDER, PROBLEM)) if field else ""
-    is_whole = field and len(field[1].split()) <= len(label.split())
-    return (label, field[2].strip()) if field and is_whole else ("", "")
+    if field and (label := dict(_spellings(_LABELS)).get(_bare_words(field[1]))):
+        return label, field[2].strip()
+    return "", ""
 
 
 class Section:
@@ -69,11 +83,13 @@ class Section:
         self.lines = [line for line in lines if _field(line)[0] != PROBLEM]
         self.problem = next((line for line in lines if _field(line)[0] == PROBLEM), "")
         self.sums = sums or (sum_of(self._wording_lines), sum_of(self.lines))
+        self.shown_until = ""  # For a piece of work, which may go on while its card is edited.
         self.trailing = ""  # The person's own text, up to our next section.
 
     def text(self) -> str:
         lines = "\n".join(self.lines).strip("\n")
-        mark = f"<!-- {self.role} {promoted.encoded(self.name)} {' '.join(self.sums)} -->"
+        facts = filter(None, [self.role, promoted.encoded(self.name), *self.sums, self.shown_until])
+        mark = f"<!-- {' '.join(facts)} -->"
         return "\n\n".join(filter(None, [lines, self.problem, mark]))
 
     @cached_property
@@ -84,7 +100,7 @@ class Section:
 
     @property
     def actions(self) -> set[str]:
-        return {_action(f"- [x] {words}") for words in self.ticked} - {""}
+        return {in_english(words, _ACTIONS) for words in self.ticked} - {""}
 
     def value(self, label: str) -> str:
         return next((value for name, value in map(_field, self.lines) if name == label), "")
@@ -113,11 +129,10 @@ class Section:
 
     @property
     def is_reworded(self) -> bool:
+        """The first release summed the wording as it stood."""
         lines = self._wording_lines
-        return self.is_edited and self.sums[0] not in (
-            sum_of(lines),
-            checksum(notes.unquote(lines)),
-        )
+        unchanged = (sum_of(lines), checksum(notes.unquote(lines)))
+        return self.is_edited and self.sums[0] not in unchanged
 
     def typed(self, ours: Collection[str], used: str = "") -> list[str]:
         """The lines that a person wrote, less those whose words are `used` in a note."""
@@ -125,13 +140,15 @@ class Section:
             return self.lines[1:]
         in_note = " ".join(map(plain, used.split("\n")))
 
-        def is_theirs(line: str) -> bool:
+        def is_spent(line: str) -> bool:
+            if line_sum(line) in ours or _is_bare_box(line):
+                return True
             label, value = _field(line)
-            is_used = used and (plain(line) in in_note or (label in (TITLE, KIND) and value))
-            return not plain(line) or not (line_sum(line) in ours or is_used)
+            is_setting = label in (TITLE, KIND) and bool(value)
+            return bool(used) and (is_setting or plain(line) in in_note)
 
-        theirs = list(filter(is_theirs, self.lines)) if self.is_edited else []
-        return theirs if any(map(plain, theirs)) else []
+        theirs = [line for line in self.lines if not plain(line) or not is_spent(line)]
+        return theirs if self.is_edited and any(map(plain, theirs)) else []
 
 
 def may_be_stored_text(line: str) -> bool:
@@ -151,6 +168,7 @@ def split(content: str) -> tuple[str, list[Section]]:
         else:
             header = own
         sections.append(Section(mark[1], unquote(mark[2]), lines[start:], (mark[3], mark[4])))
+        sections[-1].shown_until = mark[5] or ""
         position = mark.end()
     if not sections:
         return content.strip("\n"), []
@@ -166,4 +184,6 @@ def _start(role: str, lines: list[str]) -> int:
         return max(named or headings, default=len(lines))
     boxes = [index for index, line in enumerate(lines) if _action(line)]
     dismiss = max((i for i in boxes if _action(lines[i]) == DISMISS), default=len(lines))
-    return max((i for i in headings if i < dismiss), default=min(boxes, default=len(lines)))
+    promotes = (i for i in boxes if _action(lines[i]) == PROMOTE and _is_bare_box(lines[i]))
+    first_box = max((i for i in promotes if i < dismiss), default=dismiss)
+    return max((i for i in headings if i < first_box), default=min(boxes, default=len(lines)))

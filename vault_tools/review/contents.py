@@ -3,12 +3,12 @@
 import re
 from functools import partial
 
-from vault_tools import clock, language, notes, text
+from vault_tools import clock, language, notes, settings, text
 from vault_tools.language import Language
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.profiles import Profile
 from vault_tools.memory.promoted import KINDS, Promoted
-from vault_tools.memory.queue import Waiting
+from vault_tools.memory.queue import Piece, Waiting
 from vault_tools.recall.block import build
 from vault_tools.review import cards, overlaps
 from vault_tools.review.cards import Section
@@ -18,6 +18,11 @@ from vault_tools.wiki import substance
 
 EMPTY = "*Nothing awaits review.*"
 MAX_TODOS = 30
+_FIRST_HEADER = (  # As the first release wrote it.
+    "Tick **Promote** or **Dismiss**. "
+    "Change the title, the kind or the quoted wording first if you like.",
+    "Your next commit carries out the ticks, and so does `vault-memory review --apply`.",
+)
 
 
 def header(words: Language) -> str:
@@ -29,6 +34,13 @@ def header(words: Language) -> str:
         words("Git ignores this note. Kinds: {}.", ", ".join(map(words.phrase, KINDS))),
     )
     return "\n".join(["---", "vault_memory: inbox", "---", *instructions])
+
+
+def with_current_header(words: Language, top: str) -> str:
+    """`top` is what stands before the first section. It stays if a person has written in it."""
+    headers = [header(language.named(code)) for code in settings.LANGUAGES]
+    ours = set(map(cards.plain, "\n".join(["", *headers, *_FIRST_HEADER]).split("\n")))
+    return header(words) if ours.issuperset(map(cards.plain, top.split("\n"))) else top
 
 
 def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
@@ -43,15 +55,17 @@ def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
     fields = {
         cards.TITLE: title,
         cards.KIND: words.phrase(kind),
-        cards.CONTEXT: text.line(said.context or said.goal, 300),
+        cards.CONTEXT: text.line(said.context or said.goal_beyond(title), 300),
         cards.OLDER: "".join(older_line(vault, one) for one in older),
     }
     label = text.line(safe(substance.label(item, words)))
     lines = [f"## {label[0].upper()}{label[1:]}, {clock.day(item.updated)}", ""]
     lines += [*(f"- [ ] {words.phrase(box)}" for box in boxes), ""]
     lines += [words("{}: ", words.phrase(name)) + value for name, value in fields.items() if value]
-    lines += ["", *notes.quote(said.body or "\n".join(said.decisions))]
-    return Section(cards.ITEM, item.id, lines)
+    lines += ["", *notes.quote(said.gist)]
+    section = Section(cards.ITEM, item.id, lines)
+    section.shown_until = item.latest if isinstance(item, Piece) else ""
+    return section
 
 
 def outlook(vault: Vault, branch: str, *, quick: bool) -> list[Section]:

@@ -30,6 +30,7 @@ class Outcomes:
 
     def __init__(self, sections: list[Section]) -> None:
         self.sections = sections  # As they were when their ticks were read.
+        self.decided: set[str] = set()
         self.used: dict[str, str] = {}  # The text that went into a note.
         self.problems: dict[str, str] = {}
         self.closed: set[str] = set()  # Todos, as they stood after their boxes.
@@ -72,7 +73,6 @@ def refresh(vault: Vault, *, quick: bool = False, outcomes: Outcomes | None = No
     files.update(place := vault.inside(seen.path(vault)), merger.merged, limit=seen.MAX_BYTES)
     content = files.decode(files.read(place))
     ours = {*merger.ours, *(cards.line_sum(line) for one in fresh for line in one.lines)}
-    ours.update(map(cards.line_sum, contents.header(language.of(vault)).split("\n")))
     memory.lines = sorted(ours.intersection(map(cards.line_sum, content.split("\n"))))
     if outcomes and not merger.has_untried_ticks():
         memory.tried = events.checksum(content)
@@ -121,13 +121,11 @@ class _Merger:
 
     def merged(self, data: bytes) -> bytes:
         header, self.present = parse(self.vault, data)
-        if all(cards.line_sum(line) in self.ours for line in header.split("\n") if line):
-            header = contents.header(self.words)
         slots = {(one.role, one.name): [one.text()] for one in self.fresh}
         taken: set[tuple[str, str]] = set()
-        top = [header]
+        top = [contents.with_current_header(self.words, header)]
         for section in self.present:
-            key = (section.role, self.current_ids.get(section.name, section.name))
+            key = (section.role, self._current_id(section))
             if key not in taken and self._stays(section):
                 slots[key] = [self._with_problem(section).text()]
             else:
@@ -145,8 +143,13 @@ class _Merger:
         """As the person left it: they have not finished with it, or we have not."""
         if section.role == cards.TODOS:
             return bool(set(section.ticked) - self.outcomes.closed)
-        is_waiting = self.current_ids.get(section.name, section.name)
-        return section.role == cards.ITEM and _is_touched(section) and bool(is_waiting)
+        if section.role != cards.ITEM or section.name in self.outcomes.decided:
+            return False
+        return _is_touched(section) and bool(self._current_id(section))
+
+    def _current_id(self, section: Section) -> str:
+        """Empty if its item has left the queue."""
+        return self.current_ids.get(section.name, section.name)
 
     def _with_problem(self, section: Section) -> Section:
         if problem := self.outcomes.problems.get(section.name):
@@ -163,6 +166,8 @@ class _Merger:
 
     def has_untried_ticks(self) -> bool:
         """A person may have ticked another box while the others were carried out."""
-        tried = self.outcomes.sections
-        now, before = ([(s.name, s.ticked) for s in each] for each in (self.present, tried))
-        return now != before
+        return _ticks(self.present) != _ticks(self.outcomes.sections)
+
+
+def _ticks(sections: list[Section]) -> list[tuple[str, list[str]]]:
+    return [(section.name, section.ticked) for section in sections]

@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from vault_tools import files, text
+from vault_tools import files, language, text
 from vault_tools.errors import VaultError
 from vault_tools.memory import backlog, done, queue, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import KINDS
-from vault_tools.memory.queue import Waiting
+from vault_tools.memory.queue import Piece, Waiting
 from vault_tools.recall.block.branches import Branch
 from vault_tools.review import cards, contents, inbox, overlaps, seen
 from vault_tools.review.cards import Section
@@ -39,6 +39,7 @@ class _Ticks:
         self.catalog, self.vault = catalog, catalog.vault
         self.outcomes = inbox.Outcomes(inbox.read(self.vault))
         self.results: list[Result] = []
+        self.words = language.of(self.vault)
 
     @cached_property
     def wiki(self) -> Wiki:
@@ -63,8 +64,13 @@ class _Ticks:
     def decide(self, card: Section) -> None:
         if not (item := queue.waiting(self.catalog, card.name)):
             return
+        if isinstance(item, Piece) and card.shown_until:
+            item.cut_at(card.shown_until)
+            if not item.stretches:  # All that the card showed has been decided on.
+                return self.outcomes.decided.add(card.name)
         try:
             result = self._carried_out(card, item)
+            self.outcomes.decided.add(card.name)
         except (VaultError, files.InUse) as error:
             result = {"action": "left", "reason": str(error)}
             self.outcomes.problems[card.name] = text.line(substance.safe(self.vault, str(error)))
@@ -75,9 +81,9 @@ class _Ticks:
             backlog.dismiss_one(self.catalog, item)
             return {"action": "dismissed"}
         if cards.DISMISS in card.actions or {cards.PROMOTE, cards.PRIVATE} <= card.actions:
-            raise VaultError("both boxes are ticked")
+            raise VaultError(self.words("both boxes are ticked"))
         options = Options(
-            _kind(card),
+            self._kind(card),
             card.value(cards.TITLE),
             card.wording if card.is_reworded else None,
             supersedes=self._older(card, item) if cards.REPLACE in card.actions else None,
@@ -94,14 +100,14 @@ class _Ticks:
         for entry in overlaps.Overlaps(self.wiki).of(item, substance.title(self.vault, item)):
             if cards.plain(contents.older_line(self.vault, entry)) == shown:
                 return overlaps.name_of(entry)
-        raise VaultError("the older one has changed, or is no longer in force")
+        raise VaultError(self.words("the older one has changed, or is no longer in force"))
 
-
-def _kind(card: Section) -> str | None:
-    typed = card.value(cards.KIND)
-    if typed and not cards.in_english(typed, KINDS):
-        raise VaultError(f"its kind must be one of {', '.join(KINDS)}")
-    return cards.in_english(typed, KINDS) or None
+    def _kind(self, card: Section) -> str | None:
+        typed = card.value(cards.KIND)
+        if typed and not cards.in_english(typed, KINDS):
+            kinds = ", ".join(map(self.words.phrase, KINDS))
+            raise VaultError(self.words("its kind must be one of {}", kinds))
+        return cards.in_english(typed, KINDS) or None
 
 
 def message(result: Result) -> str:

@@ -67,11 +67,19 @@ class Task:
         return titles.names_work(self.turn)
 
     @property
+    def is_answer(self) -> bool:
+        return stretches.is_sourced_answer(self.steps[0])
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.is_named or self.is_answer or bool(self.commits)
+
+    @property
     def is_minor(self) -> bool:
         request = self.turn.request
         led_nowhere = not (self.outcome or self.steps[-1].turn.open)
         is_slight = wording.is_upkeep(request) or wording.only_looks(request)
-        return not self.turn.plan and (is_slight or led_nowhere)
+        return not (self.turn.plan or self.is_answer) and (is_slight or led_nowhere)
 
 
 class Account:
@@ -82,7 +90,7 @@ class Account:
         major = [task for task in self.tasks if not task.is_minor] or self.tasks
         self.main = _main(major) if major else None
         others = [task for task in major if task is not self.main and task.summary]
-        others = [task for task in others if task is major[0] or task.is_named or task.commits]
+        others = [task for task in others if task is major[0] or task.stands_alone]
         self.others = others[:1] + others[1:][1 - MAX_OTHER_TASKS :]
         self.branch = self.stretches[-1].branch if self.stretches else piece.session.branch
 
@@ -128,9 +136,11 @@ class Account:
 
 
 def _main(tasks: list[Task]) -> Task:
-    """The latest, unless it only followed up what its session had planned."""
+    """The latest, unless it only followed up what its session had planned, or first asked."""
     session = tasks[-1].steps[0].part.session
     own = [task for task in tasks if task.steps[0].part.session is session]
+    if all(task.is_answer for task in own):
+        return own[0]
     planned = [task for task in own if task.turn.plan]
     return (planned or own)[-1]
 
@@ -155,6 +165,8 @@ def _starts_task(step: Step, in_hand: list[Step]) -> bool:
     """In the flow of one conversation, most requests only steer the task in hand."""
     if step.part.has_edited_goal:
         return step.turn.is_goal
+    if stretches.is_sourced_answer(step):
+        return True
     if not goal.sets_goal(step, is_latest=False):
         return False
     if step.turn.plan or not in_hand:

@@ -4,9 +4,9 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from vault_tools import markdown, notes, render, text
+from vault_tools import language, markdown, notes, render, text
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import wording
+from vault_tools.language import Language
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.queue import Subject
 from vault_tools.vault import Vault
@@ -35,6 +35,7 @@ def body(
     elif said.is_empty:
         raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
     said = said.changed(partial(substance.safe, vault))
+    words = language.of(vault)
     is_written = given is not None or isinstance(item, Draft)
 
     def placed(content: str, top: int = 3) -> str:
@@ -48,17 +49,25 @@ def body(
         "body": placed(said.body, 2 if is_written else 3),
         "goal": placed(said.goal),
         "plan": placed(said.plan),
-        "also": [{"title": name, "summary": placed(words, 4)} for name, words in said.also],
+        "also": [{"title": name, "summary": placed(told, 4)} for name, told in said.also],
         "context": placed(said.context),
-        "decisions": list(map(placed, said.decisions)),
-        "open": list(map(placed, said.open)),
+        "decisions": [placed(words.opening(one)) for one in said.decisions],
+        "open": [placed(_open_point(words, point)) for point in said.open],
         "commits": [{"id": commit, "subject": subject} for commit, subject in said.commits],
         "read": [_cited(vault, source) for source in said.read],
         "written": is_written,
-        "goal_repeats": bool(said.plan) and wording.subjects(said.goal) <= wording.subjects(title),
+        "goal_repeats": bool(said.plan or said.read) and not said.goal_beyond(title),
         "repeats": text.line(said.body).rstrip(".! ").lower() == title.lower(),
     }
     return re.sub(r"\n{3,}", "\n\n", render.render(vault, heading.kind, values)).strip() + "\n"
+
+
+def _open_point(words: Language, point: str) -> str:
+    failure = re.fullmatch(r"(`.*`) fails(?:: (.*))?", point)
+    if not failure:
+        return point
+    fails = words("{} fails", failure[1])
+    return words("{}: ", fails) + failure[2] if failure[2] else fails
 
 
 def _cited(vault: Vault, source: str) -> str:

@@ -1,6 +1,7 @@
 """What a promoted note says: the substance of an item, never its turn-by-turn log."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, Self
@@ -8,7 +9,7 @@ from typing import NamedTuple, Self
 from vault_tools import clock, language, text
 from vault_tools.errors import VaultError
 from vault_tools.language import Language
-from vault_tools.memory import reports
+from vault_tools.memory import reports, wording
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.goal import Step
@@ -22,6 +23,8 @@ from vault_tools.wiki import titles
 from vault_tools.wiki.account import Account
 from vault_tools.wiki.inert import inert
 from vault_tools.wiki.lint import fix
+
+GIST_CHARS = 700
 
 
 class Substance(NamedTuple):
@@ -43,6 +46,16 @@ class Substance(NamedTuple):
     @property
     def is_empty(self) -> bool:
         return not any((self.body, self.goal, self.plan, self.decisions, self.open, self.commits))
+
+    @property
+    def gist(self) -> str:
+        """What a review shows. Work that was cut short has a plan, and no outcome."""
+        planned = reports.opening(self.plan, GIST_CHARS) if self.plan else ""
+        return self.body or re.sub(r"\n{3,}", "\n\n", planned) or "\n".join(self.decisions)
+
+    def goal_beyond(self, title: str) -> str:
+        """The goal, unless the title says it all."""
+        return "" if wording.subjects(self.goal) <= wording.subjects(title) else self.goal
 
     def changed(self, change: Callable[[str], str]) -> Self:
         """With all of its text changed."""

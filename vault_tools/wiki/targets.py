@@ -9,7 +9,7 @@ from vault_tools import files, markdown, text
 from vault_tools.errors import VaultError
 from vault_tools.memory import items, promoted, standing
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.promoted import INSTRUCTION_FILES
+from vault_tools.memory.promoted import INSTRUCTION_FILES, Promoted
 from vault_tools.settings import PROJECT_CHARS
 from vault_tools.vault import Vault
 from vault_tools.wiki import names
@@ -43,11 +43,8 @@ class Replaced(NamedTuple):
 
 def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
     """By its id, its title or its path."""
-    entries, title = wiki.entries + wiki.private, text.comparable(name)
-    by_id = [entry for entry in entries if len(name) > 5 and entry.source.startswith(name)]
-    sections = (entry for entry in entries if entry.appended or entry.private)
-    matches = [entry for entry in by_id if entry.source == name] or by_id
-    matches = matches or [entry for entry in sections if text.comparable(entry.title) == title]
+    entries = wiki.entries + wiki.private
+    matches = _called(entries, name)
     if len({entry.source for entry in matches}) > 1:
         raise VaultError(f"{name} matches several promoted notes; `vault-memory audit` lists them")
     if matches and (matches[0].appended or matches[0].private):
@@ -59,6 +56,15 @@ def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
         return Replaced(id=items.find(catalog, name).id)
     except VaultError:
         raise VaultError(f"--supersedes: no note or rule is called {name}") from None
+
+
+def _called(entries: list[Promoted], name: str) -> list[Promoted]:
+    """By a whole id, the start of one, or the title of what has no file of its own in the wiki."""
+    by_id = [entry for entry in entries if len(name) > 5 and entry.source.startswith(name)]
+    if by_id:
+        return [entry for entry in by_id if entry.source == name] or by_id
+    sections = (entry for entry in entries if entry.appended or entry.private)
+    return [entry for entry in sections if text.comparable(entry.title) == text.comparable(name)]
 
 
 def appendable(wiki: Wiki, name: str) -> str:

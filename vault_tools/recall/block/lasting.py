@@ -14,20 +14,23 @@ MAX_DECISIONS = 6
 
 
 def warnings(sources: Sources) -> Lines:
-    vault = sources.vault
+    vault, words = sources.vault, sources.words
     if vault.off:
-        yield Line(f"Capture is off; {vault.restart}")
+        yield Line(words("Capture is off; {}", words.phrase(vault.restart)))
     yield from map(Line, bypassed.refusal(vault) + bypassed.warnings(vault)[:3])
     if logged := failures.recent(vault):
-        times, (_, cause) = f" {len(logged)} times" if len(logged) > 1 else "", logged[-1]
+        _, cause = logged[-1]
+        failed = words("Capture failed {} times", len(logged))
+        if len(logged) == 1:
+            failed = words("Capture failed")
         yield Line(
-            f"Capture failed{times}, so memory may have gaps; see `vault-memory status` ({cause})"
+            words("{}, so memory may have gaps; see `vault-memory status` ({})", failed, cause)
         )
     if sources.wiki_problem:
         yield Line(sources.wiki_problem)
     yield from map(Line, promoted.eviction_notice(promoted.evicted_promotions(sources.catalog)))
     for path, why in sources.catalog.problems()[:2]:
-        yield Line(f"{STORE}/{path} is not used: {why}")
+        yield Line(words("{} is not used: {}", f"{STORE}/{path}", why))
 
 
 def promoted_rules(sources: Sources) -> Lines:
