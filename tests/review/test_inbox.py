@@ -134,6 +134,13 @@ def test_the_first_releases_instructions_are_renewed(repo):
     assert "Your next commit" not in inbox and "> My amounts" in inbox and "[ ]" not in inbox
 
 
+def test_a_todo_that_a_command_closes_and_a_rule_that_was_emptied_are_gone(repo, agent):
+    repo.write(repo.json("promote", repo.json("review")[0]["id"], "--private")["path"], "")
+    repo.run("done", "Log each attempt")
+    assert repo.json("list", "rules") == [] and "Log each attempt" not in repo.read(INBOX)
+    assert f"promoted  {RULE}" in repo.out("list", "feedback", "--all")
+
+
 def test_in_french(repo, agent):
     repo.write(".vault-memory.toml", 'wiki = "wiki"\nlanguage = "FR-ca"\n')
     agent.end()
@@ -144,3 +151,5 @@ def test_in_french(repo, agent):
     assert "Règle énoncée le 20" in rule and "## Objectif" in work and "## Résultat" in work
     block = repo.out("resume")
     assert "## Où le travail s’est arrêté (claude:s1, à l’instant)\nObjectif : Add" in block
+    repo.run("off")
+    assert "Attention : La capture est désactivée" in repo.out("resume")

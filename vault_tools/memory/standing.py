@@ -48,6 +48,8 @@ def kept(vault: Vault) -> list[Kept]:
 
 def _read(vault: Vault, path: str) -> Kept:
     note = notes.load(path)
+    if not note.body.strip():
+        raise Unreadable("it holds no rule")
     first, *further = map(Source.read, note.many("sources") or [""])
     rule = Promoted(
         vault.relative(path),

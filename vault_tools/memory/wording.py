@@ -85,6 +85,7 @@ def is_reply(request: str) -> bool:
     return bool(re.match(_POINTS_BACK, request))
 
 
+@lru_cache(maxsize=512)
 def stands_alone(request: str) -> bool:
     """Would someone who has read nothing else know what it is about?"""
     if feedback.continues(request) and len(subjects(request)) < 6:

@@ -66,8 +66,9 @@ def refresh(vault: Vault, *, quick: bool = False, outcomes: Outcomes | None = No
     exclude.update(vault, add=[seen.path(vault)])
     with store.opened(vault, quick=quick) as catalog:
         fresh = list(_cards(catalog, present, memory))
-        touched = (one for one in present if one.role == cards.ITEM and _is_touched(one))
-        current_ids = {one.name: queue.waiting_as(catalog, one.name) for one in touched}
+        touched = {one.name for one in present if one.role == cards.ITEM and _is_touched(one)}
+        undecided = touched - outcomes.decided if outcomes else touched
+        current_ids = {name: queue.waiting_as(catalog, name) for name in undecided}
     fresh += contents.outlook(vault, events.branch(vault), quick=quick)
     merger = _Merger(vault, fresh, current_ids, set(memory.lines), outcomes or Outcomes([]))
     files.update(place := vault.inside(seen.path(vault)), merger.merged, limit=seen.MAX_BYTES)
