@@ -287,6 +287,38 @@ def size(top):
     assert not any((p.folder / ".memory/errors.log").exists() for p in (store, notes))
 
 
+def sync(top):
+    """With a remote that is a path, so the server's work counts too."""
+    laptop = Project(top / "laptop")
+    laptop.git("init", "-q", "--bare", str(remote := top / "memory.git"))
+    laptop.git("clone", "-q", ".", str(desktop := top / "desktop"))
+    cost(desktop, PROGRAM, "init")
+    laptop.record(MANY)
+    laptop.run("resume")
+    print(f"{f'{MANY:,} sessions':<51}{'sending':>9}{'receiving':>10}")
+    both, peaks = (laptop.folder, desktop), []
+
+    def first(folder):
+        seconds, megabytes = cost(folder, PROGRAM, "sync", "--remote", str(remote), "--json")
+        peaks.append(megabytes)
+        return seconds
+
+    def again(folder):
+        return cost(folder, PROGRAM, "sync", "--json")[0]
+
+    def one_more(measured):
+        laptop.turn_end()
+        return [again(folder) for folder in both][measured]
+
+    row("first sync", 3000, *(starts(lambda f=folder: first(f), 1) for folder in both))
+    row("first sync, peak MB, at most", 200, *peaks)
+    row("one new session", 100, *(starts(lambda n=side: one_more(n), 3) for side in (0, 1)))
+    row("nothing new", 60, *(starts(lambda f=folder: again(f), 3) for folder in both))
+    row("tool event, with sync set up", 2.5, starts(laptop.tool))
+    laptop.run("sync", "--auto", "on")
+    row("commit, with --auto on", 15, starts(lambda: laptop.commit() - laptop.commit(hooks=False)))
+
+
 def main():
     with tempfile.TemporaryDirectory() as top:
         identity = "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n"
@@ -294,7 +326,14 @@ def main():
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=top, PATH=path, LANG="C.UTF-8", GIT_CONFIG_NOSYSTEM="1")
-        groups = {"hooks": hooks, "inbox": inbox, "lint": lint, "search": search, "size": size}
+        groups = {
+            "hooks": hooks,
+            "inbox": inbox,
+            "lint": lint,
+            "search": search,
+            "size": size,
+            "sync": sync,
+        }
         for name in sys.argv[1:] or groups:
             groups[name](Path(top))
 

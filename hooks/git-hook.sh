@@ -5,9 +5,10 @@ hooks="${0%[/\\]*}"
 run="$hooks/../vault-memory/run"
 input=
 status=0
-if [ @HOOK@ = post-rewrite ]; then
+case @HOOK@ in post-rewrite | pre-push | reference-transaction)
 	while IFS= read -r line; do input="$input$line\n"; done
-fi
+	;;
+esac
 if [ -x "$hooks/../earlier-hooks/@HOOK@" ] || [ -L "$hooks/../earlier-hooks/@HOOK@" ]; then
 	earlier=$(CDPATH= cd "$hooks/../earlier-hooks" && pwd)
 	# It may look beside itself. Git for Windows makes a copy for a link, which is renewed.
@@ -21,6 +22,8 @@ if [ -x "$hooks/../earlier-hooks/@HOOK@" ] || [ -L "$hooks/../earlier-hooks/@HOO
 	done
 	[ ! -x "$earlier/@HOOK@" ] || printf %b "$input" | "$earlier/@HOOK@" "$@" || status=$?
 fi
+# Every change to a ref fires this one, and only a pull is of interest.
+[ @HOOK@ != reference-transaction ] || case $GIT_REFLOG_ACTION in pull*) ;; *) run= ;; esac
 if [ -x "$run" ]; then
 	printf %b "$input" | "$run" hook git @HOOK@ "$@" || status=1
 fi

@@ -23,11 +23,18 @@ if [ "$2" != git ]; then
 fi
 
 case $3 in
-pre-*)
+pre-commit | pre-merge-commit)
 	[ -x "$program" ] && "$program" "$@" && exit 0
 	"$program" --version >/dev/null 2>&1 && exit 1
 	echo "vault-memory is gone from $program, so the wiki was not checked." >&2
 	echo 'Install it again, then run `vault-memory init`.' >&2
+	;;
+reference-transaction)
+	# A pull sets ORIG_HEAD once, even when it brings nothing.
+	case "$4 $GIT_REFLOG_ACTION" in "committed pull"*)
+		read -r _ _ ref && [ "$ref" = ORIG_HEAD ] && [ -x "$program" ] && "$program" "$@"
+		;;
+	esac
 	;;
 *)
 	# A rebase fires these for each commit, and then lists them all in one last call.

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 NAMES = [name for names in COMMANDS.values() for name in names]
 LAYERS = {
     "runtimes": 1, "capture": 2, "install": 2, "memory": 3, "importing": 4, "recall": 5, "wiki": 5,
-    "review": 6, "hook": 7, "cli": 7, "mcp_server": 7, "__main__": 8,
+    "review": 6, "sync": 7, "hook": 8, "cli": 8, "mcp_server": 8, "__main__": 9,
 }  # fmt: skip
 APART = (2, 5)  # The packages in these layers do not import each other.
 MODULES = {
@@ -90,6 +90,7 @@ def test_stored_events_are_made_in_one_module_and_each_kind_has_its_raw_type():
         ("frontmatter", "properties.py"),
         ("tomlkit", "toml.py"),
         ("jinja2", "render.py"),
+        ("git", "sync/repository.py"),
         ("datetime", "clock.py"),
     ],
 )

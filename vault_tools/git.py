@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from vault_tools import files
+from vault_tools import files, spelling
 from vault_tools.errors import VaultError
 from vault_tools.vault import STORE, Vault, find
 
@@ -81,6 +81,11 @@ def log(vault: Vault, *args: str) -> list[Commit]:
     return [Commit(line) for line in listing.split("\0") if line]
 
 
+def has_any(vault: Vault, commits: list[str]) -> bool:
+    listed = ("--no-walk", "--ignore-missing", "--missing=allow-any", *commits[:200], "--")
+    return bool(commits and text(vault, "rev-list", *listed))
+
+
 def changed_by(vault: Vault, commit: str) -> list[str]:
     return paths(vault, "diff-tree", "--root", "--no-commit-id", "--name-only", "-r", commit)
 
@@ -100,7 +105,8 @@ def other_worktrees(vault: Vault) -> list[Vault]:
     """Those that are on disk, and share this one's memory."""
     roots = (root for root in worktrees(vault) if os.path.exists(os.path.join(root, ".git")))
     trees = filter(None, map(find, roots))
-    return [tree for tree in trees if tree.home == vault.home and tree.root != vault.root]
+    own = (tree for tree in trees if spelling.same(tree.home, vault.home))
+    return [tree for tree in own if not spelling.same(tree.root, vault.root)]
 
 
 def uncommitted(vault: Vault) -> dict[str, str]:

@@ -42,6 +42,15 @@ class Vault:
         switch = os.environ.get("VAULT_MEMORY", "").strip().lower()
         return switch in ("off", "0", "false", "no") or os.path.exists(self.private("off"))
 
+    @property
+    def machine(self) -> str:
+        """This clone's id among the user's machines; nothing until it has synced."""
+        return files.read(os.path.join(self.state, "machine"), 8).decode(errors="replace")
+
+    def name_machine(self) -> None:
+        if not self.machine:
+            files.write(os.path.join(self.state, "machine"), os.urandom(4).hex().encode())
+
     def switch_off(self) -> None:
         files.touch(self.private("off"))
         self._drop_bookmarks()

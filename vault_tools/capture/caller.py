@@ -74,5 +74,6 @@ def _latest(vault: Vault, runtime: Runtime) -> str:
 
 
 def person(vault: Vault, branch: str) -> str:
-    """A person's own session: one per branch and day."""
-    return events.session_id(vault, BY_HAND, f"{clock.day(clock.stamp())}-{branch}")
+    """A person's own session: one per branch and day, and per machine once they sync."""
+    here = f"@{vault.machine[:4]}" if vault.machine else ""
+    return events.session_id(vault, BY_HAND, f"{clock.day(clock.stamp())}-{branch}") + here

@@ -77,6 +77,17 @@ class Event:
         kept = {name: self.fields[name] for name in _FRAME if name in self.fields}
         return Event(kept | {"text": GONE} if self.kind in (Kind.PROMPT, Kind.ANSWER) else kept)
 
+    def with_text_changed(self, change: Callable[[str], str]) -> Event:
+        """All but its ids and its time."""
+
+        def changed(value: object) -> object:
+            if isinstance(value, list):
+                return list(map(changed, value))
+            return change(value) if isinstance(value, str) else value
+
+        kept = set(_FRAME) - {"branch"}
+        return Event({k: v if k in kept else changed(v) for k, v in self.fields.items()})
+
     def with_prose_erased(self, erase: Callable[[str], str]) -> Event:
         fields = self.fields | {
             name: erase(self.fields[name]) for name in _PROSE if name in vars(self)

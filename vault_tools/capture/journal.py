@@ -78,19 +78,19 @@ def record(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> int:
 
 
 def _append(vault: Vault, name: str, new: list[Event]) -> None:
-    data = b"".join(event.encode() + b"\n" for event in new)
+    added = b"".join(event.encode() + b"\n" for event in new)
     with lock(vault):
         files.touch(marker(vault, name))
         with open(files.create(path(vault, name), os.O_RDWR | os.O_APPEND), "r+b") as file:
             if size := file.seek(0, os.SEEK_END):
                 file.seek(size - 1)
                 if file.read(1) != b"\n":  # A kill or a full disk tore the last line.
-                    data = b"\n" + data
-            file.write(data)
+                    added = b"\n" + added
+            file.write(added)
 
 
-def lines(data: bytes) -> list[bytes]:
-    return [line for line in data.split(b"\n") if line]
+def lines(content: bytes) -> list[bytes]:
+    return [line for line in content.split(b"\n") if line]
 
 
 def mark(kind: Kind) -> bytes:
@@ -98,10 +98,14 @@ def mark(kind: Kind) -> bytes:
     return f'"event":"{kind}"'.encode()
 
 
-def decoded(data: bytes) -> list[Event]:
+def decoded(content: bytes) -> list[Event]:
     """Less the lines that were torn."""
-    return list(filter(None, map(events.decode, lines(data))))
+    return list(filter(None, map(events.decode, lines(content))))
+
+
+def data(vault: Vault, session: str) -> bytes:
+    return files.read(path(vault, key(session)))
 
 
 def read(vault: Vault, session: str) -> list[Event]:
-    return decoded(files.read(path(vault, key(session))))
+    return decoded(data(vault, session))

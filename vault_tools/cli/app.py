@@ -19,7 +19,7 @@ COMMANDS = {
     "Remember": ("resume", "list", "show", "search", "note", "done", "checkpoint"),
     "Distil": ("review", "draft", "dismiss", "promote", "audit", "base", "lint"),
     "Erase": ("forget", "prune"),
-    "Connect": ("import", "record", "redact", "hook", "mcp"),
+    "Connect": ("sync", "import", "record", "redact", "hook", "mcp"),
 }
 
 

@@ -29,5 +29,7 @@ def command(name: str, as_json: bool) -> None:
     if as_json:
         return dump({"id": item.id, "promoted": remaining})
     say(f"Forgot {item.id}.")
+    if vault.machine:
+        say("`vault-memory sync` erases it from the remote, and from this clone's copy of that.")
     if remaining:
         say("These wiki notes were promoted from it, and remain:\n  " + "\n  ".join(remaining))

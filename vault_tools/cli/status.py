@@ -9,11 +9,12 @@ from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, report, say, say_list
 from vault_tools.recall import status
+from vault_tools.sync import status as sync_status
 from vault_tools.vault import STORE, Vault
 
 
 @click.command("status")
-@click.option("--clear", is_flag=True, help="Forget the failures logged so far.")
+@click.option("--clear", is_flag=True, help="Forget the failures and sync conflicts so far.")
 @json_option
 def command(clear: bool, as_json: bool) -> int:
     """Say whether capture works, and how to mend it. Exits 1 if it does not."""
@@ -24,7 +25,8 @@ def command(clear: bool, as_json: bool) -> int:
         return 1
     if clear:
         failures.clear(vault)
-    state = status.state(vault)
+        sync_status.clear(vault)
+    state = sync_status.added_to(vault, status.state(vault))
     if as_json:
         dump(state)
     else:
@@ -41,11 +43,22 @@ def _say_state(vault: Vault, state: dict[str, Any]) -> None:
     say(f"Memory: {sessions}. {state['backlog']['summary']}".strip())
     for name, time in state["last_events"].items():
         say(_last_heard(name, time))
+    if state["sync"]:
+        _say_sync(state["sync"])
     say_list("Hints:", state["hints"])
     say_list("Warnings:", state["warnings"])
     say_list("Problems:", state["problems"])
     if state["ok"] and not state["warnings"]:
         say("\nNo problems found.")
+
+
+def _say_sync(sync: dict[str, Any]) -> None:
+    last = f"last {clock.ago(sync['last_sync'])}" if sync["last_sync"] else "never finished"
+    unsent = text.count(sync["unsent"], "change") if sync["unsent"] else "nothing"
+    follows = ", following push and pull" if sync["auto"] else ""
+    say(f"Sync: {last}, {unsent} unsent. With {sync['remote']}, as {sync['name']}{follows}")
+    for machine in sync["machines"]:
+        say(f"  {machine['name']} ({machine['id']}) last sent {clock.ago(machine['last_sent'])}")
 
 
 def _last_heard(name: str, time: str | None) -> str:

@@ -35,6 +35,12 @@ def after(hook: str, args: list[str]) -> None:
     vault = vaults.find()
     if not vault or not vault.ready:
         return
+    if hook in ("pre-push", "reference-transaction"):
+        from vault_tools.sync import auto
+
+        if outcome := auto.follow(vault):
+            _tell(f"vault-memory: {outcome}")
+        return
     from vault_tools.install import ledger
     from vault_tools.memory import commits
     from vault_tools.review import seen

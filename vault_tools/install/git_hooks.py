@@ -19,7 +19,10 @@ HOOKS = (
     "post-applypatch",
 )  # fmt: skip
 OPTIONAL = ("post-applypatch",)  # Only `git am` needs it, and the first release lacked it.
+# For `sync --auto`. The second is the only one that a pull with nothing new fires.
+SYNC_HOOKS = ("pre-push", "reference-transaction")
 CONFIG_HOOKS_SINCE = [2, 54]
+_READ_INPUT = ("post-rewrite", *SYNC_HOOKS)
 _MARK, _END = "# Added by `vault-memory init`", "# End of what vault-memory added.\n"
 _LEFTHOOK_FILES = re.compile(r"\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)")
 
@@ -29,8 +32,8 @@ def _text(path: str) -> str:
 
 
 class Hooks:
-    def __init__(self, vault: Vault) -> None:
-        self.vault = vault
+    def __init__(self, vault: Vault, names: tuple[str, ...] = HOOKS) -> None:
+        self.vault, self.names = vault, names
         self.own = os.path.join(os.path.realpath(vault.common_dir), "hooks")
         self.active = git.hooks_folder(vault)
         self.earlier = EarlierHooks(self.own)
@@ -76,10 +79,12 @@ class Hooks:
         return self._configurable and bool(git.text(self.vault, "config", "--local", key))
 
     def missing(self) -> list[str]:
-        return [hook for hook in HOOKS if not self._in_file(hook) and not self._in_config(hook)]
+        return [
+            hook for hook in self.names if not self._in_file(hook) and not self._in_config(hook)
+        ]
 
     def install(self) -> None:
-        for hook in HOOKS:
+        for hook in self.names:
             if not self.owner(hook) and (self._is_stub(hook) or not self._in_file(hook)):
                 self._write(hook)
             if self._in_file(hook):
@@ -96,7 +101,7 @@ class Hooks:
 
     def _write(self, hook: str) -> None:
         slot = self._slot(hook)
-        stub = program.script("git-hook.sh", hook=hook, hooks=" | ".join(HOOKS))
+        stub = program.script("git-hook.sh", hook=hook, hooks=" | ".join(HOOKS + SYNC_HOOKS))
         if not self._is_stub(hook):
             if os.path.lexists(slot):
                 self.earlier.keep(hook, slot)
@@ -120,10 +125,10 @@ class Hooks:
                 self.earlier.put_back(hook, path)
 
     def uninstall(self) -> None:
-        for hook in HOOKS:
+        for hook in self.names:
             self._remove_file(hook)
             self._unconfigure(hook)
-        self.earlier.clear(HOOKS)
+        self.earlier.clear(HOOKS + SYNC_HOOKS)
 
     def advice(self, missing: list[str]) -> list[str]:
         """What to do about the hooks that do not reach us."""
@@ -147,8 +152,8 @@ class Hooks:
         for hook in hooks:
             path = self._editable(hook)[0]
             shown = self.vault.relative(path) if path.startswith(self.vault.root + os.sep) else path
-            # Git's list of rewritten commits can be read once, and their script may want it.
-            spare = " </dev/null" if hook == "post-rewrite" and os.path.exists(path) else ""
+            # What git sends a hook can be read once, and their script may want it.
+            spare = " </dev/null" if hook in _READ_INPUT and os.path.exists(path) else ""
             lines += f"\n{shown}:\n  " + _line(hook, f'"$@"{spare}')
         new = "" if owner == "husky" else " A new file needs `#!/bin/sh` and `chmod +x`."
         return f"{lead} Add one line at the top of each file, under any `#!` line.{new}{lines}"
@@ -156,7 +161,7 @@ class Hooks:
 
 def _lefthook_entry(hook: str) -> str:
     entry = f"\n{hook}:\n  commands:\n    vault-memory:\n      run: '{_line(hook, '{0}')}'"
-    return f"{entry}\n      use_stdin: true" if hook == "post-rewrite" else entry
+    return f"{entry}\n      use_stdin: true" if hook in _READ_INPUT else entry
 
 
 def _line(hook: str, arguments: str = '"$@"') -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from vault_tools import files, git, runtimes, settings, toml
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.install import agents, exclude, health, program, skills
-from vault_tools.install.git_hooks import HOOKS, Hooks
+from vault_tools.install.git_hooks import HOOKS, SYNC_HOOKS, Hooks
 from vault_tools.install.ledger import Ledger
 from vault_tools.vault import STORE, Vault
 
@@ -142,6 +142,7 @@ def uninstall(vault: Vault, names: list[str]) -> Summary:
     if not names:
         hooks = Hooks(vault)
         hooks.uninstall()
+        Hooks(vault, SYNC_HOOKS).uninstall()
         if len(hooks.missing()) < len(HOOKS):
             summary.left.append(
                 "The lines you added to your own hooks now do nothing; delete them."

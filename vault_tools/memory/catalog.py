@@ -74,6 +74,13 @@ class Catalog:
         query = f"SELECT path FROM notes WHERE kind = 'session' {work if only_with_work else ''}"
         return self.sessions_at(self._column(f"{query} ORDER BY sort DESC"))
 
+    def latest_work(self) -> Session | None:
+        """Among the newest few, the one that a person's agent worked in last."""
+        newest = "SELECT path, sort FROM notes ORDER BY sort DESC LIMIT 20"
+        joined = f"SELECT path FROM ({newest}) AS newest JOIN parts USING (path)"
+        query = f"{joined} WHERE worker = 'agent' ORDER BY newest.sort DESC LIMIT 1"
+        return next(self.sessions_at(self._column(query)), None)
+
     def session(self, session_id: str) -> Session | None:
         return next(self.sessions_at(self.paths_of(session_id)), None)
 

@@ -60,6 +60,14 @@ def put_away(vault: Vault, draft: Draft) -> None:
         files.remove(draft.path)
 
 
+def settle(vault: Vault) -> None:
+    """One machine may have reviewed a draft that another has changed. The later word stands."""
+    for waiting in pending(vault):
+        for reviewed in _readable([places(vault, waiting.path)[1]]):
+            if waiting.updated <= reviewed.updated:
+                put_away(vault, waiting)
+
+
 def paths(vault: Vault, *, reviewed_too: bool = False) -> list[str]:
     folders = (_PENDING, _REVIEWED) if reviewed_too else (_PENDING,)
     return [entry.path for one in folders for entry in files.markdown_in(vault.private(one))]

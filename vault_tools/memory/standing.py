@@ -21,7 +21,7 @@ class Kept(NamedTuple):
     file: str
     rule: Promoted
     wiki_note: str  # Empty for a private rule.
-    branch: str  # Where it was promoted.
+    branch: str  # Where it was promoted, if that was on this machine.
 
 
 def path_for(vault: Vault, source: str) -> str:
@@ -64,7 +64,8 @@ def _read(vault: Vault, path: str) -> Kept:
         date=clock.day_within(note.get("date")),
         private=not note.get("wiki_note"),
     )
-    return Kept(path, rule, note.get("wiki_note"), note.get("branch"))
+    branch = "" if note.get("machine") else note.get("branch")
+    return Kept(path, rule, note.get("wiki_note"), branch)
 
 
 def private(vault: Vault) -> list[Promoted]:

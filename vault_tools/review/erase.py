@@ -6,9 +6,14 @@ from functools import partial
 
 from vault_tools import failures, files, git, language
 from vault_tools.errors import VaultError
-from vault_tools.memory import forget, queue, scan, stale, store
+from vault_tools.memory import forget, queue, scan, stale, store, tombstones
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.forget import derived
-from vault_tools.memory.forget.erasure import discard_index
+from vault_tools.memory.forget.erasure import Erasure, discard_index
+from vault_tools.memory.items import Item
+from vault_tools.memory.session.model import Session
+from vault_tools.memory.tombstones import PRUNED, Mark
 from vault_tools.review import cards, contents, inbox, seen
 from vault_tools.review.seen import Seen
 from vault_tools.vault import Vault
@@ -20,18 +25,25 @@ def item(vault: Vault, item_id: str) -> list[str]:
         doomed = forget.find(catalog, item_id)
         erasure = forget.erasure(catalog, doomed)
         remaining = forget.backing(catalog, doomed, erasure.affected)
-        drafted = {draft.id for draft in derived.drafts_from(vault, doomed, erasure.affected)}
-        if unread := _drop_cards(vault, queue.sharing(catalog, erasure.affected) | drafted):
-            raise _unfinished(item_id, unread)
-        discard_index(vault)
-        erasure.erase_copies()
-        derived.erase(catalog, doomed, erasure.affected)
-        erasure.erase_original()
-        discard_index(vault)  # A search may have been building it meanwhile.
-    if erasure.left:
-        raise _unfinished(item_id, erasure.left)
-    _refresh_everywhere(vault)
+        for name, mark in erasure.marks.items():
+            tombstones.mark(vault, name, mark)
+        carry_out(catalog, doomed, erasure)
+    refresh_everywhere(vault)
     return remaining
+
+
+def carry_out(catalog: Catalog, doomed: Item | Draft, erasure: Erasure) -> None:
+    vault = catalog.vault
+    drafted = {draft.id for draft in derived.drafts_from(vault, doomed, erasure.affected)}
+    if unread := _drop_cards(vault, queue.sharing(catalog, erasure.affected) | drafted):
+        raise _unfinished(doomed.id, unread)
+    discard_index(vault)
+    erasure.erase_copies()
+    derived.erase(catalog, doomed, erasure.affected)
+    erasure.erase_original()
+    discard_index(vault)  # A search may have been building it meanwhile.
+    if erasure.left:
+        raise _unfinished(doomed.id, erasure.left)
 
 
 def _unfinished(item_id: str, left: list[str]) -> VaultError:
@@ -46,16 +58,24 @@ def old_items(vault: Vault, agreed: set[str], before: str, *, everything: bool) 
     with store.opened(vault) as catalog:
         still, _ = stale.older_than(catalog, before, everything=everything)
         doomed = [one for one in still if one.id in agreed]
-        if unread := _drop_cards(vault, queue.sharing(catalog, {one.id for one in doomed})):
-            raise _unfinished("those items", unread)
-        discard_index(vault)
-        stale.remove(catalog, doomed)
-        scan.refresh(catalog)
-    _refresh_everywhere(vault)
+        for one in doomed:
+            last_event = (one.cursor,) if isinstance(one, Session) and one.cursor else ()
+            tombstones.mark(vault, one.id, Mark(PRUNED, one.updated, last_event))
+        prune(catalog, doomed)
+    refresh_everywhere(vault)
     return [one.id for one in doomed]
 
 
-def _refresh_everywhere(vault: Vault) -> None:
+def prune(catalog: Catalog, doomed: list[stale.Old]) -> None:
+    vault = catalog.vault
+    if unread := _drop_cards(vault, queue.sharing(catalog, {one.id for one in doomed})):
+        raise _unfinished("those items", unread)
+    discard_index(vault)
+    stale.remove(catalog, doomed)
+    scan.refresh(catalog)
+
+
+def refresh_everywhere(vault: Vault) -> None:
     for tree in (vault, *git.other_worktrees(vault)):
         inbox.keep_current(tree)
 

@@ -9,6 +9,7 @@ from vault_tools.memory.drafts import Draft
 from vault_tools.memory.forget.erasure import Erasure
 from vault_tools.memory.items import Item, Report
 from vault_tools.memory.promoted import Source
+from vault_tools.memory.tombstones import FORGOT, Mark
 from vault_tools.vault import Vault
 
 
@@ -16,6 +17,7 @@ class DraftErasure(Erasure):
     def __init__(self, catalog: Catalog, draft: Draft) -> None:
         super().__init__(catalog)
         self.affected = {draft.id}
+        self.marks = {draft.id: Mark(FORGOT, draft.updated)}
 
     def erase_copies(self) -> None:
         """Those are all derived."""

@@ -12,6 +12,7 @@ from vault_tools.errors import Unreadable, VaultError
 from vault_tools.memory import candidates, database, scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.tombstones import Mark
 from vault_tools.vault import Vault
 
 
@@ -19,6 +20,7 @@ class Erasure:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog, self.vault = catalog, catalog.vault
         self.affected: set[str] = set()  # The items whose cards in the inbox show the text.
+        self.marks: dict[str, Mark] = {}  # What tells other machines of it, by item.
         self.left: list[str] = []  # Each file that may still hold it, and why.
         walked = os.walk(self.vault.private(".trash"))  # Obsidian's, if `.memory/` is a vault.
         found = (os.path.join(top, name) for top, _, names in walked for name in names)

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from itertools import filterfalse
 
-from vault_tools import files, notes
+from vault_tools import clock, files, notes
 from vault_tools.capture import bookmarks, journal
 from vault_tools.capture.events import GONE, Event
 from vault_tools.memory import scan, tombstones
@@ -18,6 +18,7 @@ from vault_tools.memory.items import Report
 from vault_tools.memory.session import outline
 from vault_tools.memory.session.lines import Command, Memo, Todo, Turn, list_item, turn_span
 from vault_tools.memory.session.model import Session
+from vault_tools.memory.tombstones import FORGOT, TURN, Mark
 from vault_tools.notes import Note
 from vault_tools.raw import Kind
 
@@ -25,8 +26,10 @@ from vault_tools.raw import Kind
 class SessionErasure(Erasure):
     def __init__(self, catalog: Catalog, session: Session) -> None:
         super().__init__(catalog)
-        self.id = session.id
-        self.event_ids = {event.id for event in journal.read(self.vault, session.id)}
+        self.id, timeline = session.id, journal.read(self.vault, session.id)
+        self.event_ids = {event.id for event in timeline}
+        firsts = {session.first_event, *(event.id for event in timeline[:1])} - {""}
+        self.marks = {session.id: Mark(FORGOT, clock.stamp(), tuple(sorted(firsts)))}
         self.said = [
             candidate
             for candidate in self.every_candidate()
@@ -54,11 +57,13 @@ class SessionErasure(Erasure):
 
 
 class TurnErasure(Erasure):
-    def __init__(self, catalog: Catalog, report: Report) -> None:
+    def __init__(self, catalog: Catalog, report: Report, only: Collection[str] = ()) -> None:
         super().__init__(catalog)
         self.session, self.turn = report
-        self.origins = TurnOrigins(journal.read(self.vault, self.session.id), self.turn)
+        self.origins = TurnOrigins(journal.read(self.vault, self.session.id), self.turn, only)
         self.event_ids = {event.id for event in self.origins.events}
+        details = (str(self.turn.number), *sorted(self.event_ids))
+        self.marks = {self.session.id: Mark(TURN, self.turn.time, details)}
         self.said = [c for c in self.every_candidate() if self._said_in(c) or self._replies(c)]
         self.affected = {self.session.id, *(candidate.id for candidate in self.said)}
 
@@ -105,9 +110,12 @@ class TurnErasure(Erasure):
 
     def _without_turn(self, note: Note) -> Note:
         session = Session(note)
-        _rewrite_turn(
-            session, self.turn.number, lambda turn: Turn(turn.number, turn.time, open=turn.open)
-        )
+
+        def emptied(turn: Turn) -> Turn:
+            report = turn.report if self.origins.has_later_answer else ""
+            return Turn(turn.number, turn.time, report=report, open=turn.open)
+
+        _rewrite_turn(session, self.turn.number, emptied)
         for name, is_own in (
             (outline.COMMANDS, self._is_own_command),
             (outline.TODOS, self._is_own_todo),
@@ -176,6 +184,7 @@ class CandidateErasure(Erasure):
                 )
         self.sessions = {candidate.session, *(prompt.session for prompt in self.prompts)} - {""}
         self.affected = {candidate.id, *self.sessions}
+        self.marks = dict.fromkeys(candidate.names, Mark(FORGOT, clock.stamp()))
 
     def erase_copies(self) -> None:
         for name in self.candidate.names:

@@ -1,5 +1,7 @@
 """Which of a session's events belong to one turn, found by writing them into a blank note."""
 
+from collections.abc import Collection
+
 from vault_tools.capture.events import Event
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
@@ -16,12 +18,16 @@ _OF_A_TURN = (
 
 
 class TurnOrigins:
-    def __init__(self, events: list[Event], turn: Turn) -> None:
+    def __init__(self, events: list[Event], turn: Turn, only: Collection[str] = ()) -> None:
+        """`only` names the events that another machine erased. Any since then stay."""
         by_turn, times = _by_turn(events)
         # A journal that has lost its start numbers its turns differently.
         timely = [number for number, time in times.items() if time == turn.time]
         numbers = [turn.number] if turn.number in timely else timely
         own = {event.id for number in numbers for event in by_turn.get(number, ())}
+        later = own.difference(only) if only else set()
+        own -= later
+        self.has_later_answer = any(e.kind == Kind.ANSWER and e.id in later for e in events)
         self.events = [event for event in events if event.id in own]
         self.others = [event for event in events if event.id not in own]
         first_in: dict[str, str] = {}
@@ -36,6 +42,12 @@ def turn_in(events: list[Event], number: int, turn_count: int) -> Turn | None:
     _, times = _by_turn(events)
     numbered_alike = len(times) == turn_count  # Not if the journal has lost its start.
     return Turn(number, times[number]) if numbered_alike and number in times else None
+
+
+def number_of(events: list[Event], event_ids: Collection[str]) -> int:
+    """Of the turn that holds some events; 0 if none does."""
+    turns = _by_turn(events)[0].items()
+    return next((number for number, own in turns if any(e.id in event_ids for e in own)), 0)
 
 
 def _by_turn(events: list[Event]) -> tuple[dict[int, list[Event]], dict[int, str]]:

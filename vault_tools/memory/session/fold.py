@@ -6,8 +6,9 @@ interrupts is simply done again by the next reader.
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 from vault_tools import failures, files, notes
 from vault_tools.capture import events, journal
@@ -76,10 +77,10 @@ def _new_note(vault: Vault, first: Event) -> Note:
 def _update(catalog: Catalog, path: str, first: Event, lines: list[bytes]) -> None:
     versions: list[Session] = []  # More than one if a person saves the note meanwhile.
 
-    def folded(note: Note) -> Note | None:
+    def with_events(note: Note) -> Note | None:
         session = Session(note if note.text() else _new_note(catalog.vault, first), path)
         versions.append(session)
-        if not _write_new_events(catalog, session, first, lines):
+        if not _write_new_events(catalog.vault, session, first, lines, partial(_count, catalog)):
             return None
         if (excess := _excess(session)) > 0:
             cause = f"the note of {session.id} is full; its middle turns are only in its journal"
@@ -89,7 +90,7 @@ def _update(catalog: Catalog, path: str, first: Event, lines: list[bytes]) -> No
                 raise Unreadable(f"it would be larger than {notes.MAX_BYTES:,} bytes")
         return session.note_after_folding()
 
-    notes.update(path, folded)
+    notes.update(path, with_events)
     catalog.put_session(versions[-1])
 
 
@@ -97,19 +98,44 @@ def _excess(session: Session) -> int:
     return len(session.note_after_folding().text().encode()) - notes.MAX_BYTES
 
 
-def _write_new_events(catalog: Catalog, session: Session, first: Event, lines: list[bytes]) -> bool:
-    """False if there were none."""
+def folded(vault: Vault, note: bytes, lines: list[bytes]) -> bytes:
+    """What some events make of a note, or of none. Nothing is written, and no feedback counted."""
+    if not (first := next(filter(None, map(events.decode, lines)), None)):
+        return note
+    session = Session(notes.parse(note) if note else _new_note(vault, first))
+    is_changed = _write_new_events(vault, session, first, lines, count=lambda _: None)
+    return session.note_after_folding().text().encode() if is_changed else note
+
+
+def taken(session: Session, data: bytes) -> bytes:
+    """The part of a journal that its note holds."""
+    lines = journal.lines(data)
+    return b"\n".join(lines[: _count_taken(session, lines)])
+
+
+def _count_taken(session: Session, lines: list[bytes]) -> int:
     mark = f'{{"id":"{session.cursor}"'.encode()
-    done = next((i for i in range(len(lines), 0, -1) if lines[i - 1].startswith(mark)), 0)
+    return next((i for i in range(len(lines), 0, -1) if lines[i - 1].startswith(mark)), 0)
+
+
+def _write_new_events(
+    vault: Vault,
+    session: Session,
+    first: Event,
+    lines: list[bytes],
+    count: Callable[[candidates.Saying], None],
+) -> bool:
+    """False if there were none."""
+    done = _count_taken(session, lines)
     writer, new_lines = Writer(session, _todos_after(lines[:done])), []
     # A journal that has lost its end still holds events that the note has. Ids rise with time.
     since = session.cursor if not done and first.id == session.first_event else ""
     for line in lines[done:]:
         if not (event := events.decode(line)):
-            failures.log_once(catalog.vault, _TORN)
+            failures.log_once(vault, _TORN)
         elif event.id > since:
             for kind, said in event.statements:
-                _count(catalog, candidates.Saying(event, kind, said, *writer.turns.last_report()))
+                count(candidates.Saying(event, kind, said, *writer.turns.last_report()))
             writer.write(event)
             session.cursor = event.id
             new_lines.append(line)

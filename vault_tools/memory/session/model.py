@@ -41,7 +41,8 @@ class Session:
         self.started = clock.parse(note.get("started") or note.get("updated"), clock.stamp(0))
         self.updated = clock.parse(note.get("updated"), self.started)
         self.status = note.get("status").lower()  # working, waiting or ended
-        self.process = note.get("process")
+        self.machine = note.get("machine")  # Where its last work was done, if not here.
+        self.process = "" if self.machine else note.get("process")
         self.head = note.get("head")  # The branch of its last event.
         self.turn_count, self.event_count = note.number("turns"), note.number("events")
         self.folder = note.get("folder")  # Where it began, if not at the root.
@@ -67,6 +68,7 @@ class Session:
         state = (self.cursor, self.digest, self.first_event, self.last_work)
         note.set(head=self.head, process=self.process, journal=" ".join(state).strip())
         optional: dict[str, Value] = {
+            "machine": self.machine,
             "folder": self.folder,
             "scripted": self.scripted,
             "goals": " ".join(self.goal_sums),

@@ -85,7 +85,7 @@ class Writer:
         if event.kind not in _NOT_WORK:
             session.updated = max(session.updated, event.time)
         if event.kind not in _NOT_WORK + _READ_LATER:
-            session.last_work = event.id
+            session.last_work, session.machine = event.id, ""
         if event.kind in _STATUS:
             self._set_status(event)
         if event.kind not in (Kind.REWRITE, Kind.RENAME):

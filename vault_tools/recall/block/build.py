@@ -100,6 +100,8 @@ def _stopped(sources: Sources) -> dict[str, Any] | None:
         return None
     session = work.lead.session
     about = [shown(items.short_id(sources.catalog, session.id), 60), sources.when(session.updated)]
+    if machine := sources.machine_of(session):
+        about.append(words("on the machine {}", machine))
     if work.lead.branch != work.branch.name:
         about.append(words("on {}", shown(work.lead.branch, 60)))
     states = {

@@ -6,13 +6,14 @@ from functools import cached_property
 
 from vault_tools import clock, condense, files, language, notes, text
 from vault_tools.errors import VaultError
-from vault_tools.memory import checkpoints, promoted, reports, standing, wording
+from vault_tools.memory import checkpoints, machines, promoted, reports, standing, wording
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.goal import Step
 from vault_tools.memory.goal import line as goal_line
+from vault_tools.memory.machines import Machine
 from vault_tools.memory.session.lines import Turn
-from vault_tools.memory.session.model import Part
+from vault_tools.memory.session.model import Part, Session
 from vault_tools.recall.block import failing, project_notes, said
 from vault_tools.recall.block.excerpts import Line, shown
 from vault_tools.recall.block.said import Statement
@@ -80,6 +81,17 @@ class Sources:
 
     def when(self, time: str) -> str:
         return clock.day(time) if self.dated else self.words.ago(time)
+
+    @cached_property
+    def machines(self) -> dict[str, Machine]:
+        return machines.every(self.vault)
+
+    def machine_of(self, session: Session) -> str:
+        """Its name, if the session's last work was not done here."""
+        if not session.machine:
+            return ""
+        known = self.machines.get(session.machine)
+        return shown(known.name, 40) if known else self.words("another machine")
 
     def whose(self, part: Part) -> str:
         """For a line from another agent's work on the same branch."""

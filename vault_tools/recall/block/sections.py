@@ -8,7 +8,7 @@ GROWTH_CHARS. The highest rank gives way first. Headings, and their order, are i
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from vault_tools.recall.block import facts, lasting
+from vault_tools.recall.block import elsewhere, facts, lasting
 from vault_tools.recall.block.excerpts import Line
 from vault_tools.recall.block.facts import Sources
 
@@ -33,6 +33,8 @@ SECTIONS = (
     Section(facts.unanswered_requests, "asked",    "request",         0.1,  2,    300,  700),
     Section(facts.go_ahead,            "asked",    "request",         0.3,  0,    100,  100),
     Section(lasting.warnings,          "warnings", "warning",         0.5,  1,    300,  300),
+    Section(elsewhere.not_here,        "absent",   "warning",         0.6,  0.1,  300,  300),
+    Section(elsewhere.other_branch,    "latest",   "warning",         0.7,  0,    150,  150),
     Section(facts.last_said,           "progress", "remark",          0.8,  0,    300,  1500),
     Section(facts.failures,            "failing",  "failing command", 1,    1.5,  120,  120),
     Section(facts.main_report,         "reports",  "report",          1.2,  0,    300,  1800),

@@ -1,0 +1,126 @@
+"""Whatever three machines do, and in whatever order they sync, they end with one memory."""
+
+import json
+import os
+import random
+import re
+import shutil
+
+import pytest
+from clones import everything_on, objects, remote_for
+from conftest import Repo
+
+from vault_tools import vault as vaults
+from vault_tools.capture import record
+from vault_tools.memory import store
+from vault_tools.review import erase
+from vault_tools.sync import choose, lines, run
+from vault_tools.sync.state import Choices
+
+SEEDS = range(int(os.environ.get("SYNC_SEEDS", 2)))
+SCREEN = run.Screen(lambda _: None, lambda items, _: items)
+WORD = r"w\d+x"
+
+
+class Machine:
+    """In this process, for speed."""
+
+    def __init__(self, original, name, remote):
+        self.repo = Repo(shutil.copytree(original.path, original.path.with_name(name)))
+        self.vault = vaults.find(str(self.repo.path))
+        self.choices = Choices(self.vault)
+        choose.remote(self.vault, self.choices, str(remote))
+
+    def sync(self):
+        return run.sync(self.vault, self.choices, SCREEN)
+
+    def record(self, session, *events):
+        named = ({"runtime": "x", "session": session, "event": k, "text": t} for k, t in events)
+        record.record(self.vault, "\n".join(map(json.dumps, named)))
+
+    def sessions(self):
+        with store.opened(self.vault) as catalog:
+            return sorted(catalog.sessions(), key=lambda session: session.id)
+
+    def text(self, pattern):
+        paths = self.repo.path.glob(f".memory/{pattern}")
+        return {path.name: path.read_text(encoding="utf-8") for path in paths}
+
+    def memory(self):
+        notes = self.text("sessions/*/*/*.md") | self.text("feedback/*.md")
+        plain = {name: re.sub(r"(?m)^(machine|process): .*\n", "", notes[name]) for name in notes}
+        return plain | self.text("journal/*.jsonl")
+
+
+def forget(machine, session, turn):
+    """Returns the words that go with it."""
+    before = set(re.findall(WORD, "".join(machine.memory().values())))
+    erase.item(machine.vault, f"{session.id}#{turn.number}" if turn else session.id)
+    return before - set(re.findall(WORD, "".join(machine.memory().values())))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_three_machines_end_with_every_event_that_was_not_forgotten_once(repo, seed):
+    chance, remote = random.Random(seed), remote_for(repo)
+    machines = [Machine(repo, name, remote) for name in "abc"]
+    recorded, typed, gone, closed = {}, {}, set(), set()
+    for step in range(45):
+        machine, word = chance.choice(machines), f"w{step}x"
+        action = chance.choice(["work"] * 4 + ["sync"] * 4 + ["edit", "edit", "rule", "forget"])
+        session = chance.choice(machine.sessions() or [None])
+        name = f"s{chance.randrange(step // 8 + 2)}"
+        if action == "sync":
+            machine.sync()
+        elif action in ("work", "rule") and f"x:{name}" not in closed:
+            asked = "Never use floats for money." if action == "rule" else "Add billing refunds."
+            machine.record(name, ("prompt", asked), ("answer", f"The ledger has {word} now."))
+            recorded[word] = f"x:{name}"
+        elif action == "edit" and session:
+            with open(session.path, "a", encoding="utf-8") as note:
+                note.write(f"\n## Mine {step}\n\nI typed {word} here.\n")
+            typed[word] = session.id
+        elif action == "forget" and session:
+            turn = chance.choice([None, *session.turns])
+            gone |= forget(machine, session, turn)
+            closed.update([] if turn else [session.id])
+    for machine in machines + machines[:2]:
+        machine.sync()
+
+    first, *others = (machine.memory() for machine in machines)
+    assert others == [first, first]
+    assert [machine.sync()[:2] for machine in machines] == [({}, {})] * 3
+    journals, notes = ("".join(first[n] for n in first if n.endswith(e)) for e in ("jsonl", "md"))
+    sessions = "".join(
+        text for name, text in first.items() if name.startswith("x-") and name.endswith("md")
+    )
+    for word, owner in (recorded | typed).items():
+        if word not in gone and owner not in closed:
+            assert sessions.count(word) == 1, word
+            assert journals.count(word) == (word in recorded), word
+    everywhere = b"".join(everything_on(one.repo) for one in machines)
+    everywhere += objects(remote, reachable=True)
+    assert [word for word in gone if word.encode() in everywhere] == []
+    assert notes
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_merged_lines_hold_what_either_side_wrote_and_merge_again_to_the_same(seed):
+    chance = random.Random(seed)
+
+    def edited(base, side):
+        version = list(base)
+        for number in range(chance.randrange(4)):
+            at = chance.randrange(len(version) + 1)
+            version[at : at + chance.randrange(2)] = [f"{side}{number}"] * chance.randrange(2)
+        return version
+
+    for _ in range(300):
+        base = [chance.choice(["", f"line{number}"]) for number in range(chance.randrange(8))]
+        ours, theirs = edited(base, "ours"), edited(base, "theirs")
+        merged = lines.merged(base, ours, theirs).lines
+        wanted = {
+            line for line in ours + theirs if line not in base or (line in ours and line in theirs)
+        }
+        assert sorted(filter(None, merged)) == sorted(wanted - {""})
+        again = lines.merged(base, merged, theirs).lines
+        assert list(filter(None, again)) == list(filter(None, merged))

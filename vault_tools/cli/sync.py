@@ -1,0 +1,74 @@
+"""`vault-memory sync`."""
+
+import os
+
+import click
+
+from vault_tools import text
+from vault_tools import vault as vaults
+from vault_tools.cli.inputs import is_interactive, json_option
+from vault_tools.cli.output import dump, progress, say, say_list, tell
+from vault_tools.memory import access
+from vault_tools.sync import choose, run
+from vault_tools.sync.state import Choices
+
+_PRIVATE = "The remote must be private: it will hold your requests and your agents' reports."
+
+
+@click.command("sync")
+@click.option("--remote", metavar="URL", help="A private git repository. It is remembered.")
+@click.option(
+    "--auto",
+    type=click.Choice(["on", "off"], case_sensitive=False),
+    help="Follow your own git push and git pull.",
+)
+@click.option("--name", metavar="NAME", help="What the others call this machine.")
+@click.option("--remove", metavar="MACHINE", help="Retire a machine. Its sessions stay.")
+@json_option
+def command(
+    remote: str | None, auto: str | None, name: str | None, remove: str | None, as_json: bool
+) -> None:
+    """Exchange memory with your other machines, through a private git remote.
+
+    \b
+      vault-memory sync --remote git@example.com:me/memory.git --auto on
+      vault-memory sync
+    """
+    vault = vaults.current()
+    choices = Choices(vault)
+    if any(option is not None for option in (remote, auto, name, remove)):
+        access.require_person("the settings of sync")
+    if not is_interactive():
+        os.environ["GIT_TERMINAL_PROMPT"] = "0"
+    if auto == "off":
+        choose.auto(vault, choices, on=False)
+    if auto == "off" and not (remote or name or remove):  # That needs no network.
+        return _report(run.Summary({}, {}, [], []), "Push and pull no longer sync.", as_json)
+    choices.name = text.line(name or choices.name)
+    if remote is not None:
+        choose.remote(vault, choices, remote)
+        tell(_PRIVATE)
+    if remove is not None:
+        choose.retire(vault, remove)
+    screen = run.Screen((lambda _: None) if as_json else tell, progress)
+    summary = run.sync(vault, choices, screen, is_new=remote is not None)
+    words = f"Sent {_listed(summary.sent)}. Received {_listed(summary.received)}."
+    if auto == "on":
+        summary.warnings.extend(choose.auto(vault, choices, on=True))
+        words += " From now on, git push and git pull sync too."
+    _report(summary, words, as_json)
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(text.count(number, noun) for noun, number in counts.items()) or "nothing"
+
+
+def _report(summary: run.Summary, words: str, as_json: bool) -> None:
+    if as_json:
+        totals = {"sent": sum(summary.sent.values()), "received": sum(summary.received.values())}
+        return dump(summary._asdict() | totals | {"summary": words})
+    say(words)
+    say_list(
+        "Edited in the same place on two machines, so both versions were kept:", summary.conflicts
+    )
+    say_list("Warnings:", summary.warnings)

@@ -1,0 +1,1 @@
+"""One memory on several machines, through any private git remote. Start with `run.py`."""

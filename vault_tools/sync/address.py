@@ -1,0 +1,69 @@
+"""The remote's URL: how it may be shown, and whether it is one of the project's own."""
+
+import os
+import posixpath
+import re
+from urllib.parse import unquote, urlsplit
+
+from vault_tools import files, git
+from vault_tools.errors import UsageError, VaultError
+from vault_tools.vault import Vault
+
+# All up to the last `@` may be a password, or a token in a user name's place.
+_CREDENTIALS = r"(?<=://)\S*@"
+_LIKE_SCP = r"(?:[^/@]+@)?(\[[^\]]+\]|[^/:\\]{2,}):(?!//)(.*)"
+
+
+def shown(url: str) -> str:
+    return re.sub(rf"{_CREDENTIALS}|\?.*", "", url)
+
+
+def without_secrets(message: str, url: str) -> str:
+    """Git and servers may quote the URL, or a part of it."""
+    for credentials in re.findall(_CREDENTIALS, url):
+        secret = credentials[:-1].split(":", 1)[-1]
+        if secret and (":" in credentials or url.lower().startswith("http")):
+            message = message.replace(secret, "…").replace(unquote(secret), "…")
+    return re.sub(_CREDENTIALS, "", message.replace(url, shown(url)))
+
+
+def typed(url: str) -> str:
+    """As it is remembered: a path is made absolute."""
+    url = url.strip()
+    if not url or url.startswith("-") or not url.isprintable() or re.match(r"(ext|fd)::", url):
+        raise UsageError("--remote takes the URL or the path of a git repository")
+    is_path = "://" not in url and not re.fullmatch(_LIKE_SCP, url)
+    return os.path.abspath(os.path.expanduser(url)) if is_path else url
+
+
+def require_not_the_projects(vault: Vault, url: str) -> None:
+    own = {_place(vault, path) for path in (vault.common_dir, *git.worktrees(vault))}
+    listing = git.text(vault, "config", "--get-regexp", r"^(remote|submodule)\..*\.(push)?url$")
+    written = [line.partition(" ")[2] for line in listing.splitlines()]
+    # These have been through `insteadOf` and `pushInsteadOf`.
+    written += re.findall(r"(?m)\t(.*) \(\w+\)", git.text(vault, "remote", "-v"))
+    own.update(_place(vault, one) for one in written)
+    expanded = git.text(vault, "ls-remote", "--get-url", "--", shown(url)) or url
+    if not own.isdisjoint({_place(vault, url), _place(vault, expanded)}):
+        raise refusal(url)
+
+
+def refusal(url: str) -> VaultError:
+    return VaultError(
+        f"{shown(url)} is one of the project's own repositories, and memory is never pushed there; "
+        "make an empty, private repository for it"
+    )
+
+
+def _place(vault: Vault, url: str) -> str:
+    """The same for each spelling: any protocol, user, port, letter case or `.git`."""
+    if "://" in url and not url.lower().startswith("file:"):
+        host, _, path = shown(url).partition("://")[2].partition("/")
+    elif scp := "://" not in url and re.fullmatch(_LIKE_SCP, url):
+        host, path = scp.groups()
+    else:
+        path = files.native(unquote(urlsplit(url).path)) if "://" in url else url
+        host, path = "", os.path.realpath(os.path.join(vault.root, os.path.expanduser(path)))
+    host = re.sub(r"^(?:www|ssh|altssh)\.|\.?(?::\d*)?$", "", host.lower())
+    path = posixpath.normpath("/" + unquote(path).replace("\\", "/").lstrip("/")).lower()
+    return f"{host}{path.removesuffix('.git').rstrip('/')}"

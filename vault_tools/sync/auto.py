@@ -1,0 +1,61 @@
+"""Following the user's own `git push` and `git pull`: silently, briefly, and never in their way."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+from vault_tools import files
+from vault_tools.sync.state import Choices, Progress
+from vault_tools.vault import Vault
+
+MAX_SECONDS = 5
+# Nothing may ask for a password, on a terminal or in a window.
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+
+
+def follow(vault: Vault) -> str:
+    """Returns a line for the user, if there is anything to say."""
+    if vault.off or not Choices(vault).auto:
+        return ""
+    # A process of its own, with no terminal, which can be killed with all that it has started.
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "vault_tools", "sync", "--json"],
+        cwd=vault.root,
+        env=os.environ | _NO_PROMPTS,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    ) as child:
+        try:
+            result = json.loads(files.decode(child.communicate(timeout=MAX_SECONDS)[0]) or "{}")
+        except subprocess.TimeoutExpired:
+            result = {"error": f"it took over {MAX_SECONDS} seconds"}
+            Progress(vault).note_error(result["error"])
+        finally:
+            if child.poll() is None:
+                _kill(child.pid)
+    if "error" in result:
+        return f"memory was not synced ({result['error']}); run `vault-memory sync`"
+    return str(result["summary"]) if result.get("sent") or result.get("received") else ""
+
+
+def _kill(pid: int) -> None:
+    if sys.platform == "win32":
+        import psutil
+
+        with suppress(psutil.Error):
+            for process in (*psutil.Process(pid).children(recursive=True), psutil.Process(pid)):
+                process.kill()
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(pid, signal.SIGKILL)

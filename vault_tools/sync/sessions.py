@@ -1,0 +1,73 @@
+"""Merging a session that has changed both here and on the remote.
+
+Events are merged as events, and never as lines of a note: the remote's come first, then those that
+only we have, which are folded into the remote's note. What a person changed here is whatever sets
+our note apart from the same events folded into the old one, and that is merged by lines.
+"""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from vault_tools import notes
+from vault_tools.capture import events, journal
+from vault_tools.errors import Unreadable
+from vault_tools.memory.session import fold
+from vault_tools.memory.session.model import Session
+from vault_tools.redact.values import MARKER
+from vault_tools.sync import merge
+from vault_tools.vault import Vault
+
+
+class Version(NamedTuple):
+    note: bytes = b""
+    journal: bytes = b""
+
+
+def _by_id(data: bytes) -> dict[bytes, bytes]:
+    """A torn line is its own id."""
+    each = journal.lines(data)
+    return {line.partition(b",")[0] if events.decode(line) else line: line for line in each}
+
+
+def merged_journal(base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    if theirs.startswith(ours):
+        return theirs
+    old, own, other = map(_by_id, (base, ours, theirs))
+    shared = (_line(old.get(name), own.get(name, line), line) for name, line in other.items())
+    return b"".join(line + b"\n" for line in (*shared, *_only_ours(own, other)))
+
+
+def _line(old: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+    """An event only ever changes by losing text."""
+    if old:
+        return theirs if ours == old else ours
+
+    def text_left(line: bytes) -> tuple[int, int]:
+        return -line.count(events.GONE.encode()) - line.count(MARKER.encode()), len(line)
+
+    return min(ours, theirs, key=text_left)
+
+
+def _only_ours(own: dict[bytes, bytes], other: dict[bytes, bytes]) -> list[bytes]:
+    """Two machines that import one transcript make the same events, with other ids."""
+    lines = [line for name, line in own.items() if name not in other]
+    if len(lines) < len(own):
+        return lines
+    known = set(map(_content, other.values()))
+    return [line for line in lines if _content(line) not in known]
+
+
+def _content(line: bytes) -> bytes:
+    return line.partition(b",")[2]
+
+
+def merged_note(vault: Vault, base: Version, ours: Version, theirs: Version) -> merge.Outcome:
+    """The events that our note has yet to take are left for it to take as usual."""
+    with suppress(Unreadable):  # Then its lines are merged as they are.
+        other = _by_id(theirs.journal)
+        own = _by_id(fold.taken(Session(notes.parse(ours.note)), ours.journal))
+        before = _by_id(base.journal) if base.note else {}
+        unedited = fold.folded(vault, base.note, [*(before | own).values()])
+        caught_up = fold.folded(vault, theirs.note, [*other.values(), *_only_ours(own, other)])
+        return merge.note(unedited, ours.note, caught_up)
+    return merge.note(base.note, ours.note, theirs.note)
