@@ -6,9 +6,13 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from importlib import resources
 from pathlib import Path
 
 import pytest
+from replay import once
+
+from vault_tools import render, vault
 
 WINDOWS = sys.platform == "win32"
 PROGRAM = str(Path(sysconfig.get_path("scripts"), "vault-memory" + (".exe" if WINDOWS else "")))
@@ -139,6 +143,11 @@ class Repo:
         return Agent(self, runtime, session, cwd)
 
 
+@once
+def install(repo, runtime):
+    repo.run("init", "--agent", runtime)
+
+
 class Agent:
     """Claude Code or Codex, calling the hooks that `init` put in its settings."""
 
@@ -151,20 +160,25 @@ class Agent:
         }[runtime]
         self.file = {"claude": ".claude/settings.local.json", "codex": ".codex/hooks.json"}[runtime]
         if not (repo.path / self.file).exists():
-            repo.run("init", "--agent", runtime)
+            install(repo, runtime)
 
-    def fire(self, event, **fields):
+    def fire(self, event, every_entry=True, **fields):
         """What each hook entry gave the model."""
         folder = str(self.repo.path / self.cwd)
         payload = {"hook_event_name": event, "session_id": self.session, "cwd": folder, **fields}
         options = {"input": json.dumps(payload), "env": self.env, "cwd": self.cwd}
         groups = json.loads(self.repo.read(self.file))["hooks"][event]
         commands = [hook["command"] for group in groups for hook in group["hooks"]]
-        replies = [self.repo.call("sh", "-c", command, **options).stdout for command in commands]
+        replies = []
+        for command in commands:
+            replies.append(self.repo.call("sh", "-c", command, **options).stdout)
+            if "--part 2" in command and not replies[-1] and not every_entry:
+                break
         return [json.loads(r)["hookSpecificOutput"]["additionalContext"] for r in replies if r]
 
     def start(self, source="startup"):
-        return "\n".join(self.fire("SessionStart", source=source))
+        """Claude's later entries give pieces in order, so none follows one that is empty."""
+        return "\n".join(self.fire("SessionStart", every_entry=False, source=source))
 
     def prompt(self, text):
         return self.fire("UserPromptSubmit", prompt=text)
@@ -221,26 +235,30 @@ def make(tmp_path):
     return new
 
 
-@pytest.fixture
-def plain(make):
-    """A repository with a wiki and one commit, where `init` has not run."""
-    made = make()
+@once
+def begin(made):
+    made.path.mkdir()
+    made.git("init")
     made.write("wiki/Billing.md", "# Billing\n\nInvoices go out on Mondays.\n")
     made.write(".vault-memory.toml", 'wiki = "wiki"\n')
     made.commit("Start")
-    return made
 
 
 @pytest.fixture
+def plain(tmp_path):
+    """A repository with a wiki and one commit, where `init` has not run."""
+    return begin(Repo(tmp_path / "shop"))
+
+
+@pytest.fixture
+@once
 def repo(plain):
+    """After `init`, and with the templates compiled, as they are after their first use."""
     plain.run("init")
-    return plain
-
-
-@pytest.fixture(scope="module")
-def saved(tmp_path_factory):
-    """A module's first test prepares a repository, and the others copy it from here."""
-    return tmp_path_factory.mktemp("saved") / "shop"
+    sandbox = render._sandbox(vault.find(str(plain.path)))
+    for file in resources.files("vault_tools.templates").iterdir():
+        if file.name.endswith(".md.j2"):
+            sandbox.get_template(file.name.removesuffix(".md.j2"))
 
 
 @pytest.fixture

@@ -1,9 +1,7 @@
 """Privacy does not depend on the branch in hand, on the index's age or on where a line breaks."""
 
-import shutil
-
 import pytest
-from conftest import Repo
+from replay import once
 
 FILE = ".vault-memory.toml"
 LAX = 'wiki = "wiki"\n'
@@ -11,16 +9,12 @@ STRICT = LAX + "capture = \"metadata\"\nredact = ['ORCHID-\\d+']\n"
 
 
 @pytest.fixture
-def strict(request, saved, tmp_path):
+@once
+def strict(repo):
     """The branch `old` is from before the settings were tightened."""
-    if saved.exists():
-        return Repo(shutil.copytree(saved, tmp_path / "shop"))
-    repo = request.getfixturevalue("repo")
     repo.git("branch", "old")
     repo.write(FILE, STRICT)
     repo.commit("Tighten privacy")
-    shutil.copytree(repo.path, saved)
-    return repo
 
 
 def kept(repo, session="1"):

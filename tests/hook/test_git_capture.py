@@ -5,6 +5,7 @@ import re
 
 import pytest
 from conftest import Repo
+from replay import once
 
 TOKEN = "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4"
 NO_EDITOR = {"GIT_EDITOR": "true"}
@@ -43,6 +44,7 @@ def unseen(repo, subject, *paths):
 
 
 @pytest.fixture
+@once
 def diverged(repo):
     """On `feat`, two commits ahead of a `main` that has moved on too."""
     repo.git("branch", "feat")
@@ -50,7 +52,6 @@ def diverged(repo):
     repo.git("switch", "feat", env=NO_HOOKS)
     repo.commit("Add the model", "model.py")
     repo.commit("Add the view", "view.py")
-    return repo
 
 
 # Commits

@@ -7,7 +7,8 @@ import shutil
 import signal
 
 import pytest
-from conftest import PROGRAM, Repo
+from conftest import PROGRAM
+from replay import once
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
@@ -46,23 +47,13 @@ if left:
 """
 
 
-@pytest.fixture(scope="module")
-def start(tmp_path_factory):
-    return tmp_path_factory.mktemp("start") / "shop"
-
-
 @pytest.fixture
-def repo(request, start, tmp_path, home):
-    """One finished turn is saved. The first test does that work, and the others copy it."""
-    (home / "sitecustomize.py").write_text(FAULTS)
-    if start.exists():
-        return Repo(shutil.copytree(start, tmp_path / "shop"))
-    repo = request.getfixturevalue("plain")
-    repo.run("init")
+@once
+def repo(repo):
+    """One finished turn is saved."""
+    (repo.home / "sitecustomize.py").write_text(FAULTS)
     repo.run("hook", "claude", input=payload(repo, "UserPromptSubmit", prompt=GOAL))
     repo.run("hook", "claude", input=stop(repo, SAVED))
-    shutil.copytree(repo.path, start)
-    return repo
 
 
 def payload(repo, event, **fields):

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from conftest import Repo
+from replay import once
 
 GOAL = "Add partial refunds to the billing API."
 FIRST = "Amounts are now checked against the capture."
@@ -19,19 +19,15 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
 
 
 @pytest.fixture
-def repo(request, saved, tmp_path):
-    """One turn of work is saved. The first test does that work, and the others copy it."""
-    if saved.exists():
-        return Repo(shutil.copytree(saved, tmp_path / "shop"))
-    repo = request.getfixturevalue("plain")
+@once
+def repo(repo):
+    """One turn of work is saved."""
     agent = repo.agent("claude", "s")
     agent.prompt(GOAL)
     agent.todos(**TODOS)
     agent.edit("refund.py")
     agent.shell("pytest tests", "FAILED tests/test_refund.py::test_half_cent", code=1)
     agent.answer(FIRST)
-    shutil.copytree(repo.path, saved)
-    return repo
 
 
 @pytest.fixture

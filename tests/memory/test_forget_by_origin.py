@@ -8,6 +8,7 @@ import signal
 
 import pytest
 from conftest import Repo
+from replay import once
 
 INBOX = "wiki/Memory inbox.md"
 SAME = "Fix the flaky checkout tests before the release."
@@ -52,11 +53,9 @@ def candidate_note(repo):
 
 
 @pytest.fixture
-def said(request, saved, tmp_path):
+@once
+def said(repo):
     """Turn 2 of x:1 holds a rule, which has a card in the inbox."""
-    if saved.exists():
-        return Repo(shutil.copytree(saved, tmp_path / "shop"))
-    repo = request.getfixturevalue("repo")
     repo.record(
         "1",
         *at(1, ("prompt", "Add a changelog."), ("answer", "The changelog lists releases.")),
@@ -64,8 +63,6 @@ def said(request, saved, tmp_path):
     )
     repo.run("review", "--note")
     assert "zanzibar" in repo.read(INBOX)
-    shutil.copytree(repo.path, saved)
-    return repo
 
 
 @pytest.mark.parametrize("item", ["x:1", "x:1#1"])

@@ -1,10 +1,12 @@
 import pytest
+from replay import once
 
 REPORT = "Refunds are stored in their own table."
 AGENT = {"CLAUDECODE": "1"}
 
 
 @pytest.fixture(autouse=True)
+@once
 def past(repo):
     repo.write("wiki/PROJECT.md", "The ledger is append-only.\n")
     repo.record("1", ("prompt", "Add partial refunds."), ("answer", REPORT))

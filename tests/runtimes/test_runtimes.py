@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from replay import once
 
 PAST = "Refunds are stored in their own table."
 REQUEST = "Add a receipt to each refund."
@@ -11,6 +12,7 @@ NO_HOOKS = {"GIT_CONFIG_PARAMETERS": "'core.hooksPath'=''"}
 
 
 @pytest.fixture(autouse=True)
+@once
 def past(repo):
     repo.record("past", ("answer", PAST))
 

@@ -4,12 +4,14 @@ import re
 import pytest
 import yaml
 from conftest import Repo
+from replay import once
 
 GOAL = "Add partial refunds to billing."
 REPORT = "Refunds are checked against the capture."
 
 
 @pytest.fixture(autouse=True)
+@once
 def session(repo):
     turns = [
         ("prompt", GOAL),
