@@ -45,8 +45,9 @@ def test_a_bug_in_a_hook_is_logged_and_stops_nothing(repo, buggy):
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "a"})
     repo.run("hook", "claude", input=payload, env=buggy)
 
-    (failure,) = repo.json("status", code=1)["failures"]
-    assert "a bug" in failure["cause"] and "Traceback" in repo.read(".memory/errors.log")
+    at_the_inbox, at_the_block = repo.json("status", code=1)["failures"]
+    assert "a bug" in at_the_inbox["cause"] and "a bug" in at_the_block["cause"]
+    assert "Traceback" in repo.read(".memory/errors.log")
 
 
 def test_an_expected_error_is_no_bug(repo):

@@ -113,13 +113,15 @@ def test_a_persons_keys_stay_in_their_own_toml_table(plain):
     file = plain.write(".codex/config.toml", theirs)
     plain.run("init", "--agent", "codex", "--mcp")
     added = 'enabled = false\n\n[mcp_servers.vault-memory.tools.note]\napproval_mode = "approve"\n'
-    file.write_text(file.read_text().replace('"sh"', '"moved"') + added)
+    plain.edit(".codex/config.toml", '"git"', '"moved"')
+    file.write_text(file.read_text() + added)
 
     plain.run("init")
 
     servers = tomllib.loads(file.read_text())["mcp_servers"]
     assert servers["docs"] == {"command": "docs"} and file.read_text().startswith(theirs)
-    assert (servers["vault-memory"]["command"], servers["vault-memory"]["enabled"]) == ("sh", False)
+    ours = servers["vault-memory"]
+    assert (ours["command"], ours["enabled"]) == ("git", False)
     assert plain.json("status")["ok"]
     plain.run("uninstall")
     assert file.read_text() == theirs

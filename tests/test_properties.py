@@ -176,7 +176,7 @@ def test_the_block_never_exceeds_its_budget_and_stored_text_starts_no_heading(me
     ours = ("# Memory: ", "## Where work stopped", "## Reports, newest", "## What the user has")
 
     for budget in [300, 301, 4000, *rng.sample(range(302, 6000), 9)]:
-        given = build.build(memory, build.Asker(profile, budget=budget))
+        given = build.build(memory, build.Asker(profile, budget=budget)).text
 
         assert len(given) <= budget
         headings = [line for line in given.splitlines() if line.startswith("#")]

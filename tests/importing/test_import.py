@@ -367,7 +367,7 @@ def test_finds_the_history_of_this_project_and_no_other(repo, tmp_path, monkeypa
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("CODEX_HOME", str(moved))
     vault = vaults.find(str(repo.path))
-    assert run.available(vault) == {get_runtime(name).title: 3 for name in runtimes}
+    assert run.available(vault) == {get_runtime(name): 3 for name in runtimes}
     repo.run("import", env={"CODEX_HOME": str(moved)})
     assert ids(repo) == [f"{runtime}:s{n}" for runtime in runtimes for n in range(3)]
     assert run.available(vault) == {}
