@@ -89,18 +89,17 @@ def test_three_machines_end_with_every_event_that_was_not_forgotten_once(repo, s
     first, *others = (machine.memory() for machine in machines)
     assert others == [first, first]
     assert [machine.sync()[:2] for machine in machines] == [({}, {})] * 3
-    journals, notes = ("".join(first[n] for n in first if n.endswith(e)) for e in ("jsonl", "md"))
-    sessions = "".join(
-        text for name, text in first.items() if name.startswith("x-") and name.endswith("md")
-    )
+    journals = "".join(machines[0].text("journal/*.jsonl").values())
+    kept = machines[0].sessions()
+    reports = "".join(turn.report for session in kept for turn in session.turns)
+    memos = "".join(memo.text for one in kept for part in one.parts for memo in part.memos)
     for word, owner in (recorded | typed).items():
         if word not in gone and owner not in closed:
-            assert sessions.count(word) == 1, word
-            assert journals.count(word) == (word in recorded), word
+            expected = (1, 1, 0) if word in recorded else (0, 0, 1)
+            assert tuple(text.count(word) for text in (journals, reports, memos)) == expected, word
     everywhere = b"".join(everything_on(one.repo) for one in machines)
     everywhere += objects(remote, reachable=True)
     assert [word for word in gone if word.encode() in everywhere] == []
-    assert notes
 
 
 @pytest.mark.parametrize("seed", range(3))

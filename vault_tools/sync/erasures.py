@@ -69,9 +69,10 @@ def _takes(mark: Mark, item: Old) -> bool:
 
 def _erase_turn(catalog: Catalog, session: Session, mark: Mark) -> None:
     number, *event_ids = mark.details or ("",)
-    by_events = number_of(journal.read(catalog.vault, session.id), event_ids)
+    if event_ids and (timeline := journal.read(catalog.vault, session.id)):
+        number = str(number_of(timeline, event_ids))  # A merge may have renumbered it.
     for turn in session.every_turn:
-        if turn.time == mark.time and str(turn.number) == str(by_events or number):
+        if turn.time == mark.time and str(turn.number) == number:
             report = Report(session, turn)
             erase.carry_out(catalog, report, TurnErasure(catalog, report, only=event_ids))
 

@@ -8,7 +8,7 @@ from vault_tools.errors import Unreadable
 from vault_tools.memory import candidates
 from vault_tools.memory.candidates import Candidate
 from vault_tools.notes import Note, Value
-from vault_tools.sync import lines
+from vault_tools.sync import sections
 
 _REVIEWS = ("", "pending", "dismissed", "promoted")  # The later wins.
 _SETS = ("reviewed", "promoted_turns", "seen")
@@ -32,7 +32,7 @@ def note(base: bytes, ours: bytes, theirs: bytes) -> Outcome:
     texts = (files.decode(data, "surrogateescape") for data in (base, ours, theirs))
     headers, bodies = zip(*map(notes.split, texts), strict=True)
     header, header_collided = _properties(*map(_entries, headers))
-    body, body_collided = lines.merged(*(text.splitlines() for text in bodies))
+    body, body_collided = sections.merged(*(text.rstrip().split("\n") for text in bodies))
     whole = "\n".join(["---", *header, "---", *body, ""] if header else [*body, ""])
     return Outcome(whole.encode(errors="surrogateescape"), header_collided or body_collided)
 

@@ -5,6 +5,7 @@ only we have, which are folded into the remote's note. What a person changed her
 our note apart from the same events folded into the old one, and that is merged by lines.
 """
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -64,10 +65,32 @@ def _content(line: bytes) -> bytes:
 def merged_note(vault: Vault, base: Version, ours: Version, theirs: Version) -> merge.Outcome:
     """The events that our note has yet to take are left for it to take as usual."""
     with suppress(Unreadable):  # Then its lines are merged as they are.
-        other = _by_id(theirs.journal)
         own = _by_id(fold.taken(Session(notes.parse(ours.note)), ours.journal))
-        before = _by_id(base.journal) if base.note else {}
+        before, other = _by_id(base.journal if base.note else b""), _by_id(theirs.journal)
         unedited = fold.folded(vault, base.note, [*(before | own).values()])
-        caught_up = fold.folded(vault, theirs.note, [*other.values(), *_only_ours(own, other)])
-        return merge.note(unedited, ours.note, caught_up)
+        theirs_whole = fold.folded(vault, theirs.note, [*other.values()])
+        with_ours = fold.folded(vault, theirs_whole, [*other.values(), *_only_ours(own, other)])
+        # The turns that only we have now follow theirs.
+        own_count, their_count, total = map(_turn_count, (unedited, theirs_whole, with_ours))
+        moved = {str(own_count - back): str(total - back) for back in range(total - their_count)}
+        return merge.note(_renumbered(unedited, moved), _renumbered(ours.note, moved), with_ours)
     return merge.note(base.note, ours.note, theirs.note)
+
+
+def _turn_count(note: bytes) -> int:
+    return notes.parse(note).number("turns")
+
+
+def _renumbered(data: bytes, new_numbers: dict[str, str]) -> bytes:
+    """In the turns' headings, and in what a review has marked."""
+    if all(old == new for old, new in new_numbers.items()):
+        return data
+
+    def new(number: re.Match[str]) -> str:
+        return new_numbers.get(number[0], number[0])
+
+    note = notes.parse(data)
+    note.body = re.sub(r"(?m)(?<=^### Turn )\d+", new, note.body)
+    for name in filter(note.get, ("reviewed", "promoted_turns")):
+        note.set(**{name: re.sub(r"(?<!\S)\d+\b", new, note.get(name))})
+    return note.text().encode()
