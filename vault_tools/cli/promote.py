@@ -15,7 +15,7 @@ from vault_tools.wiki import promote, targets
 @click.command("promote")
 @click.argument("name", metavar="ID")
 @click.option("--as", "kind", type=click.Choice(KINDS, case_sensitive=False))
-@click.option("--title", metavar="TEXT", help="Default: from the item's first sentence.")
+@click.option("--title", metavar="TEXT", help="Default: the one that review shows.")
 @click.option("--body", metavar="TEXT", help="Your own wording; - reads it from stdin.")
 @click.option("--stdin", is_flag=True, help="The same as --body -.")
 @click.option("--edit", is_flag=True, help="Open the draft in your editor first.")
@@ -41,7 +41,7 @@ def command(
 
     \b
       vault-memory promote claude:b23c --as decision --edit
-      vault-memory promote claude:b23c#2 --as skill --title "Replay a webhook" --body - < how.md
+      vault-memory promote claude:b23c#2 --as skill --title Replays --body -
       vault-memory promote fb-41d0 --to PROJECT.md --supersedes "Use floats"
       vault-memory promote fb-9a2e --private
     """

@@ -98,6 +98,7 @@ def sets_work(request: str) -> bool:
     return stands_alone(request) and not is_question(request) and not feedback.explores(request)
 
 
+@lru_cache(maxsize=512)
 def is_chore(request: str) -> bool:
     """It is about putting the work into git, and not about the work."""
     count = len(subjects(re.sub(r"\S*/\S*", "", request)))
@@ -134,6 +135,7 @@ def is_tweak(request: str) -> bool:
     return not names_something_new and len(subjects(request)) < 4
 
 
+@lru_cache(maxsize=512)
 def is_chatter(report: str) -> bool:
     """As "Committed." and "Any time!" are."""
     if len(report) >= 120 or re.search(r"(?i)\b(?:not|pas)\b|n't", report):

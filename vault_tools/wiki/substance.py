@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 from vault_tools import clock, language, text
@@ -25,6 +25,7 @@ from vault_tools.wiki.inert import inert
 from vault_tools.wiki.lint import fix
 
 GIST_CHARS = 700
+_account = lru_cache(maxsize=1)(Account)  # A card or a note asks for the same one several times.
 
 
 class Substance(NamedTuple):
@@ -115,7 +116,7 @@ def title(vault: Vault, item: Subject | Session) -> str:
     subjects = [subject for _, subject in said.commits]
     named = ""
     if isinstance(item, Piece):
-        named = safe(vault, Account(item).title)
+        named = safe(vault, _account(item).title)
     elif isinstance(item, Report):
         turn = item.turn._replace(request=said.goal, plan=safe(vault, item.turn.plan))
         named = titles.of_work(turn, subjects, said.body)
@@ -143,7 +144,7 @@ def of(item: Subject) -> Substance:
             read=_read([Step(part, turn) for part in session.parts if turn in part.turns]),
             commits=_listed([one for one in made if one.turn == turn.number and not one.backups]),
         )
-    work = Account(item)
+    work = _account(item)
     return Substance(
         clock.day(item.updated),
         branch=work.branch,
@@ -160,7 +161,7 @@ def of(item: Subject) -> Substance:
 
 def quoted(item: Subject) -> list[Step]:
     """The turns of a piece of work that its note tells of."""
-    return Account(item).quoted if isinstance(item, Piece) else []
+    return _account(item).quoted if isinstance(item, Piece) else []
 
 
 def _plan(stored: str) -> str:
@@ -178,6 +179,7 @@ def _read(steps: list[Step]) -> list[str]:
     )
 
 
+@lru_cache(maxsize=64)
 def safe(vault: Vault, content: str) -> str:
     """Fit for the wiki. It is redacted again, since a person may have edited it in memory."""
     return inert(redact(text.clean(content), vault.settings.redact)).strip()
