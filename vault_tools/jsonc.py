@@ -31,6 +31,16 @@ def comments(text: str) -> list[str]:
     return list(filter(None, re.findall(f"{_STRING}|({_COMMENT})", text)))
 
 
+def first_leniency(text: str) -> str:
+    """What a strict reader would stop at, and on which line; nothing if there is none."""
+    pairs = enumerate(zip(text.split("\n"), _plain(text).split("\n"), strict=True), 1)
+    for number, (written, plain) in pairs:
+        if written != plain:
+            kind = "a comment" if written.count("/") > plain.count("/") else "a trailing comma"
+            return f"{kind} on line {number}"
+    return ""
+
+
 def with_value(text: str, wanted: Any) -> str:
     """The text, changed only where it does not say `wanted` already."""
     indent = re.search(r'(?m)^[ \t]+(?=")', text)

@@ -106,6 +106,13 @@ def test_comments_in_settings_survive_init_a_later_edit_and_uninstall(plain):
     assert jsonc.read(plain.read(GEMINI)) == {"theme": "x"}
 
 
+def test_a_comment_is_named_where_its_client_would_ignore_the_whole_file(plain):
+    plain.write(".mcp.json", '{\n  "url": "https://a/b", // Mine\n  "x": 1\n}\n')
+    named = "Claude Code ignores .mcp.json, as it has a comment on line 2"
+    assert named in plain.out("init", "--agent", "claude", "--mcp")
+    assert named in plain.out("status", code=1) and "// Mine" in plain.read(".mcp.json")
+
+
 def test_a_persons_keys_on_our_server_survive(plain):
     plain.run("init", "--agent", "claude", "--agent", "codex", "--mcp")
     plain.edit(".mcp.json", '"command"', '"env": {"A": "1"}, "command"')

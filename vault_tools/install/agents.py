@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from vault_tools import files, git, runtimes
+from vault_tools import files, git, jsonc, runtimes
 from vault_tools.errors import VaultError
 from vault_tools.install import configs, exclude
 from vault_tools.install.commands import Commands, EarlierCommands
@@ -104,6 +104,16 @@ def installed(vault: Vault, ledger: Ledger, name: str) -> Iterator[tuple[Wanted,
             old, current = files.read(vault.inside(wanted.file)), _commands(vault, ledger, wanted)
             known = (current, EarlierCommands(*current))
             yield wanted, next((one for one in known if _holds(wanted, old, one)), None)
+
+
+def ignored(vault: Vault, ledger: Ledger, name: str) -> Iterator[str]:
+    """A message for each file that we can edit, and that the client will not read."""
+    runtime = runtimes.get(name)
+    for wanted in _wanted(ledger, name):
+        if wanted.anything and wanted.file.endswith(".json") and not runtime.setup.takes_comments:
+            content = files.decode(files.read(os.path.join(vault.root, wanted.file)))
+            if cause := jsonc.first_leniency(content):
+                yield f"{runtime.title} ignores {wanted.file}, as it has {cause}. Take that out."
 
 
 def _holds(wanted: Wanted, old: bytes, commands: Commands) -> bool:

@@ -45,13 +45,12 @@ class Commands(NamedTuple):
             posix = f"{shlex.quote(self.path)} {arguments} 2>/dev/null || {posix}"
         elif self.path:
             powershell = in_powershell(self.path, arguments)
-        key = self.runtime.setup.powershell_key
-        return {
-            "type": "command",
-            "command": posix,
-            **({key: powershell} if key else {}),
-            **options,
-        }
+        entry, setup = {"type": "command", "command": posix}, self.runtime.setup
+        if setup.powershell_key:
+            entry[setup.powershell_key] = powershell
+        if setup.names_hooks:
+            entry["name"] = "vault-memory"
+        return entry | options
 
     def server(self) -> Json:
         arguments = f"mcp --runtime {self.runtime.name}"

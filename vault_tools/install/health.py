@@ -55,7 +55,7 @@ class Health:
         if on_path and program.has_current_launcher(self.vault, recorded):
             self.hints.append(
                 f"{recorded} is not here, so hooks use {on_path} where their PATH has it. "
-                "`vault-memory init` records that one, for editors and MCP too."
+                "`vault-memory init` records that one, which editors and the MCP server need."
             )
             return True
         self.problems.append(f"The hooks call {recorded}, which is gone. {_INIT}")
@@ -79,6 +79,7 @@ class Health:
         except VaultError as error:
             self.problems.append(f"{title}: {error}. Mend it, then run `vault-memory init`.")
             return
+        self.problems += agents.ignored(self.vault, self.ledger, runtime.name)
         for wanted, commands in installed:
             entries = f"{title}: our entries in {wanted.file}"
             if not commands:  # They may have come with a pull, and so are never run.

@@ -64,6 +64,7 @@ def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, known: list[
         before = files.read(hooks_file)
         if changed := _update(vault, ledger, runtime.name, summary):
             summary.done.append(f"{runtime.title}: {', '.join(changed)}")
+            summary.left += agents.ignored(vault, ledger, runtime.name)
             asks_again = runtime.setup.approves_commands and files.read(hooks_file) != before
             if runtime.setup.left and (asks_again or runtime.name not in known):
                 summary.left.append(runtime.setup.left)

@@ -30,6 +30,9 @@ class Setup:
     approves_commands = False  # A command that changes is skipped until the user approves it.
     transcript_days = 0  # After which it deletes a transcript, if it does.
 
+    takes_comments = True  # If not, it ignores a whole JSON file that holds one.
+    names_hooks = False  # It shows an entry's `name` while that runs, or else the whole command.
+
     posix_shell = "sh"
     prefers_git_bash = False  # On Windows, to PowerShell.
     powershell_key = ""  # Where an entry may hold a command for Windows alone.

@@ -8,7 +8,7 @@ from vault_tools.capture import feedback, process
 from vault_tools.memory import goal, wording
 from vault_tools.memory.goal import Step
 from vault_tools.memory.session.lines import Todo
-from vault_tools.memory.session.model import Part
+from vault_tools.memory.session.model import Part, useful
 from vault_tools.recall.block.branches import REPORTS, Branch
 from vault_tools.recall.block.changes import Changes
 
@@ -156,6 +156,8 @@ class Work:
             report = step.turn.report
             if len(kept) < REPORTS and report not in plans and not wording.is_chatter(report):
                 kept.setdefault(report, step)
+        if not kept:  # Even a bare one then tells that the request was met.
+            return [step for step in steps[:1] if _is_bare_report(step)]
         return sorted(kept.values(), key=steps.index)
 
     @cached_property
@@ -178,6 +180,15 @@ _LIVE = (State.RUNNING, State.UNSURE)
 
 def _steps(part: Part) -> list[Step]:
     return [Step(part, turn) for turn in reversed(part.turns)]
+
+
+def _is_bare_report(step: Step) -> bool:
+    turn = step.turn
+    return (
+        useful(turn.report)
+        and wording.is_chatter(turn.report)
+        and not wording.is_chore(turn.request)
+    )
 
 
 def _time(step: Step) -> str:

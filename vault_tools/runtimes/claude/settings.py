@@ -13,6 +13,7 @@ class Settings(Setup):
     signs = (".claude", "CLAUDE.md", "CLAUDE.local.md")
     skills_folder = ".claude/skills"
     transcript_days = 30
+    takes_comments = False
     prefers_git_bash = True
 
     def hooks(self, handler: Handler) -> HookEntries:

@@ -11,6 +11,7 @@ class Settings(Setup):
     signs = (".codex", "AGENTS.md")
     left = "Start `codex` here, trust the folder and approve the hooks; until then it skips them."
     approves_commands = True
+    takes_comments = False
     powershell_key = "commandWindows"
 
     def hooks(self, handler: Handler) -> HookEntries:

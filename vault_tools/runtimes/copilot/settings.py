@@ -13,6 +13,7 @@ class Settings(Setup):
     hooks_version = 1
     signs = (".github/copilot-instructions.md", ".github/copilot", ".github/hooks")
     left = "Trust the folder when `copilot` asks; until then it skips the hooks."
+    takes_comments = False
     posix_shell = "bash"
     powershell_key = "powershell"
 

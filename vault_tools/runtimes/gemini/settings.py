@@ -12,6 +12,7 @@ class Settings(Setup):
     left = "Start `gemini` in the repository root, and trust the folder: a subfolder has no hooks."
     keeps_reminding = True
     transcript_days = 30
+    names_hooks = True
     posix_shell = "bash"
 
     def hooks(self, handler: Handler) -> HookEntries:
