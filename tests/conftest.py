@@ -32,6 +32,8 @@ name = Dev
 email = dev@example.com
 [init]
 defaultBranch = main
+[maintenance]
+auto = false
 [protocol "file"]
 allow = always
 """

@@ -4,22 +4,28 @@ import os
 
 import pytest
 from mcp import Client, StdioServerParameters
+from replay import once
 
 
 @pytest.fixture
-def ask(repo):
-    """Calls the server that `init --mcp` registered. Gives (failed, text) for each call."""
+@once
+def served(repo):
     repo.run("init", "--agent", "claude", "--mcp")
-    entry = json.loads(repo.read(".mcp.json"))["mcpServers"]["vault-memory"]
-    env = {**os.environ, "CLAUDE_CODE_SESSION_ID": "c"}
     for number in range(10):
         repo.record(
             str(number),
             ("answer", f"Report {number} is about the {'ledger' if number else 'walrus'}."),
         )
 
+
+@pytest.fixture
+def ask(served):
+    """Calls the server that `init --mcp` registered. Gives (failed, text) for each call."""
+    entry = json.loads(served.read(".mcp.json"))["mcpServers"]["vault-memory"]
+    env = {**os.environ, "CLAUDE_CODE_SESSION_ID": "c"}
+
     async def session(calls):
-        async with Client(StdioServerParameters(**entry, cwd=repo.path, env=env)) as client:
+        async with Client(StdioServerParameters(**entry, cwd=served.path, env=env)) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
             assert names == ["resume", "search", "show", "note", "draft", "done"]
             results = [await client.call_tool(*call) for call in calls]

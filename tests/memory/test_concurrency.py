@@ -11,10 +11,11 @@ from conftest import PROGRAM
 
 WRITERS, EVENTS = 16, 50
 
-# Each payload gets a process of its own. Forking spares 800 interpreter starts.
+# Each payload gets a process of its own. Forking spares 800 starts and their imports.
 WRITER = """\
 import os, runpy, sys
-import pkgutil, vault_tools.hook
+import pkgutil, signal, vault_tools.__main__, vault_tools.hook.agent
+import vault_tools.capture.calls, vault_tools.capture.outbox, vault_tools.runtimes.claude.hooks
 program, payloads = sys.argv[1], sys.stdin.buffer.readlines()
 for payload in payloads:
     source, sink = os.pipe()

@@ -1,12 +1,12 @@
 import pytest
+from replay import once
 
 OLD = "2020-01-01T10:00:00Z"
 RULE = "Never deploy the zanzibar service on Fridays."
 
 
-@pytest.fixture
-def memory(repo):
-    """Everything that can hold a copy: journal, notes, candidates, index and inbox."""
+@once
+def fill(repo):
     repo.record(
         "1",
         ("prompt", "Look into the quokka outage."),
@@ -17,6 +17,12 @@ def memory(repo):
     repo.record("2", ("prompt", "Add a changelog."), ("answer", "The changelog lists releases."))
     repo.run("review", "--note")
     assert repo.json("search", "quokka wombat zanzibar platypus")
+
+
+@pytest.fixture
+def memory(repo):
+    """Everything that can hold a copy: journal, notes, candidates, index and inbox."""
+    fill(repo)
     return lambda: (repo.stored() + repo.read("wiki/Memory inbox.md").encode()).lower()
 
 
