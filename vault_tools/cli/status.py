@@ -7,7 +7,7 @@ import click
 from vault_tools import clock, failures, runtimes, text
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
-from vault_tools.cli.output import dump, report, say, say_list
+from vault_tools.cli.output import dump, report, say, say_list, wrapped
 from vault_tools.recall import status
 from vault_tools.sync import status as sync_status
 from vault_tools.vault import STORE, Vault
@@ -40,9 +40,9 @@ def _say_state(vault: Vault, state: dict[str, Any]) -> None:
         say(f"Redacting {text.count(state['patterns'], 'pattern')} of yours")
     say(f"Wiki: {'the repository root' if vault.wiki == '.' else vault.wiki + '/'}")
     sessions = text.count(state["sessions"], "session")
-    say(f"Memory: {sessions}. {state['backlog']['summary']}".strip())
+    say(wrapped(f"Memory: {sessions}. {state['backlog']['summary']}".strip()))
     for name, time in state["last_events"].items():
-        say(_last_heard(name, time))
+        say(wrapped(_last_heard(name, time)))
     if state["sync"]:
         _say_sync(state["sync"])
     say_list("Hints:", state["hints"])
@@ -56,7 +56,8 @@ def _say_sync(sync: dict[str, Any]) -> None:
     last = f"last {clock.ago(sync['last_sync'])}" if sync["last_sync"] else "never finished"
     unsent = text.count(sync["unsent"], "change") if sync["unsent"] else "nothing"
     follows = ", following push and pull" if sync["auto"] else ""
-    say(f"Sync: {last}, {unsent} unsent. With {sync['remote']}, as {sync['name']}{follows}")
+    say(f"Sync: {last}, {unsent} unsent")
+    say(wrapped(f"  With {sync['remote']}, as {sync['name']}{follows}"))
     for machine in sync["machines"]:
         say(f"  {machine['name']} ({machine['id']}) last sent {clock.ago(machine['last_sent'])}")
 

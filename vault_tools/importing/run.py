@@ -14,8 +14,8 @@ from vault_tools.importing.importer import Importer, Result, identify
 from vault_tools.importing.place import Project
 from vault_tools.memory import scan, store, tombstones
 from vault_tools.memory.catalog import Catalog
-from vault_tools.runtimes.transcript import Transcript
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.runtimes.transcript import Transcript
 from vault_tools.vault import Vault
 
 
