@@ -1,5 +1,6 @@
 """Decide what a prompt says from the phrases found in it."""
 
+from functools import lru_cache
 from itertools import islice
 
 from .language import BREAK, languages, plain_form, tokens
@@ -71,12 +72,14 @@ def is_filler(text: str) -> bool:
     return not _without("filler", text)
 
 
+@lru_cache(maxsize=64)
 def continues(prompt: str) -> bool:
     """Whether an opening request says that it carries on earlier work."""
     opening = own_sentences(islice(sentences(prompt), 3))
     return any(asserts("continuation", sentence) for sentence in opening)
 
 
+@lru_cache(maxsize=64)
 def explores(prompt: str) -> bool:
     """Whether a short request only asks the agent to look around."""
     if len(prompt) >= _LONGEST_EXPLORATION:
