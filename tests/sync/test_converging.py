@@ -19,7 +19,7 @@ from vault_tools.sync.state import Choices
 
 SEEDS = range(int(os.environ.get("SYNC_SEEDS", 2)))
 SCREEN = run.Screen(lambda _: None, lambda items, _: items)
-WORD = r"w\d+x"
+WORD = r"walrus\d+x"  # Long enough not to occur by chance in a pack.
 
 
 class Machine:
@@ -65,7 +65,7 @@ def test_three_machines_end_with_every_event_that_was_not_forgotten_once(repo, s
     machines = [Machine(repo, name, remote) for name in "abc"]
     recorded, typed, gone, closed = {}, {}, set(), set()
     for step in range(45):
-        machine, word = chance.choice(machines), f"w{step}x"
+        machine, word = chance.choice(machines), f"walrus{step}x"
         action = chance.choice(["work"] * 4 + ["sync"] * 4 + ["edit", "edit", "rule", "forget"])
         session = chance.choice(machine.sessions() or [None])
         name = f"s{chance.randrange(step // 8 + 2)}"
