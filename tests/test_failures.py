@@ -3,9 +3,12 @@
 import json
 import os
 import re
+import time
 from pathlib import Path
 
 import pytest
+
+from vault_tools import clock
 
 # As sitecustomize: whatever reads a setting or a commit meets an error that quotes private text.
 BUG = """\
@@ -53,3 +56,14 @@ def test_a_bug_in_a_hook_is_logged_and_stops_nothing(repo, buggy):
 def test_an_expected_error_is_no_bug(repo):
     assert "bug" not in repo.run("show", "nothing", code=1).stderr
     assert not (repo.path / ".memory/errors.log").exists()
+
+
+def test_status_shows_the_latest_failure_though_its_cause_was_also_the_first(repo):
+    causes = ["the disk is full", *(f"cause {number}" for number in range(5)), "the disk is full"]
+    start = time.time() - 60
+    lines = (f"\n{clock.stamp(start + index)} {cause}" for index, cause in enumerate(causes))
+    repo.write(".memory/errors.log", "".join(lines))
+
+    (problem,) = repo.json("status", code=1)["problems"]
+
+    assert problem.endswith("the disk is full")

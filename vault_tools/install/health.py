@@ -20,6 +20,7 @@ NO_MCP = (
 )
 # With these and HEAD, git takes the store for a repository, and does not clean it away.
 GUARD_FOLDERS = (".git/objects", ".git/refs")
+MAX_CAUSES = 5  # Of logged failures, in one message.
 _INIT = "Run `vault-memory init`."
 
 
@@ -128,8 +129,9 @@ def _of_settings_and_log(vault: Vault, ledger: Ledger) -> Iterator[str]:
                 "a backspace. Put it in single quotes."
             )
     if recent := failures.recent(vault):
-        causes = {cause: time for time, cause in recent}
-        lines = (f"\n{clock.ago(time)}: {cause}" for cause, time in list(causes.items())[-5:])
+        last_times = {cause: time for time, cause in recent}
+        latest = sorted(last_times, key=last_times.__getitem__)[-MAX_CAUSES:]
+        lines = (f"\n{clock.ago(last_times[cause])}: {cause}" for cause in latest)
         times = "once" if len(recent) == 1 else f"{len(recent)} times"
         remedy = "Once that is mended, run `vault-memory status --clear`."
         yield f"Capture failed {times}. {remedy}{''.join(lines)}"
