@@ -10,7 +10,7 @@ from vault_tools.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 
 # All up to the last `@` may be a password, or a token in a user name's place.
-_CREDENTIALS = r"(?<=://)\S*@"
+_CREDENTIALS = r"(?<=://).*@"
 _LIKE_SCP = r"(?:[^/@]+@)?(\[[^\]]+\]|[^/:\\]{2,}):(?!//)(.*)"
 
 
@@ -20,11 +20,14 @@ def shown(url: str) -> str:
 
 def without_secrets(message: str, url: str) -> str:
     """Git and servers may quote the URL, or a part of it."""
+    message = re.sub(r"(?<=://)\S*@", "", message.replace(url, shown(url)))
+    secrets = [url.partition("?")[2]]
     for credentials in re.findall(_CREDENTIALS, url):
-        secret = credentials[:-1].split(":", 1)[-1]
-        if secret and (":" in credentials or url.lower().startswith("http")):
-            message = message.replace(secret, "…").replace(unquote(secret), "…")
-    return re.sub(_CREDENTIALS, "", message.replace(url, shown(url)))
+        if ":" in credentials or url.lower().startswith("http"):  # Else it is ssh's user name.
+            secrets.append(credentials.removesuffix("@").split(":", 1)[-1])
+    for secret in filter(None, secrets):
+        message = message.replace(secret, "…").replace(unquote(secret), "…")
+    return message
 
 
 def typed(url: str) -> str:
@@ -32,23 +35,35 @@ def typed(url: str) -> str:
     url = url.strip()
     if not url or url.startswith("-") or not url.isprintable() or re.match(r"(ext|fd)::", url):
         raise UsageError("--remote takes the URL or the path of a git repository")
+    if re.match(r"[^/\\:@]{2,}:[^/]*@", url):  # Git would take it for ssh's, and quote it.
+        raise UsageError("a URL with a password must begin with https://")
     is_path = "://" not in url and not re.fullmatch(_LIKE_SCP, url)
     return os.path.abspath(os.path.expanduser(url)) if is_path else url
 
 
 def require_not_the_projects(vault: Vault, url: str) -> None:
-    own = {_place(vault, path) for path in (vault.common_dir, *git.worktrees(vault))}
-    listing = git.text(vault, "config", "--get-regexp", r"^(remote|submodule)\..*\.(push)?url$")
-    written = [line.partition(" ")[2] for line in listing.splitlines()]
-    # These have been through `insteadOf` and `pushInsteadOf`.
-    written += re.findall(r"(?m)\t(.*) \(\w+\)", git.text(vault, "remote", "-v"))
-    own.update(_place(vault, one) for one in written)
+    own = {_place(vault, one) for one in (vault.common_dir, *git.worktrees(vault), *_urls(vault))}
     expanded = git.text(vault, "ls-remote", "--get-url", "--", shown(url)) or url
     if not own.isdisjoint({_place(vault, url), _place(vault, expanded)}):
-        raise refusal(url)
+        raise _refusal(url)
 
 
-def refusal(url: str) -> VaultError:
+def require_no_copy(vault: Vault, url: str, branch_tips: list[str]) -> None:
+    """A mirror, or a host under an alias, has the project's commits, or its name and later ones."""
+    own_names = {posixpath.basename(_place(vault, one)) for one in _urls(vault)}
+    is_namesake = posixpath.basename(_place(vault, url)) in own_names
+    if branch_tips and (is_namesake or git.has_any(vault, branch_tips)):
+        raise _refusal(url)
+
+
+def _urls(vault: Vault) -> list[str]:
+    """Of the project's remotes: as they are written, and after `insteadOf` and `pushInsteadOf`."""
+    listing = git.text(vault, "config", "--get-regexp", r"^(remote|submodule)\..*\.(push)?url$")
+    written = [line.partition(" ")[2] for line in listing.splitlines()]
+    return written + re.findall(r"(?m)\t(.*) \(\w+\)", git.text(vault, "remote", "-v"))
+
+
+def _refusal(url: str) -> VaultError:
     return VaultError(
         f"{shown(url)} is one of the project's own repositories, and memory is never pushed there; "
         "make an empty, private repository for it"

@@ -39,11 +39,12 @@ def follow(vault: Vault) -> str:
         try:
             result = json.loads(files.decode(child.communicate(timeout=MAX_SECONDS)[0]) or "{}")
         except subprocess.TimeoutExpired:
+            _kill(child.pid)  # First, or it could save its progress between our read and write.
             result = {"error": f"it took over {MAX_SECONDS} seconds"}
             Progress(vault).note_error(result["error"])
-        finally:
-            if child.poll() is None:
-                _kill(child.pid)
+        except KeyboardInterrupt:
+            _kill(child.pid)
+            raise
     if "error" in result:
         return f"memory was not synced ({result['error']}); run `vault-memory sync`"
     return str(result["summary"]) if result.get("sent") or result.get("received") else ""

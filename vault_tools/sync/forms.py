@@ -16,7 +16,9 @@ from vault_tools.vault import Vault
 _MACHINE = rb'(?m)^machine: "?(\w+)"?\r?\n'
 _FIRST_LINE = rb"(?:\xef\xbb\xbf)?\s*---+[ \t]*\r?\n"
 # These properties hold ids and checksums, by which notes find one another.
-_NO_PROSE = r"(?:id|session|machine|journal|seen|goals|sources|covers|supersedes|updated)\b"
+_NO_PROSE = r"(?:id|session|machine|journal|seen|goals|sources|covers|supersedes|updated):"
+# Capture writes these, and has redacted them. A person may have typed anything in the others.
+_CAPTURED = r"(?:format|runtime|branch|head|started|status|turns|events|process|kind|review|count):"
 
 
 class Forms:
@@ -59,14 +61,16 @@ def _by_patterns(value: str, patterns: Sequence[str]) -> str:
 def _redacted_note(content: str, patterns: Sequence[str]) -> str:
     body = notes.split(content)[1]
     header = content[: len(content) - len(body)]
+    entries = re.split(r"(?m)^(?=[^\s-]|---)", header)  # Each with the lines of its value.
+    return "".join(_redacted_property(one, patterns) for one in entries) + redact(body, patterns)
 
-    def entry(match: re.Match[str]) -> str:
-        name, value = match.groups()
-        return match[0] if re.match(_NO_PROSE, name) else name + _by_patterns(value, patterns)
 
-    if patterns:
-        header = re.sub(r"(?m)^(\w+:)(.*(?:\n[ \t].*)*)", entry, header)
-    return header + redact(body, patterns)
+def _redacted_property(entry: str, patterns: Sequence[str]) -> str:
+    if not entry.strip("-\n") or re.match(_NO_PROSE, entry):
+        return entry
+    if name := re.match(_CAPTURED, entry):
+        return name[0] + _by_patterns(entry[name.end() :], patterns)
+    return redact(entry, patterns)
 
 
 def _redacted_event(line: bytes, patterns: Sequence[str]) -> bytes:

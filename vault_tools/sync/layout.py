@@ -4,6 +4,7 @@ A session goes by its id there, wherever a person has moved its note. Caches, lo
 `off` have no name, and so can be neither sent nor received.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -19,6 +20,7 @@ from vault_tools.memory import machines, standing, tombstones
 from vault_tools.sync.state import FOLDER
 from vault_tools.vault import Vault
 
+MAX_NAME_BYTES = 200  # Most file systems allow 255.
 MAX_JOURNAL_BYTES = 50_000_000  # Hosts refuse much more in one file.
 IMPORTED = "imported"
 _NOTE_FOLDERS = (
@@ -43,7 +45,10 @@ class Entry(NamedTuple):
 
 
 def is_known(name: str) -> bool:
-    return bool(_SESSION.fullmatch(name) or (_OTHER.fullmatch(name) and name == name.lower()))
+    if _SESSION.fullmatch(name):
+        return True
+    is_allowed = _OTHER.fullmatch(name) and name == name.lower()
+    return bool(is_allowed) and len(name.encode()) <= MAX_NAME_BYTES
 
 
 def is_session(name: str) -> bool:
@@ -142,4 +147,8 @@ class Manifest:
                 name = f"feedback/{own_id or stem(path)}.md"
             else:
                 name = session_names(journal.key(own_id) if own_id else stem(path))[0]
+        folder = path.rpartition("/")[0]
+        if folder in _NOTE_FOLDERS and path.endswith(".md") and not is_known(name):
+            # A person has named it in a way that not every system allows.
+            name = f"{folder}/{hashlib.sha256(os.fsencode(path)).hexdigest()[:10]}.md"
         return name if is_known(name) else ""

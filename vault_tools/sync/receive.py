@@ -79,7 +79,7 @@ class Receiver:
 
     def _merge_set(self, name: str) -> None:
         if (theirs := self._read(name, self._theirs)) is not None:
-            files.touch(path := self.vault.private(name))
+            path = self.vault.private(name)
             self._write(name, path, theirs, lambda ours: tombstones.joined([ours, theirs]))
             self.received.add(name)
 
@@ -145,6 +145,8 @@ class Receiver:
 
         files.update(path, change)
         before, after = versions[-1]
+        if not after:
+            files.touch(path)  # `update` makes no empty file.
         if before != after:
             self.received.add(name)
         if after == theirs and name not in self._altered:

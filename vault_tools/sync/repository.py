@@ -5,7 +5,6 @@ A push replaces it only if it is still the one that was merged.
 """
 
 import os
-import shutil
 import subprocess
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,6 +19,7 @@ from vault_tools.vault import Vault
 
 MAX_FILES = 500_000
 MAX_PACKS = 30
+_MAX_LISTING_BYTES = 120 * MAX_FILES
 _REMOTE = "vault-memory"
 _FETCHED, _BUILT = "refs/fetched/memory", "refs/built"
 _SETTINGS = {
@@ -32,7 +32,10 @@ _SETTINGS = {
     "fetch.unpackLimit": "1",
 }
 # Git sets these for its hooks, and they describe the project's repository.
-_INHERITED = ("GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE")
+_INHERITED = (
+    "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_WORK_TREE"
+)  # fmt: skip
+_SKELETON = {"HEAD": b"ref: refs/heads/main\n", "config": b"[core]\nbare = true\n"}
 
 
 class Tree(NamedTuple):
@@ -54,8 +57,7 @@ class Repository:
         self.url, self.ref = choices.url, f"refs/vault-memory/{choices.project}/memory"
         self.folder = vault.private(f"{FOLDER}/git")
         self._refusal = git.GitCommandError
-        if not os.path.isdir(self.folder):
-            self._create()
+        self._lay_out()
         self._repo = git.Repo(self.folder, expand_vars=False)
         self._repo.git.update_environment(GIT_DIR=self.folder, **self._configuration())
         self._remove_what_a_kill_left()
@@ -65,19 +67,32 @@ class Repository:
 
     def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> None:
         self._repo.git.clear_cache()
+        if isinstance(error, Exception) and self._is_damaged():
+            from git import rmtree  # Unlike shutil's, it deletes read-only packs on Windows.
+
+            rmtree(self.folder)
+            raise VaultError("this clone's copy of the remote was damaged; sync again to renew it")
         if isinstance(error, self._refusal):
             raise VaultError(f"git failed in {self.folder}: {self._cause(error.stderr)}") from None
 
-    def _create(self) -> None:
-        import git
+    def _is_damaged(self) -> bool:
+        try:
+            self._repo.git.rev_list("--objects", "--all", "--quiet")
+        except self._refusal:
+            return True
+        return False
 
-        shutil.rmtree(new := f"{self.folder}.new", ignore_errors=True)
-        options = ("--bare", "--template=", "--object-format=sha1")
-        git.Git().init(*options, env={"GIT_DIR": new, "GIT_DEFAULT_REF_FORMAT": "files"})
-        os.rename(new, self.folder)
+    def _lay_out(self) -> None:
+        """Every time, since a pull can write here, and git's settings can name programs to run."""
+        for name, content in _SKELETON.items():
+            if files.read(path := os.path.join(self.folder, name)) != content:
+                files.write(path, content)
+        files.remove(os.path.join(self.folder, "commondir"))  # It points to other settings.
+        for name in ("objects/pack", "refs"):
+            os.makedirs(os.path.join(self.folder, name), exist_ok=True)
 
     def _configuration(self) -> dict[str, str]:
-        """By the environment, so that the URL is in no file here and in no list of processes."""
+        """By the environment, so that the URL is in no file of the store."""
         settings = _SETTINGS | {f"remote.{_REMOTE}.url": self.url}
         given = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         variables = {"GIT_CONFIG_COUNT": str(given + len(settings))}
@@ -100,11 +115,14 @@ class Repository:
         return [line.split()[0] for line in listing.splitlines()]
 
     def fetch(self) -> str:
-        """The remote's commit; nothing if it has none yet. A pattern may match nothing."""
+        """The remote's commit; nothing if it has none yet."""
         quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-        pattern = f"+{self.ref}*:{_FETCHED}*"
+        pattern = f"+{self.ref}*:{_FETCHED}*"  # Unlike a name, it may match nothing.
         self._over_the_network("fetch", *quiet, "--prune", _REMOTE, pattern)
-        commit = str(self._repo.git.for_each_ref("--format=%(objectname)", _FETCHED))
+        fetched = str(self._repo.git.for_each_ref("--format=%(objecttype) %(objectname)", _FETCHED))
+        kind, _, commit = fetched.partition(" ")
+        if fetched and (kind != "commit" or "\n" in fetched):
+            raise self._not_memory("something other than one commit")
         self._stand_on(commit)
         return commit
 
@@ -122,6 +140,12 @@ class Repository:
             files.write(shallow, f"{commit}\n".encode())
         else:
             files.remove(shallow)
+
+    def _not_memory(self, what: str) -> VaultError:
+        return VaultError(
+            f"the remote holds {what} for this project; remove it with "
+            f"`git push --no-verify {address.shown(self.url)} :{self.ref}`, then sync each machine"
+        )
 
     def _over_the_network(self, *arguments: str) -> str:
         try:
@@ -141,16 +165,18 @@ class Repository:
 
     def tree(self, commit: str) -> Tree:
         """With no files if the commit is not here."""
+        # A few small trees can name billions of files, or of empty folders, which `-t` lists too.
+        listing = self._repo.git.ls_tree("-r", "-t", "-z", commit, as_process=True)
+        data = listing.stdout.read(_MAX_LISTING_BYTES)
+        if len(data) == _MAX_LISTING_BYTES or data.count(b"\0") > MAX_FILES:
+            raise self._not_memory(f"more than {MAX_FILES:,} files")
         blobs, oddities = {}, 0
-        listing = self._repo.git.ls_tree("-r", "-z", commit, as_process=True) if commit else None
-        # A few small trees can name billions of files.
-        data = listing.stdout.read(200 * MAX_FILES) if listing else b""
-        if len(entries := files.decode(data).split("\0")[:-1]) > MAX_FILES:
-            raise VaultError(f"{address.shown(self.url)} holds more than {MAX_FILES:,} files")
-        for entry in entries:
-            if entry.startswith("100644 blob "):
-                blobs[entry[53:]] = entry[12:52]
-            else:
+        for entry in data.decode(errors="replace").split("\0")[:-1]:
+            details, _, name = entry.partition("\t")
+            mode, kind, object_id = details.split()
+            if mode == "100644":
+                blobs[name] = object_id
+            elif kind != "tree":
                 oddities += 1
         return Tree(commit, blobs, oddities)
 

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
@@ -43,12 +44,13 @@ def sync(vault: Vault, choices: Choices, screen: Screen, *, is_new: bool = False
     if not choices.url:
         raise UsageError("name a private git remote first: `vault-memory sync --remote URL`")
     address.require_not_the_projects(vault, choices.url)
+    git.check_memory_untracked(vault)
     with files.locked(vault.private(f"{FOLDER}/lock"), LOCK_SECONDS):
         progress = Progress(vault)
         try:
             with Repository(vault, choices) as repository:
-                if is_new and git.has_any(vault, repository.branch_tips()):
-                    raise address.refusal(choices.url)  # Under a name that we could not know.
+                if is_new:
+                    address.require_no_copy(vault, choices.url, repository.branch_tips())
                 choices.save()
                 vault.name_machine()
                 return _Run(vault, choices, repository, progress, screen).to_the_end()
@@ -76,7 +78,8 @@ class _Run:
         progress = self.progress
         catch_up.other_turns(self.vault)  # The last words of a turn that was killed travel too.
         if progress.merging:  # Against a later state, the half that is done would look like edits.
-            self._receive(progress.merging)
+            with suppress(VaultError, OSError):  # The remote may since have lost what stopped it.
+                self._receive(progress.merging)
         self.screen.say(f"Syncing with {address.shown(self.choices.url)}")
         remote = self.repository.fetch()
         for tries_left in reversed(range(TRIES)):
@@ -158,7 +161,8 @@ class _Run:
     def _finished(self, sent: Outgoing) -> Summary:
         progress, receiver, entries = self.progress, self.receiver, self.manifest.entries
         self.manifest.save()
-        if progress.must_purge or self.repository.is_cluttered:
+        ignored = len(receiver.refused) + max(tree.oddities for tree in self._trees.values())
+        if progress.must_purge or ignored or self.repository.is_cluttered:
             progress.save()
             self.repository.keep_only(progress.base)
         collisions = self._headers[progress.base].collisions.items()
@@ -168,7 +172,7 @@ class _Run:
         if receiver.received:
             erase.refresh_everywhere(self.vault)
         warnings = [f"{STORE}/{path} is too large to send." for path in sent.too_large]
-        if ignored := len(receiver.refused) + max(tree.oddities for tree in self._trees.values()):
+        if ignored:
             warnings.append(f"The remote held {text.count(ignored, 'file')} that cannot be memory.")
         collided = (entries[name].path for name in sorted(receiver.collided) if name in entries)
         conflicts = [self.vault.relative(self.vault.private(path)) for path in collided]
