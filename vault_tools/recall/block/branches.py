@@ -153,7 +153,9 @@ class Branch:
         last, tip = part.commits[-1], self.history[0]
         if tip.short_id not in (last.id, *last.was) or any(turn.open for turn in part.turns[-1:]):
             return False
-        return not git.log(self.vault, "-1", last.id, *self._not_trunks)
+        if git.log(self.vault, "-1", last.id, *self._not_trunks):
+            return False
+        return git.has_any(self.vault, [last.id])  # Not if another machine has rewritten it.
 
     def report_count(self) -> int:
         former = set(self._own_names) - set(self.existing)
