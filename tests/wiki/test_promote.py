@@ -209,3 +209,25 @@ def test_the_base_lists_promoted_notes_and_spares_a_changed_one(repo):
 def test_project_md_means_the_one_that_agents_get(repo):
     repo.write("wiki/Clients/Project.md", "Theirs.\n")
     assert promoted(repo, "x:1", "--to", "PROJECT.md") == "wiki/PROJECT.md"
+
+
+@pytest.mark.parametrize(
+    ("praise", "title"),
+    [("Perfect!", "Perfect"), ("Perfect, keep the plain lists.", "Keep the plain lists")],
+)
+def test_a_validation_is_titled_with_the_users_words_and_never_the_agents(repo, praise, title):
+    repo.record(
+        "1",
+        ("prompt", "List the refund states."),
+        ("answer", "Sorry, plain lists from now on."),
+        ("prompt", praise),
+    )
+    [said] = repo.json("list", "feedback")
+    assert repo.json("promote", said["id"])["path"].startswith(f"wiki/Decisions/{title} (")
+
+
+def test_only_the_project_note_is_said_to_be_too_long_for_agents(repo):
+    repo.record("1", ("prompt", "Always indent with tabs."), ("answer", "Noted."))
+    repo.write("wiki/Side project.md", "A long note. " * 1000)
+    [rule] = repo.json("list", "feedback")
+    assert "shorten" not in repo.run("promote", rule["id"], "--to", "Side project").stderr

@@ -120,8 +120,6 @@ def title(vault: Vault, item: Subject | Session) -> str:
     elif isinstance(item, Report):
         turn = item.turn._replace(request=said.goal, plan=safe(vault, item.turn.plan))
         named = titles.of_work(turn, subjects, said.body)
-    elif item.kind == "validation":
-        named = titles.of_text(said.context)
     return named or titles.of_text(said.goal, said.body, *said.decisions, *subjects) or "Note"
 
 

@@ -124,6 +124,6 @@ def _opening(vault: Vault, path: str) -> bytes:
 
 
 def overfills_project_note(vault: Vault, path: str) -> bool:
-    if not path.lower().endswith("project.md"):
+    if path.lower() != vault.in_wiki("PROJECT.md").lower():
         return False
     return len(files.decode(files.read(vault.inside(path), 8 * PROJECT_CHARS))) > PROJECT_CHARS
