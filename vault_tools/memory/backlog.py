@@ -86,13 +86,21 @@ def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] 
             ]
             _change(catalog, stretch.session.path, partial(_mark_stretch, stretch, review, numbers))
     elif isinstance(item, Draft):
-        for covered in queue.behind(catalog, item) if review == "promoted" else ():
-            mark(catalog, covered, review)
+        if review == "promoted":
+            for covered in queue.behind(catalog, item):
+                mark(catalog, covered, review, _answered(covered))
         drafts.put_away(catalog.vault, item)
     elif isinstance(item, Report):
         _change(catalog, item.path, partial(_mark_promoted, [item.turn.number]))
     else:
         _change(catalog, item.path, lambda note: note.set(review=review))
+
+
+def _answered(item: Subject) -> list[Step]:
+    """The turns that a draft tells of. The one in which it was written has no report yet."""
+    if not isinstance(item, Piece):
+        return []
+    return [step for stretch in item.stretches for step in stretch.steps if not step.turn.open]
 
 
 def _change(catalog: Catalog, path: str, change: Callable[[Note], None]) -> None:

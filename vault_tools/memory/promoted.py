@@ -68,6 +68,16 @@ class Promoted(NamedTuple):
         return text.line(unlinked) or self.title
 
 
+def title_of(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def linked_titles(content: str) -> list[str]:
+    """Of the notes that a text's wikilinks name."""
+    targets = re.findall(r"\[\[([^\]|#]+)", content)
+    return [target.rpartition("/")[2].strip() for target in targets]
+
+
 def untagged(name: str) -> str:
     """A note's name, less the tag that promotion adds."""
     return re.sub(r" \([0-9a-f]{4,}\)$", "", name)
@@ -175,7 +185,7 @@ def is_retired(note: notes.Note) -> bool:
 
 def read(vault: Vault, path: str) -> Iterator[Promoted]:
     content = files.decode(files.read(vault.inside(path), MAX_BYTES))
-    title = os.path.splitext(os.path.basename(path))[0]
+    title = title_of(path)
     header, body = notes.split(content)
     by_folder = _kind_by_folder(vault, path)
     # Most notes are spared the parser.
@@ -225,7 +235,6 @@ def _appended(path: str, note_title: str, lines: list[str]) -> Iterator[Promoted
 def in_force(entries: list[Promoted]) -> list[Promoted]:
     """Those that no other has superseded, whether it names them by link or by id."""
     named = " ".join(entry.supersedes for entry in entries)
-    targets = re.findall(r"\[\[([^\]|#]+)", named)
-    links = {target.rpartition("/")[2].strip().lower() for target in targets}
+    links = {title.lower() for title in linked_titles(named)}
     ids = set(named.split())
     return [e for e in entries if not (e.retired or e.source in ids or e.title.lower() in links)]

@@ -44,3 +44,33 @@ def test_a_rule_or_a_section_is_superseded_by_its_id_and_a_note_by_its_status(re
         rule: "wiki/PROJECT.md",
         "wiki/Old.md": True,
     }
+
+
+def test_the_turns_behind_a_promoted_draft_read_as_promoted(repo):
+    repo.record(
+        "1",
+        ("prompt", "Choose a rounding for the refunds."),
+        ("answer", "Refunds go half to even, as the bank does."),
+        ("prompt", "Add a test of the rounding for refunds."),
+    )
+    draft = repo.json("draft", "x:1", "--as", "note", "--title", "Even", "--body", "Half even.")
+    repo.run("promote", draft["id"])
+    [hit] = repo.json("search", "bank")
+    assert (hit["id"], hit["review"]) == ("x:1#1", "promoted")
+
+    repo.record("1", ("answer", "The rounding of refunds has a test for half cents now."))
+    [hit] = repo.json("search", "cents")
+    assert (hit["id"], hit["review"]) == ("x:1#2", "unreviewed")
+
+
+def test_a_note_from_a_range_of_turns_retires_those_turns_only(repo):
+    repo.record(
+        "1",
+        ("prompt", "Choose a rounding for the refunds."),
+        ("answer", "Refunds go half up."),
+        ("prompt", "Add an export of invoices."),
+        ("answer", "Invoices leave as spreadsheets."),
+    )
+    repo.write("wiki/Old.md", '---\nmemory_id: "x:1#1-1"\nstatus: retired\n---\nGone.\n')
+    assert found(repo, "half") == [("x:1#1", True)]
+    assert found(repo, "spreadsheets") == [("x:1#2", False)]

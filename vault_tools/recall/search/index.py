@@ -16,8 +16,9 @@ from vault_tools.recall.search.documents import MAX_PASSAGES, Document, Filters
 from vault_tools.recall.search.lineage import Found, Lineage, Link
 from vault_tools.vault import STORE, Vault
 
-# Raise it with any change to `terms` or `documents.passages`: rows are deleted by their words.
-_VERSION = 3
+# Raise it with any change to `terms` or `documents.passages`, since rows are deleted by their
+# words; and with any to `lineage.links`, since a note is read again only when it changes.
+_VERSION = 4
 _FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove_diacritics 2')"
 _COLUMNS = "rowid, words, forms, labels"
 _SCHEMA = f"""

@@ -1,18 +1,18 @@
 """Which wiki note came from what, and what it supersedes; and the order that this gives to hits."""
 
 import hashlib
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from vault_tools import files, notes
-from vault_tools.memory import promoted
+from vault_tools.memory import items, promoted
 from vault_tools.memory.promoted import Promoted
 from vault_tools.recall.search.documents import Document
 from vault_tools.vault import Vault
 
 IS, CAME_FROM, SUPERSEDES = "is", "came from", "supersedes"
+MAX_RANGE = 5000  # Turns. A person may have typed any range.
 _TELLTALES = ("memory_id", "<!-- vault-memory", "supersedes", *promoted.RETIRED)
 
 
@@ -35,17 +35,24 @@ class Found(NamedTuple):
 
 def links(vault: Vault, path: str) -> Iterator[Link]:
     for entry in _entries(vault, path):
-        linked = re.findall(r"\[\[([^\]|#]+)", entry.supersedes)
-        titles = (name.rpartition("/")[2].strip() for name in linked)
+        titles = promoted.linked_titles(entry.supersedes)
         ids = re.sub(r"\[\[.*?\]\]", " ", entry.supersedes).split()
         targets = {
             IS: [] if entry.appended else [path],
-            CAME_FROM: [source.id for source in entry.sources],
+            CAME_FROM: [name for source in entry.sources for name in _ids_within(source.id)],
             SUPERSEDES: [*titles, *ids],
         }
         own = (path, _digest(entry.title), _digest(entry.source), entry.retired)
         for relation, names in targets.items():
             yield from (Link(relation, _digest(name), *own) for name in names)
+
+
+def _ids_within(source: str) -> list[str]:
+    """Hits name single turns, so a range is spelled out. One from 0 stands for memos alone."""
+    session, numbers = items.turn_range(source)
+    if not session or 0 in numbers:
+        return [source]
+    return [f"{session}#{number}" for number in numbers[:MAX_RANGE]]
 
 
 def _entries(vault: Vault, path: str) -> list[Promoted]:
@@ -56,13 +63,10 @@ def _entries(vault: Vault, path: str) -> list[Promoted]:
     entries = list(promoted.read(vault, path))
     if all(entry.appended for entry in entries):
         note = notes.Note(content, lenient=True)
-        supersedes, retired = note.get("supersedes"), note.get("status").lower() in promoted.RETIRED
-        entries.append(Promoted(path, "note", _title(path), "", "", "", supersedes, retired))
+        supersedes, retired = note.get("supersedes"), promoted.is_retired(note)
+        title = promoted.title_of(path)
+        entries.append(Promoted(path, "note", title, "", "", "", supersedes, retired))
     return entries
-
-
-def _title(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
 
 
 def _digest(name: str) -> str:
@@ -77,7 +81,7 @@ class Lineage:
     def superseded_by(self, document: Document) -> str | None:
         """What was promoted more than once is superseded when all of its notes are."""
         if document.kind == "wiki":
-            title = _digest(_title(document.path))
+            title = _digest(promoted.title_of(document.path))
             unmarked = Link(IS, "", document.path, title, "", retired=False)
             made = self._links_to(IS, _digest(document.path)) or [unmarked]
         else:
