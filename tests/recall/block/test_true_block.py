@@ -475,3 +475,13 @@ def test_a_plan_whose_title_says_nothing_leaves_the_goal_to_the_request():
     request = "Archive closed invoices."
     turn = Turn(1, "2026-03-09T14:05:00", request=request, plan="# Implementation plan\n1. Move.")
     assert goal.line(turn) == request
+
+
+def test_a_request_a_little_longer_than_a_goal_is_given_once_and_whole(repo):
+    request = (
+        "Add partial refunds to the billing API, so that a merchant can give back any part of a "
+        "charge, in several goes if need be, with each refund listed on the invoice and sent to "
+        "the ledger before the nightly export starts."
+    )
+    repo.record("1", ("prompt", request), ("answer", "Partial refunds are in."))
+    assert repo.json("resume")["sections"]["asked"] == [f"Goal: {request}"]

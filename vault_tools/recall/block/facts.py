@@ -23,6 +23,7 @@ from vault_tools.redact import excerpt
 Lines = Iterator[Line]
 MAX_CANDIDATES = 40
 MAX_READ = 4
+WHOLE_GOAL_CHARS = 300  # A request that its goal nearly repeats is given once, up to this length.
 WIKI_SECONDS = 1.0  # For a hook to read the notes that it has not seen.
 
 
@@ -102,9 +103,16 @@ class Sources:
         """For what git says now, which has not been through capture."""
         return excerpt(content, 120, self.vault.settings.redact)
 
+    @cached_property
+    def shown_goal(self) -> str:
+        """The goal, or the whole request if the goal is its start and lacks little of it."""
+        request = text.line(self.work.goal.turn.request) if self.work.goal else ""
+        is_its_start = self.goal.endswith("…") and request.startswith(self.goal[:-1])
+        return request if is_its_start and len(request) <= WHOLE_GOAL_CHARS else self.goal
+
     def is_goal(self, step: Step) -> bool:
         """Does the goal's line hold the whole request?"""
-        return text.line(step.turn.request) == self.goal
+        return text.line(step.turn.request) == self.shown_goal
 
 
 # The goal and the requests
@@ -122,7 +130,7 @@ def goal(sources: Sources) -> Lines:
     unanswered = [step for step in sources.work.unanswered if sources.is_goal(step)]
     state = f" ({_request_label(sources, unanswered[0]).lower()})" if unanswered else ""
     if sources.goal:
-        yield Line(sources.goal, sources.label("Goal"), state, place=-2)
+        yield Line(sources.shown_goal, sources.label("Goal"), state, place=-2)
 
 
 def context(sources: Sources) -> Lines:

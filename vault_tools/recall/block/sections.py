@@ -29,7 +29,7 @@ class Section(NamedTuple):
 # fmt: off
 SECTIONS = (
     #       lines                      variable    noun               rank  step  least most
-    Section(facts.goal,                "asked",    "request",         0,    0,    200,  200),
+    Section(facts.goal,                "asked",    "request",         0,    0,    300,  300),
     Section(facts.unanswered_requests, "asked",    "request",         0.1,  2,    300,  700),
     Section(facts.go_ahead,            "asked",    "request",         0.3,  0,    100,  100),
     Section(lasting.warnings,          "warnings", "warning",         0.5,  1,    300,  300),
