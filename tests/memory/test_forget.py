@@ -115,3 +115,9 @@ def test_a_pruned_rule_counts_when_it_is_said_again(repo):
     repo.run("prune", "--older-than", "1y", "--all", "--yes")
     repo.record("2", ("prompt", RULE))
     assert [row["text"] for row in repo.json("list", "feedback")] == [RULE]
+
+
+def test_prune_with_nobody_to_ask_prints_one_json_value(repo):
+    repo.record("1", ("prompt", "Add partial refunds."), time="2020-01-01T10:00:00")
+    listed = repo.json("prune", "--older-than", "1d", "--all", code=1)
+    assert (listed["items"], listed["erased"]) == (["x:1"], False)

@@ -6,7 +6,6 @@ from vault_tools import clock, text
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say, tell
-from vault_tools.errors import VaultError
 from vault_tools.memory import access, stale, store
 from vault_tools.review import erase
 from vault_tools.wiki import substance
@@ -27,7 +26,7 @@ from vault_tools.wiki import substance
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @json_option
-def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
+def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bool) -> int:
     """Erase old sessions and candidates, after showing them and asking.
 
     \b
@@ -42,13 +41,17 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
         kept = f" Spared {spared:,} that are pending or back a promoted note; see --all."
         tell(f"{text.count(len(doomed), 'item')} to erase.{kept if spared else ''}")
     ids = [item.id for item in doomed]
-    wanted, can_ask = bool(ids) and not dry_run, is_interactive() and not as_json
+    wanted = bool(ids) and not dry_run
+    can_ask = is_interactive() and not as_json
     agreed = wanted and (yes or (can_ask and click.confirm("Erase them?", err=True)))
     if agreed:
         ids = erase.old_items(vault, set(ids), before, everything=everything)
     if as_json:
         dump({"items": ids, "spared": spared, "erased": agreed})
     if wanted and not yes and not can_ask:
-        raise VaultError("nothing was erased; with no terminal to ask in, add --yes")
+        # Raising would print a second JSON value after the list.
+        tell("vault-memory: nothing was erased; with no terminal to ask in, add --yes")
+        return 1
     if ids:
         tell(f"Erased {text.count(len(ids), 'item')}." if agreed else "Nothing was erased.")
+    return 0
