@@ -34,8 +34,9 @@ class Machine:
     def sync(self):
         return run.sync(self.vault, self.choices, SCREEN)
 
-    def record(self, session, *events):
-        named = ({"runtime": "x", "session": session, "event": k, "text": t} for k, t in events)
+    def record(self, session, time, *events):
+        shared = {"runtime": "x", "session": session, "time": time}
+        named = (shared | {"event": kind, "text": words} for kind, words in events)
         record.record(self.vault, "\n".join(map(json.dumps, named)))
 
     def sessions(self):
@@ -73,7 +74,8 @@ def test_three_machines_end_with_every_event_that_was_not_forgotten_once(repo, s
             machine.sync()
         elif action in ("work", "rule") and f"x:{name}" not in closed:
             asked = "Never use floats for money." if action == "rule" else "Add billing refunds."
-            machine.record(name, ("prompt", asked), ("answer", f"The ledger has {word} now."))
+            time = f"2026-03-09T12:00:{step:02}"
+            machine.record(name, time, ("prompt", asked), ("answer", f"The ledger has {word} now."))
             recorded[word] = f"x:{name}"
         elif action == "edit" and session:
             with open(session.path, "a", encoding="utf-8") as note:

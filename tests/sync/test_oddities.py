@@ -56,11 +56,24 @@ def test_a_remote_that_cannot_be_memory_says_how_to_start_again(repo, remote):
     ref, tree = git("for-each-ref", "--format=%(refname)"), git("mktree")
     for _ in range(5):  # Ten billion empty folders.
         tree = git("mktree", input="".join(f"040000 tree {tree}\t{n}\n" for n in range(100)))
-    for odd in (blob(repo, remote, "plum"), git("commit-tree", "-m", "Folders", tree)):
+    large = blob(repo, remote, "plum " * 200_000)
+    copies = git("mktree", input="".join(f"100644 blob {large}\t{n}.md\n" for n in range(1000)))
+    for odd in (large, *(git("commit-tree", "-m", "Odd", one) for one in (tree, copies))):
         git("update-ref", ref, odd)
         advice = repo.run("sync", code=1).stderr.split("`")[1]
     repo.git(*advice.split()[1:])
     assert repo.json("sync")["sent"] == 2
+
+
+def test_a_merge_that_cannot_finish_is_given_up_once_the_remote_has_moved_on(repo, remote):
+    desktop = clone(repo, "desktop", remote)
+    desktop.write(".memory/rules/mine.md/in the way", "")
+    rule = repo.write(".memory/rules/mine.md", "Never round twice.\n")
+    repo.run("sync")
+    desktop.run("sync", code=1)
+    rule.rename(rule.with_name("rounding.md"))
+    repo.run("sync")
+    assert desktop.json("sync")["received"] == 1
 
 
 def test_a_name_too_long_for_a_file_is_ignored(repo, remote):

@@ -7,7 +7,7 @@ import click
 from vault_tools import text
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import is_interactive, json_option
-from vault_tools.cli.output import dump, progress, say, say_list, tell
+from vault_tools.cli.output import dump, progress, say, say_list, tell, wrapped
 from vault_tools.memory import access
 from vault_tools.sync import choose, run
 from vault_tools.sync.state import Choices
@@ -54,8 +54,10 @@ def command(
     summary = run.sync(vault, choices, screen, is_new=remote is not None)
     words = f"Sent {_listed(summary.sent)}. Received {_listed(summary.received)}."
     if auto == "on":
-        summary.warnings.extend(choose.auto(vault, choices, on=True))
-        words += " From now on, git push and git pull sync too."
+        left_to_do = choose.auto(vault, choices, on=True)
+        summary.warnings.extend(left_to_do)
+        when = "Once the hooks below are in place" if left_to_do else "From now on"
+        words += f" {when}, git push and git pull sync too."
     _report(summary, words, as_json)
 
 
@@ -67,7 +69,7 @@ def _report(summary: run.Summary, words: str, as_json: bool) -> None:
     if as_json:
         totals = {"sent": sum(summary.sent.values()), "received": sum(summary.received.values())}
         return dump(summary._asdict() | totals | {"summary": words})
-    say(words)
+    say(wrapped(words, indent=""))
     say_list(
         "Edited in the same place on two machines, so both versions were kept:", summary.conflicts
     )

@@ -48,7 +48,9 @@ def retire(vault: Vault, name: str) -> None:
     """Its sessions stay. The next sync tells the others."""
     others = [one for one in machines.every(vault).values() if one.id != vault.machine]
     named = [one for one in others if text.comparable(name) in (one.id, text.comparable(one.name))]
+    if not others:
+        raise UsageError("no other machine is known here")
     if len(named) != 1:
-        listed = ", ".join(f"{one.name} ({one.id})" for one in named or others) or "none"
+        listed = ", ".join(f"{one.name} ({one.id})" for one in named or others)
         raise UsageError(f"name one other machine, by its name or its id: {listed}")
     files.remove(machines.path(vault, named[0].id))

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from vault_tools import notes
+from vault_tools import files, notes
 from vault_tools.capture import journal
 from vault_tools.errors import Unreadable, VaultError
-from vault_tools.memory import drafts, forget, stale, tombstones
+from vault_tools.memory import drafts, forget, stale, standing, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
@@ -36,6 +36,19 @@ def replay(catalog: Catalog, new: Collection[str]) -> None:
                 pruned += _replay_one(catalog, name, mark)
     if pruned:
         erase.prune(catalog, pruned)
+    _remove_what_was_derived(catalog, wanted)
+
+
+def _remove_what_was_derived(catalog: Catalog, wanted: set[str]) -> None:
+    """Drafts and rules that another machine made from an item which had been forgotten here."""
+    vault = catalog.vault
+    made = [(draft.path, draft.sources) for draft in drafts.everything(vault)]
+    made += [(kept.file, list(kept.rule.sources)) for kept in standing.kept(vault)]
+    for path, sources in made:
+        owners = (source.id.partition("#")[0] for source in sources)
+        forgotten = (one for one in owners if tombstones.names_for(one)[FORGOT] in wanted)
+        if any(not catalog.paths_of(one) for one in forgotten):
+            files.remove(path)
 
 
 def _replay_one(catalog: Catalog, name: str, mark: Mark) -> list[Old]:
@@ -70,7 +83,10 @@ def _takes(mark: Mark, item: Old) -> bool:
 def _erase_turn(catalog: Catalog, session: Session, mark: Mark) -> None:
     number, *event_ids = mark.details or ("",)
     if event_ids and (timeline := journal.read(catalog.vault, session.id)):
-        number = str(number_of(timeline, event_ids))  # A merge may have renumbered it.
+        if number_here := number_of(timeline, event_ids):  # A merge may have renumbered it.
+            number = str(number_here)
+        else:  # Each machine may have imported it for itself, with other ids.
+            event_ids = []
     for turn in session.every_turn:
         if turn.time == mark.time and str(turn.number) == number:
             report = Report(session, turn)

@@ -94,9 +94,19 @@ def candidate(base: bytes, ours: bytes, theirs: bytes) -> Outcome:
         base = as_heard.body.encode()  # So the other's wording stands, with any edit of it.
     content, collided = note(base, ours, theirs)
     result = notes.parse(content)
+    twice = [] if old else _imported_by_both(own, other)
+    seen = [event for event in result.get("seen").split() if event not in twice]
     too_old_to_list = max(one.count - len(one.seen) for one in (own, other))
-    result.set(count=max(len(result.get("seen").split()) + too_old_to_list, 1))
+    result.set(seen=" ".join(seen), count=max(len(seen) + too_old_to_list, 1))
     return Outcome(result.text().encode(), collided)
+
+
+def _imported_by_both(own: Candidate, other: Candidate) -> list[str]:
+    """Our ids for the sayings that the other machine has read from the same transcripts."""
+    if not own.session or (own.session, own.started) != (other.session, other.started):
+        return []
+    same = own.seen if (own.updated, own.count) == (other.updated, other.count) else own.seen[:1]
+    return [event for event in same if event not in other.seen]
 
 
 def _is_as_heard(said: Candidate) -> bool:

@@ -3,6 +3,7 @@
 What arrives is not trusted: only known names are read, within bounds, and it is redacted again.
 """
 
+import os
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -34,22 +35,31 @@ class Receiver:
         old, new = self._base, self._theirs = base.blobs, theirs.blobs
         self.manifest.scan()
         here = self.manifest.entries
+        missing, dropped = new.keys() - here.keys(), old.keys() - new.keys()
         changed = {name for name, _ in old.items() ^ new.items()}
         # A session ends only by a tombstone. If its files are missing here, they come back.
-        changed.update(filter(layout.is_session, new.keys() - here.keys()))
-        buried = set(filter(layout.is_tombstone, new.keys() - here.keys() | changed & new.keys()))
-        for name in buried | (changed & {layout.IMPORTED}):
+        changed.update(filter(layout.is_session, missing))
+
+        arrived = set(filter(layout.is_tombstone, missing | (changed - dropped)))
+        for name in arrived | (changed & {layout.IMPORTED}):
             self._merge_set(name)
-        erasures.replay(catalog, buried)
-        # Ours that the remote has not seen apply to what it brings.
-        buried.update(n for n, e in here.items() if layout.is_tombstone(n) and e.blob != new.get(n))
-        self.has_erased = self.has_erased or bool(buried)
+        erasures.replay(catalog, arrived)
+
+        # Our tombstones that the remote has not seen apply to what it brings. All of them do if a
+        # session that we keep has been dropped there, as one that was imported after a prune is.
+        own = set(filter(layout.is_tombstone, here))
+        if not any(self._is_kept(name) for name in filter(layout.is_session, dropped)):
+            own = {name for name in own if here[name].blob != new.get(name)}
+        self.has_erased = self.has_erased or bool(arrived or own or dropped)
         if changed:
             self._merge_notes(sorted(changed))
             scan.refresh(catalog)
-            erasures.replay(catalog, buried)
-        if buried or changed:
+            erasures.replay(catalog, arrived | own)
+        if arrived or own or changed:
             self.manifest.scan()
+
+    def _is_kept(self, name: str) -> bool:
+        return os.path.exists(self._place(name, ""))
 
     def _merge_notes(self, names: list[str]) -> None:
         keys = dict.fromkeys(layout.stem(name) for name in names if layout.is_session(name))

@@ -14,12 +14,15 @@ from typing import NamedTuple, Self
 from vault_tools import files
 from vault_tools.errors import VaultError
 from vault_tools.sync import address
+from vault_tools.sync.layout import MAX_JOURNAL_BYTES
 from vault_tools.sync.state import FOLDER, Choices
 from vault_tools.vault import Vault
 
 MAX_FILES = 500_000
 MAX_PACKS = 30
 _MAX_LISTING_BYTES = 120 * MAX_FILES
+# One small blob under many names could fill the disk.
+_PLAUSIBLE_BYTES, _MAX_COMPRESSION = 500_000_000, 100
 _REMOTE = "vault-memory"
 _FETCHED, _BUILT = "refs/fetched/memory", "refs/built"
 _SETTINGS = {
@@ -157,27 +160,30 @@ class Repository:
 
     def _cause(self, stderr: str) -> str:
         said = stderr.strip().removeprefix("stderr: '").removesuffix("'")
-        lines = (line.strip().removeprefix("fatal: ") for line in said.splitlines())
+        lines = (line.strip().removeprefix("fatal: ").rstrip(".") for line in said.splitlines())
         telling = [line for line in lines if line and not line.startswith(("To ", "hint:"))]
-        return address.without_secrets(" ".join(telling[:2]), self.url)[:400]
+        return address.without_secrets("; ".join(telling[:2]), self.url)[:400]
 
     # Objects
 
     def tree(self, commit: str) -> Tree:
         """With no files if the commit is not here."""
         # A few small trees can name billions of files, or of empty folders, which `-t` lists too.
-        listing = self._repo.git.ls_tree("-r", "-t", "-z", commit, as_process=True)
+        listing = self._repo.git.ls_tree("-r", "-t", "-l", "-z", commit, as_process=True)
         data = listing.stdout.read(_MAX_LISTING_BYTES)
         if len(data) == _MAX_LISTING_BYTES or data.count(b"\0") > MAX_FILES:
             raise self._not_memory(f"more than {MAX_FILES:,} files")
-        blobs, oddities = {}, 0
+        blobs, oddities, unpacked = {}, 0, 0
         for entry in data.decode(errors="replace").split("\0")[:-1]:
             details, _, name = entry.partition("\t")
-            mode, kind, object_id = details.split()
+            mode, kind, object_id, size = details.split()
             if mode == "100644":
                 blobs[name] = object_id
+                unpacked += min(int(size), MAX_JOURNAL_BYTES)  # Nothing larger is read.
             elif kind != "tree":
                 oddities += 1
+        if unpacked > _PLAUSIBLE_BYTES + _MAX_COMPRESSION * sum(map(files.size, self._packs())):
+            raise self._not_memory("files that are too repetitive to be memory")
         return Tree(commit, blobs, oddities)
 
     def read(self, blob: str | None, limit: int) -> bytes | None:
@@ -211,10 +217,13 @@ class Repository:
             return f'M 040000 {self._repo.git.rev_parse(f"{start.commit}^{{tree}}")} ""\n'
         return "".join(f"M 100644 {blob} {name}\n" for name, blob in start.blobs.items())
 
+    def _packs(self) -> list[str]:
+        folder = os.path.join(self.folder, "objects", "pack")
+        return [os.path.join(folder, one) for one in files.names(folder) if one.endswith(".pack")]
+
     @property
     def is_cluttered(self) -> bool:
-        names = files.names(os.path.join(self.folder, "objects", "pack"))
-        return sum(name.endswith(".pack") for name in names) > MAX_PACKS
+        return len(self._packs()) > MAX_PACKS
 
     def keep_only(self, commit: str) -> None:
         """Delete every object that it does not need."""

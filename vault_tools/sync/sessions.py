@@ -55,7 +55,19 @@ def _only_ours(own: dict[bytes, bytes], other: dict[bytes, bytes]) -> list[bytes
     if len(lines) < len(own):
         return lines
     known = set(map(_content, other.values()))
-    return [line for line in lines if _content(line) not in known]
+    frames = set(map(_frame, other.values()))
+    new = (line for line in lines if _content(line) not in known)
+    return [line for line in new if not (_has_lost_text(line) and _frame(line) in frames)]
+
+
+def _frame(line: bytes) -> bytes:
+    """What is left of an event once it is forgotten."""
+    event = events.decode(line)
+    return _content(event.emptied().encode() if event else line).strip()
+
+
+def _has_lost_text(line: bytes) -> bool:
+    return events.GONE.encode() in line or _frame(line) == _content(line)
 
 
 def _content(line: bytes) -> bytes:

@@ -51,6 +51,9 @@ def other_branch(sources: Sources) -> Lines:
     latest = sources.catalog.latest_work() if sources.machines else None
     if not latest or not (name := sources.machine_of(latest)) or latest.head in branch.names:
         return
+    lead = sources.work.lead
+    if lead and lead.session.id == latest.id and lead is lead.session.parts[-1]:
+        return  # Its branch has been renamed here.
     where = sources.words("branch {}", shown(latest.head, 60))
     if latest.head not in branch.existing:
         where = sources.words("{}, which is not here", where)
