@@ -17,6 +17,9 @@ class Summary:
     left: list[str] = field(default_factory=list)  # For the user to do.
     failed: list[str] = field(default_factory=list)
 
+    def add_failure(self, error: VaultError) -> None:
+        self.failed.append(f"{error}. Mend it and run this again.")
+
 
 def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summary:
     """`wiki` is relative to the root."""
@@ -42,7 +45,7 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     _install_agents(vault, ledger, summary, known)
     _update_skills(vault, ledger, summary)
     if ledger.agents:
-        summary.done.append(f"Skill: {', '.join(skills.wanted(ledger))}")
+        summary.done.append(f"Skill: {', '.join(skills.wanted(vault, ledger))}")
     if mcp and not health.has_mcp():
         summary.left.append(health.NO_MCP)
     ledger.save()
@@ -52,9 +55,10 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
 def _install_git_hooks(vault: Vault, summary: Summary) -> None:
     hooks = Hooks(vault)
     hooks.install()
-    if working := [hook for hook in HOOKS if hook not in hooks.missing()]:
+    missing = hooks.missing()
+    if working := [hook for hook in HOOKS if hook not in missing]:
         summary.done.append(f"Git hooks: {', '.join(working)}")
-    summary.left += hooks.advice(hooks.missing())
+    summary.left += hooks.advice(missing)
 
 
 def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, known: list[str]) -> None:
@@ -109,12 +113,14 @@ def _update(vault: Vault, ledger: Ledger, name: str, summary: Summary) -> list[s
     changed = []
     try:
         changed = list(agents.update(vault, ledger, name))
+        adds_to_shared_file = name in ledger.agents and not set(changed) <= set(ledger.own)
         for other in git.other_worktrees(vault):
-            # Where a tracked file would change, it is for the user to ask, from there.
-            wanted = name in ledger.agents and not set(changed) <= set(ledger.own)
-            list(agents.restore(other, ledger) if wanted else agents.update(other, ledger, name))
+            if adds_to_shared_file:  # It is for the user to ask for that, from there.
+                list(agents.restore(other, ledger))
+            else:
+                list(agents.update(other, ledger, name))
     except VaultError as error:
-        summary.failed.append(f"{error}. Mend it and run this again.")
+        summary.add_failure(error)
     return changed
 
 
@@ -123,7 +129,7 @@ def _update_skills(vault: Vault, ledger: Ledger, summary: Summary) -> None:
         for tree in (vault, *git.other_worktrees(vault)):
             skills.update(tree, ledger)
     except VaultError as error:
-        summary.failed.append(f"{error}. Mend it and run this again.")
+        summary.add_failure(error)
 
 
 def uninstall(vault: Vault, names: list[str]) -> Summary:
