@@ -8,7 +8,7 @@ from test_catch_up import claude, client  # noqa: F401
 from vault_tools import raw, runtimes
 from vault_tools.capture.sources import bare_url
 from vault_tools.memory.session import model
-from vault_tools.runtimes import reading
+from vault_tools.runtimes import pages
 
 PAGE = "wiki/Billing.md"
 URL = "https://example.com/fees"
@@ -129,7 +129,7 @@ def test_a_hook_finds_the_reading_of_each_other_runtime(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    ("command", "pages"),
+    ("command", "read"),
     [
         ("cat a.md 'b c.md' main.py | head -5", ["a.md", "b c.md"]),
         ("cd notes && nl -ba a.md 2>/dev/null", ["notes/a.md"]),
@@ -141,9 +141,9 @@ def test_a_hook_finds_the_reading_of_each_other_runtime(tmp_path, name):
         ("cat 'a.md", []),
     ],
 )
-def test_only_a_command_that_prints_a_page_reads_it(command, pages):
-    found = reading.printed("shell", {"command": command})
-    assert [one.path.replace("\\", "/") for one in found] == pages
+def test_only_a_command_that_prints_a_page_reads_it(command, read):
+    found = pages.printed("shell", {"command": command})
+    assert [one.path.replace("\\", "/") for one in found] == read
 
 
 @pytest.mark.parametrize(

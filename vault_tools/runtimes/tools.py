@@ -16,12 +16,12 @@ _PLANNERS = ("todowrite", "write_todos", "update_plan")
 _PATCH_LINES = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
 
-def exit_code(text: str, label: str, default: int | None = None) -> tuple[int | None, str]:
+def exit_code(text: str, label: str) -> tuple[int | None, str]:
     """(the number after the last `label`, the text without that line)."""
     before, labelled, after = text.rpartition(label)
     code = after[:12].partition("\n")[0].strip(" >")
     if not labelled or not code.lstrip("-").isdecimal():
-        return default, text
+        return None, text
     return int(code), before.rpartition("\n")[0] + "\n" + after.partition("\n")[2]
 
 

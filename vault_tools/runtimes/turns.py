@@ -22,7 +22,7 @@ class Turns:
         self.read: set[tuple[str, str]] = set()  # In this turn.
 
     def events(self, items: Iterable[Item], *, ended: bool) -> Iterator[RawEvent]:
-        """Unless the last turn is known not to have `ended`, a text that closes it is an answer."""
+        """A text that closes the last turn is its answer only if that turn has `ended`."""
         for item in items:
             if isinstance(item, Said):
                 self._hear(item)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_tools import files, raw
-from vault_tools.runtimes import reading, typed
+from vault_tools.runtimes import pages, typed
 from vault_tools.runtimes.claude import hooks
 from vault_tools.runtimes.payload import (
     Json,
@@ -30,8 +30,6 @@ from vault_tools.runtimes.turns import MESSAGE_CHARS
 
 _NOT_TYPED = ("isMeta", "isVisibleInTranscriptOnly")
 _SKILL = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>(.*)</", re.DOTALL)
-
-
 _ANSWER = r'"([^"]+)"="(.*?)"(?=, "|\. |$)'
 _HTTP_ERRORS = 400
 _RECOGNISED_CHARS = 1000  # Enough of a text to know it again.
@@ -46,7 +44,7 @@ class TranscriptReader(Reader):
     telltales = (
         b"ExitPlanMode", b"approved your plan", b'"answers"', b"answered your questions",
         b"user said:", b'"userFeedback"', b'"isCompactSummary"', b'"exitCode"', b"<task-id>",
-        b'"WebFetch"', b'"codeText"', *reading.TELLTALES,
+        b'"WebFetch"', b'"codeText"', *pages.TELLTALES,
     )  # fmt: skip
     copies_sessions = True
 
@@ -140,7 +138,7 @@ class TranscriptReader(Reader):
             return
         yield from hooks.tool(name, arguments, {"stdout": output, **told})
         if (whole_number(told.get("code")) or 0) < _HTTP_ERRORS:
-            yield from reading.events(name, arguments)
+            yield from pages.events(name, arguments)
         if name == "ExitPlanMode" or output.startswith("User has approved your plan"):
             if plan := pick(told, "plan") or pick(mapping(arguments), "plan"):
                 yield raw.Plan(plan)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from vault_tools import raw
 from vault_tools.raw import RawEvent
-from vault_tools.runtimes import reading, tools, typed
+from vault_tools.runtimes import pages, tools, typed
 from vault_tools.runtimes.codex import hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of, whole_number
 from vault_tools.runtimes.reader import (
@@ -26,7 +26,7 @@ class TranscriptReader(Reader):
     copies_sessions = True
     telltales = (
         b"request_user_input", b'answers\\"', b'"compacted"', b'"open_page"',
-        *map(str.encode, reading.SUFFIXES),
+        *map(str.encode, pages.SUFFIXES),
     )  # fmt: skip
 
     def __init__(self, path: str) -> None:
@@ -92,7 +92,7 @@ class TranscriptReader(Reader):
             if kind == "CommandExecution" and item.get("status") != "declined":
                 code = whole_number(item.get("exit_code"))
                 yield from tools.events("shell", item, pick(item, "aggregated_output"), code)
-                yield from reading.printed("shell", item)
+                yield from pages.printed("shell", item)
             elif item.get("status", "completed") == "completed":
                 yield raw.Edit(list(mapping(item.get("changes"))))
 
@@ -110,10 +110,10 @@ class TranscriptReader(Reader):
             arguments = item.get("arguments") or item.get("input") or item.get("action")
             self.hold_call(call, pick(item, "name") or "shell", arguments)
             yield Signal.WORKING
-            yield from reading.printed(pick(item, "name") or "shell", arguments)
+            yield from pages.printed(pick(item, "name") or "shell", arguments)
         elif kind == "web_search_call":
             yield from self.finish()
-            yield from reading.events(pick(mapping(item.get("action")), "type"), item.get("action"))
+            yield from pages.events(pick(mapping(item.get("action")), "type"), item.get("action"))
         elif kind.endswith("_call_output") and call in self.calls:
             yield from _result(*self.calls.pop(call), text_of(item.get("output")))
 

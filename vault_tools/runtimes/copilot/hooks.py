@@ -12,10 +12,11 @@ from vault_tools.runtimes.copilot import database, editor
 from vault_tools.runtimes.payload import Json, last_lines, mapping, pick
 
 # Its own payloads do not name their event, but each has a field that no other has.
-_TELLTALES = {
+_MOMENT_BY_FIELD = {
     "source": "sessionStart", "prompt": "userPromptSubmitted", "toolResult": "postToolUse",
     "trigger": "preCompact", "stopReason": "agentStop", "reason": "sessionEnd",
 }  # fmt: skip
+_PROMPT_MOMENTS = ("userpromptsubmitted", "userpromptsubmit")
 _FLUSH_SECONDS = 2
 # Copilot cuts what a tool's hook adds, but not what a start's or a prompt's does.
 _TOOL_CHARS = 10_000
@@ -24,11 +25,10 @@ _CUT = "Copilot cuts the memory below short. All of it comes with the next reque
 
 class Hooks(Adapter):
     def __init__(self, payload: Json, hook_name: str) -> None:
-        told = (name for field, name in _TELLTALES.items() if field in payload)
+        told = (name for field, name in _MOMENT_BY_FIELD.items() if field in payload)
         super().__init__(payload, pick(payload, "hookEventName") or hook_name or next(told, ""))
         self._in_editor = editor.has_sent(payload)
-        prompts = ("userpromptsubmitted", "userpromptsubmit")
-        self.later_chances = ("posttooluse",) if self._in_editor else prompts
+        self.later_chances = ("posttooluse",) if self._in_editor else _PROMPT_MOMENTS
 
     @property
     def parent_session(self) -> str:
@@ -52,7 +52,7 @@ class Hooks(Adapter):
             return
         elif name == "sessionstart":
             yield raw.Start(pick(self.payload, "source"))
-        elif name in ("userpromptsubmitted", "userpromptsubmit"):
+        elif name in _PROMPT_MOMENTS:
             yield raw.Prompt(pick(self.payload, "prompt"))
         elif name in ("agentstop", "stop"):
             yield from database.todos(self.transcript)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vault_tools import raw
 from vault_tools.raw import RawEvent
-from vault_tools.runtimes import reading
+from vault_tools.runtimes import pages
 from vault_tools.runtimes.copilot import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, pick
 from vault_tools.runtimes.reader import (
@@ -19,7 +19,7 @@ from vault_tools.runtimes.reader import (
 
 
 class TranscriptReader(Reader):
-    telltales = (b"session.compaction_complete", b'"web_fetch"', *reading.TELLTALES)
+    telltales = (b"session.compaction_complete", b'"web_fetch"', *pages.TELLTALES)
 
     @staticmethod
     def stored() -> Iterator[str]:
@@ -59,7 +59,7 @@ class TranscriptReader(Reader):
         if kind == "tool.execution_start":
             self.hold_call(call, pick(data, "toolName"), data.get("arguments"))
             # Its result names no tool, so a hook that looks for telltales would not find it.
-            yield from reading.events(*self.calls[call])
+            yield from pages.events(*self.calls[call])
         elif kind == "tool.execution_complete" and call in self.calls:
             name, arguments = self.calls.pop(call)
             if data.get("success") is not False:

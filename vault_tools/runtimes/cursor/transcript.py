@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from vault_tools import raw
-from vault_tools.runtimes import reading, tools
+from vault_tools.runtimes import pages, tools
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
 
@@ -14,7 +14,7 @@ _CHATS = "agent-transcripts"
 
 class TranscriptReader(Reader):
     dated = False
-    telltales = (b'"WebFetch"', *reading.TELLTALES)
+    telltales = (b'"WebFetch"', *pages.TELLTALES)
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
@@ -46,4 +46,4 @@ class TranscriptReader(Reader):
                 if block.get("type") == "tool_use":
                     yield Signal.WORKING
                     yield from tools.events(pick(block, "name"), block.get("input"))
-                    yield from reading.events(pick(block, "name"), block.get("input"))
+                    yield from pages.events(pick(block, "name"), block.get("input"))

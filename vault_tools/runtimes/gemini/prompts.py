@@ -16,7 +16,8 @@ def as_typed(prompt: str, folder: str) -> str:
             if has_arguments:
                 rest = prompt.partition(before)[2]
                 return f"/{name} {rest.partition(after[:20])[0] if after else rest}".strip()
-            return f"/{name}{prompt.partition(f'{chr(10)}/{name}')[2]}"  # It appends the call.
+            arguments = prompt.partition(f"\n/{name}")[2]  # It appends the call.
+            return f"/{name}{arguments}"
     return prompt
 
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from vault_tools import files, raw
-from vault_tools.runtimes import reading
+from vault_tools.runtimes import pages
 from vault_tools.runtimes.gemini import hooks, prompts
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -21,7 +21,7 @@ from vault_tools.runtimes.records import parse
 
 
 class TranscriptReader(Reader):
-    telltales = (b'"web_fetch"', *reading.TELLTALES)
+    telltales = (b'"web_fetch"', *pages.TELLTALES)
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
@@ -90,7 +90,7 @@ class TranscriptReader(Reader):
                 failed = status == "error"
                 yield from hooks.tool(pick(call, "name"), call.get("args"), output, failed)
                 if not failed:
-                    yield from reading.events(pick(call, "name"), call.get("args"))
+                    yield from pages.events(pick(call, "name"), call.get("args"))
 
 
 def _project(folder: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from vault_tools import raw
-from vault_tools.runtimes import reading
+from vault_tools.runtimes import pages
 from vault_tools.runtimes.opencode import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -66,7 +66,7 @@ def _after_text(info: Json, parts: list[Json]) -> Reading:
         state = mapping(part.get("state"))
         if part.get("type") == "tool" and state.get("status") == "completed":
             yield from hooks.tool(pick(part, "tool"), state.get("input"), state)
-            yield from reading.events(pick(part, "tool"), state.get("input"))
+            yield from pages.events(pick(part, "tool"), state.get("input"))
     kinds = [part["type"] for part in parts if part.get("type") in ("text", "tool")]
     if error := info.get("error"):
         yield BY_THE_USER if "Aborted" in str(error) else stopped_by_error(str(error))
