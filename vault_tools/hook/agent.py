@@ -31,7 +31,9 @@ def run(called_as: str, args: list[str], log: Log) -> None:
     runtime = runtimes.sender(called_as, payload)
     is_guest = runtime.name != called_as
     if piece > 1:
-        return None if is_guest else _later_piece(runtime, payload, piece)
+        if not is_guest:
+            _later_piece(runtime, payload, piece)
+        return
     from vault_tools.capture import calls
 
     adapter = runtime.adapter(payload, str(payload.get("hook_event_name") or "".join(args[:1])))

@@ -5,6 +5,7 @@ import sys
 
 from vault_tools import vault as vaults
 from vault_tools.errors import BUG_EXIT_CODE, VaultError
+from vault_tools.vault import Vault
 
 
 def before_commit(hook: str) -> int:
@@ -41,7 +42,6 @@ def after(hook: str, args: list[str]) -> None:
         if outcome := auto.follow(vault):
             _tell(f"vault-memory: {outcome}")
         return
-    from vault_tools.install import ledger
     from vault_tools.memory import commits
     from vault_tools.review import seen
 
@@ -50,17 +50,24 @@ def after(hook: str, args: list[str]) -> None:
     if news.is_noise(vault):
         return
     commits.record(vault, news)
-    if hook in ("post-checkout", "post-commit") and ledger.Ledger(vault).lacks_files():
-        from vault_tools.install import agents, skills
-
-        installed = ledger.Ledger(vault)
-        for file in (*agents.restore(vault, installed), *skills.restore(vault, installed)):
-            _tell(f"vault-memory: wrote {file}, which this worktree lacked")
+    if hook in ("post-checkout", "post-commit"):
+        _restore_files(vault)
     if hook == "post-commit" and seen.has_new_ticks(vault):
         from vault_tools.review import ticks
 
         for result in ticks.apply(vault, quick=True):
             _tell(f"vault-memory: {ticks.message(result)}")
+
+
+def _restore_files(vault: Vault) -> None:
+    from vault_tools.install.ledger import Ledger
+
+    ledger = Ledger(vault)
+    if ledger.lacks_files():
+        from vault_tools.install import agents, skills
+
+        for file in (*agents.restore(vault, ledger), *skills.restore(vault, ledger)):
+            _tell(f"vault-memory: wrote {file}, which this worktree lacked")
 
 
 def _tell(message: str) -> None:

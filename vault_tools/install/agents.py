@@ -7,7 +7,7 @@ from contextlib import suppress
 from vault_tools import files, git, jsonc, runtimes
 from vault_tools.errors import VaultError
 from vault_tools.install import configs, exclude
-from vault_tools.install.commands import Commands, EarlierCommands
+from vault_tools.install.commands import Commands, FirstReleaseCommands
 from vault_tools.install.configs import Wanted
 from vault_tools.install.ledger import Ledger
 from vault_tools.vault import Vault
@@ -102,7 +102,7 @@ def installed(vault: Vault, ledger: Ledger, name: str) -> Iterator[tuple[Wanted,
     for wanted in _wanted(ledger, name):
         if wanted.anything:
             old, current = files.read(vault.inside(wanted.file)), _commands(vault, ledger, wanted)
-            known = (current, EarlierCommands(*current))
+            known = (current, FirstReleaseCommands(*current))
             yield wanted, next((one for one in known if _holds(wanted, old, one)), None)
 
 
@@ -117,8 +117,8 @@ def ignored(vault: Vault, ledger: Ledger, name: str) -> Iterator[str]:
 
 
 def _holds(wanted: Wanted, old: bytes, commands: Commands) -> bool:
-    if wanted.is_plugin and isinstance(commands, EarlierCommands):
-        return configs.is_earlier_plugin(old, commands)
+    if wanted.is_plugin and isinstance(commands, FirstReleaseCommands):
+        return configs.is_first_release_plugin(old, commands)
     return _content(wanted, old, commands) == old
 
 

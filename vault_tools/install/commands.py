@@ -58,7 +58,7 @@ class Commands(NamedTuple):
         return self.runtime.setup.server(command)
 
 
-class EarlierCommands(Commands):
+class FirstReleaseCommands(Commands):
     """What the first release wrote. It still works, in a POSIX shell and from one machine."""
 
     def hook(self, extra: str = "", **options: object) -> Json:

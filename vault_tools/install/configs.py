@@ -38,7 +38,10 @@ def content(wanted: Wanted, old: bytes, commands: Commands) -> bytes:
     text = files.decode_exactly(old, wanted.file)
     change = _toml if wanted.file.endswith(".toml") else _json
     new = change(wanted, text, commands)
-    return old if new == text else (new.replace("\n", "\r\n") if b"\r\n" in old else new).encode()
+    if new == text:
+        return old
+    line_end = "\r\n" if b"\r\n" in old else "\n"
+    return new.replace("\n", line_end).encode()
 
 
 def _plugin(commands: Commands) -> bytes:
@@ -49,7 +52,7 @@ def _plugin(commands: Commands) -> bytes:
     )
 
 
-def is_earlier_plugin(old: bytes, commands: Commands) -> bool:
+def is_first_release_plugin(old: bytes, commands: Commands) -> bool:
     """It still works if it names the program where it is."""
     return f"const PROGRAM = {json.dumps(commands.path or SERVER)}\n\nexport ".encode() in old
 
@@ -130,7 +133,8 @@ def _without_ours(listed: list[Any]) -> list[Any]:
         if not isinstance(entry, dict):
             kept.append(entry)
         elif isinstance(inner := entry.get("hooks"), list) and inner:
-            kept += [entry | {"hooks": rest}] if (rest := _without_ours(inner)) else []
+            if rest := _without_ours(inner):
+                kept.append(entry | {"hooks": rest})
         elif not _OURS.search(str(entry.get("command"))):
             kept.append(entry)
     return kept

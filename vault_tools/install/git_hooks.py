@@ -24,6 +24,8 @@ SYNC_HOOKS = ("pre-push", "reference-transaction")
 CONFIG_HOOKS_SINCE = [2, 54]
 _READ_INPUT = ("post-rewrite", *SYNC_HOOKS)
 _MARK, _END = "# Added by `vault-memory init`", "# End of what vault-memory added.\n"
+_STUB_START = f"#!/bin/sh\n{_MARK}"
+_SCRIPT_END = r"(?m)^(?:exec|exit)\b(?!.*hook git)"  # No line after it runs.
 _LEFTHOOK_FILES = re.compile(r"\.?lefthook(-local)?\.(ya?ml|toml|jsonc?)")
 
 
@@ -68,10 +70,7 @@ class Hooks:
         call = re.compile(rf"(?m)^[^#\n]*hook git {hook}\b")
         managed = self.owner(hook) in ("husky", "lefthook")
         runs = os.access(os.path.join(self.active, hook) if managed else self._slot(hook), os.X_OK)
-        reached = (
-            re.split(r"(?m)^(?:exec|exit)\b(?!.*hook git)", _text(p))[0]
-            for p in self._editable(hook)
-        )
+        reached = (re.split(_SCRIPT_END, _text(path))[0] for path in self._editable(hook))
         return runs and any(map(call.search, reached))
 
     def _in_config(self, hook: str) -> bool:
@@ -107,7 +106,7 @@ class Hooks:
                 self.earlier.keep(hook, slot)
             return files.write(slot, stub, 0o755)
         ours, end, added = files.read(slot).partition(_END.encode())
-        if end and ours.startswith(f"#!/bin/sh\n{_MARK}".encode()):  # Else someone has edited it.
+        if end and ours.startswith(_STUB_START.encode()):  # Else someone has edited it.
             if renamed := self.earlier.renamed(hook):
                 self.earlier.keep(hook, renamed)
             files.update(slot, lambda _: stub + added)
@@ -118,9 +117,12 @@ class Hooks:
 
     def _remove_file(self, hook: str) -> None:
         """One that someone added lines to stays: without the launcher it does nothing of ours."""
-        for suffix in ("", ".legacy", ".old") if not os.path.islink(self.own) else ():
+        if os.path.islink(self.own):
+            return
+        for suffix in ("", ".legacy", ".old"):
             path = os.path.join(self.own, hook + suffix)
-            if _text(path).startswith(f"#!/bin/sh\n{_MARK}") and _text(path).endswith(_END):
+            content = _text(path)
+            if content.startswith(_STUB_START) and content.endswith(_END):
                 files.remove(path)
                 self.earlier.put_back(hook, path)
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from vault_tools import clock, failures, files, runtimes, settings
 from vault_tools.errors import VaultError
 from vault_tools.install import agents, program, skills, trial
-from vault_tools.install.commands import Commands, EarlierCommands
+from vault_tools.install.commands import Commands, FirstReleaseCommands
 from vault_tools.install.git_hooks import HOOKS, OPTIONAL, Hooks
 from vault_tools.install.ledger import Ledger
 from vault_tools.runtimes.runtime import Runtime
@@ -87,9 +87,9 @@ class Health:
                 self.problems.append(f"{entries} are missing or changed. {_INIT}")
             elif run and wanted.hooks and (cause := self._failure(commands)):
                 self.problems.append(f"{entries} do not reach the program: {cause}. {_INIT}")
-            elif isinstance(commands, EarlierCommands):
+            elif isinstance(commands, FirstReleaseCommands):
                 self.hints.append(f"{entries} are from an earlier version. {_INIT}")
-        for file in {hooks_file, hooks_file.replace(".local", "")}:
+        for file in sorted({hooks_file, hooks_file.replace(".local", "")}):
             packed = b"".join(files.read(os.path.join(self.vault.root, file)).split())
             if b'"disableAllHooks":true' in packed:
                 self.problems.append(f"{title}: {file} sets disableAllHooks. Remove that setting.")

@@ -24,12 +24,13 @@ class NoShell(VaultError):
 
 def failure(vault: Vault, commands: Commands) -> str:
     """Why some of the hooks' commands do not reach us; nothing if all do."""
-    setup, lines = commands.runtime.setup, set[str]()
+    setup = commands.runtime.setup
     shell = _shell(setup)
+    key = setup.powershell_key if "-Command" in shell else "command"
+    lines: set[str] = set()
 
     def note_its_line(extra: str = "", **options: object) -> Json:
         entry = commands.hook(extra)
-        key = setup.powershell_key if "-Command" in shell else "command"
         lines.add(entry.get(key) or entry["command"])
         return entry
 
