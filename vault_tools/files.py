@@ -194,8 +194,9 @@ def _when_free(path: str, change: Callable[[], object]) -> None:
 
 def remove_temporaries(folder: str) -> None:
     """Those that a kill has left behind. Whoever calls this must hold the writers' lock."""
+    start, end = TEMPORARY.split("*")
     for name in names(folder):
-        if name.startswith(".vault-memory-") and name.endswith(".tmp"):
+        if name.startswith(start) and name.endswith(end):
             remove(os.path.join(folder, name))
 
 

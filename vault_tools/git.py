@@ -1,4 +1,7 @@
-"""Every call to git. Real git is the only reader that knows reftable, sha256 and index.lock."""
+"""Every call to git about the project's repository.
+
+Real git is the only reader that knows reftable, sha256 and index.lock.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -127,8 +130,10 @@ def tracked(vault: Vault, path: str) -> list[str]:
 
 def check_memory_untracked(vault: Vault) -> None:
     """Files that a commit put in the store are someone else's text, not local memory."""
-    home = (f"--git-dir={vault.common_dir}", f"--work-tree={vault.home}", "-C", vault.home)
-    if tracked := text(vault, *(home if vault.home != vault.root else ()), "ls-files", "--", STORE):
+    at_home = []
+    if vault.home != vault.root:
+        at_home = [f"--git-dir={vault.common_dir}", f"--work-tree={vault.home}", "-C", vault.home]
+    if tracked := text(vault, *at_home, "ls-files", "--", STORE):
         raise VaultError(
             f"git tracks {tracked.splitlines()[0]}, so {STORE}/ may hold someone else's text and "
             f"is not used; check it, run `git rm -r --cached {STORE}` and commit"
@@ -191,7 +196,7 @@ def listed_in(vault: Vault, folders: Iterable[str]) -> dict[str, bool]:
 
 
 def listed_inside(vault: Vault, folder: str) -> list[str]:
-    """The same for a repository within this one. Its paths start from its own root."""
+    """Like `listed`, for a repository within this one. Its paths start from its own root."""
     inner = ("-C", folder, "--git-dir=.git", "--work-tree=.")  # A hook's GIT_DIR names ours.
     listing = raw(vault, *inner, "ls-files", "-zco", "--exclude-standard", check=True)
     return os.fsdecode(listing).split("\0")[:-1]

@@ -1,7 +1,7 @@
 """JSON as people keep settings in it, with comments and trailing commas. A change keeps them.
 
-No maintained library writes such a file back. Every function raises ValueError for a text that is
-not JSON even so.
+No maintained library writes such a file back. `read` and `with_value` raise ValueError for a text
+that is not JSON even so.
 """
 
 import json
@@ -89,9 +89,9 @@ def _one_step_closer(text: str, start: int, wanted: Any, indent: str) -> str:
     members = _members(plain, start)
     places = list(value) if isinstance(value, dict) else range(len(value))
     wanted_places = list(wanted) if isinstance(wanted, dict) else range(len(wanted))
-    for place in (place for place in places if place not in wanted or isinstance(place, int)):
-        is_kept = place in wanted_places and value[place] == wanted[place]
-        if not is_kept:
+    for place in places:
+        # An array's item that differs is removed. An object's value is changed where it stands.
+        if place not in wanted_places or (isinstance(place, int) and value[place] != wanted[place]):
             return _without(text, members, _member_at(members, place))
     for place in wanted_places:
         if place not in places:

@@ -25,7 +25,7 @@ def in_force(vault: Vault) -> dict[str, Any]:
         in_commit, edited = _protections(committed), committed != values
         if edited:  # What an edit takes out is dropped. A checkout drops nothing.
             taken_out = {*_never_committed(vault, typed_here), *in_commit}
-            if values.get("capture") == "full" != committed.get("capture"):
+            if values.get("capture") == "full" and committed.get("capture") != "full":
                 taken_out.add(_METADATA)
             held = [one for one in held if one not in taken_out]
         held = list(dict.fromkeys([*stated, *held]))

@@ -218,10 +218,13 @@ def _feedback(event: RawEvent, words: str, opening: bool) -> Fields:
     from vault_tools.capture import feedback
 
     told = [] if event.scripted else feedback.statements(words, first=opening)[:MAX_STATEMENTS]
+    if not told:
+        return {}
     pairs = [[kind, said] for kind, said in told]
-    if not told or told[0][0] == feedback.REMINDER:
+    kind, said = pairs[0]
+    if kind == feedback.REMINDER:
         return {"also": pairs}
-    return {"feedback": told[0][0], "said": told[0][1], "also": pairs[1:]}
+    return {"feedback": kind, "said": said, "also": pairs[1:]}
 
 
 def _talk(vault: Vault, event: RawEvent) -> Fields | None:

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 
 from vault_tools import clock, files
 from vault_tools.capture import events
@@ -52,12 +51,11 @@ def mark_heard(vault: Vault, runtime: str) -> None:
 
 def last_heard(vault: Vault) -> dict[str, str]:
     marks = (name for name in files.names(vault.private("cache")) if name.startswith("heard-"))
-    return {
-        name[6:]: clock.stamp(os.path.getmtime(vault.private(f"cache/{name}"))) for name in marks
-    }
+    times = {name: os.path.getmtime(vault.private(f"cache/{name}")) for name in marks}
+    return {name.removeprefix("heard-"): clock.stamp(seconds) for name, seconds in times.items()}
 
 
-def lock(vault: Vault) -> AbstractContextManager[None]:
+def lock(vault: Vault) -> files.Lock:
     return files.locked(vault.private("journal/lock"), wait=8)
 
 

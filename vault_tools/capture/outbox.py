@@ -42,7 +42,6 @@ def leave_or_raise(
 
 def waiting(vault: Vault, session: str, folder: str) -> list[str]:
     """The files that a session has left. `folder` is the one where its agent works."""
-    paths = {
-        _path(place, session) for place in (vault.root, os.path.realpath(folder or vault.root))
-    }
+    places = dict.fromkeys([vault.root, os.path.realpath(folder or vault.root)])
+    paths = (_path(place, session) for place in places)
     return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]

@@ -88,7 +88,8 @@ def _steps(command: str, escape: str, folder: str, nesting: int) -> list[Step]:
             next(tokens, None)  # The target of a redirection.
         elif words := _bare(words):
             listed += _run(words, folder, nesting)
-            listed[-1].joiner, folder, words = _joiner(token.text), listed[-1].folder, []
+            listed[-1].joiner = _joiner(token.text)
+            folder, words = listed[-1].folder, []
         elif token.text == "&" and not after_group:
             pass  # PowerShell's way to call a quoted program.
         elif listed and token.text not in "\n()":  # As in `(cd api && pytest) || true`.
@@ -127,9 +128,8 @@ def _tokens(command: str, escape: str) -> Iterator[_Token]:
         stream.seek(start)
         try:
             word = lexer.get_token() or ""
-            position = max(
-                stream.tell() - 1, start + 1
-            )  # It has read the character after the word.
+            # It has read the character after the word.
+            position = max(stream.tell() - 1, start + 1)
         except ValueError:  # A quote that is never closed, as in a command that was cut short.
             word, position = command[start:], len(command)
         if escape == "`":

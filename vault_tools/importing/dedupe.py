@@ -78,7 +78,8 @@ class Held:
         elif kind == Kind.ANSWER:
             self.reports.add(_request(time, text).words)
         if kind in _IN_A_TURN:
-            self.open = kind != Kind.ANSWER if time >= self.updated else self.open
+            if time >= self.updated:
+                self.open = kind != Kind.ANSWER
             self.started, self.updated = min(self.started, time), max(self.updated, time)
 
     def _learn_note(self, note: Session) -> None:

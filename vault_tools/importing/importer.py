@@ -59,7 +59,9 @@ class Importer:
             starts, given = {one.started for one in copying}, {one.session for one in copying}
             others = discover.own(self.project, {one.runtime for one in copying})
             copying += [one for one in others if one.started in starts and one.session not in given]
-        for transcript in copying if len(copying) > 1 else ():
+        if len(copying) < 2:
+            return
+        for transcript in copying:
             name = identify(self.vault, transcript)
             with suppress(OSError, Unreadable):
                 paired = None
@@ -90,7 +92,7 @@ class Importer:
             self.origins.save()
             if result.events:
                 with store.opened(self.vault, only=result.id):
-                    pass
+                    pass  # Opening the store folds the new events.
         return result
 
     def _add(self, transcript: Transcript, result: Result) -> str:
@@ -101,7 +103,9 @@ class Importer:
         live = bool(note and note.status != "ended" and process.running(note.process))
         if note and live and note.status == "working":  # Its hooks are about to record the rest.
             return "running"
-        held = self.held.get(name) or self.held.setdefault(name, Held(self.vault, name, note))
+        if name not in self.held:
+            self.held[name] = Held(self.vault, name, note)
+        held = self.held[name]
         known, latest = bool(note or held.updated), held.updated
         last = self._write(name, self._missing(transcript, held, result))
         if not last:

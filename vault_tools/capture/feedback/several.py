@@ -85,8 +85,10 @@ def _joints(sentence: Sentence) -> list[Span]:
         for start, end in reading.find("joint")
         if end < len(reading.offsets)
     }
-    widest = {end: start for start, end in sorted(joints, reverse=True)}
-    return sorted({start: end for end, start in sorted(widest.items())}.items())
+    # Of joints that share an end or a start, as "," and ", and" do, the widest is kept.
+    start_by_end = {end: start for start, end in sorted(joints, reverse=True)}
+    end_by_start = {start: end for end, start in sorted(start_by_end.items())}
+    return sorted(end_by_start.items())
 
 
 def _part(sentence: Sentence, start: int, end: int) -> Sentence:
