@@ -3,8 +3,9 @@
 from vault_tools import failures, files, markdown, notes
 from vault_tools.memory import bypassed, promoted, wording
 from vault_tools.memory.promoted import Promoted
+from vault_tools.recall.block.asked import said_line
 from vault_tools.recall.block.excerpts import Line
-from vault_tools.recall.block.facts import Lines, Sources, said_line
+from vault_tools.recall.block.facts import Lines, Sources
 from vault_tools.recall.block.said import Statement
 from vault_tools.redact import without_private
 from vault_tools.settings import PROJECT_CHARS
@@ -57,14 +58,14 @@ def wiki_decisions(sources: Sources) -> Lines:
     work = " ".join([sources.goal, sources.work.branch.name, *sources.work.changes.edited])
     subjects = wording.subjects(work.replace("_", " "))
 
-    def claim(entry: Promoted) -> tuple[int, str]:
+    def relevance(entry: Promoted) -> tuple[int, str]:
         in_title, in_text = (subjects & wording.subjects(s) for s in (entry.name, entry.body[:400]))
         shared = 2 * len(in_title) + len(in_text)
         return shared if shared > 1 else 0, entry.date
 
     decided = (entry for entry in promoted.in_force(sources.promoted) if entry.kind == "decision")
     unseen = (entry for entry in decided if not _is_given_whole(sources.vault, entry))
-    titles = dict.fromkeys(entry.name for entry in sorted(unseen, key=claim, reverse=True))
+    titles = dict.fromkeys(entry.name for entry in sorted(unseen, key=relevance, reverse=True))
     return map(Line, list(titles)[:MAX_DECISIONS])
 
 

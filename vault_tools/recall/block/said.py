@@ -26,10 +26,10 @@ class Statement(NamedTuple):
 
 def is_rule(candidate: Candidate) -> bool:
     """One that outlives its task."""
-    lasting = candidate.kind == "preference" or candidate.count > 1
-    return (lasting or bool(re.search(_FOR_GOOD, candidate.text))) and not is_passing(
-        candidate.text
-    )
+    if is_passing(candidate.text):
+        return False
+    is_for_good = bool(re.search(_FOR_GOOD, candidate.text))
+    return candidate.kind == "preference" or candidate.count > 1 or is_for_good
 
 
 def is_passing(sentence: str) -> bool:

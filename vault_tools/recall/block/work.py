@@ -24,6 +24,9 @@ class State(Enum):
     STOPPED = "stopped in order"
 
 
+LIVE = (State.RUNNING, State.UNSURE)
+
+
 class Work:
     def __init__(self, branch: Branch, own_session: str, own_process: str, folder: str) -> None:
         """`folder` is where the asker starts, from the root."""
@@ -87,7 +90,7 @@ class Work:
             return False
         overlaps = part.session.updated > self.lead.session.started
         newer = part.session.order > self.lead.session.order
-        return newer or overlaps or (self.is_own and self.state(part) in _LIVE)
+        return newer or overlaps or (self.is_own and self.state(part) in LIVE)
 
     def state(self, part: Part) -> State:
         session = part.session
@@ -173,9 +176,6 @@ class Work:
             for todo in part.todos:
                 latest.setdefault(text.comparable(todo.text).rstrip("."), (part, todo))
         return list(latest.values())
-
-
-_LIVE = (State.RUNNING, State.UNSURE)
 
 
 def _steps(part: Part) -> list[Step]:
