@@ -61,7 +61,12 @@ def test_sql_stands_only_in_the_catalog_the_index_and_readers_of_clients_databas
     statement = re.compile(r"\b(SELECT|WHERE|(INSERT|REPLACE) INTO|DELETE FROM|UPDATE|CREATE) ")
     holders = {name for name, text in strings() if statement.search(text)}
     own = {name for name in holders if not re.fullmatch(r"runtimes/\w+/database\.py", name)}
-    assert own == {"memory/catalog.py", "memory/lanes.py", "recall/search/index.py"}
+    assert own == {
+        "memory/catalog.py",
+        "memory/lanes.py",
+        "memory/wiki_table.py",
+        "recall/search/index.py",
+    }
 
 
 def test_only_its_own_folder_and_the_registry_name_a_runtime():

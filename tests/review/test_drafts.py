@@ -6,7 +6,7 @@ import sys
 import pytest
 from conftest import Repo
 
-from vault_tools.review.undo import Step
+from vault_tools.review.undo import Snapshot
 from vault_tools.vault import find
 from vault_tools.wiki.promote import Result
 
@@ -72,10 +72,10 @@ def test_a_step_is_undone_whole(repo):
     name = draft(repo, "x:1", rule(repo))["id"]
     before, billing = repo.json("review"), repo.read("wiki/Billing.md")
     for options in ([], ["--to", "Billing", "--as", "preference"], ["--private"]):
-        step = Step(find(str(repo.path)), [name])
-        step.result = Result(**repo.json("promote", name, *options))
+        snapshot = Snapshot(find(str(repo.path)), [name])
+        snapshot.result = Result(**repo.json("promote", name, *options))
         assert repo.json("review") == []
-        step.undo()
+        snapshot.restore()
         assert repo.json("review") == before and repo.json("list", "rules") == []
         assert repo.git("status", "--porcelain") == "" and repo.read("wiki/Billing.md") == billing
 

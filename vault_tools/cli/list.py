@@ -51,13 +51,14 @@ def command(
             tell(f"{STORE}/{path} is not used: {why}")
         if what == "rules":
             return _list_rules(catalog, limit, as_json)
-        # A program is given the sessions with no work too, as it always was.
-        every = _sessions(catalog, branch, everything or as_json)
-        listed = islice(every if what == "sessions" else _said(catalog, branch, everything), limit)
-        rows = (
-            [] if as_json else [[items.short_id(catalog, i.id), *show.columns(i)] for i in listed]
-        )
-    if as_json:
+        every: Iterator[Session | Candidate]
+        if what == "sessions":  # A program is given the sessions with no work too.
+            every = _sessions(catalog, branch, everything or as_json)
+        else:
+            every = _said(catalog, branch, everything)
+        listed: Iterator[Session | Candidate] = islice(every, limit)
+        rows = [] if as_json else [_row(catalog, item) for item in listed]
+    if as_json:  # Its notes are read now, with the store unlocked.
         dump([show.fields(vault, item) for item in listed])
     elif rows:
         say_table(rows)
@@ -65,9 +66,11 @@ def command(
         tell(f"Nothing on {text.line(branch)}." if branch else _NOTHING[what])
 
 
-def _sessions(
-    catalog: Catalog, branch: str | None, idle_too: bool
-) -> Iterator[Session | Candidate]:
+def _row(catalog: Catalog, item: Session | Candidate) -> list[str]:
+    return [items.short_id(catalog, item.id), *show.columns(item)]
+
+
+def _sessions(catalog: Catalog, branch: str | None, idle_too: bool) -> Iterator[Session]:
     if branch:
         return catalog.sessions_on(text.clean(branch), ALL)
     return catalog.sessions(only_with_work=not idle_too)

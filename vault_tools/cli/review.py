@@ -9,8 +9,7 @@ from vault_tools import text
 from vault_tools.cli import stepping
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, report, say_table, tell
-from vault_tools.memory import access, backlog, items, queue, store
-from vault_tools.memory.candidates import Candidate
+from vault_tools.memory import access, backlog, queue, store
 from vault_tools.memory.catalog import ALL
 from vault_tools.memory.queue import Waiting
 from vault_tools.recall import show
@@ -49,7 +48,7 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
         total, pending = backlog.size(catalog)[0], queue.pending(catalog, limit or ALL)
         in_force = Overlaps(Wiki(catalog))
         if total and not (as_json or is_interactive()):
-            say_table([_row(vault, items.short_id(catalog, item.id), item) for item in pending])
+            say_table([_row(vault, queue.short_id(catalog, item), item) for item in pending])
             tell("With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`.")
             return 0
     if as_json:
@@ -64,11 +63,7 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
 
 
 def _row(vault: Vault, name: str, item: Waiting) -> list[str]:
-    return [
-        item.id if "#" in item.id else name,
-        substance.label(item),
-        substance.title(vault, item),
-    ]
+    return [name, substance.label(item), substance.title(vault, item)]
 
 
 def _described(vault: Vault, item: Waiting, in_force: Overlaps) -> dict[str, Any]:
@@ -77,11 +72,10 @@ def _described(vault: Vault, item: Waiting, in_force: Overlaps) -> dict[str, Any
         {"id": overlaps.name_of(entry), "path": entry.path, "text": overlaps.statement(entry)}
         for entry in in_force.of(item, title)
     ]
-    is_personal = isinstance(item, Candidate) and item.is_personal
     return show.fields(vault, item) | {
         "title": title,
         "summary": substance.of(item).gist,
         "as": substance.kind(item),
-        "personal": is_personal,
+        "personal": substance.is_personal(item),
         "overlaps": older,
     }

@@ -11,13 +11,13 @@ from vault_tools import clock, text
 from vault_tools.cli.inputs import edited
 from vault_tools.cli.output import say, styled, tell, width, write
 from vault_tools.errors import VaultError
-from vault_tools.memory import backlog, items, queue, store
+from vault_tools.memory import backlog, queue, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.promoted import KINDS, Promoted
 from vault_tools.memory.queue import Piece, Waiting
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps
-from vault_tools.review.undo import Step
+from vault_tools.review.undo import Snapshot
 from vault_tools.vault import Vault
 from vault_tools.wiki import promote, substance
 from vault_tools.wiki.targets import Wiki
@@ -32,7 +32,7 @@ class Stepper:
         self.met: list[Waiting] = []
         self.position = 0
         self.key = ""  # The last one pressed.
-        self.taken: list[tuple[int, Step]] = []  # Where each step was taken.
+        self.taken: list[tuple[int, Snapshot]] = []  # Where each step was taken.
 
     def run(self) -> None:
         try:
@@ -121,29 +121,29 @@ class Stepper:
             self._promote(item, promote.Options(kind, supersedes=replaced, private=key == "m"), key)
 
     def _promote(self, item: Waiting, options: promote.Options, key: str) -> None:
-        step = Step(self.vault, [item.id])
+        snapshot = Snapshot(self.vault, [item.id])
         edit = partial(edited, must_save=True) if key == "e" else None
-        step.result = promote.promote(self.vault, item.id, options, edit)
-        say("Kept for you alone." if options.private else f"Promoted to {step.result.path}")
-        self._advance(step)
+        snapshot.result = promote.promote(self.vault, item.id, options, edit)
+        say("Kept for you alone." if options.private else f"Promoted to {snapshot.result.path}")
+        self._advance(snapshot)
 
     def _dismiss(self, doomed: list[Waiting]) -> None:
         with store.opened(self.vault) as catalog:
             names = [item.id for item in doomed if queue.waiting_as(catalog, item.id)]
-        step = Step(self.vault, names)
+        snapshot = Snapshot(self.vault, names)
         backlog.dismiss(self.vault, names)
         if len(names) > 1:
             say(f"Dismissed {len(names)} items.")
-        self._advance(step)
+        self._advance(snapshot)
 
-    def _advance(self, step: Step) -> None:
-        self.taken.append((self.position, step))
+    def _advance(self, snapshot: Snapshot) -> None:
+        self.taken.append((self.position, snapshot))
         self.position += 1
 
     def _undo(self) -> None:
-        position, step = self.taken.pop()
+        position, snapshot = self.taken.pop()
         try:
-            step.undo()
+            snapshot.restore()
         except VaultError as error:
             return tell(str(error))
         self.position = position
@@ -154,7 +154,7 @@ class Stepper:
         said, title = substance.of(item), substance.title(self.vault, item)
         with store.opened(self.vault, quick=True, reading=True) as catalog:
             older = overlaps.Overlaps(Wiki(catalog)).of(item, title)[:1]
-            name = item.id if "#" in item.id else items.short_id(catalog, item.id)
+            name = queue.short_id(catalog, item)
         about = f"{self.position + 1}/{self.total}  {substance.label(item)}"
         write(f"\n{styled(f'{about}, {clock.ago(item.updated)}', bold=True)}")
         write(f"  {styled(name, dim=True)}\n")
@@ -166,7 +166,7 @@ class Stepper:
         rows.append(("Also", " · ".join(name for name, _ in said.also)))
         rows += [("In reply to", said.context), *(("Decided", one) for one in said.decisions[:5])]
         rows += [("Older", overlaps.statement(entry)) for entry in older]
-        if isinstance(item, Candidate) and item.is_personal:
+        if substance.is_personal(item):
             rows.append(("Hint", "This sounds like your own rule, rather than the team's."))
         for label, content in rows:
             if content:

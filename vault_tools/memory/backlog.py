@@ -84,16 +84,17 @@ def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] 
             numbers = [
                 turn.number for part, turn in quoted if part.session.id == stretch.session.id
             ]
-            _change(catalog, stretch.session.path, partial(_mark_stretch, stretch, review, numbers))
+            change = partial(_mark_stretch, stretch, review, numbers)
+            change_note(catalog, stretch.session.path, change)
     elif isinstance(item, Draft):
         if review == "promoted":
             for covered in queue.behind(catalog, item):
                 mark(catalog, covered, review, _answered(covered))
         drafts.put_away(catalog.vault, item)
     elif isinstance(item, Report):
-        _change(catalog, item.path, partial(_mark_promoted, [item.turn.number]))
+        change_note(catalog, item.path, partial(_mark_promoted, [item.turn.number]))
     else:
-        _change(catalog, item.path, lambda note: note.set(review=review))
+        change_note(catalog, item.path, lambda note: note.set(review=review))
 
 
 def _answered(item: Subject) -> list[Step]:
@@ -103,7 +104,9 @@ def _answered(item: Subject) -> list[Step]:
     return [step for stretch in item.stretches for step in stretch.steps if not step.turn.open]
 
 
-def _change(catalog: Catalog, path: str, change: Callable[[Note], None]) -> None:
+def change_note(catalog: Catalog, path: str, change: Callable[[Note], None]) -> None:
+    """Change a memory note, and bring its row in the catalog up to date."""
+
     def changed(note: Note) -> Note | None:
         if not note.text():  # It was forgotten meanwhile.
             return None
@@ -118,8 +121,9 @@ def _mark_stretch(stretch: Stretch, review: str, promoted: list[int], note: Note
     session = Session(note)
     memos = [memo for part in session.parts for memo in part.memos]
     earlier = [turn for turn in session.turns if session.has_reviewed(turn)]
-    marks = [*map(review_mark, earlier + stretch.turns)]
-    marks += map(review_mark, [*filter(session.has_reviewed, memos), *stretch.memos])
+    earlier_memos = [memo for memo in memos if session.has_reviewed(memo)]
+    marks = [review_mark(turn) for turn in earlier + stretch.turns]
+    marks += [review_mark(memo) for memo in earlier_memos + stretch.memos]
     note.set(review=review, reviewed=" ".join(dict.fromkeys(marks)) or "none")
     if promoted:
         _mark_promoted(promoted, note)

@@ -12,6 +12,7 @@ from vault_tools.errors import VaultError
 from vault_tools.vault import Vault
 
 FILE = "slipped.json"
+_MOST_SLIPPED = 20  # files
 _MOST_REFUSED = 20  # files
 _COMPARED_BYTES = 2_000_000
 
@@ -27,7 +28,7 @@ def _blob(vault: Vault, path: str) -> str:
 
 
 def add(vault: Vault, runtime: str, path: str, rule: str) -> None:
-    kept = dict(list(_stored(vault).items())[-19:])
+    kept = dict(list(_stored(vault).items())[-(_MOST_SLIPPED - 1) :])
     kept[path] = [_blob(vault, path), runtime, rule]
     files.write(vault.private(FILE), json.dumps(kept).encode())
 

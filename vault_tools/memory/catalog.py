@@ -1,6 +1,6 @@
 """Which note holds what, so that no hook has to read them all. It stores none of their text.
 
-Only this module and `lanes` know the tables. `scan` keeps them in step with the disk.
+Only this module, `lanes` and `wiki_table` know the tables. `scan` keeps them in step with the disk.
 """
 
 import os
@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from vault_tools import files
 from vault_tools.errors import Unreadable
-from vault_tools.memory import candidates, database, lanes
+from vault_tools.memory import candidates, database, lanes, wiki_table
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
@@ -39,7 +39,7 @@ CREATE INDEX commits_by_path ON commits (path);
 CREATE INDEX commits_by_id ON commits (id);
 CREATE INDEX commits_by_branch ON commits (branch, current, sort);
 CREATE TABLE folders (path TEXT PRIMARY KEY, fingerprint);
-CREATE TABLE wiki (worktree, path, fingerprint, marked, PRIMARY KEY (worktree, path));
+{wiki_table.SCHEMA};
 {lanes.SCHEMA}
 """
 ALL = -1  # As a limit.
@@ -50,6 +50,7 @@ class Catalog:
         self.vault, self.writable = vault, path != ":memory:"
         self._db = database.connect(path, _SCHEMA, _VERSION)
         self.lanes = lanes.Lanes(self._db)
+        self.wiki = wiki_table.WikiTable(self._db, os.path.basename(vault.git_dir))
         self._in_use: dict[str, str] = {}
 
     @classmethod
@@ -148,7 +149,7 @@ class Catalog:
 
     def due_candidates(self, kinds: Collection[str], limit: int) -> Iterator[Candidate]:
         """Those that are worth a review, by how often they were said."""
-        query = f"SELECT path FROM notes WHERE due AND kind IN ({_marks(kinds)})"
+        query = f"SELECT path FROM notes WHERE due AND kind IN ({_placeholders(kinds)})"
         return self._candidates(f"{query} ORDER BY weight DESC, sort DESC LIMIT ?", *kinds, limit)
 
     def pending_rules(self, limit: int) -> Iterator[Candidate]:
@@ -193,7 +194,7 @@ class Catalog:
         return bool(self._rows(f"SELECT 1 FROM parts WHERE branch = ? {workers} LIMIT 1", branch))
 
     def report_count(self, branches: Collection[str]) -> int:
-        query = f"SELECT total(reports) FROM parts WHERE branch IN ({_marks(branches)})"
+        query = f"SELECT total(reports) FROM parts WHERE branch IN ({_placeholders(branches)})"
         return int(self._column(query, *branches)[0])
 
     # Commits, by their short ids
@@ -213,7 +214,7 @@ class Catalog:
 
     def branches_of(self, commits: Collection[str]) -> dict[str, str]:
         """Where each was made, for those that are recorded."""
-        query = f"SELECT id, branch FROM commits WHERE current AND id IN ({_marks(commits)})"
+        query = f"SELECT id, branch FROM commits WHERE current AND id IN ({_placeholders(commits)})"
         return dict(self._rows(query, *commits))
 
     def latest_committed_branches(self, limit: int) -> list[str]:
@@ -308,28 +309,6 @@ class Catalog:
         for table in ("notes", "parts", "commits"):
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
-    # The wiki, of which each worktree has its own version
-
-    def seen_in_wiki(self) -> dict[str, int]:
-        query = "SELECT path, fingerprint FROM wiki WHERE worktree = ?"
-        return dict(self._rows(query, self._worktree))
-
-    def see_wiki_note(self, path: str, fingerprint: int, marked: bool) -> None:
-        """`marked`: it holds something promoted, a rule or a skill."""
-        row = (self._worktree, path, fingerprint, marked)
-        self._db.execute("REPLACE INTO wiki VALUES (?,?,?,?)", row)
-
-    def drop_wiki_note(self, path: str) -> None:
-        self._db.execute("DELETE FROM wiki WHERE worktree = ? AND path = ?", (self._worktree, path))
-
-    def marked_wiki_notes(self) -> list[str]:
-        query = "SELECT path FROM wiki WHERE worktree = ? AND marked ORDER BY path"
-        return self._column(query, self._worktree)
-
-    @property
-    def _worktree(self) -> str:
-        return os.path.basename(self.vault.git_dir)
-
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._db.execute(query, values).fetchall()
 
@@ -349,9 +328,9 @@ class Catalog:
         self.drop(path)
         folder = path.rpartition("/")[0]
         columns |= {"path": path, "folder": folder, "fingerprint": self.fingerprint(path)}
-        insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({_marks(columns)})"
+        insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({_placeholders(columns)})"
         self._db.execute(insert, tuple(columns.values()))
 
 
-def _marks(values: Collection[object]) -> str:
+def _placeholders(values: Collection[object]) -> str:
     return ",".join("?" * len(values))

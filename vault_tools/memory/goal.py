@@ -18,6 +18,10 @@ class Step(NamedTuple):
     part: Part
     turn: Turn
 
+    @property
+    def follows_a_commit(self) -> bool:
+        return any(commit.turn == self.turn.number - 1 for commit in self.part.commits)
+
 
 def choose(steps: list[Step]) -> Step | None:
     """Among the turns of the work in hand, newest first."""
@@ -45,8 +49,7 @@ def sets_goal(step: Step, is_latest: bool) -> bool:
         return False
     if wording.adds_to_the_work(request):
         return False
-    after_a_commit = any(commit.turn == step.turn.number - 1 for commit in step.part.commits)
-    return not _corrects(step.turn) and (after_a_commit or not wording.is_tweak(own_words))
+    return not _corrects(step.turn) and (step.follows_a_commit or not wording.is_tweak(own_words))
 
 
 def _corrects(turn: Turn) -> bool:

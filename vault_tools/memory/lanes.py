@@ -62,6 +62,7 @@ class Lanes:
                 self._insert(Member(path, session.id, position, stretch is own[-1]), stretch)
 
     def _insert(self, member: Member, stretch: Stretch) -> None:
+        """It takes the piece of a neighbour that it joins, and may cut another piece in two."""
         link = _link(stretch, member.position)
         before, after = self._neighbours(link)
         joins_after = after and _carries_on(link, after)
@@ -135,11 +136,10 @@ class Lanes:
         return nearest("sort < ? ORDER BY sort DESC"), nearest("sort > ? ORDER BY sort")
 
     def _join_or_part(self, before: _Link | None, after: _Link | None) -> None:
-        if (
-            before
-            and after
-            and (joins := _carries_on(before, after)) != (before.piece == after.piece)
-        ):
+        if not before or not after:
+            return
+        joins, is_joined = _carries_on(before, after), before.piece == after.piece
+        if joins != is_joined:
             self._relabel(after, before.piece if joins else _label())
 
     def _relabel(self, first: _Link, piece: str) -> _Link:
@@ -167,8 +167,7 @@ def _link(stretch: Stretch, position: int) -> _Link:
 
 def _follows(stretch: Stretch) -> bool:
     """It opens with "carry on", or only commits what was there."""
-    opening = next((turn.request for turn in stretch.turns), "")
-    only_commits = not stretch.task and wording.is_chore(opening)
+    only_commits = not stretch.task and wording.is_chore(stretch.opening)
     return only_commits or stretch.continues
 
 

@@ -95,9 +95,8 @@ def wiki_files(vault: Vault, suffixes: tuple[str, ...]) -> Iterator[tuple[str, i
             except OSError:
                 continue
             # A name that is not valid Unicode can be neither stored nor linked to.
-            if stat.S_ISREG(status.st_mode) and (
-                path.isascii() or path.encode(errors="replace").decode() == path
-            ):
+            is_unicode = path.isascii() or path.encode(errors="replace").decode() == path
+            if stat.S_ISREG(status.st_mode) and is_unicode:
                 yield path, files.fingerprint(status)
 
 
@@ -111,7 +110,7 @@ def evicted(vault: Vault) -> list[str]:
 def evicted_promotions(catalog: Catalog) -> list[str]:
     """Those that held something promoted when they were last read."""
     root = catalog.vault.root
-    return [p for p in catalog.marked_wiki_notes() if files.is_evicted(os.path.join(root, p))]
+    return [p for p in catalog.wiki.marked() if files.is_evicted(os.path.join(root, p))]
 
 
 def eviction_notice(paths: list[str]) -> list[str]:
@@ -146,22 +145,21 @@ def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted
 
     Those that promotion writes come first, and the next call goes on where this one stopped.
     """
-    vault, seen = catalog.vault, catalog.seen_in_wiki()
+    vault, seen = catalog.vault, catalog.wiki.seen()
     present = dict(wiki_files(vault, (".md",))) | dict(_instruction_files(vault))
     changed = [(path, now) for path, now in present.items() if seen.pop(path, None) != now]
     chosen = vault.settings
-    likely = tuple(
-        map(vault.in_wiki, (chosen.preferences, chosen.skills, chosen.decisions, "PROJECT"))
-    )
+    places = (chosen.preferences, chosen.skills, chosen.decisions, "PROJECT")
+    likely = tuple(map(vault.in_wiki, places))
     deadline = time.monotonic() + seconds
     for path, fingerprint in sorted(changed, key=lambda entry: not entry[0].startswith(likely)):
         if time.monotonic() > deadline:
             break
-        catalog.see_wiki_note(path, fingerprint, marked=any(read(vault, path)))
+        catalog.wiki.see(path, fingerprint, marked=any(read(vault, path)))
     for path in seen:
         if not files.is_evicted(os.path.join(vault.root, path)):
-            catalog.drop_wiki_note(path)
-    return [entry for path in catalog.marked_wiki_notes() for entry in read(vault, path)]
+            catalog.wiki.drop(path)
+    return [entry for path in catalog.wiki.marked() for entry in read(vault, path)]
 
 
 def _instruction_files(vault: Vault) -> Iterator[tuple[str, int]]:

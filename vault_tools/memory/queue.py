@@ -118,9 +118,8 @@ def covered(catalog: Catalog, drafted: list[Draft]) -> set[str]:
     """The items that some drafts stand in for. They come back if their draft is dismissed."""
     names = {name for draft in drafted for name in draft.covers}
     due = (item for item in (waiting(catalog, name) for name in names) if item)
-    return names & {
-        item.id for item in due if not isinstance(item, Candidate) or item.is_worth_review
-    }
+    listed = (item for item in due if not isinstance(item, Candidate) or item.is_worth_review)
+    return names & {item.id for item in listed}
 
 
 def behind(catalog: Catalog, draft: Draft) -> Iterator[Subject]:
@@ -182,6 +181,11 @@ def waiting_as(catalog: Catalog, name: str) -> str:
     """The id by which it is there now, as a piece takes that of its newest session."""
     item = waiting(catalog, name)
     return item.id if item else ""
+
+
+def short_id(catalog: Catalog, item: Waiting) -> str:
+    """One that ends in a range of turns stays whole."""
+    return item.id if "#" in item.id else items.short_id(catalog, item.id)
 
 
 def ids(catalog: Catalog) -> set[str]:

@@ -1,4 +1,4 @@
-"""Telling an agent's real report from its small talk."""
+"""An agent's reports and plans, less their small talk."""
 
 import re
 from itertools import pairwise
@@ -17,6 +17,7 @@ _GREEN = (
     r"[^.!\n]{0,40}\b(?:pass(?:es|ing|ent)?|done|complete|clean|green))[^.!:\n]{0,24}[.!]"
 )
 _ANNOUNCES = r"(?:here(?:'s| is) (?:a |the )?(?:summary|what)|voici (?:un|le) résumé)[^.:\n]{0,60}:"
+_RESERVATION = r"(?i)\b(?:not|but|except|pas|sauf|mais)\b"
 _ROUTINE_SECTION = (
     r"(?i)#+ +(?:v[eé]rification|test(?:ing| plan)|(?:critical |key )?files\b|fichiers\b)"
 )
@@ -35,8 +36,9 @@ def account(report: str) -> str:
     preamble = re.match(
         rf"(?i)(?:{_GREEN}\s*)*[^\n]{{0,30}}?{_ANNOUNCES}\s*|(?:{_GREEN}\s*)+", report
     )
-    is_plain = preamble and not re.search(r"(?i)\b(?:not|but|except|pas|sauf|mais)\b", preamble[0])
-    return report[preamble.end() :] or report if preamble and is_plain else report
+    if not preamble or re.search(_RESERVATION, preamble[0]):
+        return report
+    return report[preamble.end() :] or report
 
 
 def plan(outline: str) -> str:

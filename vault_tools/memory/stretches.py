@@ -54,12 +54,12 @@ class Stretch:
     def branch(self) -> str:
         """Work often begins on one branch and is committed on another."""
 
-        def claim(part: Part) -> tuple[bool, bool, int]:
+        def share(part: Part) -> tuple[bool, bool, int]:
             edited_feature = bool(part.files) and is_feature(part.branch)
             turns = sum(step.part is part for step in self.steps)
             return bool(self._commits_on(part)), edited_feature, turns
 
-        return max(self.parts, key=claim).branch if self.parts else self.session.branch
+        return max(self.parts, key=share).branch if self.parts else self.session.branch
 
     @property
     def files(self) -> list[str]:
@@ -93,9 +93,9 @@ class Stretch:
         rest = self.unreviewed
         if rest.memos or (self.session.moved and not rest.is_empty):
             return True
-        return not self.session.scripted and (
-            any(map(self._is_work, rest.turns)) or rest.is_research
-        )
+        if self.session.scripted:
+            return False
+        return any(map(self._is_worth_review, rest.turns)) or rest.is_research
 
     @property
     def is_research(self) -> bool:
@@ -105,7 +105,7 @@ class Stretch:
         }
         return len(read) > 1 or any("://" in source for source in read)
 
-    def _is_work(self, turn: Turn) -> bool:
+    def _is_worth_review(self, turn: Turn) -> bool:
         if turn.plan:
             return not wording.is_upkeep(goal.line(turn))
         if not wording.gives_account(turn.request, turn.report) or wording.is_upkeep(turn.request):
@@ -119,10 +119,14 @@ class Stretch:
         return _sets_work(turn) or goes_on or self.continues or not self.session.goal
 
     @property
+    def opening(self) -> str:
+        """Its first request."""
+        return self.turns[0].request if self.turns else ""
+
+    @property
     def continues(self) -> bool:
         """It opens with "carry on"."""
-        opening = next((turn.request for turn in self.turns), "")
-        return feedback.continues(opening or self.session.goal)
+        return feedback.continues(self.opening or self.session.goal)
 
     @property
     def is_work(self) -> bool:

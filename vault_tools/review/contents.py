@@ -5,7 +5,6 @@ from functools import partial
 
 from vault_tools import clock, language, notes, settings, text
 from vault_tools.language import Language
-from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.profiles import Profile
 from vault_tools.memory.promoted import KINDS, Promoted
 from vault_tools.memory.queue import Piece, Waiting
@@ -49,8 +48,7 @@ def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
     older, kind = in_force.of(item, title)[:1], substance.kind(item)
     boxes = [cards.PROMOTE]
     if kind == "preference":
-        is_personal = isinstance(item, Candidate) and item.is_personal
-        boxes.insert(0 if is_personal else 1, cards.PRIVATE)
+        boxes.insert(0 if substance.is_personal(item) else 1, cards.PRIVATE)
     boxes += [cards.REPLACE, cards.DISMISS] if older else [cards.DISMISS]
     fields = {
         cards.TITLE: title,

@@ -1,10 +1,11 @@
 """Taking back one step of a review."""
 
 import os
+from functools import partial
 
 from vault_tools import files, notes
 from vault_tools.errors import VaultError
-from vault_tools.memory import drafts, queue, scan, standing, store
+from vault_tools.memory import backlog, drafts, queue, standing, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.queue import Piece, Subject
@@ -16,8 +17,8 @@ from vault_tools.wiki.promote import Result
 _MARKS = ("review", "reviewed", "promoted_turns")
 
 
-class Step:
-    """Make it before the step is taken, and then give it the promotion's `result`, if any."""
+class Snapshot:
+    """What one step will change. Make it beforehand, and then give it the promotion's `result`."""
 
     def __init__(self, vault: Vault, names: list[str]) -> None:
         self.vault = vault
@@ -41,7 +42,7 @@ class Step:
             note = notes.load(path)
             self._marks[path] = {name: note.get(name) for name in _MARKS}
 
-    def undo(self) -> None:
+    def restore(self) -> None:
         with store.opened(self.vault) as catalog:
             result = self.result
             if result and not result.already and not self._is_private(result):
@@ -51,22 +52,16 @@ class Step:
                     files.write(path, content)
                 else:
                     files.remove(path)
-            for path in self._marks:
-                self._put_marks_back(path)
-                scan.take_in(catalog, path)
+            for path, marks in self._marks.items():
+                backlog.change_note(catalog, path, partial(_put_back, marks))
 
     def _is_private(self, result: Result) -> bool:
         return result.path in map(self.vault.relative, self._files)
 
-    def _put_marks_back(self, path: str) -> None:
-        def as_before(note: Note) -> Note | None:
-            if not note.text():  # It was forgotten meanwhile.
-                return None
-            for name, value in self._marks[path].items():
-                note.set_or_drop(name, value)
-            return note
 
-        notes.update(path, as_before)
+def _put_back(marks: dict[str, str], note: Note) -> None:
+    for name, value in marks.items():
+        note.set_or_drop(name, value)
 
 
 def _take_out(vault: Vault, result: Result) -> None:

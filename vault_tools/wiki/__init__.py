@@ -1,1 +1,1 @@
-"""What enters the wiki: promotion, review, provenance and the lint."""
+"""What enters the wiki: drafts, promotion, provenance and the lint."""

@@ -91,7 +91,8 @@ class Account:
         self.main = _main(major) if major else None
         others = [task for task in major if task is not self.main and task.summary]
         others = [task for task in others if task is major[0] or task.stands_alone]
-        self.others = others[:1] + others[1:][1 - MAX_OTHER_TASKS :]
+        first, later = others[:1], others[1:]
+        self.others = first + later[-(MAX_OTHER_TASKS - 1) :]
         self.branch = self.stretches[-1].branch if self.stretches else piece.session.branch
 
     @property
@@ -176,8 +177,7 @@ def _starts_task(step: Step, in_hand: list[Step]) -> bool:
     if wording.only_looks(in_hand[0].turn.request):
         return True
     is_resumed = in_hand[0].part is not step.part
-    after_a_commit = any(commit.turn == step.turn.number - 1 for commit in step.part.commits)
-    return is_resumed or after_a_commit or not stretches.is_related(step.turn, in_hand)
+    return is_resumed or step.follows_a_commit or not stretches.is_related(step.turn, in_hand)
 
 
 def _decisions(step: Step) -> list[str]:

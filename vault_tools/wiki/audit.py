@@ -41,8 +41,8 @@ def audit(catalog: Catalog) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
     for entry in (entry for entry in promoted.everything(catalog) if entry.source):
         each = [{"id": one.id, "provenance": _provenance(catalog, one)} for one in entry.sources]
-        first, *others = {one["provenance"] for one in each}
-        row = {"path": entry.path, "provenance": "partial" if others else first}
+        states = {one["provenance"] for one in each}
+        row = {"path": entry.path, "provenance": states.pop() if len(states) == 1 else "partial"}
         rows.append(row | {"id": entry.source, "kind": entry.kind, "sources": each})
     return rows
 
@@ -50,9 +50,9 @@ def audit(catalog: Catalog) -> list[dict[str, Any]]:
 def is_from_elsewhere(catalog: Catalog, row: dict[str, Any]) -> bool:
     """Nothing of it is here, and nothing of it was forgotten or pruned here."""
     names = (name for one in row["sources"] for name in (one["id"], one["id"].rpartition("#")[0]))
-    return row["provenance"] == "missing" and not any(
-        tombstones.has(catalog.vault, n) for n in names
-    )
+    if row["provenance"] != "missing":
+        return False
+    return not any(tombstones.has(catalog.vault, name) for name in names)
 
 
 def _provenance(catalog: Catalog, source: Source) -> str:

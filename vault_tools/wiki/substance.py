@@ -82,13 +82,17 @@ def kind(item: Subject) -> str:
     return "note"
 
 
+def is_personal(item: Waiting) -> bool:
+    """A rule that sounds like one person's own, and is best kept private."""
+    return isinstance(item, Candidate) and item.is_personal
+
+
 def label(item: Waiting, words: Language | None = None) -> str:
     """What an item is, for a review."""
     words = words or language.named("en")
     if isinstance(item, Draft):
-        return (
-            words("draft by {}", item.session.partition(":")[0]) if item.session else words("draft")
-        )
+        author = item.session.partition(":")[0]
+        return words("draft by {}", author) if author else words("draft")
     if isinstance(item, Candidate):
         often = words("said {} times", item.count) if item.count > 1 else ""
         return ", ".join(filter(None, [words.phrase(item.kind), often]))
@@ -96,11 +100,9 @@ def label(item: Waiting, words: Language | None = None) -> str:
         return words("work in {} sessions", len(item.sessions))
     if item.session.moved:
         return words("transcript moved from the wiki")
-    return (
-        words("work by hand")
-        if item.session.by_hand
-        else words("session with {}", item.session.runtime)
-    )
+    if item.session.by_hand:
+        return words("work by hand")
+    return words("session with {}", item.session.runtime)
 
 
 def title(vault: Vault, item: Subject | Session) -> str:

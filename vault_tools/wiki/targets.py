@@ -26,7 +26,7 @@ class Wiki:
         self.private = standing.private(vault)
         self.evicted = "".join(promoted.eviction_notice(promoted.evicted_promotions(catalog)))
         outside = () if vault.wiki == "." else INSTRUCTION_FILES
-        self.paths = sorted(path for path in catalog.seen_in_wiki() if path not in outside)
+        self.paths = sorted(path for path in catalog.wiki.seen() if path not in outside)
 
     @cached_property
     def linker(self) -> names.Linker:

@@ -20,10 +20,10 @@ class DraftErasure(Erasure):
         self.marks = {draft.id: Mark(FORGOT, draft.updated)}
 
     def erase_copies(self) -> None:
-        """Those are all derived."""
+        """A draft's only copies are kept rules, which `erase` removes."""
 
     def erase_original(self) -> None:
-        """It is among the drafts that come from itself."""
+        """`erase` removes the draft too, since `drafts_from` lists it."""
 
 
 def drafts_from(vault: Vault, item: Item | Draft, others: Collection[str]) -> list[Draft]:

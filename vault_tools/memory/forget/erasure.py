@@ -1,4 +1,4 @@
-"""What the erasures of a session, a turn and a candidate have in common."""
+"""What the erasures of a session, a turn, a candidate and a draft have in common."""
 
 import os
 import re
@@ -69,7 +69,8 @@ class Erasure:
         named = [os.path.join(folder, one) for one in listed if one.startswith(name)]
         trash = (path for path in self.trash if path.endswith(".jsonl"))
         named += (path for path in trash if os.path.basename(path).startswith(name))
-        return sorted(named, key=journal.path(self.vault, name).__eq__)
+        own = journal.path(self.vault, name)
+        return sorted(named, key=lambda path: path == own)
 
     def every_candidate(self) -> Iterator[Candidate]:
         """Also those that are only in the trash, or in a copy that has gone its own way."""

@@ -176,9 +176,8 @@ class CandidateErasure(Erasure):
         self.candidate, self.prompts = candidate, list[Event]()
         wanted = re.compile("|".join(map(re.escape, candidate.seen or [candidate.id])).encode())
         for name in files.names(folder := self.vault.private("journal")):
-            if name.endswith(".jsonl") and wanted.search(
-                data := files.read(os.path.join(folder, name))
-            ):
+            data = files.read(os.path.join(folder, name)) if name.endswith(".jsonl") else b""
+            if wanted.search(data):
                 self.prompts += (
                     e for e in journal.decoded(data) if e.id in candidate.seen and e.statements
                 )

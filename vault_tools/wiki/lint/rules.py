@@ -105,7 +105,7 @@ def _line(text: str, offset: int) -> int:
 def first_error(path: str, content: str) -> str:
     """Why a note that is about to be written would stop a commit; nothing if it would not."""
     errors = (finding for finding in check(path, content.encode()) if finding.severity == "error")
-    return next((finding.message.partition(";")[0] for finding in errors), "")
+    return next((finding.cause for finding in errors), "")
 
 
 def _conversation(path: str, text: str) -> Iterator[Finding]:
