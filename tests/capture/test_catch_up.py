@@ -508,3 +508,15 @@ def test_a_plan_that_came_as_a_report_is_shown_once(repo):
     block = repo.out("resume")
     assert block.count("Queue one mail") == 1 and "Approved plan" in block
     assert "Implement the plan" not in block
+
+
+def test_work_that_is_promoted_in_mid_turn_comes_back_with_its_answer(repo, claude):
+    claude.prompt()
+    claude.plan("# Refund receipts\n\nSend them through the mailer at night.")
+    claude.work()
+    claude.fire("PreCompact")
+    assert "through the mailer" in repo.json("promote", "claude:a1")["text"]
+    assert repo.json("review") == []
+    claude.answer()
+    (item,) = repo.json("review")
+    assert REPORT in repo.json("promote", item["id"])["text"]

@@ -163,3 +163,9 @@ def test_lists_fit_the_width_and_a_session_is_given_as_data(repo):
     shown = repo.json("show", "x:1")
     assert "half to even" in shown["reports"][0]["text"]
     assert shown["todos"] == shown["notes"] == shown["commits"] == shown["files"] == []
+
+
+def test_a_draft_that_no_session_wrote_has_no_events_and_names_its_sources(repo):
+    name = draft(repo, "x:1")["id"]
+    assert f"no session wrote {name}" in repo.json("show", name, "--events", code=1)["error"]
+    assert "x:1" in repo.out("show", name)

@@ -27,7 +27,7 @@ _NOTHING = {
 @click.option(
     "--all", "everything", is_flag=True, help="Also reviewed feedback, and idle sessions."
 )
-@click.option("--branch", metavar="NAME", help="Only what was done or said on this branch.")
+@click.option("--branch", metavar="NAME", help="Only sessions or feedback from this branch.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
 @profile_option
 @json_option

@@ -32,6 +32,8 @@ def command(name: str, events: bool, profile: str | None, as_json: bool) -> None
     if not events:
         return dump(fields) if as_json else say(show.markdown(vault, item))
     session = item.session if isinstance(item, Draft) else items.session_id_of(item)
+    if not session:
+        raise VaultError(f"no session wrote {item.id}; `show` alone names what it was made from")
     if not (timeline := journal.read(vault, session)):
         raise VaultError(f"the journal of {session} is not here; `show` alone gives its note")
     if as_json:

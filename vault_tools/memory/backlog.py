@@ -77,19 +77,21 @@ def dismiss_one(catalog: Catalog, item: Subject) -> None:
 def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] = ()) -> None:
     """`review` is promoted or dismissed. A single turn can only be promoted.
 
-    A whole piece leaves the queue, but only its `quoted` turns count as promoted.
+    A whole piece leaves the queue, but only its `quoted` turns count as promoted, and not one that
+    is still open: its report will need a review.
     """
     if isinstance(item, Piece):
+        answered = [step for step in quoted if not step.turn.open]
         for stretch in item.stretches:
             numbers = [
-                turn.number for part, turn in quoted if part.session.id == stretch.session.id
+                turn.number for part, turn in answered if part.session.id == stretch.session.id
             ]
             change = partial(_mark_stretch, stretch, review, numbers)
             change_note(catalog, stretch.session.path, change)
     elif isinstance(item, Draft):
         if review == "promoted":
             for covered in queue.behind(catalog, item):
-                mark(catalog, covered, review, _answered(covered))
+                mark(catalog, covered, review, _steps(covered))
         drafts.put_away(catalog.vault, item)
     elif isinstance(item, Report):
         change_note(catalog, item.path, partial(_mark_promoted, [item.turn.number]))
@@ -97,11 +99,11 @@ def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] 
         change_note(catalog, item.path, lambda note: note.set(review=review))
 
 
-def _answered(item: Subject) -> list[Step]:
-    """The turns that a draft tells of. The one in which it was written has no report yet."""
+def _steps(item: Subject) -> list[Step]:
+    """The turns that a draft tells of."""
     if not isinstance(item, Piece):
         return []
-    return [step for stretch in item.stretches for step in stretch.steps if not step.turn.open]
+    return [step for stretch in item.stretches for step in stretch.steps]
 
 
 def change_note(catalog: Catalog, path: str, change: Callable[[Note], None]) -> None:
