@@ -128,6 +128,10 @@ def test_the_note_answers_its_goal_and_gives_the_plan_and_the_decisions(stored):
         ("Ok, can you please add retries to the webhook?", [], "Add retries to the webhook"),
         ("Peux-tu ajouter un export des factures, stp ?", [], "Ajouter un export des factures"),
         ("The export is slow. Let's stream the invoice rows.", [], "Stream the invoice rows"),
+        ("We should not round the invoice totals", [], "Do not round the invoice totals"),
+        ("Something is broken. The export drops accents.", [], "The export drops accents"),
+        ("A weird thing happens: the export drops accents", [], "The export drops accents"),
+        ("Un truc bizarre : l'export perd les accents", [], "L'export perd les accents"),
         ("the export hangs again", ["fix(export): stream the export"], "Stream the export"),
         ("Fix https://example.com/a/b/issues/7 in a/b/ledger.py", [], "Fix issue #7 in ledger.py"),
         (

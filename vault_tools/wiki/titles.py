@@ -36,6 +36,11 @@ _ORDER = (
 )
 _POLITE = r"(?i)(?:\w+,? ){0,2}(?:(?:can|could) (?:you|we)|please|let'?s|peux-tu|pouvez-vous)\b"
 _VAGUE = r"(?i)^\w+ (?:it|this|that|these|those|them|both|sure|ça|cela)\b"
+# Words with which people announce a fault or a remark, before they say what it is.
+_ANNOUNCING = wording.subjects(
+    "something another weird strange odd wrong broken happens happening noticed left investigate "
+    "comment question bug quelque chose truc autre bizarre étrange cassé passe problème remarque"
+)
 _CHAT = r"(?i)^/|^don'?t\b|\b(?:i|me|you|your|yourself|je|moi|tu|toi|vous)\b"
 _COURTESY = r"(?i),? (?:please|for me|thanks|s'il (?:te|vous) pla[iî]t|stp|svp|merci)\b|, why\b"
 _PLAN_LABEL = r"(?i)^(?:\w+ )?plan(?: d'\w+)? ?[:—–-] +| +[—–-] +(?:\w+ )?plan$"
@@ -70,7 +75,7 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
         *orders,
         *said,
     )
-    telling = (one for one in choices if len(wording.subjects(one)) > 1)
+    telling = (one for one in choices if len(_named(one)) > 1)
     return _capitalised(next(telling, "")) or of_text(*said, *made, outcome)
 
 
@@ -108,17 +113,24 @@ def on_branch(title: str, branch: str) -> str:
 
 
 def _sentences(request: str) -> Iterator[str]:
-    """Each from the clause that asks, if one does."""
+    """Each from the clause that asks, or else from the first that names something."""
     rows = [row for row in request.split("\n") if not condense.is_pasted(row)]
     for sentence in (one for row in rows for one in condense.sentences(_plain(row))):
         clauses = re.split(r"(?<=[,;:…]) | [—–-]+ | (?=can (?:you|we) )", sentence)
-        start = next((index for index, one in enumerate(clauses) if condense.asks(one)), 0)
-        if wording.subjects(sentence):
+        asking = [index for index, one in enumerate(clauses) if condense.asks(one)]
+        naming = [index for index, one in enumerate(clauses) if _named(one)]
+        if naming:
+            start = (asking or naming)[0]
             yield " ".join(clauses[start:]) if start else sentence
+
+
+def _named(words: str) -> frozenset[str]:
+    return wording.subjects(words) - _ANNOUNCING
 
 
 def _bare(sentence: str) -> str:
     words = re.sub(_LEAD_IN, "", re.sub(_LABEL, "", sentence))
+    words = re.sub(r"^not ", "do not ", words)  # What is left of "we should not".
     return _shortened(re.sub(_COURTESY, "", words))
 
 
@@ -160,5 +172,5 @@ def _shortened(words: str, limit: int = TITLE_CHARS) -> str:
 
 
 def _capitalised(words: str) -> str:
-    first = words.partition(" ")[0]
+    first = words.partition(" ")[0].replace("'", "")
     return words[0].upper() + words[1:] if first.isalpha() and first.islower() else words
