@@ -1,7 +1,7 @@
 """CPU of whole processes, as a ratio to `python -c pass` in the same run: speed.py [NAME]...
 
 Run it with the Python of an environment where the wheel is installed: an editable install slows
-every start, the bare one too. NAME is hooks, inbox, lint, search or size; the default is all.
+every start, the bare one too. NAME is hooks, inbox, lint, search, size or sync; by default, all.
 """
 
 import json

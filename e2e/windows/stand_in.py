@@ -1,10 +1,13 @@
-"""The rig's `sh.exe`, which is no shell. It knows only what our own hooks would call.
+"""The rig's `sh.exe`, which is no shell. It knows what our own hooks would call, and how git
+reaches a remote that is a path.
 
 So real git starts vault-memory at the real moments, though no line of the hook files runs.
 Asked for anything else, it leaves a mark by which the test is skipped.
 """
 
 import re
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -24,6 +27,9 @@ def _call(args: list[str]) -> list[str]:
 
 
 def sh() -> int:
+    if sys.argv[1] == "-c" and sys.argv[2].startswith(("git-upload-pack ", "git-receive-pack ")):
+        server, path = shlex.split(sys.argv[2])
+        return subprocess.call(["git", server.removeprefix("git-"), path])
     from vault_tools.__main__ import main as vault_memory
 
     if call := _call(sys.argv[1:]):

@@ -9,7 +9,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM
+from conftest import PROGRAM, WINDOWS
 
 from vault_tools.runtimes import NAMES as RUNTIMES
 
@@ -203,6 +203,8 @@ def test_record_refuses_input_that_is_not_utf8_and_says_so(repo):
 
 
 FOLDERS = ['l\'été "chaud"', "$HOME `id` 100%s; a\\tb & [c]?#"]
+if WINDOWS:  # It allows no name with a double quote, a backslash or a question mark.
+    FOLDERS = ["l'été chaud", "$HOME `id` 100%s; a & [c]#"]
 
 
 def assert_the_whole_loop_runs(repo):
