@@ -234,3 +234,21 @@ def test_a_retired_machine_is_removed_and_its_sessions_stay(laptop, desktop):
     desktop.run("sync", "--remove", "Laptop")
     assert desktop.json("status")["sync"]["machines"] == []
     assert "another machine" in desktop.out("resume") and REPORT in desktop.out("resume")
+
+
+def test_a_commit_that_the_person_made_of_the_agents_work_is_missed_until_it_is_pulled(
+    laptop, desktop
+):
+    laptop.commit("Cap the refunds", "refund.py")
+    in_turn(laptop, desktop)
+    assert re.search(
+        r"made on laptop that are not here: \w+ Cap the refunds\n", desktop.out("resume")
+    )
+    desktop.git("pull")
+    assert "not here" not in desktop.out("resume")
+
+
+def test_a_forgotten_session_is_not_said_to_be_sent(laptop):
+    laptop.run("forget", "x:1")
+    assert laptop.json("status")["sync"]["unsent"] == 1
+    assert laptop.out("sync") == "Sent 1 erasure. Received nothing.\n"

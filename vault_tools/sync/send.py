@@ -17,7 +17,7 @@ class Outgoing:
 
     def __init__(self, manifest: Manifest, remote: Tree, track: Track) -> None:
         self.manifest, self.remote, self.track = manifest, remote, track
-        self.names: set[str] = set()  # Those that `changes` has given so far.
+        self.names: set[str] = set()  # Of what has been sent so far, for the summary.
         self.too_large: list[str] = []  # Paths in the store.
         self.blobs: dict[str, str] = {}
 
@@ -26,7 +26,8 @@ class Outgoing:
         entries, theirs = self.manifest.entries, self.remote.blobs
         forms = Forms(self.manifest.vault)
         for name in theirs.keys() - entries.keys():
-            self.names.add(name)
+            if not layout.is_session(name):  # Its tombstone stands for it.
+                self.names.add(name)
             yield name, None
         # Notes come first, so that none is ahead of its journal if a hook writes meanwhile.
         doubtful = [name for name, entry in entries.items() if entry.blob != theirs.get(name)]

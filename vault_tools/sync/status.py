@@ -19,6 +19,7 @@ def added_to(vault: Vault, state: dict[str, Any]) -> dict[str, Any]:
     before = set(manifest.entries)
     manifest.scan()
     unsent = {name for name, entry in manifest.entries.items() if not entry.blob}
+    unsent |= {name for name in before - manifest.entries.keys() if not layout.is_session(name)}
     conflicts = [
         f"{STORE}/{path}"
         for path, time in progress.collisions.items()
@@ -30,7 +31,7 @@ def added_to(vault: Vault, state: dict[str, Any]) -> dict[str, Any]:
         "name": choices.name,
         "auto": choices.auto,
         "last_sync": progress.last_sync or None,
-        "unsent": sum(layout.counted(unsent | (before - manifest.entries.keys())).values()),
+        "unsent": sum(layout.counted(unsent).values()),
         "conflicts": conflicts,
         "machines": [{"id": one.id, "name": one.name, "last_sent": one.updated} for one in others],
     }

@@ -12,18 +12,22 @@ MAX_NAMED = 4
 def not_here(sources: Sources) -> Lines:
     lead = sources.work.lead
     if lead and (name := sources.machine_of(lead.session)):
-        if commits := _absent_commits(sources, sources.work.thread):
+        if commits := _absent_commits(sources, lead):
             yield Line(commits, sources.label("Commits made on {} that are not here", name))
         machine = sources.machines.get(lead.session.machine)
         if machine and (paths := _still_uncommitted(sources, machine, lead.branch)):
             yield Line(paths, sources.label("Uncommitted on {}, so not here", name))
 
 
-def _absent_commits(sources: Sources, thread: list[Part]) -> str:
-    """A rebase there has changed their ids, and not their subjects."""
-    history = sources.work.branch.history
-    here = {key for commit in history for key in (commit.short_id, commit.subject)}
-    parts = (part for part in thread if part.session.machine and part.branch == thread[0].branch)
+def _absent_commits(sources: Sources, lead: Part) -> str:
+    """The agents' own, and those that the person has made there since the work began."""
+    work = sources.work
+    began = min(part.session.started for part in work.thread)
+    by_hand = [p for p in work.window if p.session.by_hand and p.session.updated >= began]
+    every = dict.fromkeys([*by_hand, *work.thread])
+    parts = (part for part in every if part.session.machine and part.branch == lead.branch)
+    # A rebase there has changed their ids, and not their subjects.
+    here = {key for commit in work.branch.history for key in (commit.short_id, commit.subject)}
     made = (commit for part in parts for commit in reversed(part.commits))
     absent = (
         commit for commit in made if here.isdisjoint({commit.id, commit.subject, *commit.was})
