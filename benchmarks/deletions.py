@@ -37,8 +37,8 @@ TARGETS = {
     "resume": [
         ("vault_tools/memory/wording.py", ["tests/memory/test_wording.py"]),
         *(
-            (f"vault_tools/recall/block/{name}.py", ["tests/recall/block"])
-            for name in ("goal", "failing", "said")
+            (f"vault_tools/{name}.py", ["tests/recall/block"])
+            for name in ("memory/goal", "recall/block/failing", "recall/block/said")
         ),
     ],
 }
