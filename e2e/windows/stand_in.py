@@ -21,9 +21,9 @@ def _call(args: list[str]) -> list[str]:
         match = re.search(_AGENT_HOOK, args[1])
         return match[1].split() if match else []
     hook = Path(args[0])
-    is_ours = b"vault-memory" in hook.read_bytes() and hook.parent.name == "hooks"
-    chains = any(hook.parent.glob(f"{hook.name}.*"))
-    return ["hook", "git", hook.name, *args[1:]] if is_ours and not chains else []
+    is_only_ours = hook.read_bytes().endswith(b"vault-memory added.\n")
+    chains = (hook.parent.with_name("earlier-hooks") / hook.name).exists()
+    return ["hook", "git", hook.name, *args[1:]] if is_only_ours and not chains else []
 
 
 def sh() -> int:

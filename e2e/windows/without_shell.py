@@ -14,6 +14,7 @@ PROGRAMS = ["sh = stand_in:sh", "cat = stand_in:cat", "true = stand_in:true"]
 # Why a test cannot run here, by a part of its id.
 NOT_UNDER_WINE = {
     "tests/install/test_hook_managers.py": "needs a real shell",
+    "when_the_program_is_gone": "needs a real shell",
     "test_over_http": "this git has no HTTP",
     "test_memory_follows_push_and_pull": "this git has no HTTP",
     "submodule": "`git submodule` is a shell script",

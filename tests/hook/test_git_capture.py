@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from conftest import Repo
+from conftest import WINDOWS, Repo
 from replay import once
 
 TOKEN = "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4"
@@ -73,7 +73,7 @@ def test_a_commit_is_kept_with_its_subject_files_and_branch_but_no_content(repo)
     [
         ("Gère l'été 日本語 🎉", "été/日本", "Café menu/日本.md"),
         ("fix: `a`; files `b`", "1234e56", "wiki/Salt, flour; water.md"),
-        ('# "Quoted" [[link]] {{ 7 * 7 }} <b>', 'no#"yes"', "-rf"),
+        ('# "Quoted" [[link]] {{ 7 * 7 }} <b>', "no#'yes'" if WINDOWS else 'no#"yes"', "-rf"),
     ],
 )
 def test_awkward_names_come_back_unchanged(repo, subject, branch, file):

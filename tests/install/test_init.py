@@ -8,9 +8,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, Repo
+from conftest import PROGRAM, WINDOWS, Repo
 
 SECRET = "Deploy with " + "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4\n"
+QUOTED = "Équipe 'A'" if WINDOWS else 'Équipe "A"'
 HOOK_FILES = {
     "claude": ".claude/settings.local.json",
     "codex": ".codex/hooks.json",
@@ -94,7 +95,7 @@ def linked(repo):
         ([".obsidian/app.json", "A.md"], [], "."),
         (["wiki/A.md", "docs/kb/A.md"], ["--wiki", "docs/kb/"], "docs/kb"),
         (["wiki/A.md"], ["--wiki", "."], "."),
-        (['Équipe "A"/A.md'], ["--wiki", 'Équipe "A"'], 'Équipe "A"'),
+        ([f"{QUOTED}/A.md"], ["--wiki", QUOTED], QUOTED),
     ],
 )
 def test_init_finds_or_takes_the_wiki(make, files, options, wiki):
@@ -104,7 +105,7 @@ def test_init_finds_or_takes_the_wiki(make, files, options, wiki):
     repo.run("init", *options)
     assert tomllib.loads(repo.read(".vault-memory.toml"))["wiki"] == wiki
     repo.write(f"{wiki}/Deploy.md", SECRET)
-    assert [f["path"] for f in repo.json("lint", code=1)] == [str(Path(wiki, "Deploy.md"))]
+    assert [f["path"] for f in repo.json("lint", code=1)] == [Path(wiki, "Deploy.md").as_posix()]
 
 
 def test_changing_the_wiki_keeps_the_other_settings(plain):
@@ -157,7 +158,7 @@ def test_init_is_safe_to_repeat_and_leaves_git_status_clean(plain):
         plain.run("init", *options)
         assert (snapshot(plain), plain.read(".git/info/exclude")) == before
     assert plain.git("status", "--porcelain") == ""
-    assert (plain.path / ".memory").stat().st_mode & 0o077 == 0
+    assert WINDOWS or (plain.path / ".memory").stat().st_mode & 0o077 == 0
 
 
 def test_a_symlinked_store_is_refused(plain, tmp_path):
@@ -328,9 +329,10 @@ def test_mcp_is_added_only_on_request_and_in_each_agents_shape(plain):
     files = [".mcp.json", ".gemini/settings.json", ".github/mcp.json", ".cursor/mcp.json"]
     servers = [json.loads(plain.read(file))["mcpServers"]["vault-memory"] for file in files]
     servers.append(tomllib.loads(plain.read(".codex/config.toml"))["mcp_servers"]["vault-memory"])
-    assert {(server["command"], server["args"][0]) for server in servers} == {(PROGRAM, "mcp")}
+    program = Path(PROGRAM).as_posix()
+    assert {(server["command"], server["args"][0]) for server in servers} == {(program, "mcp")}
     local = json.loads(plain.read("opencode.json"))["mcp"]["vault-memory"]
-    assert (local["type"], local["command"][:2]) == ("local", [PROGRAM, "mcp"])
+    assert (local["type"], local["command"][:2]) == ("local", [program, "mcp"])
 
 
 @pytest.mark.parametrize(
@@ -353,7 +355,7 @@ def test_agent_settings_keep_working_and_come_back_byte_for_byte(plain, save):
     for name, data in THEIR_SETTINGS.items():
         assert holds(json.loads((plain.path / name).read_bytes()), data), name
         assert "vault-memory" in plain.read(name)
-        assert (plain.path / name).stat().st_mode & 0o777 == 0o600
+        assert WINDOWS or (plain.path / name).stat().st_mode & 0o777 == 0o600
     servers = tomllib.loads(plain.read(".codex/config.toml"))["mcp_servers"]
     assert list(servers) == ["docs", "vault-memory"]
     plain.run("uninstall")

@@ -90,8 +90,15 @@ def test_a_body_from_stdin_is_redacted_and_a_transcript_is_refused(repo):
     assert "password: [REDACTED:password]" in note and REPORT not in note
 
 
-def test_an_edit_can_change_the_title_and_the_words(repo):
-    editor = {"EDITOR": "sed -i -e 's/^# .*/# Refund rules/' -e s/capture/charge/"}
+def test_an_edit_can_change_the_title_and_the_words(repo, python):
+    script = repo.write(
+        "../editor.py",
+        "import pathlib, re, sys\n"
+        "file = pathlib.Path(sys.argv[1])\n"
+        "text = re.sub(rb'(?m)^# .*', b'# Refund rules', file.read_bytes())\n"
+        "file.write_bytes(text.replace(b'capture', b'charge'))\n",
+    )
+    editor = {"EDITOR": f'"{python}" "{script}"'}
     path = promoted(repo, "x:1", "--edit", env=editor)
     assert path.startswith("wiki/Notes/Refund rules") and "against the charge" in repo.read(path)
 

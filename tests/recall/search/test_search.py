@@ -1,4 +1,5 @@
 import json
+from urllib.parse import quote
 
 import pytest
 
@@ -50,7 +51,8 @@ def test_a_hit_says_where_it_is_from_and_what_matched(repo):
     report, note = hits["report"], hits["wiki"]
     assert (report["id"], report["date"], report["review"]) == ("x:1#1", "2025-03-09", "unreviewed")
     assert [report["excerpt"][a:b] for a, b in report["highlights"]] == ["Invoices"]
-    assert note["path"] == "wiki/Billing.md" and note["link"].startswith("obsidian://open?path=%2F")
+    assert note["path"] == "wiki/Billing.md"
+    assert note["link"] == "obsidian://open?path=" + quote(str(repo.path / note["path"]), safe="")
     assert "**Invoices** were slow" in repo.out("search", "invoice")
     repo.run("promote", "x:1")
     assert {hit["review"] for hit in repo.json("search", "slow")} == {"promoted"}
