@@ -249,3 +249,15 @@ def test_a_linked_worktree_with_an_awkward_name_shares_the_memory(repo, tmp_path
     block = repo.out("resume", cwd=tree)
     assert all(words in block for words in ("refunds", "Coût 5 € 日本", "src/é.py"))
     assert "claude:a" in repo.out("list", "sessions") and not (tree / ".memory").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_piped_text_keeps_its_accents_and_only_a_code_page_is_remarked_on(repo, encoding):
+    memo = "Décision : l’œuvre coûte 5 €."
+    done = repo.run("note", "-", input=f"{memo}\r\n".encode(encoding))
+    assert ("not UTF-8" in done.stderr) == (encoding == "cp1252")
+    assert repo.json("show", repo.json("list", "sessions")[0]["id"])["notes"][0]["text"] == memo
+
+
+def test_a_piped_text_that_was_cut_short_is_refused(repo):
+    assert "UTF-8" in repo.run("note", "-", input="Décidé".encode("utf-16")[:-1], code=1).stderr

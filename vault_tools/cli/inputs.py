@@ -7,6 +7,7 @@ from collections.abc import Callable
 import click
 
 from vault_tools import files
+from vault_tools.cli.output import tell
 from vault_tools.errors import UsageError, VaultError
 
 MAX_INPUT = 100_000_000
@@ -36,7 +37,18 @@ def stdin() -> bytes:
 
 
 def text_or_stdin(*words: str) -> str:
-    return files.decode_exactly(stdin(), "the input") if words == ("-",) else " ".join(words)
+    """Windows gives pipes its own code page, unless a program asks for UTF-8."""
+    if words != ("-",):
+        return " ".join(words)
+    from ftfy import guess_bytes
+
+    try:
+        content, encoding = guess_bytes(stdin())
+    except UnicodeError:  # UTF-16 that was cut short.
+        raise files.NotUtf8("the input") from None
+    if not encoding.startswith("utf"):
+        tell("The input is not UTF-8, so it was read as Western European. Check its accents.")
+    return files.decode(content.encode())
 
 
 def is_interactive() -> bool:

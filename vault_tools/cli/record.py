@@ -2,7 +2,7 @@
 
 import click
 
-from vault_tools import text
+from vault_tools import files, text
 from vault_tools import vault as vaults
 from vault_tools.capture import record
 from vault_tools.cli import inputs
@@ -23,7 +23,7 @@ def command(as_json: bool) -> int:
     "time" and a "branch". Good lines are kept, bad ones are named, and then it exits 1.
     """
     vault = vaults.current()
-    kept, refused = record.record(vault, inputs.text_or_stdin("-"))
+    kept, refused = record.record(vault, files.decode_exactly(inputs.stdin(), "the input"))
     if vault.off:
         tell("Capture is off, so nothing was recorded.")
     else:
