@@ -217,3 +217,17 @@ def test_an_appended_section_keeps_every_source_from_a_prune(repo):
     repo.run("promote", "x:2", "--to", "Billing")
     assert [one["id"] for one in repo.json("audit")[0]["sources"]] == ["x:2", "x:1"]
     assert repo.json("prune", "--older-than", "1y", "--dry-run")["items"] == ["x:3"]
+
+
+def test_a_branch_of_very_many_sessions_is_reviewed_fifty_at_a_time(repo):
+    events = (
+        {"session": f"{number:03}", "event": kind, "text": text}
+        | {"time": f"2020-01-01T{10 + number // 60}:{number % 60:02}:00Z"}
+        for number in range(120)
+        for kind, text in zip(("prompt", "answer"), REFUNDS, strict=True)
+    )
+    repo.record("", *events, branch="v2")
+    assert listed(repo) == [("x:119", [f"x:{number:03}" for number in range(70, 120)])]
+    assert repo.json("dismiss", "x:030")["dismissed"] == ["x:069"]
+    assert repo.json("dismiss", "--all")["dismissed"] == ["x:119", "x:019"]
+    assert listed(repo) == []

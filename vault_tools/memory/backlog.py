@@ -58,13 +58,17 @@ def dismiss_all(vault: Vault, before: str | None) -> list[str]:
     dismissed: list[str] = []
     with store.opened(vault) as catalog:
 
-        def dismiss_old(listed: Iterable[Waiting]) -> None:
-            for item in [item for item in listed if not before or item.updated < before]:
+        def dismiss_old(listed: Iterable[Waiting]) -> bool:
+            done = set(dismissed)
+            old = [item for item in listed if not before or item.updated < before]
+            for item in (left := [item for item in old if item.id not in done]):
                 dismiss_one(catalog, item)
                 dismissed.append(item.id)
+            return bool(left)
 
         dismiss_old(drafts.pending(vault))
-        dismiss_old(queue.pending(catalog))
+        while dismiss_old(queue.pending(catalog)):  # A long piece comes a part at a time.
+            pass
     return dismissed
 
 

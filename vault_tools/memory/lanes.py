@@ -21,6 +21,7 @@ FEATURE_DAYS = 30  # After a longer pause, a branch's name is being used again.
 TRUNK_DAYS = 7
 SHARED_SUBJECTS = 3  # That make two stretches one piece. With a file in common, one does.
 MAX_FILES = 40
+MAX_MEMBERS = 50  # Of a longer piece, so many are reviewed at a time: each note must be read.
 SCHEMA = """
 CREATE TABLE stretches (
     piece, lane, sort, follows, subjects, files, path, session, position, is_last,
@@ -90,7 +91,7 @@ class Lanes:
         return count, oldest or ""
 
     def due(self, limit: int) -> list[list[Member]]:
-        """The pieces that await review, the weightiest first; of each, the unreviewed members."""
+        """The pieces that await review, the weightiest first; of each, the latest unreviewed."""
         query = """
             SELECT piece, path, session, position, is_last FROM stretches JOIN (
                 SELECT piece, total(weight) AS whole, max(sort) AS latest FROM stretches WHERE due
@@ -98,7 +99,7 @@ class Lanes:
             ) USING (piece) WHERE unreviewed ORDER BY whole DESC, latest DESC, piece, sort
         """
         pieces = groupby(self._db.execute(query, (limit,)), lambda row: row[0])
-        return [[Member(*row[1:]) for row in rows] for _, rows in pieces]
+        return [[Member(*row[1:]) for row in rows][-MAX_MEMBERS:] for _, rows in pieces]
 
     def piece_of(self, path: str, position: int) -> list[Member]:
         """Oldest first. If it is due, only those on the same side of its last review."""
@@ -110,7 +111,12 @@ class Lanes:
                 OR NOT EXISTS (SELECT 1 FROM stretches WHERE piece = own.piece AND due)
             ) ORDER BY other.sort
         """
-        return [Member(*row) for row in self._db.execute(query, (path, position))]
+        members = [Member(*row) for row in self._db.execute(query, (path, position))]
+        for end in range(len(members), 0, -MAX_MEMBERS):
+            share = members[max(end - MAX_MEMBERS, 0) : end]
+            if any((one.path, one.position) == (path, position) for one in share):
+                return share
+        return []
 
     def sessions_due(self) -> set[str]:
         """Those with a share in a piece that awaits review."""
