@@ -140,8 +140,7 @@ def is_sidecar(path: str) -> bool:
 
 def stands_for(path: str) -> str:
     """The file that iCloud has replaced by this `.NAME.icloud`; nothing for any other path."""
-    name = os.path.basename(path)
-    if name.startswith(".") and name.endswith(".icloud"):
+    if path.endswith(".icloud") and (name := os.path.basename(path)).startswith("."):
         return path.removesuffix(name) + name[1:].removesuffix(".icloud")
     return ""
 
@@ -153,7 +152,9 @@ def is_evicted(path: str) -> bool:
 
 def evicted_in(folder: str) -> list[str]:
     """The names of the files that iCloud has taken out of a folder."""
-    named = filter(None, map(stands_for, names(folder)))
+    listed = os.listdir(folder) if os.path.isdir(folder) else []
+    stubs = sorted(name for name in listed if name.endswith(".icloud") and not is_sidecar(name))
+    named = filter(None, map(stands_for, stubs))
     return [name for name in named if is_evicted(os.path.join(folder, name))]
 
 
