@@ -4,14 +4,11 @@ A row is a prompt, in which `\\n` stands for a line break. Under a kind of feedb
 prompt must be kept, or else the part after ` ==> `. Under [same gist], ` ==> ` joins two wordings.
 """
 
-from pathlib import Path
-
 import pytest
+from example_files import LANGUAGES, read_examples
 
-from vault_tools.capture import feedback
 from vault_tools.capture.feedback import classify, continues, explores, gist, is_filler
 
-LANGUAGES = sorted(path.stem for path in Path(feedback.__file__).parent.glob("*.txt"))
 KINDS = ["preference", "correction", "validation"]
 VERDICTS = {
     "continues": (continues, True),
@@ -26,16 +23,7 @@ SECTIONS = [*KINDS, *VERDICTS, "no feedback", "same gist"]
 
 @pytest.fixture(scope="module", params=LANGUAGES)
 def examples(request):
-    source = Path(__file__).with_name(f"examples_{request.param}.txt").read_text("utf-8")
-    sections = {}
-    for line in source.splitlines():
-        if line.startswith("["):
-            rows = sections.setdefault(line.strip("[]"), [])
-        elif line and not line.startswith("#"):
-            rows.append(line.replace("\\n", "\n"))
-    assert sections.keys() == set(SECTIONS)
-    assert all(sections.values())
-    return sections
+    return read_examples(f"examples_{request.param}.txt", SECTIONS)
 
 
 @pytest.mark.parametrize("kind", KINDS)
