@@ -58,7 +58,7 @@ def test_each_rule_of_a_prompt_is_found_and_none_is_cut_from_its_scope(examples)
 
 def test_a_plain_obligation_is_only_a_reminder(examples):
     for said in examples["reminder"]:
-        assert statements(f"Add refunds. {said}", first=True) == [(REMINDER, said)]
+        assert statements(f"Add refunds. {said}", first=False) == [(REMINDER, said)]
 
 
 def test_a_question_is_no_reminder():
