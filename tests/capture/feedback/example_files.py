@@ -17,3 +17,7 @@ def read_examples(name, expected_sections):
     assert sections.keys() == set(expected_sections)
     assert all(sections.values())
     return sections
+
+
+def pairs(rows):
+    return [tuple(row.split(" ==> ")) for row in rows]

@@ -5,7 +5,7 @@ prompt must be kept, or else the part after ` ==> `. Under [same gist], ` ==> ` 
 """
 
 import pytest
-from example_files import LANGUAGES, read_examples
+from example_files import LANGUAGES, pairs, read_examples
 
 from vault_tools.capture.feedback import classify, continues, explores, gist, is_filler
 
@@ -44,5 +44,5 @@ def test_a_prompt_continues_explores_or_says_nothing(examples, section):
 
 
 def test_two_wordings_of_the_same_feedback_have_one_gist(examples):
-    pairs = (row.split(" ==> ") for row in examples["same gist"])
-    assert [(one, other) for one, other in pairs if gist(one) != gist(other)] == []
+    wordings = pairs(examples["same gist"])
+    assert [(one, other) for one, other in wordings if gist(one) != gist(other)] == []

@@ -4,7 +4,7 @@ In `standing_<language>.txt`, ` ==> ` parts a row in two, and `\\n` stands for a
 """
 
 import pytest
-from example_files import LANGUAGES, read_examples
+from example_files import LANGUAGES, pairs, read_examples
 
 from vault_tools.capture.feedback import REMINDER, standing, statements
 from vault_tools.capture.feedback.claims import claim, purpose
@@ -26,10 +26,6 @@ SECTIONS = [
 @pytest.fixture(scope="module", params=LANGUAGES)
 def examples(request):
     return read_examples(f"standing_{request.param}.txt", SECTIONS)
-
-
-def pairs(rows):
-    return [tuple(row.split(" ==> ")) for row in rows]
 
 
 def test_a_rule_outlasts_its_turn_and_a_spent_correction_does_not(examples):
