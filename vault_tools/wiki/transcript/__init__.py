@@ -1,12 +1,22 @@
 """Tell a raw conversation with an AI from a real note.
 
-Six readers each know one way of writing a conversation down: `records`, `dialogue`, `terminal`,
-`unlabelled`, `markers` and `prompts`. Each looks for turns in a `Page`, asks `voice` what they
-sound like, and asks `turns` whether they are more than a quotation and fill the whole file.
+Each reader knows one way of writing a conversation down: `records`, `dialogue`, `copilot`,
+`terminal`, `unlabelled`, `markers`, `prompts` and `article`. It looks for turns in a `Page`, asks
+`voice` what they sound like, and asks `turns` whether they are more than a quotation and fill the
+whole file.
 `document` tells code, lists of fields and a guide's sections from turns.
 """
 
-from vault_tools.wiki.transcript import dialogue, markers, prompts, records, terminal, unlabelled
+from vault_tools.wiki.transcript import (
+    article,
+    copilot,
+    dialogue,
+    markers,
+    prompts,
+    records,
+    terminal,
+    unlabelled,
+)
 from vault_tools.wiki.transcript.page import Page
 from vault_tools.wiki.transcript.turns import Transcript
 
@@ -29,6 +39,6 @@ def find(text: str, suffix: str = ".md") -> Transcript | None:
 
 def _search(page: Page) -> Transcript | None:
     # Messages quote other conversations, so the one that starts first is the outermost.
-    readings = (reader.find(page) for reader in (records, dialogue, terminal, unlabelled))
+    readings = (reader.find(page) for reader in (records, dialogue, copilot, terminal, unlabelled))
     first = min(filter(None, readings), key=lambda each: (each.line, not each.whole), default=None)
-    return first or markers.find(page) or prompts.find(page)
+    return first or markers.find(page) or prompts.find(page) or article.find(page)

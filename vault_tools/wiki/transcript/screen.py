@@ -25,6 +25,10 @@ _CHAT_HINTS = (
     "llm",
 )
 _PERSON = re.compile(r"\n\W{0,9}(?:user|you|human|utilisateur|vous)(?: input)?\W{0,4}[:\n]")
+# One of these is in any line whose author tells of a chat.
+_AUTHOR_HINTS = ("i ", "my ", "our ", "ma ", "mon ", "notre ")
+_AN_AI = re.compile(r"\b(?:(?:the|an) ai|(?:l'|une )ia|bard|bing)\b")
+_AUTHOR = re.compile(r"\n[^\w\n]{0,9}+(?:me|moi|my ++\w++|i ++\w++)[*_ ]{0,4}+[:\n]")
 _HASTY = re.compile(
     r"\n(?:\n|[#>*❯›»]+ ?|\[INST\] |(?<=[.`]\n))"
     r"[a-zà-ÿа-я][\w',]*+ [\w'.,%]++ \w|\n[^\s<>][^>\n]{0,40}+> \w++ \w"
@@ -88,6 +92,22 @@ def may_have_prompts(page: Page) -> bool:
     if len(_HASTY.findall(f"\n\n{page.text}")) < 2:
         return False
     return names_machine(page.plain) or voice.assists(page.plain)
+
+
+def may_have_own_chat(plain: str) -> bool:
+    """Whether plain text names a machine, and labels turns "Me" or tells of asking one."""
+    mentions = _mentions(plain)
+    if not mentions:
+        return False
+    return _AUTHOR.search(plain) is not None or any(tells_of_chat(line) for line, _ in mentions)
+
+
+def tells_of_chat(line: str) -> bool:
+    """Whether a line of plain text says that its author talked to a machine."""
+    if not any(hint in line for hint in _AUTHOR_HINTS):
+        return False
+    line = " ".join(line.split())
+    return voice.consulted(line) and (names_machine(line) or _AN_AI.search(line) is not None)
 
 
 def names_machine(plain: str) -> bool:

@@ -104,13 +104,13 @@ def closes_page(page: Page, turns: Sequence[Turn]) -> bool:
     tail = [line for line in lines[last.at + 1 : last.end] if line.block in prose]
     if any(voice.comments(line.plain) for line in tail) or _ends_in_first_person(tail):
         return False
-    if _is_annotated(page, turns):
+    if is_annotated(page, turns):
         return False
     tail = [line for line in tail if not _FURNITURE.match(line.plain)]
     return _is_like_earlier_turns(page, turns, tail)
 
 
-def _is_annotated(page: Page, turns: Sequence[Turn]) -> bool:
+def is_annotated(page: Page, turns: Sequence[Turn]) -> bool:
     """Whether a reader has written remarks into the replies."""
     replies = (turn for turn in turns if not turn.person)
     inside = (line for turn in replies for line in page.lines[turn.at + 1 : turn.end])
