@@ -39,6 +39,7 @@ SECTIONS = "## The loaf\n\n**Me:** PROMPT\n\n**Claude:** REPLY"
 ARTICLES = {
     "a fence for each exchange": article("For example:\n```\nMe: PROMPT\nChatGPT: REPLY\n```"),
     "a section for each exchange": article(SECTIONS),
+    "an assistant that says we": article(SECTIONS.replace("REPLY", "Let me check our log. REPLY")),
     "possessive labels": article("**My prompt:** PROMPT\n\n**Gemini's answer:** REPLY"),
     "vague labels": article("Prompt:\n```\nPROMPT\n```\nOutput:\n```\nREPLY\n```", ASKED),
     "narrated": article(NARRATED, ASKED),
@@ -46,6 +47,16 @@ ARTICLES = {
     "prompts in quotation marks": article('I asked Claude, "PROMPT"\n\nIts answer:\n\nREPLY'),
     "replies with no lead-in": article("My next question was:\n> PROMPT\n```\nREPLY\n```", ASKED),
     "prompts with no lead-in": article("> PROMPT\n\nIt answered:\n\nREPLY", ASKED),
+    "a link to the chat": article(
+        "I started by prompting it:\n\n> PROMPT\n\nThat went well.\n\n> REPLY",
+        "The rest is at https://claude.ai/share/0000.\n\n",
+    ),
+    "code in the quoted replies": article(
+        NARRATED.replace("REPLY", "So:\n> ```\n> REPLY\n> ```"), ASKED
+    ),
+    "one labelled exchange with headings": article(
+        "**Me:** PROMPT\n\n**ChatGPT:** In short.\n\n### Heat\n\nREPLY", "", ENGLISH[:2], DETAIL * 4
+    ),
     "french": article(
         "J'ai demandé à ChatGPT :\n\n> PROMPT\n\nIl m'a répondu :\n\n> REPLY",
         speech=FRENCH,
@@ -54,7 +65,7 @@ ARTICLES = {
 }
 NOTES = {
     "short quotations": article(NARRATED, ASKED, more=""),
-    "one exchange": article(NARRATED, ASKED, ENGLISH[:2], DETAIL * 5),
+    "one narrated exchange": article(NARRATED, ASKED, ENGLISH[:2], DETAIL * 5),
     "mostly the author's writing": article(NARRATED, ASKED) + DETAIL * 10,
     "a talk with a person": article(NARRATED, "Last night I asked the miller about it.\n\n"),
     "a man named Claude": article(SECTIONS, speech=INTERVIEW),
@@ -63,6 +74,10 @@ NOTES = {
         "**My prompt:** PROMPT\n\n**Gemini's answer:** Gemini suggested this. REPLY"
     ),
     "a faq before a credit": article("**Q:** PROMPT\n\n**A:** REPLY") + "I asked Grok for a logo.",
+    "a faq that tells of a chat": article("**Q:** I asked Claude. PROMPT\n\n**A:** REPLY"),
+    "one exchange as an example": article(
+        "For example:\n\n**Me:** PROMPT\n\n**ChatGPT:** REPLY", "", ENGLISH[:2], DETAIL * 4
+    ),
     "scripts that were asked for": article(
         "I asked ChatGPT for a timer:\n```sh\nsleep 60\n```\nThe log:\n```\nREPLY\n```"
     ),
@@ -86,9 +101,7 @@ def test_the_chat_is_found_after_retyping(retyping: str) -> None:
     assert [name for name, text in ARTICLES.items() if not find(retype(text))] == []
 
 
-def test_the_evidence_gives_the_lines_of_the_prompts() -> None:
+def test_the_evidence_gives_the_lines_of_the_turns() -> None:
     found = find(ARTICLES["narrated"])
     assert found
-    assert found.evidence == (
-        "3 prompts, each with its reply, spread through the text (lines 7, 17, 27)"
-    )
+    assert found.evidence == "6 turns of the author's chat with a machine (lines 7, 11, 17, ...)"

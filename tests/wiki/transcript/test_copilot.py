@@ -34,6 +34,7 @@ SAVED = {
 ANNOTATED = {
     "after the chat": HEADER + saved("rye", "Dense.") + AFTER,
     "between messages": HEADER + saved("rye") + f"\nIt was wrong.\n**ai**: Light.\n{STAMP}",
+    "before a long chat": BEFORE + saved("rye", f"## Cause\n{LONG_REPLY * 3}"),
     "inside a reply": HEADER + saved("rye", "Light.\n**My note:** it is not."),
 }
 NOTES = {

@@ -37,20 +37,25 @@ def find(page: Page) -> Transcript | None:
     run = list(_exchanges(page))
     prompts, replies = run[::2], run[1::2]
     length = turns.total_size(run)
-    if len(prompts) < 2 or length < max(turns.LONGEST_QUOTATION, turns.size(page.plain) / 3):
+    if length < max(turns.LONGEST_QUOTATION, turns.size(page.plain) / 3):
+        return None
+    if len(prompts) == 1 and (not _are_a_machines(replies) or turns.is_example(page, run[0].at)):
         return None
     if turns.total_size(replies) < turns.total_size(prompts) or not _is_authors_own(page, run):
         return None
-    what = f"{len(prompts)} prompts, each with its reply, spread through the text"
-    return turns.cite(what, [page.lines[turn.at].number for turn in prompts], False)
+    what = f"{len(run)} turns of the author's chat with a machine"
+    return turns.cite(what, [page.lines[turn.at].number for turn in run], False)
 
 
 def _is_authors_own(page: Page, run: list[Turn]) -> bool:
     """Whether the labels are "Me" and a machine, or the text around the turns tells of a chat."""
     if voice.is_own_label(run[0].name) and _are_a_machines(run[1::2]):
         return True
-    around = page.lines[max(run[0].at - _LONGEST_INTRODUCTION, 0) : run[-1].at + 1]
-    return any(tells_of_chat(line.plain) for line in around if not _is_set_off(line))
+    # A FAQ's question may tell of a chat too, so only the author's own lines count.
+    labelled = {at for turn in run if turn.name for at in range(turn.at, turn.end)}
+    around = range(max(run[0].at - _LONGEST_INTRODUCTION, 0), run[-1].at + 1)
+    lines = (page.lines[at] for at in around if at not in labelled)
+    return any(tells_of_chat(line.plain) for line in lines if not _is_set_off(line))
 
 
 def _are_a_machines(replies: list[Turn]) -> bool:
@@ -59,7 +64,8 @@ def _are_a_machines(replies: list[Turn]) -> bool:
     if classify(name).kind == "ai" or name in ("ai", "ia"):
         return True
     personal = sum(voice.reminisces(turn.speech[:OPENING]) for turn in replies)
-    return names_machine(name) and personal * 2 < len(replies)
+    offers_help = any(voice.offers(turn.speech) for turn in replies)
+    return names_machine(name) and (offers_help or personal * 2 < len(replies))
 
 
 def _exchanges(page: Page) -> Iterator[Turn]:
@@ -76,7 +82,7 @@ def _exchanges(page: Page) -> Iterator[Turn]:
             reply = _read_turn(page, unannounced, following.at)
         else:
             continue
-        if _is_prompt(prompt) and reply.speech and not _is_summary(reply):
+        if _is_prompt(page, prompt) and reply.speech and not voice.reports(reply.speech[:80]):
             yield from (prompt, reply)
 
 
@@ -149,8 +155,11 @@ def _read_turn(page: Page, start: _Start, limit: int) -> Turn:
     lines = page.lines
     first = lines[start.at if start.said else min(start.at + 1, limit - 1)]
     end = start.at + 1
-    if _is_set_off(first):
-        while end < limit and (lines[end].quoted, lines[end].block) == (first.quoted, first.block):
+    if first.quoted:
+        while end < limit and lines[end].quoted:
+            end += 1
+    elif first.block:
+        while end < limit and lines[end].block == first.block:
             end += 1
     elif start.name or not start.person or not start.said:
         while end < limit and not _is_authors_line(lines[end]):
@@ -171,11 +180,9 @@ def _is_authors_line(line: Line) -> bool:
     return bool(_SECTION.match(opening)) or voice.comments(opening) or voice.recounts(opening)
 
 
-def _is_prompt(turn: Turn) -> bool:
+def _is_prompt(page: Page, turn: Turn) -> bool:
     """Whether a person's turn holds their words. "I asked for a script:" may lead to the script."""
-    return bool(turn.speech) and (bool(turn.name) or voice.asks(turn.speech[:OPENING]))
-
-
-def _is_summary(reply: Turn) -> bool:
-    """Whether the author reports a reply in their own words, as in "Gemini suggested a map"."""
-    return voice.reports(reply.speech[:80])
+    if not turn.speech:
+        return False
+    is_brief_quotation = page.lines[turn.end - 1].quoted and len(turn.speech) < OPENING
+    return bool(turn.name) or is_brief_quotation or voice.asks(turn.speech[:OPENING])

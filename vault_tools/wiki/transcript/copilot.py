@@ -18,12 +18,14 @@ _SHORTEST_REPLY = 400  # bytes
 
 
 def find(page: Page) -> Transcript | None:
-    """Return the saved chat that `page` starts with, whatever its messages say."""
+    """Return the saved chat in `page`, whatever its messages say."""
     if "**user**:" not in page.text and "**ai**:" not in page.text:
         return None
     run = _messages(page)
-    if not run or page.lines[run[0].at].block or not turns.opens_page(page, run[0].at):
+    if not run or page.lines[run[0].at].block:
         return None
+    if not turns.opens_page(page, run[0].at):
+        return turns.report(page, run, whole=False) if _is_long_paste(run) else None
     if all(page.lines[turn.end - 1].plain.startswith(_STAMP) for turn in run):
         return turns.report(page, run, whole=not turns.is_annotated(page, run))
     if f"\n{_STAMP}" in run[0].speech:  # Someone has written after a message.
@@ -44,6 +46,12 @@ def _messages(page: Page) -> list[Turn]:
         speech = "\n".join(line.plain for line in page.lines[at:end])
         run.append(Turn(at, end, names[at], names[at] == "user", speech))
     return run
+
+
+def _is_long_paste(run: list[Turn]) -> bool:
+    """Whether the messages that end with a timestamp are more than a quotation."""
+    stamped = (turn.speech.rpartition(f"\n{_STAMP}")[0] for turn in run)
+    return sum(map(turns.size, stamped)) >= turns.LONGEST_QUOTATION
 
 
 def _is_early_format(page: Page, run: list[Turn]) -> bool:

@@ -103,7 +103,9 @@ def may_have_own_chat(plain: str) -> bool:
 
 
 def tells_of_chat(line: str) -> bool:
-    """Whether a line of plain text says that its author talked to a machine."""
+    """Whether a line of plain text says that its author talked to a machine, or links to it."""
+    if "/share/" in line and voice.names_chat(line):
+        return True
     if not any(hint in line for hint in _AUTHOR_HINTS):
         return False
     line = " ".join(line.split())

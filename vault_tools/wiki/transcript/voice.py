@@ -161,7 +161,7 @@ is_own_label = _test(r"^(?:me|moi|i (?:asked|said)|my (?:prompt|question|input|r
 
 # An author tells of a talk of their own. Who it was with is for the caller to find out.
 consulted = _test(
-    r"\b(?:i (?:\w+ ){0,2}(?:ask(?:ed)?|prompted|interviewed|chatted)"
+    r"\b(?:i (?:\w+ ){0,2}(?:asked|prompted|interviewed|chatted)"
     r"|(?:my|our|i had an?|ma|mon|notre) (?:\w+ )?(?:conversation|chat|discussion|échange)"
     r"|(?:conversation|chat|discussion) i had|(?:j'|lui )ai (?:\w+ )?(?:demandé|posé|interrogé))\b"
 )
@@ -169,7 +169,7 @@ consulted = _test(
 # The sentences with which an author leads up to a prompt, and to a reply.
 introduces_prompt = _test(
     r"\b(?:(?:i|je|j'ai) (?:\w+ ){0,3}(?:ask(?:ed)?|said|told|typed|wrote|replied|responded"
-    r"|prompted|followed up|continued|demandé|demande|posé|dit|écrit|répondu)|prompt|question)\b"
+    r"|followed up|continued|demandé|demande|posé|dit|écrit|répondu)|prompt(?:ed|ing)?|question)\b"
 )
 introduces_reply = _test(
     r"(?<!\bi )(?<!\bi then )(?<!\bmy )(?<!\bto )(?<!'ai )(?<!lui ai )(?<!\bma )"
@@ -177,7 +177,7 @@ introduces_reply = _test(
     r"|came (?:back|up) with|réponse|répond|répondu)\b"
 )
 
-# An author reports what a machine did, in place of its words.
+# An author reports what a machine did, in place of its words: "Gemini suggested a map".
 reports = _test(
     r"^\W{0,4}(?:the )?(?:it|ai|chatgpt|claude|gemini|copilot) (?:\w+ed|gave|said|wrote)\b"
 )
