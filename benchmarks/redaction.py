@@ -30,6 +30,11 @@ OTHERS = [
     "Authorization", '"value":"abcde1"', '{"name":"pw","value":"abcde1"}', "TRUE\t/", "@tcp(",
     "|pw|\n|-|\n|abcde1|\n", "sqlplus a/", "echo", "echo a|sudo -S", "your code", "1", "aB3",
 ]  # fmt: skip
+# Whole nouns, since the triggers of the foreign rules are only parts of them.
+FOREIGN = [
+    "passwort", "das passwort ist", "contraseña", "clave", "senha", "la password è", "пароль",
+    "пароль от базы —", "логин", "pw ist", "als passwort",
+]  # fmt: skip
 PAIRS = 6000
 
 
@@ -60,7 +65,7 @@ def triggers():
     rules = [*named._POSITIONS.values(), *tokens._SHAPES.values(), *scripts._RULES.values()]
     words = [trigger for rule in rules for trigger in rule.triggers]
     words += [*labels.TRIGGERS, *prose._TRIGGERS, *codes._TRIGGERS, *tokens.PREFIXES[::10]]
-    return sorted({*words, "password", "api key", "sk_", *OTHERS})
+    return sorted({*words, *FOREIGN, "password", "api key", "access_token", "sk_", *OTHERS})
 
 
 def inputs():

@@ -106,7 +106,7 @@ def test_every_row_has_an_example():
         for name, rule in rules.items():
             forms = "\n".join(examples[name]).lower()
             assert [trigger for trigger in rule.triggers if trigger not in forms] == []
-    assert set(assignments._JOINS) <= set(JOINS)
+    assert set(assignments._JOINS) <= {*JOINS, "quotes"}  # That one is in test_redact_keys.py.
     assert set(labels._PASSWORDS) <= set(PASSWORDS)
     assert set(labels._SHORT_PASSWORDS) <= set(SHORT_PASSWORDS)
     assert set(labels._TOKENS) <= set(TOKENS)

@@ -2,8 +2,14 @@
 
 import re
 
-from vault_tools.redact.names import WORD
-from vault_tools.redact.values import is_generated
+from vault_tools.redact.names import WORD, is_long_name, is_test, is_type, reads_as_short_name
+from vault_tools.redact.values import (
+    is_generated,
+    is_mixed,
+    is_random,
+    is_reference,
+    names_a_standard,
+)
 
 # How the name of a secret ends. A short name must be a whole word: `bypass` is no password.
 _PASSWORDS = (
@@ -34,6 +40,12 @@ page next continuation pagination site publishable host dedup dedupe
 # The harmless words that hold even before a name as plain as `api_key`.
 _PUBLISHED = ("public", "publishable")
 _PLAIN_NAMES = ("apikey", "apitoken", "accesskey", "accesstoken", "authtoken", "privatekey")
+# How a name ends, in one word, that can only be a credential's.
+_SURE_NAMES = (
+    *_PLAIN_NAMES, "secretkey", "clientsecret", "appsecret", "apisecret", "refreshtoken",
+    "bearertoken", "sessiontoken", "bottoken", "signingkey", "encryptionkey", "masterkey",
+    "licensekey", "authkey", "appkey",
+)  # fmt: skip
 # Words that count the passes of a program, as in `second_pass`.
 _PASSES = ("single", "multi", "first", "second", "render", "tests")
 # Words after which the value tells of a secret without being one, as in `TOKEN_URL`.
@@ -43,14 +55,14 @@ algorithm regex pattern policy label error message field header prefix version a
 """
 _FOLDER_VARIABLES = ("PWD", "OLDPWD")
 HARMLESS = frozenset(_HARMLESS.split())
-_QUALIFIER_WORDS = frozenset(_QUALIFIERS.split())
-_DESCRIBING_WORDS = frozenset(_DESCRIBING.split())
+QUALIFIERS = frozenset(_QUALIFIERS.split())
+DESCRIBING = frozenset(_DESCRIBING.split())
 
 
 def kind(name: str) -> str:
     """A password, secret, token or key; or nothing."""
     words = _words(name)
-    while len(words) > 1 and words[-1] in _QUALIFIER_WORDS:
+    while len(words) > 1 and words[-1] in QUALIFIERS:
         words.pop()
     if not words or name in _FOLDER_VARIABLES:
         return ""
@@ -69,7 +81,7 @@ def kind(name: str) -> str:
 def inner_kind(name: str) -> str:
     """The kind of a name that goes on after the secret's, as `API_KEY_BILLING` and `TOKENS` do."""
     words = _words(name)
-    if not _DESCRIBING_WORDS.isdisjoint(words[1:]) or not HARMLESS.isdisjoint(words):
+    if not DESCRIBING.isdisjoint(words[1:]) or not HARMLESS.isdisjoint(words):
         return ""
     joined = "".join(words)
     if "password" in joined or "passwd" in joined:
@@ -106,6 +118,59 @@ def is_key(value: str) -> bool:
     if len(value) < 16 or is_object_path(value):
         return False
     return is_generated(max(re.split("[/:. ]", value), key=len), 12)
+
+
+def is_key_of(name: str, value: str, *, quoted: bool) -> bool:
+    """Return whether a value is a key, when nothing but its place after the name says so.
+
+    A generated value is one after `key` or `token` alone. Any other needs a name that leaves no
+    doubt, such as `access token`, since `the key 'a1b2c3d4'` may be that of a map.
+    """
+    words = _words(name)
+    promised = kind(name) or inner_kind(name)
+    if not promised or _is_harmless(words) or (promised == "key" and words[-1] != "key"):
+        return False
+    if is_object_path(value) or "=" in value.rstrip("="):
+        return False
+    is_compound = promised != "key" and len(words) > 1 and " " not in name  # `slack_token`
+    is_sure = is_compound or "".join(words).endswith(_SURE_NAMES)
+    if re.fullmatch("[0-9a-fA-F]{12,}", value):
+        return is_sure and (quoted or not value.isdigit())
+    if not is_short_key(value):
+        return is_sure and quoted and _is_chosen_key(value)
+    has_both_cases = value not in (value.lower(), value.upper())
+    is_surely_random = has_both_cases and value.isalnum()  # It may spell `x1` or `V2` by chance.
+    if is_reference(value, quoted=True) or (not is_surely_random and _is_name_in_code(value)):
+        return False
+    may_be_an_id = promised == "key" and not has_both_cases and not name.isupper()
+    return is_sure or (len(value) >= 12 and not may_be_an_id)
+
+
+def is_short_key(value: str) -> bool:
+    """Return whether a value is generated, though it may be too short for `is_key` to tell."""
+    return is_random(value, 10, rate=0.15) and not reads_as_short_name(value)
+
+
+def _is_chosen_key(value: str) -> bool:
+    """Return whether a person made the value up, as `dev-s3cret-99` or `test-key-12345`."""
+    # One short number is common in names: `k8s-secret`, `us-east-1a`, `prod-2024`.
+    has_numbers = re.search(r"[a-zA-Z]\d{3}|\d{5}|[a-zA-Z]\d+\D+\d|\w[!@#$%^&]\w", value)
+    if "/" in value or not has_numbers:
+        return False
+    is_camel_case = re.fullmatch(r"[A-Za-z][a-z]*(?:\d*[A-Z][a-z]+)+\d?", value)
+    if is_camel_case or _is_name_in_code(value):
+        return False
+    return is_mixed(value)
+
+
+def _is_name_in_code(value: str) -> bool:
+    """Return whether the value is a variable, a test or a type, or is named after a standard."""
+    if is_reference(value, quoted=False) or names_a_standard(value):
+        return True
+    parts = value.split("_")
+    if len(parts) > 1 and any(map(str.isupper, parts)):  # As C libraries write: `d2i_PUBKEY_fp`.
+        return all(len(part) < 10 and part in (part.lower(), part.upper()) for part in parts)
+    return is_long_name(value) or is_test(value) or is_type(value)
 
 
 def is_object_path(value: str) -> bool:

@@ -56,6 +56,25 @@ _AUTHORIZATION = Rule(
     r"([\w.~+/=:|-]{8,})",
 )
 _COOKIE = Rule(("cookie",), r"""(?i)cookie["']?[: ] ?["']?([^\n"']{1,4000})""")
+# A part of every noun and name in `languages.py`, apart from the English ones that they borrow.
+_FOREIGN_TRIGGERS = (
+    "passwort", "passwö", "passwoe", "passwo\u0308", "paßw", "kennw", "zugangsdaten",
+    "anmeldedaten", "contrase", "clave", "credenci", "senha", "palavra", "la password",
+    "come password", "parol", "chiave", "credenzi", "парол", "кодовое", "логин",
+)  # fmt: skip
+# A borrowed noun needs one of these verbs too, so that English alone never loads those rules.
+_BORROWED_TRIGGERS = ("pass", "pw")
+_FOREIGN_VERBS = (
+    " ist ",
+    " lautet",
+    " es ",
+    " é ",
+    " è ",
+    " e\u0301 ",
+    " e\u0300 ",
+    " e' ",
+    " это ",
+)
 
 
 def find(text: str) -> Iterator[Span]:
@@ -70,6 +89,18 @@ def find(text: str) -> Iterator[Span]:
     yield from records.find(text, lower)
     yield from codes.find(text, lower)
     yield from prose.find(text, lower, {start for start, _, _ in assigned})
+    if _may_be_foreign(lower):
+        from vault_tools.redact import foreign  # Most hooks never need it.
+
+        yield from foreign.find(text, lower)
+
+
+def _may_be_foreign(lower: str) -> bool:
+    """Return whether the text may announce a password in a language of `languages.py`."""
+    if any(trigger in lower for trigger in _FOREIGN_TRIGGERS):
+        return True
+    is_borrowed = any(trigger in lower for trigger in _BORROWED_TRIGGERS)
+    return is_borrowed and any(verb in lower for verb in _FOREIGN_VERBS)
 
 
 def _urls(text: str) -> Iterator[Span]:

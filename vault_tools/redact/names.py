@@ -18,6 +18,10 @@ _WORDS_SCORE = 6
 # A part that is this long and scores this little is generated, whatever words stand around it.
 _LONG_PART, _GENERATED_SCORE = 16, -4
 _LONG_NAME = 20
+# Nearly every short identifier scores this much, and about one short random string in a hundred.
+_SHORT_WORDS_SCORE = 2
+# Few random strings have no digit, and many names with an acronym have none.
+_SHORT_LETTERS_SCORE = -1
 _TESTS = {
     "prefix": r"(?:[Tt]est|Benchmark|Example|Fuzz)s?[A-Z_/.].*",
     "suffix": r"\w+(?:Tests?|Spec|_test|_spec)\b.*",
@@ -31,7 +35,7 @@ _TEST = "|".join(_TESTS.values())
 _TYPE = "|".join(_TYPES.values())
 
 
-def reads_as_words(value: str) -> bool:
+def reads_as_words(value: str, least: int = _WORDS_SCORE) -> bool:
     parts = re.split(r"[\W_]+", value[:200])
     total = len(parts) - 1.0  # Each separator speaks for a name.
     for part in parts:
@@ -39,7 +43,13 @@ def reads_as_words(value: str) -> bool:
         if len(part) >= _LONG_PART and score <= _GENERATED_SCORE:
             return False
         total += score
-    return total >= _WORDS_SCORE
+    return total >= least
+
+
+def reads_as_short_name(value: str) -> bool:
+    """Return whether a value has words, if too few for `reads_as_words`, as `utf8Decoder` has."""
+    has_digit = any(map(str.isdigit, value))
+    return reads_as_words(value, _SHORT_WORDS_SCORE if has_digit else _SHORT_LETTERS_SCORE)
 
 
 def _score(part: str) -> float:

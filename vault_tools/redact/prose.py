@@ -1,7 +1,7 @@
 """Secrets announced in an English or French sentence."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Set
 
 from vault_tools.redact import labels
 from vault_tools.redact.names import is_long_name, is_test, is_type
@@ -18,11 +18,13 @@ _NOUNS = {
     "login": ("cred(?:ential)?s", "identifiants", "log ?in", "sign in", "connecte[rz]?"),
     "token": ("token", "jeton", "secret", "key", "cl[eé]f?"),
 }  # fmt: skip
-# In small letters. Not a part of a name or a path, nor a field, nor one whose secret has gone.
+# Not the start of a name or a path, nor a field, nor a noun whose secret has gone.
+NOUN_END = r"""(?![\w/=(|@&>\]-]|[.,]\w|["']?[:,]?[ \t]?["']?\[redacted:)"""
+# In small letters, and not the end of a name or a path.
 _NOUN = (
     r"(?<![\w:/.-])(?:"
     + "|".join(f"(?P<{name}>{'|'.join(nouns)})" for name, nouns in _NOUNS.items())
-    + r""")(?![\w/=(|@&>\]-]|[.,]\w|["']?[:,]?[ \t]?["']?\[redacted:)"""
+    + f"){NOUN_END}"
 )
 _TRIGGERS = (
     "pass", "pw", "mdp", "phrase", "pin", "code ", "cred", "identifiant", "login", "log in",
@@ -46,7 +48,7 @@ _BACK_LINK = rf" (?:{'|'.join(_BACK_LINKS)}) (?:\w++ ){{0,3}}\Z"
 _WORD = r"""["“«`'] ?(?P<quoted>[^"”»`\n]{3,80}?) ?["”»`'](?!\w)|:|[^\s"`\\]+"""
 
 
-class _Word:
+class Word:
     """A word that follows a noun, with `distance` other words between them."""
 
     def __init__(self, match: re.Match[str], previous: str, distance: int) -> None:
@@ -55,16 +57,15 @@ class _Word:
         self.quoted = bool(match["quoted"])
         self.previous = previous
         self.distance = distance
-        self.linked = _links(previous)
+        self.linked = _links(previous, _COPULAS)
         following = match.string[match.end() : match.end() + 1]
         self.ends_clause = following in ("", "\n", '"') or match[0] != self.value
 
 
-def find(text: str, lower: str, found: Container[int] = ()) -> Iterator[Span]:
+def find(text: str, lower: str, found: Set[int] = frozenset()) -> Iterator[Span]:
     """`found` holds the starts of secrets that are known already, and need no second look."""
     if not any(trigger in lower for trigger in _TRIGGERS):
         return
-    has_space = re.compile(r"\s").search
     next_of_group: dict[str | None, int] = {}
     for noun in reversed(list(re.finditer(_NOUN, lower))):
         start, end = noun.span()
@@ -74,20 +75,26 @@ def find(text: str, lower: str, found: Container[int] = ()) -> Iterator[Span]:
         last_start = next_of_group.get(noun.lastgroup, len(text))
         next_of_group[noun.lastgroup] = start
         kind = "token" if noun["token"] else "password"
-        is_known = end + 1 in found or end + 2 in found
-        if not is_known and (last_start == len(text) or has_space(text, end, last_start)):
+        if needs_a_look(text, end, last_start, found):
             yield from _after(text, noun, kind, last_start)
         if text.endswith(" ", 0, start):
-            yield from _before(text, noun, kind)
+            yield from before(text, noun, kind, _BACK_LINK)
+
+
+def needs_a_look(text: str, end: int, last_start: int, found: Set[int]) -> bool:
+    """Return whether words follow the noun that ends at `end`, and no known secret does."""
+    if not found.isdisjoint(range(end + 1, end + 5)):  # A sign, a space and quotes may part them.
+        return False
+    return last_start == len(text) or bool(re.compile(r"\s").search(text, end, last_start))
 
 
 def _word_before(lower: str, noun: re.Match[str]) -> str:
     return lower[max(noun.start() - 20, 0) : noun.start()].removesuffix(" ").rpartition(" ")[2]
 
 
-def _before(text: str, noun: re.Match[str], kind: str) -> Iterator[Span]:
-    """As in "use … as the password"."""
-    link = re.compile(_BACK_LINK).search(text, max(noun.start() - 60, 0), noun.start())
+def before(text: str, noun: re.Match[str], kind: str, back_link: str) -> Iterator[Span]:
+    """Yield the secret that `back_link` ties to the noun, as in "use … as the password"."""
+    link = re.compile(back_link).search(text, max(noun.start() - 60, 0), noun.start())
     if not link:
         return
     word = text[max(link.start() - 200, 0) : link.start()].rpartition(" ")[2]
@@ -100,22 +107,24 @@ def _before(text: str, noun: re.Match[str], kind: str) -> Iterator[Span]:
 
 def _after(text: str, noun: re.Match[str], kind: str, last_start: int) -> Iterator[Span]:
     """The first word that looks like what the noun announces."""
-    for word in _rest_of_sentence(text, noun.end(), last_start):
+    for word in rest_of_sentence(text, noun.end(), last_start, _COPULAS):
         if _is_announced(noun, word) and not is_reference(word.value, quoted=word.quoted):
             yield word.start, word.start + len(word.value), kind
             return
 
 
-def _rest_of_sentence(text: str, start: int, last_start: int) -> Iterator[_Word]:
-    """Leaves out the words that are too short to be a secret."""
+def rest_of_sentence(
+    text: str, start: int, last_start: int, copulas: Container[str]
+) -> Iterator[Word]:
+    """Yield the words that are long enough to be a secret. After a copula, a line may break."""
     previous = ""
     for distance, match in enumerate(re.compile(_WORD).finditer(text, start, start + 400)):
         if distance > _FARTHEST_WORD or match.start() > last_start or previous in _PUBLIC:
             return
-        if "\n" in text[start : match.start()] and not _links(previous):
+        if "\n" in text[start : match.start()] and not _links(previous, copulas):
             return
         if len(match[0]) >= 4:
-            word = _Word(match, previous, distance)
+            word = Word(match, previous, distance)
             if word.value.startswith("[REDACTED"):
                 return
             if word.value:
@@ -125,15 +134,15 @@ def _rest_of_sentence(text: str, start: int, last_start: int) -> Iterator[_Word]
             return
 
 
-def _links(word: str) -> bool:
-    return word in _COPULAS or (word.endswith(":") and not word.endswith("):"))
+def _links(word: str, copulas: Container[str]) -> bool:
+    return word in copulas or (word.endswith(":") and not word.endswith("):"))
 
 
-def _is_announced(noun: re.Match[str], word: _Word) -> bool:
+def _is_announced(noun: re.Match[str], word: Word) -> bool:
     if noun["code"]:
-        return _is_digits(word.value) and (word.linked or word.distance == 0)
+        return is_digits(word.value) and (word.linked or word.distance == 0)
     if noun["login"]:
-        return _ends_in_a_users_password(word)
+        return ends_in_a_users_password(word)
     near = word.linked or word.distance < 2
     if noun["token"]:
         return _stands_out(word.value, "token", linked=near)
@@ -146,11 +155,12 @@ def _is_announced(noun: re.Match[str], word: _Word) -> bool:
     return word.linked and (word.quoted or _is_plain_password(word))
 
 
-def _is_digits(value: str) -> bool:
+def is_digits(value: str) -> bool:
+    """Return whether a value is a number that is long enough to be a PIN."""
     return value.isdigit() and len(value) >= 4
 
 
-def _ends_in_a_users_password(word: _Word) -> bool:
+def ends_in_a_users_password(word: Word) -> bool:
     """As in "log in with admin / hunter22" or "admin:hunter22"; not a path or an address."""
     user, _, password = word.value.replace(":", "/").rpartition("/")
     if "/" in user or "@" in password[-8:] or not (user or word.previous in _PAIR_LINKS):
@@ -180,10 +190,15 @@ def _is_token(value: str) -> bool:
     return is_generated(max(value.split("/"), key=len), 12)
 
 
-def _is_plain_password(word: _Word) -> bool:
+def is_passphrase(value: str) -> bool:
+    """Return whether a value is three or more words joined by dashes."""
+    return value.count("-") >= 2 and len(value) >= 16
+
+
+def _is_plain_password(word: Word) -> bool:
     """After "the password is": joined words, digits, or a last word that is no adjective."""
     value = word.value
-    if _is_digits(value) or (value.count("-") >= 2 and len(value) >= 16):
+    if is_digits(value) or is_passphrase(value):
         return True
     if not value.isalpha() or is_type(value):
         return False

@@ -1,7 +1,7 @@
 """Secrets in exported data, where the name stands in another field, or above the column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from vault_tools.redact import labels
 from vault_tools.redact.rule import Rule, matches
@@ -32,11 +32,16 @@ def find(text: str, lower: str) -> Iterator[Span]:
     for match in matches([_NETSCAPE], text, text):
         if _is_secret_cookie(match["name"], match["value"]):
             yield *match.span("value"), "token"
+    yield from fields(text, lower, _kind)
+
+
+def fields(text: str, lower: str, kind_of: Callable[[str], str]) -> Iterator[Span]:
+    """Yield the secrets in JSON objects and tables. `kind_of` says what a name promises."""
     for match in matches([_VALUE_FIELD], text, lower):
-        if kind := _kind_in_object(text, match):
+        if kind := _kind_in_object(text, match, kind_of):
             yield *match.span("value"), kind
     for table in matches([_TABLE], text, text):
-        yield from _columns(table)
+        yield from _columns(table, kind_of)
 
 
 def _kind(name: str) -> str:
@@ -56,7 +61,7 @@ def _fits(kind: str, value: str) -> bool:
     return (is_chosen or labels.is_key(value)) and not is_reference(value, quoted=False)
 
 
-def _kind_in_object(text: str, field: re.Match[str]) -> str:
+def _kind_in_object(text: str, field: re.Match[str], kind_of: Callable[[str], str]) -> str:
     """What the other fields of a JSON object say of its `value`."""
     before = text[max(field.start() - _FARTHEST_FIELD, 0) : field.start()].rpartition("{")[2]
     after = text[field.end() : field.end() + _FARTHEST_FIELD].partition("}")[0]
@@ -68,12 +73,12 @@ def _kind_in_object(text: str, field: re.Match[str]) -> str:
     if any(cookie_field in lower for cookie_field in _COOKIE_FIELDS):
         return "token" if _is_secret_cookie(name["value"], field["value"]) else ""
     is_session = name["value"].lower().endswith(_SESSION_COOKIES)
-    kind = "token" if is_session else _kind(name["value"])
+    kind = "token" if is_session else kind_of(name["value"])
     return kind if _fits(kind, field["value"]) else ""
 
 
-def _columns(table: re.Match[str]) -> Iterator[Span]:
-    kinds = [_kind(title) for title in table["header"].split("|", 40)]
+def _columns(table: re.Match[str], kind_of: Callable[[str], str]) -> Iterator[Span]:
+    kinds = [kind_of(title) for title in table["header"].split("|", 40)]
     if not any(kinds):
         return
     row_start = table.start("rows")

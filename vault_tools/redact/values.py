@@ -43,9 +43,11 @@ _IDENTIFIERS = {
     "camel case": r"[a-z]+([A-Z][a-z]+)+",
 }
 _STANDARDS = "sha md aes rsa utf base argon pbkdf oauth hs rs es ed x tls iso rfc v hmac-sha"
+_STANDARD = "(" + "|".join(_STANDARDS.split()) + r")-?[\d.]+"
+_CURVE = r"(?:secp|prime|p-?)(?:256|384|521)(?:[krv]1)?"
 # What mixes letters and digits without being a password.
 _TERMS = {
-    "standard": "(" + "|".join(_STANDARDS.split()) + r")-?[\d.]+[a-z-]{0,4}",
+    "standard": _STANDARD + "[a-z-]{0,4}",
     "quantity": r"\d+-?[a-z]{1,10}",
     "hexadecimal number": r"-?0x[\da-f]{1,8}",
     "measure": r"[\d.,]+[a-z%]{1,3}",
@@ -128,6 +130,18 @@ def _is_identifier(value: str) -> bool:
     if chosen:
         return False
     return not is_random(value, 12) or is_long_name(value)
+
+
+def is_term(value: str) -> bool:
+    """Return whether a value is a term that `is_mixed` lets by, as `SHA256-Hash` or `PKCS#12`."""
+    compound = rf"(?i:{_STANDARD}|2fa|\d{{1,4}})-[^\W\d]{{4}}\S*"
+    return bool(re.fullmatch(rf"{compound}|[A-Z]{{2,6}}[v#]\d{{1,2}}", value))
+
+
+def names_a_standard(value: str) -> bool:
+    """Return whether a word of the value is a standard, as in `sha256Hash` and `getKeyV2`."""
+    word = rf"(?:(?<![^\W_])|(?<=[a-z])(?=[A-Z]))(?i:{_STANDARD}|{_CURVE})(?![a-z\d]{{2}})"
+    return bool(re.search(word, value))
 
 
 def is_mixed(value: str) -> bool:
