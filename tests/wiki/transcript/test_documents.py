@@ -5,6 +5,8 @@ import random
 import textwrap
 
 import pytest
+from test_article import ARTICLES
+from test_copilot import SAVED
 from test_transcript import AFTER, BEFORE, ENGLISH, EXPORTS, HASTY, NOTES, PASTES, PLAIN, chat
 
 from vault_tools.wiki.lint import rules
@@ -142,7 +144,8 @@ def jumble(chance: random.Random, samples: list[list[str]]) -> str:
 
 @pytest.mark.parametrize("seed", range(3))
 def test_no_rule_fails_on_jumbled_text(seed: int) -> None:
-    texts = [text for group in (EXPORTS, PASTES, NOTES, DOCUMENTS) for text in group.values()]
+    groups = (EXPORTS, PASTES, NOTES, DOCUMENTS, ARTICLES, SAVED)
+    texts = [text for group in groups for text in group.values()]
     samples = [text.split("\n") for text in texts] + [SCRAPS] * 10
     chance = random.Random(seed)
     for _ in range(700):

@@ -32,7 +32,7 @@ class _Start(NamedTuple):
 
 def find(page: Page) -> Transcript | None:
     """Return the exchanges of the author's own chat, if they are a third of the page or more."""
-    if not may_have_own_chat(page.plain):
+    if turns.size(page.plain) < turns.LONGEST_QUOTATION or not may_have_own_chat(page.plain):
         return None
     run = list(_exchanges(page))
     prompts, replies = run[::2], run[1::2]

@@ -11,7 +11,7 @@ from itertools import pairwise
 from vault_tools.wiki.transcript import dialogue, document, voice
 from vault_tools.wiki.transcript.cast import Cast, Doubt, TurnStart
 from vault_tools.wiki.transcript.page import Line, Page
-from vault_tools.wiki.transcript.screen import may_have_markers
+from vault_tools.wiki.transcript.screen import may_have_markers, may_name_machine
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, Label, read_label, vocabulary
 from vault_tools.wiki.transcript.turns import Transcript
 
@@ -33,10 +33,11 @@ def find(page: Page) -> Transcript | None:
 
 
 def _casts(page: Page) -> Iterator[tuple[Cast, Doubt]]:
-    lines, tokens = page.lines, [_tokens(line) for line in page.lines]
-    recurring = _recurring_machine_markers(lines, tokens)
+    lines = page.lines
+    recurring = _recurring_machine_markers(lines)
     if len({marker[-1] for marker, _ in recurring if vocabulary().get(marker[-1]) == "ai"}) > 2:
         return  # A comparison of products.
+    tokens = [_tokens(line) for line in lines] if recurring else []
     for machine, replies in recurring[:_MOST_MARKERS]:
         person, prompts = _partner(tokens, machine, replies)
         if not person:  # Some plugins mark only the replies.
@@ -63,13 +64,13 @@ def _tokens(line: Line) -> list[str]:
     return tokens
 
 
-def _recurring_machine_markers(
-    lines: list[Line], tokens: list[list[str]]
-) -> list[tuple[Marker, list[int]]]:
+def _recurring_machine_markers(lines: list[Line]) -> list[tuple[Marker, list[int]]]:
     """Each marker that names a machine more than once in a block, with the lines that have it."""
     places: dict[tuple[int, Marker], list[int]] = defaultdict(list)
     for at, line in enumerate(lines):
-        marker = _machine_marker(tokens[at])
+        if not may_name_machine(line.plain[:_HEAD]):
+            continue
+        marker = _machine_marker(_tokens(line))
         if marker and marker[0] not in ("-", "*", "|", '"'):
             # Admonitions give each turn a fence of its own, with the speaker as its title.
             block = 0 if marker[0] == "title" else line.block

@@ -26,13 +26,18 @@ _CHAT_HINTS = (
 )
 _PERSON = re.compile(r"\n\W{0,9}(?:user|you|human|utilisateur|vous)(?: input)?\W{0,4}[:\n]")
 # One of these is in any line whose author tells of a chat.
-_AUTHOR_HINTS = ("i ", "my ", "our ", "ma ", "mon ", "notre ")
+_FIRST_PERSON = {b"i", b"my", b"our", b"j", b"lui", b"ma", b"mon", b"notre"}
 _AN_AI = re.compile(r"\b(?:(?:the|an) ai|(?:l'|une )ia|bard|bing)\b")
 _AUTHOR = re.compile(r"\n[^\w\n]{0,9}+(?:me|moi|my ++\w++|i ++\w++)[*_ ]{0,4}+[:\n]")
 _HASTY = re.compile(
     r"\n(?:\n|[#>*❯›»]+ ?|\[INST\] |(?<=[.`]\n))"
     r"[a-zà-ÿа-я][\w',]*+ [\w'.,%]++ \w|\n[^\s<>][^>\n]{0,40}+> \w++ \w"
 )
+
+
+def _words(plain: str) -> list[bytes]:
+    """Split plain text into its runs of a-z."""
+    return plain.encode(errors="replace").translate(_LETTERS).split()
 
 
 @cache
@@ -87,6 +92,14 @@ def may_have_markers(page: Page) -> bool:
     return len(set(starts)) < len(starts)
 
 
+def may_name_machine(line: str) -> bool:
+    """Whether a line of plain text holds any word that can mean a machine."""
+    if not line.isascii():
+        return True
+    latin, _ = _machine_words()
+    return not latin.isdisjoint(_words(line))
+
+
 def may_have_prompts(page: Page) -> bool:
     """Whether two paragraphs or marked lines start in lower case, as hasty prompts do."""
     if len(_HASTY.findall(f"\n\n{page.text}")) < 2:
@@ -106,7 +119,7 @@ def tells_of_chat(line: str) -> bool:
     """Whether a line of plain text says that its author talked to a machine, or links to it."""
     if "/share/" in line and voice.names_chat(line):
         return True
-    if not any(hint in line for hint in _AUTHOR_HINTS):
+    if _FIRST_PERSON.isdisjoint(_words(line)):
         return False
     line = " ".join(line.split())
     return voice.consulted(line) and (names_machine(line) or _AN_AI.search(line) is not None)
@@ -114,7 +127,7 @@ def tells_of_chat(line: str) -> bool:
 
 def names_machine(plain: str) -> bool:
     """Whether plain text holds a name that means a machine and little else."""
-    words = set(plain.encode(errors="replace").translate(_LETTERS).decode().split())
+    words = {word.decode() for word in set(_words(plain))}
     return (
         "🤖" in plain
         or bool(words & _MODEL_NAMES)
