@@ -138,12 +138,21 @@ def is_key_of(name: str, value: str, *, quoted: bool) -> bool:
         return is_sure and (quoted or not value.isdigit())
     if not is_short_key(value):
         return is_sure and quoted and _is_chosen_key(value)
-    has_both_cases = value not in (value.lower(), value.upper())
-    is_surely_random = has_both_cases and value.isalnum()  # It may spell `x1` or `V2` by chance.
-    if is_reference(value, quoted=True) or (not is_surely_random and _is_name_in_code(value)):
+    if _only_looks_generated(value):
         return False
-    may_be_an_id = promised == "key" and not has_both_cases and not name.isupper()
+    may_be_an_id = promised == "key" and not _has_both_cases(value) and not name.isupper()
     return is_sure or (len(value) >= 12 and not may_be_an_id)
+
+
+def _only_looks_generated(value: str) -> bool:
+    """Return whether a value that switches case as keys do is a placeholder or a name in code."""
+    if _has_both_cases(value) and value.isalnum():  # It may spell `x1` or `V2` by chance.
+        return is_reference(value, quoted=True)
+    return _is_name_in_code(value)
+
+
+def _has_both_cases(value: str) -> bool:
+    return value not in (value.lower(), value.upper())
 
 
 def is_short_key(value: str) -> bool:
