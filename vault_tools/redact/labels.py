@@ -132,8 +132,7 @@ def is_key_of(name: str, value: str, *, quoted: bool) -> bool:
         return False
     if is_object_path(value) or "=" in value.rstrip("="):
         return False
-    is_compound = promised != "key" and len(words) > 1 and " " not in name  # `slack_token`
-    is_sure = is_compound or "".join(words).endswith(_SURE_NAMES)
+    is_sure = _is_sure_name(name, promised)
     if re.fullmatch("[0-9a-fA-F]{12,}", value):
         return is_sure and (quoted or not value.isdigit())
     if not is_short_key(value):
@@ -142,6 +141,13 @@ def is_key_of(name: str, value: str, *, quoted: bool) -> bool:
         return False
     may_be_an_id = promised == "key" and not _has_both_cases(value) and not name.isupper()
     return is_sure or (len(value) >= 12 and not may_be_an_id)
+
+
+def _is_sure_name(name: str, promised: str) -> bool:
+    """Return whether a name can only be a credential's, as `api key` and `slack_token` can."""
+    words = _words(name)
+    is_compound = promised != "key" and len(words) > 1 and " " not in name
+    return is_compound or "".join(words).endswith(_SURE_NAMES)
 
 
 def _only_looks_generated(value: str) -> bool:
