@@ -10,6 +10,7 @@ from importlib import resources
 from pathlib import Path
 
 import pytest
+from live_clients import Claude, Codex
 from replay import once
 
 from vault_tools import render, vault
@@ -141,6 +142,11 @@ class Repo:
         found = (path for path in (self.path / ".memory").rglob("*") if path.is_file())
         return b"\n".join(path.read_bytes() for path in found)
 
+    def holds(self, text):
+        """Whether the store, or our folder in git's, has the text."""
+        state = (path for path in (self.path / ".git/vault-memory").rglob("*") if path.is_file())
+        return text.encode() in self.stored() + b"".join(path.read_bytes() for path in state)
+
     def agent(self, runtime, session, cwd=""):
         return Agent(self, runtime, session, cwd)
 
@@ -266,3 +272,14 @@ def repo(plain):
 @pytest.fixture
 def python():
     return sys.executable
+
+
+@pytest.fixture
+def client(repo):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process:
+        yield lambda name: {"claude": Claude, "codex": Codex}[name](repo, name, process)
+
+
+@pytest.fixture
+def claude(client):
+    return client("claude")

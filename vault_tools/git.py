@@ -4,7 +4,7 @@ Real git is the only reader that knows reftable, sha256 and index.lock.
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from vault_tools import files, spelling
 from vault_tools.errors import VaultError
@@ -84,9 +84,10 @@ def log(vault: Vault, *args: str) -> list[Commit]:
     return [Commit(line) for line in listing.split("\0") if line]
 
 
-def has_any(vault: Vault, commits: list[str]) -> bool:
-    listed = ("--no-walk", "--ignore-missing", "--missing=allow-any", *commits[:200], "--")
-    return bool(commits and text(vault, "rev-list", *listed))
+def has_any(vault: Vault, commits: Sequence[str]) -> bool:
+    options = ("--no-walk", "--ignore-missing", "--missing=allow-any")
+    batches = (commits[start : start + 200] for start in range(0, len(commits), 200))
+    return any(text(vault, "rev-list", *options, *batch, "--") for batch in batches)
 
 
 def changed_by(vault: Vault, commit: str) -> list[str]:
@@ -97,6 +98,27 @@ def hooks_folder(vault: Vault) -> str:
     """The one in effect, which `core.hooksPath` may name."""
     asked = text(vault, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
     return os.path.realpath(asked)
+
+
+def enabled_hooks(vault: Vault, event: str) -> list[str]:
+    """Return the names of the configured hooks that git 2.54 or later would run at an event."""
+    listing = text(vault, "hook", "list", event).split("\n")
+    return [line for line in listing if "\t" not in line]  # One that is off has a word before it.
+
+
+def require_trusted(vault: Vault) -> None:
+    """Refuse a repository that git refuses, where every question would seem to have no answer."""
+    if text(vault, "rev-parse", "--git-dir"):
+        return
+    if not text(vault, "--git-dir", vault.git_dir, "rev-parse", "--git-dir"):  # No owner is asked.
+        raw(vault, "rev-parse", "--git-dir", check=True)
+    import shlex
+
+    folder = shlex.quote(vault.root.replace(os.sep, "/"))
+    raise VaultError(
+        "git refuses this repository, as another user owns it, so commits are neither checked nor "
+        f"recorded. If you trust it, run `git config --global --add safe.directory {folder}`"
+    )
 
 
 def worktrees(vault: Vault) -> list[str]:

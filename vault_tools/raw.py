@@ -45,6 +45,11 @@ class RawEvent:
     process = ""  # The agent's, at a start or a prompt.
     scripted = False  # No person is at the keyboard.
 
+    @property
+    def may_be_private(self) -> bool:
+        """Return whether it is dropped whole inside a private span, as a tool call is."""
+        return not isinstance(self, Start | Prompt | Answer | Compact | End | Rewind)
+
 
 class Start(RawEvent):
     kind = Kind.START

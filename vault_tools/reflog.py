@@ -50,6 +50,11 @@ class Move:
         return self.cause.startswith("commit (amend)")
 
     @property
+    def is_by_history(self) -> bool:
+        """Return whether `git history` made it, which runs no hook."""
+        return bool(re.match(r"(reword|split|fixup|drop): ", self.cause))
+
+    @property
     def is_reset(self) -> bool:
         return self.cause.startswith("reset:")
 

@@ -5,6 +5,7 @@ Every hook comes through here, so nothing in this module starts a process.
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from vault_tools import files, settings, spelling
@@ -31,6 +32,8 @@ class Vault:
         else:  # A worktree of a submodule, or of a bare repository.
             self.home = _pointer(self.state, "home") or common
         self.store = os.path.join(self.home, STORE)
+        # Earlier releases kept it in the store, where `git clean -ffdx` would turn capture on.
+        self.off_switches = (os.path.join(self.state, "off"), os.path.join(self.store, "off"))
 
     @property
     def ready(self) -> bool:
@@ -40,7 +43,16 @@ class Vault:
     @property
     def off(self) -> bool:
         switch = os.environ.get("VAULT_MEMORY", "").strip().lower()
-        return switch in ("off", "0", "false", "no") or os.path.exists(self.private("off"))
+        return switch in ("off", "0", "false", "no") or bool(self.off_since)
+
+    @property
+    def off_since(self) -> float:
+        """When capture was switched off for the whole clone; 0 if it is on."""
+        switch, earlier = self.off_switches
+        with suppress(OSError):  # There is none, or a sandbox may not move it.
+            os.rename(earlier, switch)
+        times = [os.path.getmtime(path) for path in self.off_switches if os.path.exists(path)]
+        return min(times, default=0)
 
     @property
     def machine(self) -> str:
@@ -51,28 +63,15 @@ class Vault:
         if not self.machine:
             files.write(os.path.join(self.state, "machine"), os.urandom(4).hex().encode())
 
-    def switch_off(self) -> None:
-        files.touch(self.private("off"))
-        self._drop_bookmarks()
-
-    def switch_on(self) -> None:
-        if os.path.exists(self.private("off")):
-            self._drop_bookmarks()
-        files.remove(self.private("off"))
-
-    def _drop_bookmarks(self) -> None:
-        """So that no transcript is later read across the time when capture was off."""
-        for name in files.names(self.bookmarks):
-            files.remove(os.path.join(self.bookmarks, name))
-
     def require_on(self) -> None:
         if self.off:
             raise VaultError(f"capture is off; {self.restart}")
 
     @property
     def restart(self) -> str:
-        stopped = os.path.exists(self.private("off"))
-        return "`vault-memory on` restarts it" if stopped else "unset VAULT_MEMORY to restart it"
+        if self.off_since:
+            return "only a person can turn it on, with `vault-memory on`"
+        return "only a person can turn it on, by starting without VAULT_MEMORY"
 
     @cached_property
     def settings_file(self) -> bytes:

@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from conftest import PROGRAM, Repo
@@ -17,6 +18,26 @@ def can_make_a_sandbox():
 pytestmark = pytest.mark.skipif(not can_make_a_sandbox(), reason="it needs Linux's namespaces")
 
 
+def in_sandbox(repo, tree, folder, agent, *args):
+    root, own = shlex.quote(str(repo.path)), shlex.quote(str(tree.path / folder))
+    mounts = f"mount --bind {own} {own}; mount --rbind {root} {root}; "
+    script = mounts + f'mount -o remount,bind,ro {root}; cd {own}; exec "$@"'
+    return tree.call(*UNSHARE, "sh", "-ec", script, "sh", PROGRAM, *args, env=agent.env).stdout
+
+
+@pytest.mark.parametrize("command", ["off", "forget --this-session", "forget codex:s"])
+def test_an_agent_can_stop_its_capture_where_the_store_is_read_only(repo, command):
+    repo.run("init", "--agent", "codex")
+    agent = repo.agent("codex", "s1", cwd="wiki")
+    agent.prompt("Add partial refunds to billing.")
+
+    in_sandbox(repo, repo, "wiki", agent, *command.split())
+    agent.shell(f"vault-memory {command}")
+    agent.turn("Write to Quillfeather.", "The letter to Quillfeather is ready.")
+
+    assert not repo.holds("Quillfeather") and repo.holds("refunds") == (command == "off")
+
+
 @pytest.mark.parametrize("place", ["worktree", "subfolder"])
 def test_note_resume_and_status_work_where_the_store_is_read_only(repo, place):
     repo.run("init", "--agent", "codex")
@@ -26,12 +47,7 @@ def test_note_resume_and_status_work_where_the_store_is_read_only(repo, place):
         repo.git("worktree", "add", tree.path)
     agent = tree.agent("codex", "s1", cwd=folder)
 
-    def inside(*args):
-        root, own = shlex.quote(str(repo.path)), shlex.quote(str(tree.path / folder))
-        mounts = f"mount --bind {own} {own}; mount --rbind {root} {root}; "
-        script = mounts + f'mount -o remount,bind,ro {root}; cd {own}; exec "$@"'
-        return tree.call(*UNSHARE, "sh", "-ec", script, "sh", PROGRAM, *args, env=agent.env).stdout
-
+    inside = partial(in_sandbox, repo, tree, folder, agent)
     agent.prompt("Add partial refunds to billing.")
     assert inside("note", "Round half to even; password=Tr0ub4dor-77x") == "Noted in codex:s1.\n"
     (waiting,) = (tree.path / folder).glob(".vault-memory-*.tmp")

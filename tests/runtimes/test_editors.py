@@ -61,3 +61,50 @@ def test_cursor_with_two_roots_keeps_each_ones_work_and_restores_the_block(repo,
     assert fire("afterFileEdit", file_path=str(repo.path / "a.py")) == {}
     assert "partial refunds" in fire("postToolUse", tool_name="Read")["additional_context"]
     assert b"pytest" in repo.stored() and b"npm test" not in repo.stored()
+
+
+class Window:
+    """One Cursor window, in which the hooks of every open project hear each event."""
+
+    def __init__(self, *projects):
+        self.projects, self.roots = projects, [str(project.path) for project in projects]
+
+    def fire(self, name, **fields):
+        common = {"cursor_version": "3", "conversation_id": "c1", "workspace_roots": self.roots}
+        for project in self.projects:
+            send(project, ["cursor"], {"hook_event_name": name, **common, **fields})
+
+    def turn(self, word, *touches, **prompt):
+        self.fire("beforeSubmitPrompt", prompt=f"Add the {word} report.", **prompt)
+        self.fire("postToolUse", tool_name="TodoWrite", tool_input={"todos": [{"content": word}]})
+        for tool, arguments in touches:
+            self.fire("postToolUse", tool_name=tool, tool_input=arguments)
+        self.fire("afterAgentResponse", text=f"The {word} report is in.")
+        self.fire("stop", status="completed")
+
+
+def test_a_turn_goes_only_to_the_projects_that_it_touched(repo, make):
+    bank = make("bank")
+    bank.run("init")
+    window, ours, theirs = Window(repo, bank), str(repo.path / "a.py"), str(bank.path / "a.py")
+    window.fire("sessionStart")
+
+    window.turn("fraud", ("Write", {"file_path": theirs}))
+    window.turn("audit", ("Shell", {"command": "cd ../bank && make audit"}))
+    window.turn("ledger", attachments=[{"type": "file", "file_path": theirs}])
+    window.turn("flour", ("Read", {"file_path": ours}))
+    window.turn("yeast", ("Grep", {"path": ours}), ("Write", {"file_path": theirs}))
+    window.turn("weather")
+
+    words = ("fraud", "audit", "ledger", "flour", "yeast", "weather")
+    assert [word for word in words if repo.holds(word)] == ["flour", "yeast"]
+    assert [word for word in words if bank.holds(word)] == ["fraud", "audit", "ledger", "yeast"]
+    turns = [(turn["request"], turn["text"]) for turn in repo.json("show", "cursor:c1")["turns"]]
+    assert turns == [(f"Add the {w} report.", f"The {w} report is in.") for w in words[3:5]]
+
+
+def test_folders_of_one_repository_are_one_project(repo):
+    window = Window(repo)
+    window.roots.append(str(repo.path / "wiki"))
+    window.turn("weather")
+    assert "Add the weather report." in repo.out("resume")

@@ -3,7 +3,7 @@
 import os
 
 from vault_tools import clock, files, runtimes
-from vault_tools.capture import events, journal, process
+from vault_tools.capture import events, journal, pauses, process
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
 
@@ -36,11 +36,16 @@ def session(vault: Vault, known: Runtime | None = None, native: str = "") -> str
         given = native or os.environ.get(runtime.session_variable)
         likely = events.session_id(vault, runtime.name, given) if given else None
         named = named or likely
-        if not likely or (runtime.may_name_subagent and not journal.exists(vault, likely)):
+        if not likely or (runtime.may_name_subagent and not _is_known(vault, likely)):
             likely = _latest(vault, runtime)
-        if likely and journal.exists(vault, likely):
+        if likely and _is_known(vault, likely):
             heard.append((journal.last_time(vault, likely), likely))
     return max(heard)[1] if heard else named
+
+
+def _is_known(vault: Vault, session: str) -> bool:
+    """Return whether hooks have run for a session, even one that is not recorded."""
+    return journal.exists(vault, session) or pauses.is_paused(vault, session)
 
 
 def remember(vault: Vault, runtime: Runtime, session: str) -> None:

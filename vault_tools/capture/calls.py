@@ -3,7 +3,7 @@
 import os
 
 from vault_tools import files
-from vault_tools.capture import events, journal
+from vault_tools.capture import bookmarks, events, journal, pauses, private_spans
 from vault_tools.errors import VaultError
 from vault_tools.raw import Command, Kind
 from vault_tools.runtimes.adapter import Adapter
@@ -12,7 +12,7 @@ from vault_tools.vault import Vault
 
 _TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.OUTCOME}
 _TURN_MOMENTS = (Kind.ANSWER, Kind.PROMPT, Kind.COMPACT, Kind.START, Kind.END)
-_PAUSES = {Kind.ANSWER, Kind.COMPACT, Kind.END}
+_RESTS = {Kind.ANSWER, Kind.COMPACT, Kind.END}
 
 
 def has_own_hooks(vault: Vault, runtime: Runtime) -> bool:
@@ -36,12 +36,25 @@ class Call:
             raise VaultError("the payload names no session")
         return events.session_id(self.vault, self.runtime.name, native)
 
-    @property
     def is_wanted(self) -> bool:
-        """An end may come without a start, and a subagent's subagent names no session we know."""
-        session = self.session
+        """Return whether its events are to be recorded, and note where a pause begins or ends.
+
+        A turn that began while capture was off stays unrecorded to its end.
+        """
+        vault, session = self.vault, self.session
+        if vault.off:
+            pauses.begin(vault, session)
+        if Kind.END in self.kinds or (Kind.PROMPT in self.kinds and not vault.off):
+            pauses.end(vault, session)
+        if self.kinds & {Kind.START, Kind.PROMPT} and not self.runtime.always_names_session:
+            from vault_tools.capture import caller
+
+            caller.remember(vault, self.runtime, session)
+        if vault.off or pauses.is_paused(vault, session):
+            return False
+        # An end may come without a start, and a subagent's subagent names no session we know.
         opens_no_session = Kind.END in self.kinds or self.adapter.parent_session
-        return not self.vault.off and (not opens_no_session or journal.exists(self.vault, session))
+        return not opens_no_session or journal.exists(vault, session)
 
     @property
     def is_time_to_fold(self) -> bool:
@@ -51,12 +64,12 @@ class Call:
         """
         if Kind.PROMPT in self.kinds and self.runtime.has_sandbox:
             return os.path.realpath(self.adapter.folder) != self.vault.home
-        return bool(self.kinds & _PAUSES)
+        return bool(self.kinds & _RESTS)
 
     @property
     def may_hide_commits(self) -> bool:
         """Whether it ran git where git's own hooks would not tell us."""
-        last = self.events[-1]
+        last = self.events[-1] if self.events else None
         if not self.runtime.skips_git_hooks or not isinstance(last, Command):
             return False
         from vault_tools.capture import outcomes
@@ -69,53 +82,59 @@ class Call:
         for event in self.events:
             event.branch, event.cwd = branch, folder if os.path.isdir(folder) else ""
         if self.kinds & {Kind.START, Kind.PROMPT}:
-            self._note_whose_turn(session)
+            self._note_process(session)
+        if self.adapter.shares_window and not self._is_for_this_project():
+            return
+        kept, in_private = self.events, False
         try:
+            if self.kinds & {*_TOOL_KINDS, Kind.ANSWER}:
+                kept, in_private = private_spans.outside(vault, session, self.events)
             if moments := [kind for kind in _TURN_MOMENTS if kind in self.kinds]:
                 self._follow_transcript(session, moments[0])
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.
-            journal.record(vault, session, self.events)
+            journal.record(vault, session, kept)
             journal.mark_heard(vault, self.runtime.name)
+        if in_private and Kind.ANSWER in self.kinds:  # Some clients answer more than once a turn.
+            pauses.begin(vault, session)
 
-    def skip(self) -> None:
-        """What is said while capture is off must not be read from the transcript later."""
-        from vault_tools.capture import bookmarks
+    def _is_for_this_project(self) -> bool:
+        """In a window with several projects, hold a request back until its turn touches ours."""
+        from vault_tools.capture import shared_window
 
-        bookmarks.remove(self.vault, self.session)
+        if Kind.PROMPT in self.kinds and not self.adapter.touches_project:
+            shared_window.hold(self.vault, self.session, self.adapter, self.events)
+            return False
+        if Kind.PROMPT in self.kinds:
+            bookmarks.remove(self.vault, self.session)  # It may hold another project's request.
+        has_turn = shared_window.has_turn(self.vault, self.session, self.adapter)
+        return bool(self.events) and (has_turn or self.kinds <= {Kind.START, Kind.END})
 
-    def _note_whose_turn(self, session: str) -> None:
+    def _note_process(self, session: str) -> None:
         from vault_tools.capture import process
 
         self.process, scripted = process.agent(self.runtime.name), self.adapter.is_scripted
         for event in self.events:
             if event.kind in (Kind.START, Kind.PROMPT):
                 event.process, event.scripted = self.process, scripted
-        if not self.runtime.always_names_session:
-            from vault_tools.capture import caller
-
-            caller.remember(self.vault, self.runtime, session)
-        elif self.process and self.source in ("clear", "resume"):
+        has_switched = self.process and self.source in ("clear", "resume")
+        if has_switched and self.runtime.always_names_session:
             from vault_tools.capture import caller
 
             caller.remember_switch(self.vault, self.process, session)
 
     def _follow_transcript(self, session: str, moment: Kind) -> None:
         """Take what the last turn left there, and mark where the next one starts."""
-        from vault_tools.capture import bookmarks
-
         vault, adapter = self.vault, self.adapter
-        if vault.settings.capture != "full":
-            return self.skip()
-        if bookmark := bookmarks.get(vault, session):
+        bookmark = bookmarks.get(vault, session)
+        if bookmark and bookmark.may_be_read(vault):
             from vault_tools.capture import catch_up
 
             # Some clients greet a session after its first prompt, or after each compaction.
             goes_on = moment == Kind.START and self.source != "resume"
             catch_up.own_turn(vault, bookmark, Kind.PROMPT if goes_on else moment)
+        elif bookmark and moment in (Kind.PROMPT, Kind.ANSWER, Kind.END):
+            bookmarks.remove(vault, session)
         starts_reading = moment in (Kind.PROMPT, Kind.COMPACT) and adapter.transcript
         if starts_reading and not bookmarks.get(vault, session):
-            bookmark = bookmarks.Bookmark(
-                session, adapter.session, adapter.transcript, self.process
-            )
-            bookmark.move_to(adapter.transcript_offset())
-            bookmarks.save(vault, bookmark)
+            new = bookmarks.Bookmark(session, adapter.session, adapter.transcript, self.process)
+            bookmarks.start(vault, new, adapter.transcript_offset())

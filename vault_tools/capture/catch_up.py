@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from vault_tools import clock, files, raw, runtimes
-from vault_tools.capture import bookmarks, events, journal, process
+from vault_tools.capture import bookmarks, events, journal, pauses, process
 from vault_tools.capture.bookmarks import Bookmark
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.vault import Vault
@@ -18,7 +18,6 @@ _NO_HOOK_CARRIES = (
     Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED, Kind.READ
 )  # fmt: skip
 MAX_SESSIONS = 4  # At one start.
-LATE_SECONDS = 10  # A client may write a line this long after the time that it gives it.
 
 
 def own_turn(vault: Vault, bookmark: Bookmark, moment: Kind) -> None:
@@ -36,14 +35,15 @@ def other_turns(vault: Vault) -> None:
         return
     with suppress(OSError, files.Busy), _locked(vault):  # As in a sandbox. The next start will.
         for bookmark in bookmarks.newest(vault, MAX_SESSIONS):
-            if vault.settings.capture != "full":
-                bookmarks.remove(vault, bookmark.session)
-                continue
             alive = process.running(bookmark.process)
+            is_over = alive is False or (not alive and clock.age(bookmark.time) > clock.DAY)
+            if not bookmark.may_be_read(vault):
+                if is_over:
+                    bookmarks.remove(vault, bookmark.session)
+                continue
             new, offset = _read(bookmark, ended=False)
             if alive and not _shows_a_stop(new):
                 continue
-            is_over = alive is False or (not alive and clock.age(bookmark.time) > clock.DAY)
             if new or is_over:
                 _record(vault, bookmark, new, None if is_over else offset)
 
@@ -60,20 +60,18 @@ def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
     """(the new events, the offset after them)."""
     from vault_tools.runtimes.turns import Turns
 
-    reader = runtimes.get(bookmark.session.partition(":")[0]).reader(bookmark.transcript)
+    reader = runtimes.get(bookmark.runtime).reader(bookmark.transcript)
     reader.session = bookmark.native
     if not bookmark.is_in_place():
         return [], files.size(bookmark.transcript)
     records, offset = reader.records_from(bookmark.offset, with_remarks=not ended)
     # A compaction or a resume may write old lines again, even from when capture was off.
-    since = clock.stamp(clock.seconds(bookmark.time) - LATE_SECONDS)
+    since = clock.stamp(clock.seconds(bookmark.time) - bookmarks.LATE_SECONDS)
     every = (item for record in records for item in reader.items(record))
     items = (item for item in every if (reader.time or since) >= since)
-    new = [
-        event
-        for event in Turns(reader).events(items, ended=False)
-        if event.kind in _NO_HOOK_CARRIES
-    ]
+    turns = Turns(reader, bookmark.private_depth)
+    new = [event for event in turns.events(items, ended=False) if event.kind in _NO_HOOK_CARRIES]
+    bookmark.private_depth = turns.remarks.depth  # It is saved only if the bookmark moves.
     for event in new:
         event.time = min(max(event.time, bookmark.time), clock.stamp())
         event.branch = ""  # Wherever the session last worked.
@@ -82,6 +80,8 @@ def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
 
 def _record(vault: Vault, bookmark: Bookmark, new: list[RawEvent], offset: int | None) -> None:
     """Then move the bookmark, or with no offset remove it."""
+    if pauses.of_session(vault, bookmark.session):  # A summary would tell of that time too.
+        new = [event for event in new if event.kind != Kind.SUMMARY]
     if journal.exists(vault, bookmark.session):  # Else it was forgotten.
         for event in new:
             if isinstance(event, raw.Rewind):

@@ -26,6 +26,10 @@ MAX_STATEMENTS = 12  # Of one prompt.
 GONE = "[forgotten]"
 _FRAME = ("id", "time", "event", "branch", "process", "session")
 _PROSE = ("text", "said", "command", "why", "subject")
+_CONVERSATION = (
+    Kind.PROMPT, Kind.ANSWER, Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.READ
+)  # fmt: skip
+WITHHELD = b'"withheld":"True"'  # In a journal's line whose text is only on another machine.
 _last_tick = 0
 
 
@@ -76,6 +80,19 @@ class Event:
         """What is left of a forgotten event keeps its place, and the numbers of the turns."""
         kept = {name: self.fields[name] for name in _FRAME if name in self.fields}
         return Event(kept | {"text": GONE} if self.kind in (Kind.PROMPT, Kind.ANSWER) else kept)
+
+    @property
+    def holds_conversation(self) -> bool:
+        """Return whether it holds text that `capture = "metadata"` would not have kept."""
+        return self.kind in _CONVERSATION and any((self.text not in ("", GONE), self.statements))
+
+    def without_conversation(self) -> Event:
+        """Return it as a clone with `capture = "metadata"` may receive it. A memo goes too."""
+        if not self.holds_conversation and self.kind != Kind.NOTE:
+            return self
+        names = (*_FRAME, "scripted", "folder")
+        kept = {name: self.fields[name] for name in names if name in self.fields}
+        return Event(kept | {"withheld": "True"})
 
     def with_text_changed(self, change: Callable[[str], str]) -> Event:
         """All but its ids and its time."""

@@ -37,6 +37,12 @@ def exists(vault: Vault, session: str) -> bool:
     return os.path.exists(path(vault, key(session)))
 
 
+def first_time(vault: Vault, session: str) -> str:
+    """Return the time of a session's first event; now if it has none."""
+    first = decoded(files.read(path(vault, key(session)), 65_536))[:1]
+    return first[0].time if first else clock.stamp()
+
+
 def last_time(vault: Vault, session: str) -> float:
     """When a session was last heard from; a minute ago if never."""
     known = exists(vault, session)
@@ -61,21 +67,28 @@ def lock(vault: Vault) -> files.Lock:
 
 def record(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> int:
     """Redact events and append them. Returns how many were kept."""
-    name, kept = key(session), list[Event]()
-    opening = True
+    kept = redacted(vault, session, raw_events)
+    append(vault, session, kept)
+    return len(kept)
+
+
+def redacted(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> list[Event]:
+    """Return what may be stored of a session's next events."""
+    kept, opening = list[Event](), True
     for raw_event in raw_events:
         if opening and raw_event.kind == Kind.PROMPT:
-            head = files.read(path(vault, name), 65_536)
+            head = files.read(path(vault, key(session)), 65_536)
             opening = not any(mark(kind) in head for kind in _TALK)
         if event := events.redacted(vault, session, raw_event, opening=opening):
             opening = opening and event.kind not in _TALK
             kept.append(event)
-    if kept:
-        _append(vault, name, kept)
-    return len(kept)
+    return kept
 
 
-def _append(vault: Vault, name: str, new: list[Event]) -> None:
+def append(vault: Vault, session: str, new: list[Event]) -> None:
+    if not new:
+        return
+    name = key(session)
     added = b"".join(event.encode() + b"\n" for event in new)
     with lock(vault):
         files.touch(marker(vault, name))
@@ -103,6 +116,11 @@ def decoded(content: bytes) -> list[Event]:
 
 def data(vault: Vault, session: str) -> bytes:
     return files.read(path(vault, key(session)))
+
+
+def is_withheld(vault: Vault, name: str) -> bool:
+    """Return whether a journal has come through sync without its conversation."""
+    return events.WITHHELD in files.read(path(vault, name))
 
 
 def read(vault: Vault, session: str) -> list[Event]:

@@ -1,7 +1,7 @@
-"""Notes and drafts that an agent's sandbox keeps from the store. Its next hook carries them in.
+"""What an agent's sandbox keeps it from doing: a note, a draft, `off`, or forgetting its session.
 
-They wait, redacted, in the topmost folder that the sandbox may write. Git ignores the file, and
-its name holds the session's id, which no commit can know.
+Its next hook does them. They wait, redacted, in the topmost folder that the sandbox may write. Git
+ignores the file, and its name holds the session's id, which no commit can know.
 """
 
 import json

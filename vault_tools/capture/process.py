@@ -10,7 +10,7 @@ from collections import namedtuple
 from vault_tools import files
 
 # On Windows a launcher, a virtualenv's Python and Git's bash are two processes each.
-MAX_ANCESTORS = 12 if sys.platform == "win32" else 5
+MAX_ANCESTORS = 12 if sys.platform == "win32" else 6
 
 Process = namedtuple("Process", ["parent", "started", "command"])
 

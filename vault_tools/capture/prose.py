@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from vault_tools import text
 from vault_tools.redact import excerpt, without_private
+from vault_tools.redact.private import Remarks
 from vault_tools.vault import Vault
 
 REQUEST_CHARS = 1000
@@ -38,7 +39,8 @@ def request(redacted: str) -> str:
 
 
 def report(vault: Vault, content: str, limit: int = REPORT_CHARS) -> str:
-    if len(redacted := whole(vault, content)) <= limit:
+    redacted = whole(vault, Remarks().hidden(content))
+    if len(redacted) <= limit:
         return redacted
     from vault_tools import condense
 
@@ -52,9 +54,8 @@ def plan(vault: Vault, content: str) -> str:
 
 
 def remarks(vault: Vault, said: Sequence[str]) -> str:
-    """One a paragraph. A private span may run from one into the next."""
-    joined = without_private("\0".join(remark.replace("\0", "") for remark in said))
-    each = (report(vault, remark, REMARK_CHARS) for remark in joined.split("\0"))
+    """Return what is kept of a turn's last remarks, one a paragraph."""
+    each = (report(vault, remark, REMARK_CHARS) for remark in said)
     return latest_remarks([remark.replace("\n\n", "\n") for remark in each if remark])
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from vault_tools import clock, raw
-from vault_tools.capture import events, journal
+from vault_tools.capture import events, journal, pauses
 from vault_tools.errors import VaultError
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.vault import Vault
@@ -29,7 +29,8 @@ def record(vault: Vault, content: str) -> tuple[int, list[str]]:
     if vault.off:
         return 0, refused
     for session, group in groupby(parsed, key=lambda pair: pair[0]):
-        kept += journal.record(vault, session, (event for _, event in group))
+        if not pauses.is_paused(vault, session):
+            kept += journal.record(vault, session, (event for _, event in group))
     for runtime in {session.partition(":")[0] for session, _ in parsed}:
         journal.mark_heard(vault, runtime)
     return kept, refused

@@ -3,33 +3,69 @@
 import click
 
 from vault_tools import text
+from vault_tools import vault as vaults
+from vault_tools.capture import caller, outbox
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say
+from vault_tools.errors import UsageError
 from vault_tools.memory import access, forget, store
 from vault_tools.review import erase
+from vault_tools.vault import Vault
 from vault_tools.wiki import substance
 
 
 @click.command("forget")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="[ID]", required=False)
+@click.option(
+    "--this-session",
+    is_flag=True,
+    help="For an agent: erase its session, and record no more of it.",
+)
 @json_option
-def command(name: str, as_json: bool) -> None:
+def command(name: str | None, this_session: bool, as_json: bool) -> None:
     """Erase a session, a report, a candidate or a draft from memory. No import brings it back.
+
+    An agent may erase only what its own session has added.
 
     \b
       vault-memory forget claude:b23c#2
+      vault-memory forget --this-session
     """
-    vault = access.allowed(search=False)
-    with store.opened(vault) as catalog:
-        item = forget.find(catalog, name)
-    if item.id != name and is_interactive() and not as_json:  # A short prefix is easy to mistype.
-        question = text.line(f"Forget {item.id}, “{substance.title(vault, item)}”?")
-        click.confirm(question, abort=True, err=True)
-    remaining = erase.item(vault, item.id)
+    if (name is not None) == this_session:
+        raise UsageError("give an id, or else --this-session")
+    vault = vaults.current()
+    own = caller.session(vault)
+    item_id = own if name is None else _chosen(vault, name, own, as_json)
+    if not item_id:
+        raise UsageError("no agent's session is running this command; give an id instead")
+    remaining = _forget_own(vault, item_id) if item_id == own else erase.item(vault, item_id)
     if as_json:
-        return dump({"id": item.id, "promoted": remaining})
-    say(f"Forgot {item.id}.")
+        return dump({"id": item_id, "promoted": remaining})
+    say(f"Forgot {item_id}." + (" The rest of it will not be recorded." if item_id == own else ""))
     if vault.machine:
         say("`vault-memory sync` erases it from the remote, and from this clone's copy of that.")
     if remaining:
         say("These wiki notes were promoted from it, and remain:\n  " + "\n  ".join(remaining))
+
+
+def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
+    """Return the whole id of the named item, if the caller may erase it."""
+    if name == own:
+        return name
+    with store.opened(vault, reading=True) as catalog:
+        item = forget.find(catalog, name)
+    if not (own and forget.comes_only_from(vault, item, own)):
+        access.allowed(search=False)
+        access.require_decider(vault, "erase other work", ["forget", item.id])
+    if item.id != name and is_interactive() and not as_json:  # A short prefix is easy to mistype.
+        question = text.line(f"Forget {item.id}, “{substance.title(vault, item)}”?")
+        click.confirm(question, abort=True, err=True)
+    return item.id
+
+
+def _forget_own(vault: Vault, session: str) -> list[str]:
+    try:
+        return erase.whole_conversation(vault, session)
+    except OSError as error:
+        outbox.leave_or_raise(vault, session, {"forget": True}, error)
+        return []

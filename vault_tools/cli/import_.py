@@ -32,7 +32,8 @@ def command(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> int:
     """Read past sessions from your agents' own transcripts.
 
     Reads those of every agent that `init` knows. Sessions keep their dates and are redacted like
-    captured ones. Nothing is added twice, and nothing forgotten comes back.
+    captured ones. Nothing is added twice, and nothing comes in that was forgotten, or said while
+    capture was off.
 
     With no PATH, finds the sessions that began in this repository or its worktrees. A PATH, file
     or folder, is imported wherever it was recorded.
@@ -70,6 +71,8 @@ def _summary(results: list[Result], dry_run: bool) -> str:
     added = count(len({result.id for result in results if result.events}), "session")
     tally = Counter(result.status for result in results)
     left = [f"{count(tally[key], noun)} {why}" for key, (noun, why) in _LEFT.items() if tally[key]]
+    if off := sum(result.turns_while_off for result in results):
+        left.append(f"{count(off, 'turn')} from while capture was off")
     summary = f"{'Would import' if dry_run else 'Imported'} {added}."
     return f"{summary} Left out: {', '.join(left)}." if left else summary
 

@@ -3,6 +3,7 @@
 import click
 
 from vault_tools import vault as vaults
+from vault_tools.capture import caller, outbox, pauses
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
 
@@ -14,6 +15,10 @@ def command(as_json: bool) -> None:
 
     For one shell only, set VAULT_MEMORY=off instead.
     """
-    vaults.current().switch_off()
-    words = "Capture is off; the lint stays. `vault-memory on` restarts it."
+    vault = vaults.current()
+    try:
+        pauses.switch_off(vault)
+    except OSError as error:
+        outbox.leave_or_raise(vault, caller.session(vault), {"off": True}, error)
+    words = "Capture is off until a person runs `vault-memory on`. The lint stays."
     report(as_json, {"capture": "off"}, words)

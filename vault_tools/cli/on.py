@@ -4,6 +4,7 @@ import click
 
 from vault_tools import privacy
 from vault_tools import vault as vaults
+from vault_tools.capture import pauses
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
 from vault_tools.memory import access
@@ -13,11 +14,13 @@ from vault_tools.memory import access
 @click.option("--relax", is_flag=True, help="Drop privacy settings that this branch lacks.")
 @json_option
 def command(relax: bool, as_json: bool) -> None:
-    """Restart capture."""
+    """Restart capture. What was said meanwhile stays out of memory."""
     vault = vaults.current()
-    vault.switch_on()
     if relax:
         access.require_person("privacy settings")
         privacy.relax(vault)
+    if vault.off_since:
+        access.require_decider(vault, "turn capture on", ["on"])
+        pauses.switch_on(vault)
     but = ", except in this shell, which sets VAULT_MEMORY" if vault.off else ""
     report(as_json, {"capture": "off" if vault.off else "on"}, f"Capture is on{but}.")

@@ -24,6 +24,9 @@ _SWITCH = click.Choice(["on", "off"], case_sensitive=False)
 )
 @click.option("--search", type=_SWITCH, help="Off: recent reports, but no search or show.")
 @click.option(
+    "--decide", type=_SWITCH, help="On: it may promote, dismiss, erase and turn capture on."
+)
+@click.option(
     "--budget",
     type=click.IntRange(settings.MIN_BUDGET, 10**6),
     metavar="N",
@@ -38,6 +41,7 @@ def command(
     name: str | None,
     memory: str | None,
     search: str | None,
+    decide: str | None,
     budget: int | None,
     content: str | None,
     edit: bool,
@@ -53,7 +57,7 @@ def command(
       vault-memory profile reviewer --memory off
     """
     vault = vaults.current()
-    switches = {"memory": memory, "search": search}
+    switches = {"memory": memory, "search": search, "decide": decide}
     values: dict[str, notes.Value] = {key: on == "on" for key, on in switches.items() if on}
     if budget:
         values["budget"] = budget
@@ -76,7 +80,7 @@ def command(
 def _list(vault: Vault, as_json: bool) -> None:
     listed = [Profile(vault, name) for name in profiles.names(vault)]
     lines = "\n".join(map(_summary, listed))
-    none = "No profiles yet: every agent has memory and search."
+    none = "No profiles yet: every agent has memory and search, and none decides."
     report(as_json, [_fields(vault, one) for one in listed], lines or none)
 
 
@@ -94,11 +98,11 @@ def _change(
 
 def _fields(vault: Vault, one: Profile) -> dict[str, Any]:
     fields = {"name": one.name, "path": vault.relative(one.path), "problem": one.problem or None}
-    return {**fields, "memory": one.memory, "search": one.search, "budget": one.budget or None}
+    return {**fields, **one.switches, "budget": one.budget or None}
 
 
 def _summary(one: Profile) -> str:
-    states = [f"{key} {'on' if getattr(one, key) else 'off'}" for key in ("memory", "search")]
+    states = [f"{key} {'on' if is_on else 'off'}" for key, is_on in one.switches.items()]
     if one.budget:
         states.append(f"budget {one.budget:,}")
     states += [f"{text.count(len(one.notes), 'character')} of notes" if one.notes else "no notes"]

@@ -2,13 +2,16 @@
 
 import click
 
+from vault_tools.capture import caller
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import edited, json_option
 from vault_tools.cli.output import dump, say, tell
+from vault_tools.errors import VaultError
 from vault_tools.memory import access
 from vault_tools.memory.promoted import KINDS
 from vault_tools.review import inbox
 from vault_tools.settings import PROJECT_CHARS
+from vault_tools.vault import Vault
 from vault_tools.wiki import promote, targets
 
 
@@ -39,6 +42,8 @@ def command(
 ) -> None:
     """Write one wiki note from a draft, a piece of work, a report or a candidate.
 
+    When an agent runs it, it leaves a draft for a person to accept.
+
     \b
       vault-memory promote claude:b23c --as decision --edit
       vault-memory promote claude:b23c#2 --as skill --title Replays --body -
@@ -49,7 +54,12 @@ def command(
     if stdin or body == "-":
         body = inputs.text_or_stdin("-")
     options = promote.Options(kind, title, body, to, supersedes, dry_run, private)
-    result = promote.promote(vault, name, options, edited if edit else None)
+    if dry_run or access.may_decide(vault):
+        result = promote.promote(vault, name, options, edited if edit else None)
+    else:
+        result = promote.promote(vault, name, options._replace(dry_run=True))
+        if not result.already:
+            raise _refusal(vault, name, options)
     if not dry_run:
         inbox.keep_current(vault)
     if as_json:
@@ -66,3 +76,20 @@ def command(
     if targets.overfills_project_note(vault, result.path):
         limit = f"the first {PROJECT_CHARS:,} characters"
         tell(f"Agents get only {limit} of {result.path}; shorten it.")
+
+
+def _refusal(vault: Vault, name: str, options: promote.Options) -> VaultError:
+    """Keep as a draft what an agent would have promoted, and return what it is told."""
+    try:
+        name = promote.as_draft(vault, name, options, caller.session(vault))
+        deed = f"promote, so this waits as {name}"
+        inbox.keep_current(vault)
+    except VaultError as error:
+        deed = f"promote, and no draft was left ({error})"
+    words = ["promote", name]
+    for flag, value in (("--to", options.to), ("--supersedes", options.supersedes)):
+        if value:
+            words += [flag, value]
+    if options.private:
+        words.append("--private")
+    return access.refusal(deed, words)

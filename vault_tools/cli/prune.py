@@ -33,6 +33,9 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
       vault-memory prune --older-than 6m
     """
     vault = access.allowed()
+    if not dry_run:
+        chosen = ["--older-than", before, *(["--all"] if everything else [])]
+        access.require_decider(vault, "erase other work", ["prune", *chosen])
     with store.opened(vault) as catalog:
         doomed, spared = stale.older_than(catalog, before, everything=everything)
     if not as_json:

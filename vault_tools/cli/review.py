@@ -20,6 +20,8 @@ from vault_tools.wiki import substance
 from vault_tools.wiki.targets import Wiki
 
 MAX_DESCRIBED = 200  # Of the items in --json. Working out a title takes time.
+_WITHOUT_TERMINAL = "With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`."
+_FOR_AGENTS = "A person decides on these. You can propose a note with `vault-memory draft`."
 
 
 @click.command("review")
@@ -35,7 +37,9 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
       vault-memory review --note     tick boxes in Obsidian instead
     """
     vault = access.allowed()
+    can_step = is_interactive() and access.may_decide(vault)
     if apply:
+        access.require_decider(vault, "carry out ticks", ["review", "--apply"])
         results = ticks.apply(vault)
         report(as_json, results, "\n".join(map(ticks.message, results)) or "Nothing is ticked.")
         return 1 if any(result["action"] == "left" for result in results) else 0
@@ -47,9 +51,9 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
     with store.opened(vault, reading=True) as catalog:
         total, pending = backlog.size(catalog)[0], queue.pending(catalog, limit or ALL)
         in_force = Overlaps(Wiki(catalog))
-        if total and not (as_json or is_interactive()):
+        if total and not (as_json or can_step):
             say_table([_row(vault, queue.short_id(catalog, item), item) for item in pending])
-            tell("With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`.")
+            tell(_WITHOUT_TERMINAL if access.may_decide(vault) else _FOR_AGENTS)
             return 0
     if as_json:
         first = islice(pending, max(limit or 0, MAX_DESCRIBED))

@@ -111,6 +111,8 @@ class Stepper:
             self.position = place
         elif key == "s":
             self.position += 1
+        elif key != "a" and self._has_changed(item):
+            tell("It has changed since it was shown, so nothing was decided. Here it is again.")
         elif key == "a":
             self.met += self.pending
             self._dismiss(self.met[self.position :])
@@ -119,6 +121,15 @@ class Stepper:
         else:
             replaced = overlaps.name_of(older[0]) if key == "r" else None
             self._promote(item, promote.Options(kind, supersedes=replaced, private=key == "m"), key)
+
+    def _has_changed(self, item: Waiting) -> bool:
+        """Return whether an item now says something else. If so, it is met anew."""
+        with store.opened(self.vault, reading=True) as catalog:
+            now = queue.waiting(catalog, item.id)
+        if not now or substance.of(now) == substance.of(item):
+            return False
+        self.met[self.position] = now
+        return True
 
     def _promote(self, item: Waiting, options: promote.Options, key: str) -> None:
         snapshot = Snapshot(self.vault, [item.id])

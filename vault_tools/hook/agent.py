@@ -83,15 +83,17 @@ def _payload() -> Json:
 
 
 def _capture(call: Call) -> None:
-    if not call.events:
+    from vault_tools.review import watch
+
+    if not call.events and not call.adapter.shares_window:
         return
-    if not call.is_wanted:
-        return call.skip()
     try:
-        _carry_in(call)
+        watch.look(call.vault, call.runtime.name, call.events, call.adapter.folder)
+        _carry_in(call)  # It may stop capture.
     finally:
-        _record(call)
-    if call.kinds & {Kind.START, Kind.ANSWER, Kind.END}:
+        if is_wanted := call.is_wanted():
+            _record(call)
+    if is_wanted and call.kinds & {Kind.START, Kind.ANSWER, Kind.END}:
         _tend_inbox(call)
 
 

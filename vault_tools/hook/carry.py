@@ -1,7 +1,7 @@
 """Carrying in what an agent left in its sandbox, by the same ways as if it had come directly."""
 
 from vault_tools import failures, files
-from vault_tools.capture import journal, outbox
+from vault_tools.capture import journal, outbox, pauses
 from vault_tools.errors import VaultError
 from vault_tools.memory import memos
 from vault_tools.memory.promoted import KINDS
@@ -16,11 +16,17 @@ def carry_in(vault: Vault, session: str, path: str) -> None:
         try:
             _add(vault, session, mapping(files.decode(line)))
         except VaultError as error:
-            failures.log_error(vault, "a note or draft from a sandbox", error)
+            failures.log_error(vault, "a command from a sandbox", error)
 
 
 def _add(vault: Vault, session: str, entry: Json) -> None:
-    if words := pick(entry, "note"):
+    if entry.get("off"):
+        pauses.switch_off(vault)
+    elif entry.get("forget"):
+        from vault_tools.review import erase
+
+        erase.whole_conversation(vault, session)
+    elif words := pick(entry, "note"):
         memos.add(vault, words, session)
     elif pick(entry, "kind") in KINDS and isinstance(entry.get("names"), list):
         from vault_tools.wiki import drafts

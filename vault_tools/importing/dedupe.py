@@ -12,8 +12,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from vault_tools import clock, raw
-from vault_tools.capture import events, journal, prose
+from vault_tools.capture import events, journal, pauses, prose
 from vault_tools.capture.events import GONE
+from vault_tools.capture.pauses import Pause
 from vault_tools.memory.session.model import Session
 from vault_tools.raw import Kind, RawEvent
 from vault_tools.redact import excerpt
@@ -148,8 +149,12 @@ class _Turn(Enum):
 class Gaps:
     """Picks the events to add, by what was held before the first of them was added."""
 
-    def __init__(self, held: Held, paired: set[int], dropped: range, dated: bool) -> None:
+    def __init__(
+        self, held: Held, paired: set[int], dropped: range, off: list[Pause], dated: bool
+    ) -> None:
         self.held, self.paired, self.dropped, self.dated = held, paired, dropped, dated
+        self.off = off
+        self.turns_while_off = 0  # Counted as the events go by.
         self.started, self.updated, self.unanswered = held.started, held.updated, held.open
         self.reports, self.last_paired = set(held.reports), max(paired, default=-1)
 
@@ -173,6 +178,9 @@ class Gaps:
     def _turn(self, index: int, time: str) -> _Turn:
         if index in self.paired or index in self.dropped:
             return _Turn.LAST_HELD if index == self.last_paired else _Turn.HELD
+        if pauses.overlap(self.off, time, time):
+            self.turns_while_off += 1
+            return _Turn.HELD
         follows_held = self.held.whole and bool(self.paired)
         if index > self.last_paired and (time > self.updated or follows_held):
             return _Turn.NEW

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from vault_tools import raw
-from vault_tools.capture import events, journal, process
+from vault_tools.capture import events, journal, pauses, process
 from vault_tools.errors import Unreadable
-from vault_tools.importing import dedupe, discover
+from vault_tools.importing import dedupe, discover, paused
 from vault_tools.importing.dedupe import Gaps, Held
 from vault_tools.importing.origins import Origins
 from vault_tools.importing.place import Project
@@ -25,7 +25,7 @@ BATCH = 500
 
 @dataclass
 class Result:
-    """`status` is new, extended, unchanged, forgotten, running, empty, skipped or failed."""
+    """`status` is new, extended, unchanged, forgotten, off, running, empty, skipped or failed."""
 
     source: str
     id: str = ""
@@ -35,6 +35,7 @@ class Result:
     events: int = 0
     unreadable_lines: int = 0
     turns_left_out: int = 0
+    turns_while_off: int = 0
     problem: str = ""
 
 
@@ -46,6 +47,7 @@ class Importer:
     def __init__(self, project: Project, notes: Callable[[str], str | None], dry_run: bool) -> None:
         self.project, self.vault, self.notes, self.dry_run = project, project.vault, notes, dry_run
         self.origins = Origins(self.vault)
+        self.pauses = pauses.History(self.vault)
         self.held: dict[str, Held] = {}
 
     def _note(self, name: str) -> Session | None:
@@ -108,6 +110,8 @@ class Importer:
         held = self.held[name]
         known, latest = bool(note or held.updated), held.updated
         last = self._write(name, self._missing(transcript, held, result))
+        if not last and not known and result.turns_while_off:
+            return "off"
         if not last:
             return "unchanged" if known or transcript.talks else "empty"
         if not live:
@@ -130,13 +134,16 @@ class Importer:
         large = transcript.size > dedupe.SESSION_BYTES // 2
         dropped = dedupe.overflow(own_events()) if large else range(0)
         result.turns_left_out = len(set(dropped) - paired)
-        placed = self.project.place(own_events(), transcript.folder)
-        for event in Gaps(held, paired, dropped, transcript.head.dated).events(placed):
+        off = paused.during(self.pauses, result.id, transcript)
+        placed = self.project.place(paused.without_paused(own_events(), off), transcript.folder)
+        gaps = Gaps(held, paired, dropped, off, transcript.head.dated)
+        for event in gaps.events(placed):
             held.learn(event)
             result.events += 1
             if isinstance(event, raw.Prompt):
                 result.requests += 1
             yield event
+        result.turns_while_off = gaps.turns_while_off
 
     def _write(self, name: str, new: Iterator[RawEvent]) -> RawEvent | None:
         """Returns the last event. One batch at a time: a command's output may be large."""

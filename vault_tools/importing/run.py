@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 
 from vault_tools import files
-from vault_tools.capture import journal
+from vault_tools.capture import journal, pauses
 from vault_tools.errors import VaultError
-from vault_tools.importing import discover
+from vault_tools.importing import discover, paused
 from vault_tools.importing.importer import Importer, Result, identify
 from vault_tools.importing.place import Project
 from vault_tools.memory import scan, store, tombstones
@@ -21,13 +21,15 @@ from vault_tools.vault import Vault
 
 def available(vault: Vault) -> dict[Runtime, int]:
     """How many of this project's sessions are not in memory yet, by client."""
-    new = {}
+    new, history = {}, pauses.History(vault)
     with closing(Catalog.scratch(vault)) as catalog:
         for transcript in discover.own(Project(vault)):
             name = identify(vault, transcript)
             with suppress(OSError, sqlite3.Error, VaultError):
                 known = tombstones.has(vault, name) or journal.exists(vault, name)
-                if not (known or scan.locate(catalog, name)) and transcript.talks:
+                off = paused.during(history, name, transcript)
+                began_off = pauses.overlap(off, transcript.started, transcript.started)
+                if not (known or began_off or scan.locate(catalog, name)) and transcript.talks:
                     new[name] = transcript.runtime
     return dict(Counter(new.values()))
 

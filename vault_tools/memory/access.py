@@ -1,5 +1,7 @@
 """Who is running a command, and what their profile lets them see and change."""
 
+import shlex
+
 from vault_tools import vault as vaults
 from vault_tools.capture import caller
 from vault_tools.errors import VaultError
@@ -24,8 +26,28 @@ def allowed(given: str | None = None, *, search: bool = True) -> Vault:
 
 
 def require_person(what: str) -> None:
+    """Refuse an agent what no profile can allow it."""
     if caller.agents():
         raise VaultError(f"{what} are for people to change, and an agent is running this command")
+
+
+def may_decide(vault: Vault) -> bool:
+    """Return whether the caller is a person, or an agent whose profile has `decide` on."""
+    return not caller.agents() or profile(vault).decide
+
+
+def require_decider(vault: Vault, deed: str, command: list[str]) -> None:
+    if not may_decide(vault):
+        raise refusal(deed, command)
+
+
+def refusal(deed: str, command: list[str]) -> VaultError:
+    """Return the error for an agent that tries a person's deed, with a line to pass on."""
+    typed = shlex.join(["vault-memory", *command])
+    return VaultError(
+        f"only a person may {deed}. Do not try another way, but tell the user: "
+        f"“If you agree, run `{typed}` in a terminal of your own.”"
+    )
 
 
 def may_read_notes(vault: Vault, wanted: Profile) -> bool:

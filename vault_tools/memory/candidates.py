@@ -16,6 +16,7 @@ from vault_tools.notes import Note
 from vault_tools.vault import Vault
 
 KINDS = ("correction", "preference", "validation")
+PREFIX = "fb-"
 CONTEXT = "In reply to"
 CONTEXT_CHARS = 300
 MAX_SEEN = 200
@@ -85,7 +86,7 @@ def claim_of(kind: str, said: str) -> str:
 
 def name_of(said: str, report: str = "") -> str:
     """The id of the candidate that these words would make."""
-    return f"fb-{_digest(feedback.gist(said) + report)[:10]}"
+    return f"{PREFIX}{_digest(feedback.gist(said) + report)[:10]}"
 
 
 def _digest(key: str) -> str:

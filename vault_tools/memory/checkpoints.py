@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools import clock, files, notes
-from vault_tools.capture import events, journal
+from vault_tools.capture import caller, events, journal, pauses
 from vault_tools.errors import Unreadable, UsageError
 from vault_tools.notes import Note
 from vault_tools.redact import excerpt
@@ -25,7 +25,7 @@ def _path(vault: Vault, name: str) -> str:
 
 
 def save(vault: Vault, name: str, state: str) -> str:
-    vault.require_on()
+    pauses.require_recorded(vault, caller.session(vault))
     if not name.strip() or not state.strip():
         raise UsageError("a checkpoint needs a name and some text")
     if len(state) > MAX_CHARS:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from vault_tools import clock, git, raw, reflog
-from vault_tools.capture import caller, events, journal
+from vault_tools.capture import caller, events, journal, pauses
 from vault_tools.git import ID_CHARS
 from vault_tools.memory import rewrites, squashes, store
 from vault_tools.memory.catalog import Catalog
@@ -18,6 +18,7 @@ from vault_tools.reflog import Move
 from vault_tools.vault import Vault
 
 RENAME_SECONDS = 0.15
+RECENT_MOVES = 10
 _BACKUP = (
     r"(?i)vault backup|auto(matic|mated)?[ -]?(backup|commit|sync|save)\b"
     r"(?! (?!(?:at|by|from|of|on)\b)[a-z])"  # "Autosave drafts every minute" is work.
@@ -58,7 +59,7 @@ def record(vault: Vault, news: News) -> None:
         return
     branch = events.branch(vault)
     session = caller.session(vault) or caller.person(vault, branch)
-    moves = reflog.moves(vault, git.DETACHED, 3)
+    moves = reflog.moves(vault, git.DETACHED, RECENT_MOVES)
     announced = list(_announced(vault, news, moves))
     if news.hook == "post-checkout" and not announced:
         return
@@ -69,6 +70,7 @@ def record(vault: Vault, news: News) -> None:
         _record_on(vault, session, branch, announced)
     journal.mark_heard(vault, caller.BY_HAND)
     with store.opened(vault, quick=True) as catalog:
+        rewrites.follow_history(catalog, moves)
         if not rewrites.apply_queued(catalog) and new_ids:
             _record_on(vault, session, branch, announced)
         if news.ends_rebase:
@@ -107,6 +109,8 @@ def _new_ids(vault: Vault, news: News, moves: list[Move]) -> dict[str, str]:
 
 
 def _record_on(vault: Vault, session: str, branch: str, raw_events: Iterable[RawEvent]) -> None:
+    if pauses.is_paused(vault, session):
+        return
     placed = list(raw_events)
     for event in placed:
         event.branch = branch

@@ -1,7 +1,7 @@
 """What `note` adds to the session of whoever calls it."""
 
 from vault_tools import raw
-from vault_tools.capture import caller, events, journal, outbox
+from vault_tools.capture import caller, events, journal, outbox, pauses
 from vault_tools.errors import UsageError
 from vault_tools.memory import store
 from vault_tools.vault import Vault
@@ -9,7 +9,7 @@ from vault_tools.vault import Vault
 
 def add(vault: Vault, words: str, agent_session: str | None) -> str:
     """Returns the session: the agent's, or else the person's own for this branch and day."""
-    vault.require_on()
+    pauses.require_recorded(vault, agent_session)
     if not words.strip() or len(words) > events.MEMO_CHARS:
         raise UsageError(f"a note holds between 1 and {events.MEMO_CHARS:,} characters")
     memo = raw.Memo(words)

@@ -12,12 +12,12 @@ MAX_CHARS = 20_000
 _NAMING = "a profile's name may hold letters, digits, `-` and `_`"
 _DEVICES = {"con", "prn", "aux", "nul"}
 _DEVICES |= {f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)}
-_SWITCH = {"": True, "true": True, "yes": True, "on": True, "1": True}
-_SWITCH |= dict.fromkeys(("false", "no", "off", "0", "non"), False) | {"oui": True}
+SWITCHES = {"memory": True, "search": True, "decide": False}  # With their defaults.
+_ON, _OFF = ("true", "yes", "on", "1", "oui"), ("false", "no", "off", "0", "non")
 
 
 class Profile:
-    """With no file, every switch is on. With one that cannot be read, every switch is off."""
+    """With no file, each switch has its default. With one that cannot be read, all are off."""
 
     def __init__(self, vault: Vault, name: str) -> None:
         self.name, self.problem = name.strip().lower(), ""
@@ -27,25 +27,27 @@ class Profile:
             raise UsageError(f"Windows keeps the name {self.name} for a device; choose another")
         spelled = {known.lower(): known for known in names(vault)}.get(self.name, self.name)
         self.path = vault.private(f"profiles/{spelled}.md")
-        self.note, self.memory, self.search, self.budget = Note(), True, True, 0
+        self.note, self.budget = Note(), 0
+        self.memory = self.search = self.decide = False
         try:
             self._read()
         except Unreadable as error:
-            self.memory = self.search = False
             self.problem = f"{STORE}/profiles/{spelled}.md cannot be read: {error}"
 
     def _read(self) -> None:
         note = notes.load(self.path)
         if not note.values and note.body.lstrip().startswith("---"):
             raise Unreadable("its properties have no closing `---`")
-        for key in ("memory", "search"):
-            if note.get(key).lower() not in _SWITCH:
-                raise Unreadable(f"`{key}` must be true or false")
+        switches = [_switch(note, key) for key in SWITCHES]
         budget = "".join(note.get("budget").replace(",", "").replace("_", "").split())
         if budget and not (budget.isdecimal() and int(budget[:9]) >= settings.MIN_BUDGET):
             raise Unreadable(f"`budget` must be a whole number, {settings.MIN_BUDGET} or more")
         self.note, self.budget = note, int(budget[:9] or 0)
-        self.memory, self.search = (_SWITCH[note.get(key).lower()] for key in ("memory", "search"))
+        self.memory, self.search, self.decide = switches
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        return {key: getattr(self, key) for key in SWITCHES}
 
     @property
     def notes(self) -> str:
@@ -58,6 +60,13 @@ class Profile:
         if not self.memory or (search and not self.search):
             switch = "search" if self.memory else "memory"
             raise VaultError(f"{switch} is switched off for the profile {self.name}")
+
+
+def _switch(note: Note, key: str) -> bool:
+    word = note.get(key).lower()
+    if word and word not in _ON + _OFF:
+        raise Unreadable(f"`{key}` must be true or false")
+    return word in _ON if word else SWITCHES[key]
 
 
 def save(vault: Vault, profile: Profile, values: dict[str, Value], content: str | None) -> Profile:
@@ -73,8 +82,7 @@ def save(vault: Vault, profile: Profile, values: dict[str, Value], content: str 
         )
 
     def changed(note: Note) -> Note:
-        switches: dict[str, Value] = {"memory": profile.memory, "search": profile.search}
-        note.set(format=notes.FORMAT, **switches | values)
+        note.set(format=notes.FORMAT, **{**profile.switches, **values})
         if content is not None:
             note.body = body + "\n"
         return note

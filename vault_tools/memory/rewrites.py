@@ -5,6 +5,7 @@ import os
 import re
 import time
 from contextlib import suppress
+from itertools import pairwise
 
 from vault_tools import files, git, raw, reflog
 from vault_tools.capture import journal
@@ -20,7 +21,7 @@ _SQUASH = "cache/squash"
 
 
 def replaced_by_head(vault: Vault, moves: list[Move]) -> dict[str, str]:
-    """Old to new ids after a commit, given the three newest moves of HEAD."""
+    """Old to new ids after a commit, given the newest moves of HEAD."""
     if len(moves) < 2:
         return {}
     latest, previous, *earlier = moves
@@ -58,7 +59,18 @@ def rebased(vault: Vault, told: dict[str, str]) -> dict[str, str]:
     moves = reflog.moves(vault, git.branch(vault), 2)
     if len(moves) < 2 or not moves[0].finishes_rebase:
         return told
-    new_tip, old_tip = (move.commit for move in moves)
+    return _between(vault, moves[1].commit, moves[0].commit, told)
+
+
+def follow_history(catalog: Catalog, moves: list[Move]) -> None:
+    """Point sessions at the commits that `git history` made in some moves, given newest first."""
+    for before, move in pairwise(reversed(moves)):
+        if move.is_by_history:
+            apply(catalog, _between(catalog.vault, before.commit, move.commit, {}))
+
+
+def _between(vault: Vault, old_tip: str, new_tip: str, told: dict[str, str]) -> dict[str, str]:
+    """Return old to new ids for a branch that was rewritten. `told` is git's own list, if any."""
     new = git.log(vault, "--reverse", f"-{MOST}", f"{old_tip}..{new_tip}")
     old = git.log(vault, "--reverse", f"-{MOST}", f"{new_tip}..{old_tip}")
     dropped = git.log(vault, f"-{MOST}", old_tip, "--not", "--branches") if told else []

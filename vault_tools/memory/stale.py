@@ -31,6 +31,9 @@ def older_than(catalog: Catalog, before: str, *, everything: bool) -> tuple[list
         sources.update([draft.id, *(source.id for source in draft.sources)])
     spared = sources | {source.rpartition("#")[0] for source in sources} | queue.ids(catalog)
     spared.update(said.session for said in catalog.candidates() if said.id in sources)
+    for item in old if catalog.vault.machine else ():
+        if journal.is_withheld(catalog.vault, journal.key(item.id)):
+            spared.add(item.id)  # Only a machine that has its text knows whether it awaits review.
     doomed = [item for item in old if item.id not in spared]
     return doomed, len(old) - len(doomed)
 

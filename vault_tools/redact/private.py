@@ -1,5 +1,6 @@
 """Text between `<private>` and `</private>`, however the tags are spelled."""
 
+import json
 import re
 
 from vault_tools.redact.values import MARKER
@@ -19,6 +20,8 @@ _INVISIBLE = (
 _FULL_WIDTH = "ｐｒｉｖａｔｅ"
 # Words that make a placeholder of a tag, as in `ssh -i <private key>`.
 _PLACEHOLDERS = ("key", "ip", "token", "repo", "url", "host", "address", "registry")
+_HIDDEN = f"{MARKER}private]"
+_OPENINGS_IN_JSON = (*_BRACKETS, *(json.dumps(bracket).strip('"') for bracket in _BRACKETS))
 _NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 _OPEN = "|".join(map(re.escape, _BRACKETS))
@@ -38,22 +41,58 @@ PRIVATE_TAG = (
 
 def without_private(text: str) -> str:
     """A marker for each private span. Spans nest, and one that is never closed runs to the end."""
-    if not _may_hold_a_tag(text):
-        return text
-    tags = list(re.finditer(PRIVATE_TAG, text))
+    return _hidden(text, 0, may_be_continued=False)[0]
+
+
+class Remarks:
+    """What an agent says in one turn, where a span may run from one text into the next."""
+
+    def __init__(self, depth: int = 0) -> None:
+        self.depth = depth  # How many spans are open.
+        self._last, self._last_hidden = "", ""
+
+    def hidden(self, text: str) -> str:
+        """Return the next text, with a marker for each private span.
+
+        A closing tag that nothing is known to have opened hides all that stands before it.
+        """
+        if not text.strip():
+            return ""
+        if text.strip() != self._last:  # Some clients write each text twice.
+            self._last = text.strip()
+            self._last_hidden, self.depth = _hidden(text, self.depth, may_be_continued=True)
+        return self._last_hidden
+
+
+def _hidden(text: str, depth: int, *, may_be_continued: bool) -> tuple[str, int]:
+    tags = list(re.finditer(PRIVATE_TAG, text)) if _may_hold_a_tag(text) else []
     last_closing = max((tag.start() for tag in tags if tag[1]), default=-1)
-    pieces, position, depth = [], 0, 0
+    pieces, position = [_HIDDEN] if depth else [], 0
     for tag in tags:
         if tag[1]:
             if depth > 0:
                 depth -= 1
                 position = tag.end()
+            elif may_be_continued and not _is_mention(text, tag):
+                pieces, position = [_HIDDEN], tag.end()
         elif depth > 0:
             depth += 1
         elif tag.start() < last_closing or not _is_mention(text, tag):
-            pieces += [text[position : tag.start()].removesuffix("\\"), f"{MARKER}private]"]
+            pieces += [text[position : tag.start()].removesuffix("\\"), _HIDDEN]
             depth = 1
-    return "".join(pieces) + ("" if depth else text[position:])
+    return "".join(pieces) + ("" if depth else text[position:]), depth
+
+
+def places_of_tags(data: bytes) -> list[int]:
+    """Return where tags may stand in some lines of JSON. It is quick, as each hook asks."""
+    lower, places = data.lower(), []
+    at = lower.find(b"private")
+    while at >= 0:
+        before = lower[max(at - 24, 0) : at].decode(errors="ignore")
+        if before.rstrip(" /\\／").endswith(_OPENINGS_IN_JSON):
+            places.append(at)
+        at = lower.find(b"private", at + 1)
+    return places
 
 
 def _may_hold_a_tag(text: str) -> bool:
@@ -65,7 +104,7 @@ def _may_hold_a_tag(text: str) -> bool:
 
 
 def _is_mention(text: str, tag: re.Match[str]) -> bool:
-    """Alone in inline code, or a placeholder. Asked only of a tag that nothing closes."""
+    """Alone in inline code, or a placeholder. Asked only of a tag that has no partner."""
     if re.fullmatch(rf"(?i)<private (?:{'|'.join(_PLACEHOLDERS)})(?: [a-z ]+)?>", tag[0]):
         return True
     before = text[max(tag.start() - 2, 0) : tag.start()]

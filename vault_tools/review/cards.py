@@ -102,6 +102,24 @@ class Section:
     def actions(self) -> set[str]:
         return {in_english(words, _ACTIONS) for words in self.ticked} - {""}
 
+    @property
+    def ticks(self) -> dict[int, str]:
+        """Return a checksum for each ticked line, which also covers all that its card says."""
+        said = sum_of(self.lines) if self.role == ITEM else ""
+        sums = {}
+        for index, line in enumerate(self.lines):
+            box = re.fullmatch(_BOX, line)
+            if box and box[1].strip() and (self.role == TODOS or _action(line)):
+                sums[index] = checksum(f"{self.name} {said} {plain(line)}")
+        return sums
+
+    def untick(self, index: int) -> None:
+        self.lines[index] = re.sub(r"\[.\]", "[ ]", self.lines[index], count=1)
+
+    def shows(self, wording: list[str]) -> bool:
+        """Return whether these are the card's quoted lines, however an editor has saved them."""
+        return sum_of(self._wording_lines) == Section(ITEM, self.name, wording).sums[0]
+
     def value(self, label: str) -> str:
         return next((value for name, value in map(_field, self.lines) if name == label), "")
 

@@ -17,6 +17,7 @@ from vault_tools.wiki import substance
 
 EMPTY = "*Nothing awaits review.*"
 MAX_TODOS = 30
+_UNPUBLISHED = {"publish": False, "draft": True}  # For Obsidian Publish, and for Quartz.
 _FIRST_HEADER = (  # As the first release wrote it.
     "Tick **Promote** or **Dismiss**. "
     "Change the title, the kind or the quoted wording first if you like.",
@@ -32,14 +33,22 @@ def header(words: Language) -> str:
         words("Ticks are carried out when an agent starts or ends a turn, and when you commit."),
         words("Git ignores this note. Kinds: {}.", ", ".join(map(words.phrase, KINDS))),
     )
-    return "\n".join(["---", "vault_memory: inbox", "---", *instructions])
+    note = notes.Note("\n".join(instructions))
+    note.set(**_UNPUBLISHED)
+    return note.text().replace("---\n", "---\nvault_memory: inbox\n", 1)
 
 
 def with_current_header(words: Language, top: str) -> str:
-    """`top` is what stands before the first section. It stays if a person has written in it."""
+    """Return what stands before the first section: ours, or a person's marked as unpublished."""
     headers = [header(language.named(code)) for code in settings.LANGUAGES]
     ours = set(map(cards.plain, "\n".join(["", *headers, *_FIRST_HEADER]).split("\n")))
-    return header(words) if ours.issuperset(map(cards.plain, top.split("\n"))) else top
+    if ours.issuperset(map(cards.plain, top.split("\n"))):
+        return header(words)
+    note = notes.Note(top, lenient=True)
+    for name, value in _UNPUBLISHED.items():
+        if f"{name}: {value}".lower() not in notes.split(top)[0].split("\n"):
+            note.set(**{name: value})
+    return note.text().rstrip("\n")
 
 
 def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
@@ -60,10 +69,19 @@ def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
     lines = [f"## {label[0].upper()}{label[1:]}, {clock.day(item.updated)}", ""]
     lines += [*(f"- [ ] {words.phrase(box)}" for box in boxes), ""]
     lines += [words("{}: ", words.phrase(name)) + value for name, value in fields.items() if value]
-    lines += ["", *notes.quote(said.gist)]
+    lines += ["", *wording(vault, item)]
     section = Section(cards.ITEM, item.id, lines)
     section.shown_until = item.latest if isinstance(item, Piece) else ""
     return section
+
+
+def wording(vault: Vault, item: Waiting) -> list[str]:
+    """Return the quoted lines of an item's card."""
+    return notes.quote(substance.of(item).changed(partial(substance.safe, vault)).gist)
+
+
+def problem_line(words: Language, problem: str) -> str:
+    return words("{}: ", words.phrase(cards.PROBLEM)) + problem
 
 
 def outlook(vault: Vault, branch: str, *, quick: bool) -> list[Section]:

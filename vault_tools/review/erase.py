@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from vault_tools import failures, files, git, language
+from vault_tools.capture import pauses
 from vault_tools.errors import VaultError
 from vault_tools.memory import forget, queue, scan, stale, store, tombstones
 from vault_tools.memory.catalog import Catalog
@@ -30,6 +31,13 @@ def item(vault: Vault, item_id: str) -> list[str]:
         carry_out(catalog, doomed, erasure)
     refresh_everywhere(vault)
     return remaining
+
+
+def whole_conversation(vault: Vault, session: str) -> list[str]:
+    """Erase a session that is still going on, and record no more of it. Returns as `item` does."""
+    pauses.seal(vault, session)
+    tombstones.add(vault, session)  # By this it is found, even if nothing of it was stored.
+    return item(vault, session)
 
 
 def carry_out(catalog: Catalog, doomed: Item | Draft, erasure: Erasure) -> None:

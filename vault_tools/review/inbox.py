@@ -15,7 +15,7 @@ from vault_tools.install import exclude
 from vault_tools.memory import queue, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.queue import Piece, Waiting
-from vault_tools.review import cards, contents, seen
+from vault_tools.review import cards, contents, seen, watch
 from vault_tools.review.cards import Section
 from vault_tools.review.overlaps import Overlaps
 from vault_tools.review.seen import Seen
@@ -30,7 +30,7 @@ class Outcomes:
 
     def __init__(self, sections: list[Section]) -> None:
         self.sections = sections  # As they were when their ticks were read.
-        self.decided: set[str] = set()
+        self.finished: set[str] = set()  # These cards go, or are written anew.
         self.used: dict[str, str] = {}  # The text that went into a note.
         self.problems: dict[str, str] = {}
         self.closed: set[str] = set()  # Todos, as they stood after their boxes.
@@ -67,7 +67,7 @@ def refresh(vault: Vault, *, quick: bool = False, outcomes: Outcomes | None = No
     with store.opened(vault, quick=quick) as catalog:
         fresh = list(_cards(catalog, present, memory))
         touched = {one.name for one in present if one.role == cards.ITEM and _is_touched(one)}
-        undecided = touched - outcomes.decided if outcomes else touched
+        undecided = touched - outcomes.finished if outcomes else touched
         current_ids = {name: queue.waiting_as(catalog, name) for name in undecided}
     fresh += contents.outlook(vault, events.branch(vault), quick=quick)
     merger = _Merger(vault, fresh, current_ids, set(memory.lines), outcomes or Outcomes([]))
@@ -78,6 +78,7 @@ def refresh(vault: Vault, *, quick: bool = False, outcomes: Outcomes | None = No
     if outcomes and not merger.has_untried_ticks():
         memory.tried = events.checksum(content)
     memory.save()
+    watch.start(vault)
     return sum(section.role == cards.ITEM for section in cards.split(content)[1])
 
 
@@ -96,8 +97,10 @@ def _cards(catalog: Catalog, present: list[Section], memory: Seen) -> Iterator[S
     for item in queue.pending(catalog, MAX_ITEMS):
         key, state = events.checksum(item.id), events.checksum(f"{setting} {_fingerprints(item)}")
         memory.states[key] = state
-        is_current = before.get(key) == state and item.id in untouched
-        yield untouched[item.id] if is_current else contents.card(vault, item, in_force)
+        old = untouched.get(item.id)
+        card = old if old and before.get(key) == state else contents.card(vault, item, in_force)
+        card.problem = old.problem if old else ""  # Why its tick was taken back.
+        yield card
 
 
 def _fingerprints(item: Waiting) -> list[int]:
@@ -122,6 +125,9 @@ class _Merger:
 
     def merged(self, data: bytes) -> bytes:
         header, self.present = parse(self.vault, data)
+        for section in self.fresh:
+            if problem := self.outcomes.problems.get(section.name):
+                section.problem = contents.problem_line(self.words, problem)
         slots = {(one.role, one.name): [one.text()] for one in self.fresh}
         taken: set[tuple[str, str]] = set()
         top = [contents.with_current_header(self.words, header)]
@@ -144,7 +150,7 @@ class _Merger:
         """As the person left it: they have not finished with it, or we have not."""
         if section.role == cards.TODOS:
             return bool(set(section.ticked) - self.outcomes.closed)
-        if section.role != cards.ITEM or section.name in self.outcomes.decided:
+        if section.role != cards.ITEM or section.name in self.outcomes.finished:
             return False
         return _is_touched(section) and bool(self._current_id(section))
 
@@ -154,7 +160,7 @@ class _Merger:
 
     def _with_problem(self, section: Section) -> Section:
         if problem := self.outcomes.problems.get(section.name):
-            section.problem = self.words("{}: ", self.words.phrase(cards.PROBLEM)) + problem
+            section.problem = contents.problem_line(self.words, problem)
         elif not section.ticked:
             section.problem = ""
         return section

@@ -24,12 +24,16 @@ def exists(vault: Vault) -> bool:
     return os.path.isfile(os.path.join(vault.root, path(vault)))
 
 
+def has_ticks(content: str) -> bool:
+    return bool(re.search(_TICKED, content))
+
+
 def has_new_ticks(vault: Vault) -> bool:
     """One that could not be carried out is tried again once the note has changed."""
     if not exists(vault):
         return False
     content = files.decode(files.read(vault.inside(path(vault)), MAX_BYTES))
-    return bool(re.search(_TICKED, content)) and Seen(vault).tried != events.checksum(content)
+    return has_ticks(content) and Seen(vault).tried != events.checksum(content)
 
 
 class Seen:

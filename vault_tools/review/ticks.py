@@ -67,14 +67,21 @@ class _Ticks:
         if isinstance(item, Piece) and card.shown_until:
             item.cut_at(card.shown_until)
             if not item.stretches:  # All that the card showed has been decided on.
-                return self.outcomes.decided.add(card.name)
+                return self.outcomes.finished.add(card.name)
         try:
+            self._require_as_shown(card, item)
             result = self._carried_out(card, item)
-            self.outcomes.decided.add(card.name)
+            self.outcomes.finished.add(card.name)
         except (VaultError, files.InUse) as error:
             result = {"action": "left", "reason": str(error)}
             self.outcomes.problems[card.name] = text.line(substance.safe(self.vault, str(error)))
         self.results.append({"id": card.name, "title": card.value(cards.TITLE), **result})
+
+    def _require_as_shown(self, card: Section, item: Waiting) -> None:
+        """Refuse a tick on an item that has changed since, and have its card written anew."""
+        if not card.is_reworded and not card.shows(contents.wording(self.vault, item)):
+            self.outcomes.finished.add(card.name)
+            raise VaultError(self.words("its text has changed; read it, and tick again"))
 
     def _carried_out(self, card: Section, item: Waiting) -> Result:
         if card.actions == {cards.DISMISS}:

@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vault_tools.runtimes.payload import Json
 
+TURN_BYTES = 16_000_000  # The most of one turn that a hook searches, from its transcript's end.
 TRIAL = "vault_memory_trial"  # The one field of the payload that `status` sends, and gets back.
 
 
@@ -40,6 +41,10 @@ class Adapter:
     def reply(self, block: str) -> Json:
         """What hands a block to the model."""
         raise NotImplementedError
+
+    def notice(self, message: str) -> Json:
+        """Return what tells the model, or better the user, of a problem at a session's start."""
+        return self.reply(message)
 
     def delivery(self, last: Kind | None) -> Delivery:
         """For a call whose last event, if it has any, is of this kind."""
@@ -69,6 +74,20 @@ class Adapter:
 
     @property
     def is_scripted(self) -> bool:
+        return False
+
+    @property
+    def shares_window(self) -> bool:
+        """Return whether other projects are open beside ours. Only then are the next two asked."""
+        return False
+
+    @property
+    def touches_project(self) -> bool:
+        """Return whether this call reads, edits or runs something in our project."""
+        return True
+
+    @property
+    def ends_turn(self) -> bool:
         return False
 
     @property

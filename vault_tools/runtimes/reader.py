@@ -9,10 +9,11 @@ from typing import ClassVar, NamedTuple
 
 from vault_tools import clock, files
 from vault_tools.raw import RawEvent
+from vault_tools.redact import private
+from vault_tools.runtimes.adapter import TURN_BYTES
 from vault_tools.runtimes.payload import Json, mapping
 
 MAX_CALLS = 64
-TURN_BYTES = 16_000_000  # The most of one turn that a hook searches for telltales.
 EDGE_BYTES = 500_000  # How much of its end is read whole.
 Source = Callable[[], Iterator[Json | None]]  # A transcript's records; None for an unreadable one.
 
@@ -97,6 +98,7 @@ class Reader:
             starts.update(_line_starts(data, b"\n", max(end - EDGE_BYTES, 0), end))
         for telltale in self.telltales:
             starts.update(_line_starts(data, telltale, 0, end))
+        starts.update(data.rfind(b"\n", 0, at) + 1 for at in private.places_of_tags(data))
         lines = (data[at : data.find(b"\n", at)] for at in sorted(starts) if at < end)
         return (mapping(line.decode(errors="replace")) for line in lines), start + end
 

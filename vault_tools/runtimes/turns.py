@@ -1,11 +1,10 @@
 """From a reader's texts and signals to how each turn ended: with an answer, or unfinished."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from vault_tools import raw
 from vault_tools.raw import RawEvent
-from vault_tools.redact import PRIVATE_TAG, without_private
+from vault_tools.redact.private import Remarks
 from vault_tools.runtimes import typed
 from vault_tools.runtimes.reader import Item, Reader, Said, Signal, Stopped
 
@@ -15,8 +14,8 @@ MAX_READ = 40  # In a turn. Some will prove to be outside the project.
 
 
 class Turns:
-    def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+    def __init__(self, reader: Reader, private_depth: int = 0) -> None:
+        self.reader, self.remarks = reader, Remarks(private_depth)
         self.said: list[Said] = []  # The agent's latest texts in this turn.
         self.answer: raw.Answer | None = None  # The last of them, while nothing has followed it.
         self.read: set[tuple[str, str]] = set()  # In this turn.
@@ -48,6 +47,10 @@ class Turns:
             if not event.text:
                 return
             self.read.clear()
+            if not self.said:  # Else it was typed while the agent worked.
+                self.remarks = Remarks()
+        if self.remarks.depth and event.may_be_private:
+            return
         if isinstance(event, raw.Read):
             if (event.path, event.url) in self.read or len(self.read) >= MAX_READ:
                 return
@@ -55,16 +58,15 @@ class Turns:
         yield self._placed(event)
 
     def _hear(self, said: Said) -> None:
-        if not said.text.strip():
+        said = said._replace(text=self.remarks.hidden(said.text))
+        if not said.text:
             return
         if self.said and self.said[-1].text == said.text:  # Some clients write each text twice.
             self.said.pop()
         elif self.answer and said.message and said.message == self.said[-1].message:
             said = Said(f"{self.said.pop().text}\n\n{said.text}"[:MESSAGE_CHARS], said.message)
         self.said.append(said)
-        if len(self.said) > MAX_REMARKS:
-            tags = _tags_left_open(self.said.pop(0).text)
-            self.said[0] = self.said[0]._replace(text=tags + self.said[0].text)
+        del self.said[:-MAX_REMARKS]
         self.answer = raw.Answer(said.text)
         self._placed(self.answer)
 
@@ -83,10 +85,3 @@ class Turns:
         event.time, event.branch, event.cwd = event.time or reader.time, reader.branch, reader.cwd
         event.scripted = reader.scripted
         return event
-
-
-def _tags_left_open(text: str) -> str:
-    """What the next remark must start with for a private span to run on into it."""
-    if without_private(f"{text} .").endswith("."):
-        return ""
-    return "".join(tag[0] for tag in re.finditer(PRIVATE_TAG, text))

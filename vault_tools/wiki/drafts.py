@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vault_tools import clock, markdown, notes, text
-from vault_tools.capture import events, outbox
+from vault_tools.capture import events, outbox, pauses
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.memory import drafts, queue, store
 from vault_tools.memory.drafts import Draft
@@ -29,7 +29,7 @@ class Proposal(NamedTuple):
 
 def propose(vault: Vault, proposal: Proposal, author: str | None) -> str:
     """Returns its id. `author` is the calling agent's session."""
-    vault.require_on()
+    pauses.require_recorded(vault, author)
     _require_sizes(proposal)
     title = text.line(_redacted(vault, proposal.title))
     body = _redacted(vault, markdown.title(proposal.body)[1])

@@ -9,13 +9,14 @@ from vault_tools import clock, failures, files, markdown, text
 from vault_tools.errors import UsageError, VaultError
 from vault_tools.memory import backlog, drafts, promoted, queue, standing, store
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Promoted, Source
 from vault_tools.memory.queue import Piece, Subject
 from vault_tools.notes import Note, Value
 from vault_tools.redact import redact
 from vault_tools.vault import Vault
 from vault_tools.wiki import audit, compose, names, substance, targets
-from vault_tools.wiki.drafts import Proposal
+from vault_tools.wiki.drafts import Proposal, propose
 from vault_tools.wiki.drafts import written as written_draft
 from vault_tools.wiki.inert import inert, nested
 from vault_tools.wiki.lint import rules
@@ -59,6 +60,25 @@ def promote(
         return result
     except (VaultError, OSError) as error:
         raise VaultError(f"{failures.describe(error)}. {promotion.rescued_edit()}") from None
+
+
+def as_draft(vault: Vault, name: str, options: Options, author: str | None) -> str:
+    """Save what a promotion would say as a draft, and return its id. `author` is a session."""
+    with store.opened(vault, reading=True) as catalog:
+        item = queue.find(catalog, name)
+        promotion = Promotion(catalog, item, options._replace(to=None, supersedes=None))
+        promotion.prepare(catalog, Wiki(catalog))
+    said = substance.of(item)
+    if options.body:
+        body = options.body
+    elif isinstance(item, Draft) or promotion.kind == "preference":
+        body = said.gist or said.goal  # The template adds the rest when it is promoted.
+    else:
+        body = promotion.body
+    proposal = Proposal([item.id], promotion.kind, promotion.title, body)
+    if isinstance(item, Draft) and proposal == ([item.id], item.kind, item.title, item.body):
+        return item.id
+    return propose(vault, proposal, author)
 
 
 class Promotion:

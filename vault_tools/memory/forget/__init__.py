@@ -19,6 +19,7 @@ from vault_tools.memory.forget.kinds import CandidateErasure, SessionErasure, Tu
 from vault_tools.memory.forget.origins import turn_in
 from vault_tools.memory.items import Item, Report
 from vault_tools.memory.session.model import Session
+from vault_tools.vault import Vault
 
 
 def find(catalog: Catalog, name: str) -> Item | Draft:
@@ -51,6 +52,16 @@ def _report_in_journal(catalog: Catalog, name: str) -> Report | None:
         turn = turn_in(journal.read(catalog.vault, session.id), int(parts[2]), session.turn_count)
         return Report(session, turn) if turn else None
     return None
+
+
+def comes_only_from(vault: Vault, item: Item | Draft, session: str) -> bool:
+    """Return whether an item is a session's own capture, or a draft of its own that still waits."""
+    if isinstance(item, Draft):
+        return item.is_pending and item.session == session
+    if isinstance(item, Candidate):
+        own_events = {event.id for event in journal.read(vault, session)}
+        return item.review == "pending" and bool(item.seen) and own_events.issuperset(item.seen)
+    return items.session_id_of(item) == session
 
 
 def erasure(catalog: Catalog, item: Item | Draft) -> Erasure:

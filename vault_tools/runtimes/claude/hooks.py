@@ -53,6 +53,9 @@ class Hooks(Adapter):
     def reply(self, block: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": block}}
 
+    def notice(self, message: str) -> Json:
+        return {"systemMessage": message, **self.reply(message)}
+
 
 def prompt(text: str) -> Iterator[RawEvent]:
     if text.startswith(_PLAN_PROMPT):

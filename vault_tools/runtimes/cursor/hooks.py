@@ -1,13 +1,18 @@
 """Cursor's payloads, through its own hooks or Claude Code's."""
 
 import os
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
-from vault_tools import files, raw
+from vault_tools import files, raw, vault
 from vault_tools.raw import RawEvent
 from vault_tools.runtimes import tools
 from vault_tools.runtimes.adapter import Adapter
-from vault_tools.runtimes.payload import Json, mapping, pick, whole_number
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, whole_number
+
+_PATH_FIELDS = ("file_path", "path", "target_file", "target_directory")
+_CHANGE_OF_FOLDER = r"""(?:^|[;&(\n])\s*(?:cd|git -C) +(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))"""
 
 
 class Hooks(Adapter):
@@ -23,16 +28,45 @@ class Hooks(Adapter):
 
     @property
     def folder(self) -> str:
-        return (self._own_root if self._is_in_another_root else super().folder) or self._own_root
+        return super().folder if self._is_ours(super().folder) else self._own_root
+
+    @cached_property
+    def shares_window(self) -> bool:
+        return len(self._roots) > 1 and not all(map(self._is_ours, self._roots))
 
     @property
+    def touches_project(self) -> bool:
+        payload, arguments = self.payload, mapping(self.payload.get("tool_input"))
+        start = pick(arguments, "working_directory", "cwd") or super().folder or self._roots[0]
+        start = os.path.join(self._roots[0], files.native(start))
+        if command := pick(arguments, "command") or pick(payload, "command"):
+            moves = re.findall(_CHANGE_OF_FOLDER, command)
+            places = ["".join(spellings) for spellings in moves] or ["."]
+        else:
+            attached = [
+                one for one in objects(payload.get("attachments")) if one.get("type") == "file"
+            ]
+            places = [pick(fields, *_PATH_FIELDS) for fields in (payload, arguments, *attached)]
+        paths = (os.path.join(start, files.native(place)) for place in places if place)
+        return any(map(self._is_ours, paths))
+
+    @property
+    def ends_turn(self) -> bool:
+        return self.hook_name.lower() in ("stop", "sessionend")
+
+    @cached_property
     def _own_root(self) -> str:
         """A workspace may hold several projects. Each one's hooks run from its own root."""
         return self._root_of(os.getcwd()) or "".join(self._roots[:1])
 
-    @property
-    def _is_in_another_root(self) -> bool:
-        return bool(super().folder) and self._root_of(super().folder) not in ("", self._own_root)
+    def _is_ours(self, path: str) -> bool:
+        """Return whether a path is in our repository, which may be open as several roots."""
+        if not path or "\0" in path:
+            return False
+        if len(self._roots) < 2:
+            return True
+        root = self._root_of(path)
+        return bool(root) and _repository(root) == _repository(self._own_root)
 
     @property
     def _roots(self) -> list[str]:
@@ -47,13 +81,19 @@ class Hooks(Adapter):
 
     def events(self) -> Iterator[RawEvent]:
         name = self.hook_name.lower()
-        if not self._is_in_another_root:
-            yield from _tool_events(name, self.payload)
+        for event in _tool_events(name, self.payload):
+            if not isinstance(event, raw.Command) or not self.shares_window or self.touches_project:
+                yield event
         if not (self.payload.get("subagent_id") or self.parent_session):
             yield from _conversation_events(name, self.payload)
 
     def reply(self, block: str) -> Json:
         return {"additional_context": block}
+
+
+def _repository(root: str) -> str:
+    checkout = vault.find(root)
+    return checkout.root if checkout else root
 
 
 def _comparable(folder: str) -> str:

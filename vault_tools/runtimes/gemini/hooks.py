@@ -44,6 +44,9 @@ class Hooks(Adapter):
     def reply(self, block: str) -> Json:
         return {"hookSpecificOutput": {"hookEventName": self.hook_name, "additionalContext": block}}
 
+    def notice(self, message: str) -> Json:
+        return {"systemMessage": message}
+
 
 def tool(name: str, arguments: object, output: str, failed: bool) -> Iterator[RawEvent]:
     if name not in tools.SHELLS:

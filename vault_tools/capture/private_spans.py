@@ -1,0 +1,52 @@
+"""Following, in hooks, a private span that the agent opens in a remark and closes later.
+
+No hook carries a remark, so they are looked for in the transcript. Most calls find no tag in the
+bytes that are new, and read no further.
+"""
+
+from vault_tools import files, raw, runtimes
+from vault_tools.capture import bookmarks
+from vault_tools.capture.bookmarks import Bookmark
+from vault_tools.raw import RawEvent
+from vault_tools.redact.private import Remarks, places_of_tags
+from vault_tools.runtimes.adapter import TURN_BYTES
+from vault_tools.vault import Vault
+
+_SEARCHED_AGAIN_BYTES = 100_000  # Searching fewer than this is quicker than noting the place.
+
+
+def outside(vault: Vault, session: str, events: list[RawEvent]) -> tuple[list[RawEvent], bool]:
+    """Return a hook's events less what is private, and whether a span is left open after them."""
+    remarks = Remarks()
+    if bookmark := bookmarks.get(vault, session):
+        _read_remarks(vault, bookmark, remarks)
+    kept = [event for event in events if not (remarks.depth and event.may_be_private)]
+    for event in kept:
+        if isinstance(event, raw.Answer):
+            event.text = remarks.hidden(event.text)
+    return kept, remarks.depth > 0
+
+
+def _read_remarks(vault: Vault, bookmark: Bookmark, remarks: Remarks) -> None:
+    if bookmark.is_in_database:
+        return _read_through_reader(bookmark, remarks)
+    end = files.size(bookmark.transcript)
+    start = max(bookmark.searched_to, end - TURN_BYTES)
+    new = files.read_span(bookmark.transcript, start, end)
+    if has_tags := bool(places_of_tags(new)):
+        _read_through_reader(bookmark, remarks)
+    if not remarks.depth and (has_tags or len(new) > _SEARCHED_AGAIN_BYTES):
+        bookmark.searched_to = start + new.rfind(b"\n") + 1
+        bookmarks.save(vault, bookmark)
+
+
+def _read_through_reader(bookmark: Bookmark, remarks: Remarks) -> None:
+    from vault_tools.runtimes.reader import Said
+
+    reader = runtimes.get(bookmark.runtime).reader(bookmark.transcript)
+    reader.session = bookmark.native
+    records, _ = reader.records_from(bookmark.searched_to, with_remarks=False)
+    for record in records:
+        for item in reader.items(record):
+            if isinstance(item, Said):
+                remarks.hidden(item.text)
