@@ -22,6 +22,17 @@ if [ -x "$hooks/../earlier-hooks/@HOOK@" ] || [ -L "$hooks/../earlier-hooks/@HOO
 	done
 	[ ! -x "$earlier/@HOOK@" ] || printf %b "$input" | "$earlier/@HOOK@" "$@" || status=$?
 fi
+# Git LFS installs its hooks only where there are none, so this one stands in for them.
+case @HOOK@ in pre-push | post-checkout | post-commit | post-merge)
+	if [ -d "$hooks/../lfs" ] && [ ! -x "$hooks/../earlier-hooks/@HOOK@" ]; then
+		if [ @HOOK@ != pre-push ]; then
+			git lfs @HOOK@ "$@" 2>/dev/null
+		elif git config filter.lfs.clean >/dev/null || git config filter.lfs.process >/dev/null; then
+			printf %b "$input" | git lfs pre-push "$@" || status=$?
+		fi
+	fi
+	;;
+esac
 # Every change to a ref fires this one, and only a pull is of interest.
 [ @HOOK@ != reference-transaction ] || case $GIT_REFLOG_ACTION in pull*) ;; *) run= ;; esac
 if [ -x "$run" ]; then

@@ -6,6 +6,7 @@ import { homedir } from "node:os"
 const PROGRAM = @PROGRAM@
 // For a file that a team shares, and for a checkout that was set up on another system.
 const THROUGH_GIT = @THROUGH_GIT@
+const CANNOT_START = @CANNOT_START@
 
 // Windows looks for git in the folder where it is started, so that is not the repository.
 const run = (directory, options) =>
@@ -27,8 +28,10 @@ export const VaultMemory = async ({ directory }) => {
       const payload = { hook_event_name: name, session_id: root(id), cwd: directory, ...fields }
       const options = { input: JSON.stringify(payload), timeout: 30000, stdio: "pipe" }
       return JSON.parse(run(directory, options).toString() || "{}")
-    } catch {
-      return {} // An exception here would end the user's run.
+    } catch (error) {
+      // An exception here would end the user's run. A hook exits with 0 if the program can start.
+      const cannotStart = PROGRAM && existsSync(PROGRAM) && error.code !== "ETIMEDOUT"
+      return cannotStart ? { context: CANNOT_START } : {}
     }
   }
   const start = (id, source) => blocks.set(id, send("start", id, { source }).context)

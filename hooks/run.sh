@@ -1,5 +1,6 @@
 #!/bin/sh
 # Written by `vault-memory init`: how this clone's hooks find the program, whatever their PATH.
+# Version 2. A git hook renews this file, and our hook files, if it says otherwise.
 program=@PROGRAM@
 
 # A checkout may be shared with a container. Then look on PATH, but never inside the repository.
@@ -19,14 +20,27 @@ fi
 
 if [ "$2" != git ]; then
 	[ "$GIT_WORK_TREE" ] || unset GIT_DIR # An alias sets it, and the agent may work elsewhere.
-	exec "$program" "$@"
+	[ "$1" = hook ] || exec "$program" "$@"
+	[ -x "$program" ] || exit 0
+	"$program" "$@" && exit 0
+	# A hook exits with 0 unless the program cannot start. A session's start says so, once.
+	case "$* $(cat)" in
+	*" --part "[2-9]" {"*) exit 0 ;;
+	*'"'[Ss]'essionStart"'* | "hook $2 sessionStart "* | *'"hook_event_name":"start"'*) ;;
+	*) exit 0 ;;
+	esac
+	case $2 in
+@NOTICES@
+	esac
+	exit 0
 fi
 
 case $3 in
 pre-commit | pre-merge-commit)
 	[ -x "$program" ] && "$program" "$@" && exit 0
 	"$program" --version >/dev/null 2>&1 && exit 1
-	echo "vault-memory is gone from $program, so the wiki was not checked." >&2
+	[ -x "$program" ] && cause="cannot start" || cause="is gone"
+	echo "vault-memory $cause from $program, so the wiki was not checked." >&2
 	echo 'Install it again, then run `vault-memory init`.' >&2
 	;;
 reference-transaction)

@@ -447,8 +447,30 @@ def test_commits_and_agents_work_when_the_program_is_gone(plain, tmp_path, how):
     plain.git("switch", "-c", "side")
     for runtime in ("claude", "codex"):
         agent = plain.agent(runtime, "s1")
-        assert (agent.start(), agent.prompt("Add refunds")) == ("", [])
+        said = agent.fire("SessionStart", source="startup")
+        assert ["cannot start" in words for words in said] == ([] if how == "deleted" else [True])
+        assert agent.prompt('Why is "SessionStart" silent?') == []
     assert "vault-memory init" in plain.out("status", code=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "payload", "field"),
+    [
+        ("gemini", {"hook_event_name": "SessionStart"}, "systemMessage"),
+        ("copilot sessionStart", {"source": "new"}, "additionalContext"),
+        ("cursor", {"hook_event_name": "sessionStart"}, "additional_context"),
+        ("opencode", {"hook_event_name": "start"}, "context"),
+    ],
+)
+def test_each_client_is_told_that_the_program_cannot_start(
+    plain, tmp_path, arguments, payload, field
+):
+    program = install_in(tmp_path / "tools")
+    plain.call(program, "init")
+    program.write_text("#!/gone/python\n")
+    launcher = ("sh", ".git/vault-memory/run", "hook", *arguments.split())
+    done = plain.call(*launcher, input=json.dumps(payload, separators=",:"))
+    assert "install it again" in json.loads(done.stdout)[field]
 
 
 def test_init_mends_the_hooks_after_a_reinstall_elsewhere(plain, tmp_path):

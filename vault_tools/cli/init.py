@@ -10,7 +10,7 @@ from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import say_summary
 from vault_tools.importing import run
 from vault_tools.install import setup
-from vault_tools.review import seen
+from vault_tools.review import inbox, seen
 from vault_tools.runtimes.runtime import Runtime
 
 _AGENT = click.Choice(runtimes.NAMES, case_sensitive=False)
@@ -41,9 +41,9 @@ def command(
     summary = setup.init(vault, wiki, list(names), mcp=mcp)
     vault = vaults.current()  # With the settings that were just written.
     if with_inbox:
-        from vault_tools.review import inbox
-
         inbox.refresh(vault)
+    else:
+        inbox.keep_current(vault)
     if seen.exists(vault):
         summary.done.append(f"Review inbox: {seen.path(vault)}")
     else:

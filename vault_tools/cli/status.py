@@ -4,13 +4,15 @@ from typing import Any
 
 import click
 
-from vault_tools import clock, failures, runtimes, text
+from vault_tools import clock, failures, git, runtimes, text
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, report, say, say_list, wrapped
+from vault_tools.errors import VaultError
 from vault_tools.recall import status
 from vault_tools.sync import status as sync_status
 from vault_tools.vault import STORE, Vault
+from vault_tools.wiki.lint import run as lint
 
 
 @click.command("status")
@@ -19,19 +21,40 @@ from vault_tools.vault import STORE, Vault
 def command(clear: bool, as_json: bool) -> int:
     """Say whether capture works, and how to mend it. Exits 1 if it does not."""
     vault = vaults.checkout()
-    if not vault.ready:
-        problem = f"There is no memory here, or {STORE} is a link. Run `vault-memory init`."
-        report(as_json, {"ok": False, "problems": [problem]}, problem)
+    if problem := _reason_not_to_look(vault):
+        report(as_json, {"ok": False, "problems": [problem]}, wrapped(problem))
         return 1
     if clear:
         failures.clear(vault)
         sync_status.clear(vault)
+    hints = _past_the_hooks(vault)
     state = sync_status.added_to(vault, status.state(vault))
+    state["hints"] += hints
     if as_json:
         dump(state)
     else:
         _say_state(vault, state)
     return 0 if state["ok"] else 1
+
+
+def _reason_not_to_look(vault: Vault) -> str:
+    try:
+        git.require_trusted(vault)
+    except VaultError as error:
+        return f"{str(error)[0].upper()}{str(error)[1:]}."
+    if not vault.ready:
+        return f"There is no memory here, or {STORE} is a link. Run `vault-memory init`."
+    return ""
+
+
+def _past_the_hooks(vault: Vault) -> list[str]:
+    """Catch up with `git history`, and return a line that says so."""
+    lead = "`git history` runs no hook, and has made"
+    try:
+        made = lint.after_git_history(vault)
+    except (OSError, VaultError) as error:
+        return [f"{lead} commits that could not be checked: {failures.describe(error)}."]
+    return [f"{lead} {text.count(made, 'commit')} this week. The lint has now run."] if made else []
 
 
 def _say_state(vault: Vault, state: dict[str, Any]) -> None:

@@ -2,7 +2,9 @@
 
 import os
 import sys
+from contextlib import suppress
 
+from vault_tools import files
 from vault_tools import vault as vaults
 from vault_tools.errors import BUG_EXIT_CODE, VaultError
 from vault_tools.vault import Vault
@@ -42,7 +44,7 @@ def after(hook: str, args: list[str]) -> None:
         if outcome := auto.follow(vault):
             _tell(f"vault-memory: {outcome}")
         return
-    from vault_tools.memory import commits
+    from vault_tools.memory import access, commits
     from vault_tools.review import seen
 
     stdin = sys.stdin.buffer.read().decode(errors="replace") if hook == "post-rewrite" else ""
@@ -52,7 +54,8 @@ def after(hook: str, args: list[str]) -> None:
     commits.record(vault, news)
     if hook in ("post-checkout", "post-commit"):
         _restore_files(vault)
-    if hook == "post-commit" and seen.has_new_ticks(vault):
+    # An agent may have ticked a box in this same command, before its own hook could see that.
+    if hook == "post-commit" and seen.has_new_ticks(vault) and access.may_decide(vault):
         from vault_tools.review import ticks
 
         for result in ticks.apply(vault, quick=True):
@@ -60,9 +63,15 @@ def after(hook: str, args: list[str]) -> None:
 
 
 def _restore_files(vault: Vault) -> None:
+    from vault_tools.install import program
     from vault_tools.install.ledger import Ledger
 
     ledger = Ledger(vault)
+    if ledger.program and program.is_outdated(vault):
+        from vault_tools.install import setup
+
+        with suppress(files.InUse):  # On Windows, by this very hook. `init` renews them too.
+            setup.renew_scripts(vault, ledger)
     if ledger.lacks_files():
         from vault_tools.install import agents, skills
 

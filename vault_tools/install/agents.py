@@ -118,7 +118,7 @@ def ignored(vault: Vault, ledger: Ledger, name: str) -> Iterator[str]:
 
 def _holds(wanted: Wanted, old: bytes, commands: Commands) -> bool:
     if wanted.is_plugin and isinstance(commands, FirstReleaseCommands):
-        return configs.is_first_release_plugin(old, commands)
+        return configs.is_earlier_plugin(old, commands)
     return _content(wanted, old, commands) == old
 
 

@@ -27,7 +27,8 @@ def through_git(arguments: str) -> list[str]:
 def in_powershell(path: str, arguments: str) -> str:
     quoted = re.sub("['‘’‚‛]", r"\g<0>\g<0>", path)  # It takes each of these for a quote.
     otherwise = shlex.join(through_git(arguments))
-    return f"try {{ & '{quoted}' {arguments} 2>$null }} catch {{ {otherwise} }}; exit 0"
+    call = f"& '{quoted}' {arguments} 2>$null; if ($LASTEXITCODE) {{ throw }}"
+    return f"try {{ {call} }} catch {{ {otherwise} }}; exit 0"
 
 
 class Commands(NamedTuple):

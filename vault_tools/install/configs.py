@@ -48,13 +48,15 @@ def _plugin(commands: Commands) -> bytes:
     return program.script(
         commands.runtime.setup.plugin,
         program=json.dumps(commands.path),
+        cannot_start=json.dumps(program.CANNOT_START),
         through_git=json.dumps(through_git(f"hook {commands.runtime.name}")[1:]),
     )
 
 
-def is_first_release_plugin(old: bytes, commands: Commands) -> bool:
-    """It still works if it names the program where it is."""
-    return f"const PROGRAM = {json.dumps(commands.path or SERVER)}\n\nexport ".encode() in old
+def is_earlier_plugin(old: bytes, commands: Commands) -> bool:
+    """Return whether it is our plugin, of any release, and names the program where it is."""
+    spellings = (json.dumps(commands.path), json.dumps(commands.path or SERVER))
+    return any(f"\nconst PROGRAM = {path}\n".encode() in old for path in spellings)
 
 
 def _server(present: object, commands: Commands) -> dict[str, Any]:

@@ -12,7 +12,7 @@ _START, _END = "# Added by vault-memory\n", "# End of what vault-memory added\n"
 
 def update(vault: Vault, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
     """Paths are relative to the root."""
-    added, gone = [*map(_pattern, add)], {"", *map(_pattern, remove)}
+    added, gone = [*map(pattern, add)], {"", *map(pattern, remove)}
 
     def changed(old: bytes) -> bytes:
         before, _, rest = os.fsdecode(old).partition(_START)
@@ -28,5 +28,6 @@ def update(vault: Vault, add: Iterable[str] = (), remove: Iterable[str] = ()) ->
     )
 
 
-def _pattern(path: str) -> str:
+def pattern(path: str) -> str:
+    """Return the line of an ignore file that names one path, and no other."""
     return "/" + re.sub(r"([*?[\\])", r"\\\1", path)

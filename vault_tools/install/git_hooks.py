@@ -73,9 +73,20 @@ class Hooks:
         reached = (re.split(_SCRIPT_END, _text(path))[0] for path in self._editable(hook))
         return runs and any(map(call.search, reached))
 
-    def _in_config(self, hook: str) -> bool:
+    def _is_configured(self, hook: str) -> bool:
         key = f"hook.vault-memory-{hook}.command"
         return self._configurable and bool(git.text(self.vault, "config", "--local", key))
+
+    def _in_config(self, hook: str) -> bool:
+        name = f"vault-memory-{hook}"
+        return self._is_configured(hook) and name in git.enabled_hooks(self.vault, hook)
+
+    def _switched_off_by(self, hook: str) -> str:
+        """Return the key in git's config that keeps our configured hook from running, if any."""
+        for key in (f"hook.vault-memory-{hook}.enabled", f"hook.{hook}.enabled"):
+            if git.text(self.vault, "config", "--type=bool", key) == "false":
+                return key if self._is_configured(hook) else ""
+        return ""
 
     def missing(self) -> list[str]:
         return [
@@ -94,6 +105,12 @@ class Hooks:
                 for key, value in (("event", hook), ("command", call)):
                     name = f"hook.vault-memory-{hook}.{key}"
                     git.raw(self.vault, "config", "--local", name, value, check=True)
+
+    def renew(self) -> None:
+        """Rewrite those of our hook files that are in place."""
+        for hook in self.names:
+            if not self.owner(hook) and self._is_stub(hook):
+                self._write(hook)
 
     def _is_stub(self, hook: str) -> bool:
         return _MARK in _text(self._slot(hook))
@@ -131,13 +148,21 @@ class Hooks:
             self._remove_file(hook)
             self._unconfigure(hook)
         self.earlier.clear(HOOKS + SYNC_HOOKS)
+        if os.path.isdir(os.path.join(self.vault.common_dir, "lfs")) and self.active == self.own:
+            git.raw(self.vault, "lfs", "update")  # Our files ran its hooks. It writes them anew.
 
     def advice(self, missing: list[str]) -> list[str]:
         """What to do about the hooks that do not reach us."""
         groups: dict[str, list[str]] = {}
+        switched_off = []
         for hook in missing:
-            groups.setdefault("" if self._configurable else self.owner(hook), []).append(hook)
-        return [self._advice(owner, hooks) for owner, hooks in groups.items()]
+            if key := self._switched_off_by(hook):
+                switched_off.append(
+                    f"Git's config has disabled our {hook} hook. Run `git config {key} true`."
+                )
+            else:
+                groups.setdefault("" if self._configurable else self.owner(hook), []).append(hook)
+        return switched_off + [self._advice(owner, hooks) for owner, hooks in groups.items()]
 
     def _advice(self, owner: str, hooks: list[str]) -> str:
         if not owner:

@@ -66,6 +66,8 @@ class Health:
         hooks = Hooks(self.vault)
         if not os.access(program.launcher(self.vault), os.X_OK):
             self.problems.append(f"The git hooks have lost their launcher. {_INIT}")
+        elif program.is_outdated(self.vault):
+            self.hints.append(f"The git hooks are from an earlier version. {_INIT}")
         if set(missing := hooks.missing()) - set(OPTIONAL):
             self.problems += hooks.advice(missing)
         elif missing:

@@ -1,14 +1,21 @@
 """How hooks find the program: Obsidian and editors run them with no virtualenv on PATH."""
 
+import json
 import os
+import re
 import shlex
 import sys
 
-from vault_tools import files
+from vault_tools import files, runtimes
 from vault_tools.vault import Vault
 
 # For git hooks that teammates share, where a path of this machine has no place.
 SHARED = '"$(git rev-parse --git-common-dir)/vault-memory/run"'
+CANNOT_START = (
+    "vault-memory cannot start, as happens after an upgrade of Python, so this session has no "
+    "memory and is not recorded. The user must install it again, and then run `vault-memory init`."
+)
+_VERSION = rb"(?m)^# Version (\d+)\."
 
 
 def location() -> str:
@@ -34,12 +41,23 @@ def launcher(vault: Vault) -> str:
 
 
 def _launcher_for(program: str) -> bytes:
-    return script("run.sh", program=shlex.quote(program))
+    cases = []
+    for runtime in runtimes.every():
+        notice = json.dumps(runtime.adapter({}, "SessionStart").notice(CANNOT_START))
+        cases.append(f"\t{runtime.name}) printf '%s\\n' {shlex.quote(notice)} ;;")
+    return script("run.sh", notices="\n".join(cases), program=shlex.quote(program))
 
 
 def write_launcher(vault: Vault, program: str) -> None:
-    files.remove(launcher(vault))
     files.write(launcher(vault), _launcher_for(program), 0o755)
+    os.chmod(launcher(vault), 0o755)
+
+
+def is_outdated(vault: Vault) -> bool:
+    """Return whether an earlier release wrote the launcher. Every commit asks, so it is quick."""
+    content = files.read(launcher(vault))
+    current = re.findall(_VERSION, script("run.sh"))
+    return bool(content) and re.findall(_VERSION, content) != current
 
 
 def has_current_launcher(vault: Vault, program: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from vault_tools import files, git, runtimes, settings, toml
 from vault_tools.errors import UsageError, VaultError
-from vault_tools.install import agents, exclude, health, program, skills
+from vault_tools.install import agents, exclude, health, packagers, program, skills
 from vault_tools.install.git_hooks import HOOKS, SYNC_HOOKS, Hooks
 from vault_tools.install.ledger import Ledger
 from vault_tools.vault import STORE, Vault
@@ -25,6 +25,7 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     """`wiki` is relative to the root."""
     if os.path.islink(vault.store) or os.path.isfile(vault.store):
         raise VaultError(f"{STORE} is a link or a file; remove it, then run `vault-memory init`")
+    git.require_trusted(vault)
     git.check_memory_untracked(vault)
     wiki = wiki or vault.settings.wiki or vault.find_wiki() or "wiki"
     if os.path.isfile(vault.inside(wiki)):
@@ -39,6 +40,7 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     ledger.program = program.location()
     program.write_launcher(vault, ledger.program)
     _install_git_hooks(vault, summary)
+    _keep_out_of_packages(vault, wiki, summary)
     known = list(ledger.agents)
     ledger.agents = list(dict.fromkeys([*known, *(names or known or agents.in_use(vault))]))
     ledger.mcp = list(ledger.agents) if mcp or ledger.mcp else []
@@ -52,13 +54,32 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     return summary
 
 
+def renew_scripts(vault: Vault, ledger: Ledger) -> None:
+    """Bring the launcher and our git hook files up to date after an upgrade."""
+    Hooks(vault, HOOKS + SYNC_HOOKS).renew()
+    program.write_launcher(vault, ledger.program)
+
+
 def _install_git_hooks(vault: Vault, summary: Summary) -> None:
     hooks = Hooks(vault)
     hooks.install()
+    Hooks(vault, SYNC_HOOKS).renew()
     missing = hooks.missing()
     if working := [hook for hook in HOOKS if hook not in missing]:
         summary.done.append(f"Git hooks: {', '.join(working)}")
     summary.left += hooks.advice(missing)
+
+
+def _keep_out_of_packages(vault: Vault, wiki: str, summary: Summary) -> None:
+    vault.wiki = wiki  # It may only just have been chosen.
+    for leak in packagers.leaks(vault):
+        try:
+            leak.mend(vault)
+        except VaultError as error:
+            summary.add_failure(error)
+        else:
+            summary.done.append(f"{leak.tool}: added {', '.join(leak.lines)} to {leak.file}")
+            summary.left.append(f"Commit {leak.file}, which keeps memory out of {leak.product}.")
 
 
 def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, known: list[str]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from vault_tools import failures, git, privacy, runtimes
 from vault_tools.capture import caller, journal
 from vault_tools.errors import VaultError
-from vault_tools.install import agents
+from vault_tools.install import agents, packagers
 from vault_tools.install.health import Health
 from vault_tools.install.ledger import Ledger
 from vault_tools.memory import backlog, bypassed, drafts, profiles, promoted, store
@@ -37,7 +37,12 @@ def state(vault: Vault) -> dict[str, Any]:
         "backlog": {"items": pending, "oldest_days": days, "summary": summary},
         "failures": [{"time": time, "cause": cause} for time, cause in failures.recent(vault)],
         "problems": problems,
-        "warnings": [*bypassed.refusal(vault), *privacy.notices(vault), *_unguarded(vault)],
+        "warnings": [
+            *bypassed.refusal(vault),
+            *privacy.notices(vault),
+            *_unguarded(vault),
+            *_shipped(vault),
+        ],
         "patterns": len(vault.settings.redact),
         "hints": [*checked.hints, *_hints(vault, ledger)],
     }
@@ -47,6 +52,15 @@ def _unguarded(vault: Vault) -> list[str]:
     if other := git.other_repository(vault, vault.wiki):
         return [f"{other} is another repository: commits made in it are not linted here."]
     return []
+
+
+def _shipped(vault: Vault) -> list[str]:
+    """Return a warning for each packager or site that would take memory with it."""
+    return [
+        f"{leak.tool} would put memory into {leak.product}, as {leak.file} does not exclude it. "
+        "Run `vault-memory init`."
+        for leak in packagers.leaks(vault)
+    ]
 
 
 def _hints(vault: Vault, ledger: Ledger) -> list[str]:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
-from vault_tools import git, settings
+from vault_tools import clock, git, reflog, settings
 from vault_tools.errors import UsageError
 from vault_tools.settings import Settings
 from vault_tools.vault import Vault
-from vault_tools.wiki.lint.findings import Finding, Report, ordered
+from vault_tools.wiki.lint.findings import Finding, Report, errors, ordered
 from vault_tools.wiki.lint.scope import Scope
 
+_LATEST_MOVES, _LATELY_DAYS = 50, 7
 _OWN_COMMITS = "a repository of its own, whose commits are not checked from here"
 _FETCH = "fetch the full history: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow"
 
@@ -53,6 +55,23 @@ def unhooked(vault: Vault, session: str, since: float) -> None:
         for finding in _commits(vault, f"{commit}^!"):
             if finding.severity == "error":
                 bypassed.add(vault, session.partition(":")[0], finding.path, finding.rule)
+
+
+def after_git_history(vault: Vault) -> int:
+    """Check and follow the commits that `git history` has lately made. Returns how many."""
+    from vault_tools.memory import bypassed, rewrites, store
+
+    moves, made = reflog.moves(vault, git.DETACHED, _LATEST_MOVES), 0
+    for move, before in pairwise(moves):
+        if move.is_by_history and clock.age(clock.stamp(move.seconds)) < _LATELY_DAYS * clock.DAY:
+            span = f"{before.commit}..{move.commit}"
+            made += len(git.log(vault, span))
+            for path, rule in errors(_commits(vault, span)).items():
+                bypassed.add(vault, "`git history`", path, rule)
+    if made and not vault.off:
+        with store.opened(vault) as catalog:
+            rewrites.follow_history(catalog, moves)
+    return made
 
 
 def _commits(vault: Vault, span: str) -> list[Finding]:
