@@ -54,3 +54,11 @@ def rewrite(repo, remote, entries):
 def blob(repo, remote, content):
     content = content if isinstance(content, str | bytes) else json.dumps(content)
     return repo.git(f"--git-dir={remote}", "hash-object", "-w", "--stdin", input=content)
+
+
+def work(machine, name):
+    machine.record(name, ("prompt", f"Add {name} to billing."), ("answer", f"The {name} is in."))
+
+
+def sessions(machine):
+    return {session["id"] for session in machine.json("list", "sessions") if session["goal"]}

@@ -1,49 +1,17 @@
 """A server on loopback, git's own push and pull, and whatever can go wrong on the way."""
 
-import base64
 import os
 import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from clones import clone, remote_for
+from clones import clone, remote_for, sessions, work
 from conftest import PROGRAM
+from server import serving
 
-PASSWORD = "Tr0ub4dor-77x"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals or limits")
-
-
-class GitServer(BaseHTTPRequestHandler):
-    """`git http-backend`, behind a password."""
-
-    def log_message(self, *args):
-        pass
-
-    def do_GET(self):
-        self.server.may_answer.wait()
-        password = base64.b64encode(f"me:{PASSWORD}".encode()).decode()
-        if self.headers.get("Authorization") != f"Basic {password}":
-            return self.wfile.write(b"HTTP/1.0 401 No\r\nWWW-Authenticate: Basic\r\n\r\n")
-        path, _, query = self.path.partition("?")
-        cgi = {
-            "GIT_PROJECT_ROOT": str(self.server.root),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "REMOTE_USER": "me",
-            "REQUEST_METHOD": self.command,
-            "PATH_INFO": path,
-            "QUERY_STRING": query,
-            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
-            "GIT_PROTOCOL": self.headers.get("Git-Protocol", ""),
-        }
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        reply = subprocess.check_output(["git", "http-backend"], input=body, env=os.environ | cgi)
-        self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply)
-
-    do_POST = do_GET
 
 
 @pytest.fixture
@@ -53,22 +21,8 @@ def remote(repo):
 
 @pytest.fixture
 def server(remote):
-    with ThreadingHTTPServer(("127.0.0.1", 0), GitServer) as serving:
-        serving.root, serving.may_answer = remote.parent, threading.Event()
-        serving.url = f"http://me:{PASSWORD}@127.0.0.1:{serving.server_port}/{remote.name}"
-        serving.may_answer.set()
-        threading.Thread(target=serving.serve_forever, args=[0.05], daemon=True).start()
-        yield serving
-        serving.may_answer.set()
-        serving.shutdown()
-
-
-def work(machine, name):
-    machine.record(name, ("prompt", f"Add {name} to billing."), ("answer", f"The {name} is in."))
-
-
-def sessions(machine):
-    return {session["id"] for session in machine.json("list", "sessions") if session["goal"]}
+    with serving(remote) as host:
+        yield host
 
 
 def test_over_http_a_password_is_neither_shown_nor_stored_in_memory(repo, server):

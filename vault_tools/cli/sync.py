@@ -22,11 +22,19 @@ _PRIVATE = "The remote must be private: it will hold your requests and your agen
     type=click.Choice(["on", "off"], case_sensitive=False),
     help="Follow your own git push and git pull.",
 )
+@click.option(
+    "--project", metavar="NAME", help="When asked: which memory is this project's, or `new`."
+)
 @click.option("--name", metavar="NAME", help="What the others call this machine.")
 @click.option("--remove", metavar="MACHINE", help="Retire a machine. Its sessions stay.")
 @json_option
 def command(
-    remote: str | None, auto: str | None, name: str | None, remove: str | None, as_json: bool
+    remote: str | None,
+    auto: str | None,
+    project: str | None,
+    name: str | None,
+    remove: str | None,
+    as_json: bool,
 ) -> None:
     """Exchange memory with your other machines, through a private git remote.
 
@@ -36,22 +44,24 @@ def command(
     """
     vault = vaults.current()
     choices = Choices(vault)
-    if any(option is not None for option in (remote, auto, name, remove)):
+    if any(option is not None for option in (remote, auto, project, name, remove)):
         access.require_person("the settings of sync")
     if not is_interactive():
         os.environ["GIT_TERMINAL_PROMPT"] = "0"
     if auto == "off":
         choose.auto(vault, choices, on=False)
-    if auto == "off" and not (remote or name or remove):  # That needs no network.
+    if auto == "off" and not (remote or project or name or remove):  # That needs no network.
         return _report(run.Summary({}, {}, [], []), "Push and pull no longer sync.", as_json)
     choices.name = text.line(name or choices.name)
+    is_choosing = remote is not None or project is not None
+    notice = choose.remote(vault, choices, remote, project) if is_choosing else ""
     if remote is not None:
-        choose.remote(vault, choices, remote)
         tell(_PRIVATE)
     if remove is not None:
         choose.retire(vault, remove)
     screen = run.Screen((lambda _: None) if as_json else tell, progress)
     summary = run.sync(vault, choices, screen, is_new=remote is not None)
+    summary.warnings.extend([notice] if notice else [])
     words = f"Sent {_listed(summary.sent)}. Received {_listed(summary.received)}."
     if auto == "on":
         left_to_do = choose.auto(vault, choices, on=True)

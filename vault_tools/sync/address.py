@@ -12,6 +12,11 @@ from vault_tools.vault import Vault
 # All up to the last `@` may be a password, or a token in a user name's place.
 _CREDENTIALS = r"(?<=://).*@"
 _LIKE_SCP = r"(?:[^/@]+@)?(\[[^\]]+\]|[^/:\\]{2,}):(?!//)(.*)"
+_SSH_ON_PORT_443 = {
+    "ssh.github.com": "github.com",
+    "altssh.gitlab.com": "gitlab.com",
+    "altssh.bitbucket.org": "bitbucket.org",
+}
 
 
 def shown(url: str) -> str:
@@ -41,17 +46,37 @@ def typed(url: str) -> str:
     return os.path.abspath(os.path.expanduser(url)) if is_path else url
 
 
+def ssh_parts(url: str) -> tuple[str, str] | None:
+    """Return the host and the path of an ssh address; None for any other."""
+    if scp := "://" not in url and re.fullmatch(_LIKE_SCP, url):
+        return scp[1].strip("[]"), scp[2]
+    if re.match(r"(?i)(?:git\+)?ssh(?:\+git)?://", url):
+        parts = urlsplit(url)
+        return parts.hostname or "", parts.path
+    return None
+
+
+def over_https(host: str, path: str) -> str:
+    """Return the https URL that a host usually gives the repository at an ssh path."""
+    host = _SSH_ON_PORT_443.get(host.lower(), host)
+    return f"https://{f'[{host}]' if ':' in host else host}/{path.lstrip('/')}"
+
+
+def may_be_anonymous(url: str) -> bool:
+    return url.lower().startswith(("https://", "http://", "git://"))
+
+
 def require_not_the_projects(vault: Vault, url: str) -> None:
-    own = {_place(vault, one) for one in (vault.common_dir, *git.worktrees(vault), *_urls(vault))}
+    own = {place(vault, one) for one in (vault.common_dir, *git.worktrees(vault), *_urls(vault))}
     expanded = git.text(vault, "ls-remote", "--get-url", "--", shown(url)) or url
-    if not own.isdisjoint({_place(vault, url), _place(vault, expanded)}):
+    if not own.isdisjoint({place(vault, url), place(vault, expanded)}):
         raise _refusal(url)
 
 
 def require_no_copy(vault: Vault, url: str, branch_tips: list[str]) -> None:
     """A mirror, or a host under an alias, has the project's commits, or its name and later ones."""
-    own_names = {posixpath.basename(_place(vault, one)) for one in _urls(vault)}
-    is_namesake = posixpath.basename(_place(vault, url)) in own_names
+    own_names = {posixpath.basename(place(vault, one)) for one in _urls(vault)}
+    is_namesake = posixpath.basename(place(vault, url)) in own_names
     if branch_tips and (is_namesake or git.has_any(vault, branch_tips)):
         raise _refusal(url)
 
@@ -70,7 +95,7 @@ def _refusal(url: str) -> VaultError:
     )
 
 
-def _place(vault: Vault, url: str) -> str:
+def place(vault: Vault, url: str) -> str:
     """The same for each spelling: any protocol, user, port, letter case or `.git`."""
     if "://" in url and not url.lower().startswith("file:"):
         host, _, path = shown(url).partition("://")[2].partition("/")

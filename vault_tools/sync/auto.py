@@ -42,12 +42,20 @@ def follow(vault: Vault) -> str:
             _kill(child.pid)  # First, or it could save its progress between our read and write.
             result = {"error": f"it took over {MAX_SECONDS} seconds"}
             Progress(vault).note_error(result["error"])
+            _discard_conversation(vault)
         except KeyboardInterrupt:
             _kill(child.pid)
             raise
     if "error" in result:
         return f"memory was not synced ({result['error']}); run `vault-memory sync`"
     return str(result["summary"]) if result.get("sent") or result.get("received") else ""
+
+
+def _discard_conversation(vault: Vault) -> None:
+    """Delete what a run that was killed has fetched, if this clone may not keep it."""
+    from vault_tools.sync import metadata
+
+    metadata.discard_real(vault)
 
 
 def _kill(pid: int) -> None:

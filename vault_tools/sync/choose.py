@@ -2,34 +2,46 @@
 
 import platform
 
-from vault_tools import files, git, text
-from vault_tools.errors import UsageError, VaultError
+from vault_tools import files, text
+from vault_tools.errors import UsageError
 from vault_tools.install.git_hooks import SYNC_HOOKS, Hooks
 from vault_tools.memory import machines
-from vault_tools.sync import address
-from vault_tools.sync.state import Choices
+from vault_tools.sync import address, projects, remote_checks, repository
+from vault_tools.sync.state import Choices, Progress
 from vault_tools.vault import Vault
 
 
-def remote(vault: Vault, choices: Choices, url: str) -> None:
-    choices.url, choices.project = address.typed(url), _first_commit(vault)
+def remote(vault: Vault, choices: Choices, url: str | None, project: str | None = None) -> str:
+    """Check a remote, and choose this project's memory on it. Returns a line for the user, if any.
+
+    `url` and `project` are as they were typed. Nothing is sent, or saved, unless all is well.
+    """
+    old_url, old_project = choices.url, choices.project
+    choices.url = choices.url if url is None else address.typed(url)
     choices.name = choices.name or platform.node().partition(".")[0] or "another machine"
+    choices.require_url()
+    address.require_not_the_projects(vault, choices.url)
+    if choices.url != old_url:
+        projects.first_commit(vault)  # Its refusals need no network.
+        remote_checks.require_fit(vault, choices.url)
+    if choices.url == old_url and project is None:
+        return ""
+    notice = projects.choose(vault, choices, project)
+    if choices.url == old_url and choices.project != old_project:
+        _leave(vault, old_url, old_project)
+    return notice
 
 
-def _first_commit(vault: Vault) -> str:
-    """It names the project on the remote. A trunk's, since a branch may have a root of its own."""
-    trunks = (
-        f"{top}/{name}" for name in git.TRUNKS for top in ("refs/heads", "refs/remotes/origin")
-    )
-    for start in (*trunks, "HEAD"):
-        if first := git.text(vault, "rev-list", "--first-parent", "--max-parents=0", start, "--"):
-            if git.is_cut_short(vault, first):
-                raise VaultError(
-                    "this shallow clone lacks the first commit, which names the project; run "
-                    "`git fetch --unshallow`"
-                )
-            return first
-    raise VaultError("the project is named by its first commit; make one, then run this again")
+def _leave(vault: Vault, url: str, project: str) -> None:
+    """Leave a memory. If no other machine uses it, it goes, since `forget` would not reach it."""
+    others = [one for one in machines.every(vault) if one != vault.machine]
+    for machine_id in others:
+        files.remove(machines.path(vault, machine_id))
+    with repository.temporary(url, project) as left:
+        commit = left.fetch()
+        users = {one.id for one in projects.machines_in(left, left.tree(commit))} if commit else ()
+        if users == {vault.machine} and commit == Progress(vault).base:
+            left.push("", replacing=commit)
 
 
 def auto(vault: Vault, choices: Choices, *, on: bool) -> list[str]:

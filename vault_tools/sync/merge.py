@@ -5,18 +5,17 @@ from typing import NamedTuple
 
 from vault_tools import files, notes
 from vault_tools.errors import Unreadable
-from vault_tools.memory import candidates
+from vault_tools.memory import candidates, profiles
 from vault_tools.memory.candidates import Candidate
 from vault_tools.notes import Note, Value
 from vault_tools.sync import sections
 
 _REVIEWS = ("", "pending", "dismissed", "promoted")  # The later wins.
 _SETS = ("reviewed", "promoted_turns", "seen")
-_SWITCHES = ("memory", "search")
 # No person writes these, so of two values either will do.
 _BOOKKEEPING = (
     "machine", "journal", "turns", "events", "status", "process", "head", "goals", "date",
-    "sources", "session", "reply_to", "branch", "count", "uncommitted",
+    "sources", "session", "reply_to", "branch", "count", "uncommitted", "commits",
 )  # fmt: skip
 
 
@@ -78,7 +77,7 @@ def _combined(name: str, old: str, ours: str, theirs: str) -> Value | None:
         return max(ours.lower(), theirs.lower(), key=_REVIEWS.index)
     if name in ("started", "updated") and ours and theirs:
         return min(ours, theirs) if name == "started" else max(ours, theirs)
-    if name in _SWITCHES and {ours.lower(), theirs.lower()} == {"true", "false"}:
+    if name in profiles.SWITCHES and {ours.lower(), theirs.lower()} == {"true", "false"}:
         return False
     return None
 

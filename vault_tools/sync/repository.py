@@ -5,18 +5,18 @@ A push replaces it only if it is still the one that was merged.
 """
 
 import os
+import re
 import subprocess
-from collections.abc import Iterable
-from contextlib import suppress
-from types import TracebackType
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from types import ModuleType, TracebackType
 from typing import NamedTuple, Self
 
 from vault_tools import files
 from vault_tools.errors import VaultError
 from vault_tools.sync import address
 from vault_tools.sync.layout import MAX_JOURNAL_BYTES
-from vault_tools.sync.state import FOLDER, Choices
-from vault_tools.vault import Vault
 
 MAX_FILES = 500_000
 MAX_PACKS = 30
@@ -25,6 +25,8 @@ _MAX_LISTING_BYTES = 120 * MAX_FILES
 _PLAUSIBLE_BYTES, _MAX_COMPRESSION = 500_000_000, 100
 _REMOTE = "vault-memory"
 _FETCHED, _BUILT = "refs/fetched/memory", "refs/built"
+_PROJECT_REF = r"refs/vault-memory/([0-9a-f]{40,64}(?:-[0-9a-f]{6})?)/memory"
+_QUIETLY = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.logAllRefUpdates": "false",
@@ -50,15 +52,40 @@ class Tree(NamedTuple):
 NOTHING = Tree("", {}, 0)
 
 
+def _ref_of(project: str) -> str:
+    return f"refs/vault-memory/{project}/memory"
+
+
+def _git_python() -> ModuleType:
+    os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = files.executable("git")
+    import git
+
+    return git
+
+
+def delete(folder: str) -> None:
+    """Delete one of our repositories, with the read-only packs that shutil would leave."""
+    if os.path.isdir(folder):
+        _git_python().rmtree(folder)
+
+
+@contextmanager
+def temporary(url: str, project: str = "") -> Iterator["Repository"]:
+    """Yield a repository for a look at the remote, which leaves nothing behind."""
+    with (
+        tempfile.TemporaryDirectory(prefix="vault-memory-", ignore_cleanup_errors=True) as folder,
+        Repository(os.path.join(folder, "git"), url, project) as remote,
+    ):
+        yield remote
+
+
 class Repository:
-    def __init__(self, vault: Vault, choices: Choices) -> None:
+    def __init__(self, folder: str, url: str, project: str) -> None:
         for name in _INHERITED:
             os.environ.pop(name, None)
-        os.environ["GIT_PYTHON_GIT_EXECUTABLE"] = files.executable("git")
-        import git
-
-        self.url, self.ref = choices.url, f"refs/vault-memory/{choices.project}/memory"
-        self.folder = vault.private(f"{FOLDER}/git")
+        git = _git_python()
+        self.folder, self.url, self.ref = folder, url, _ref_of(project)
+        self.withheld: set[str] = set()  # Files of which the remote has more than we may take.
         self._refusal = git.GitCommandError
         self._lay_out()
         self._repo = git.Repo(self.folder, expand_vars=False)
@@ -69,14 +96,15 @@ class Repository:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, _: TracebackType | None) -> None:
-        self._repo.git.clear_cache()
+        self.close()
         if isinstance(error, Exception) and self._is_damaged():
-            from git import rmtree  # Unlike shutil's, it deletes read-only packs on Windows.
-
-            rmtree(self.folder)
+            delete(self.folder)
             raise VaultError("this clone's copy of the remote was damaged; sync again to renew it")
         if isinstance(error, self._refusal):
             raise VaultError(f"git failed in {self.folder}: {self._cause(error.stderr)}") from None
+
+    def close(self) -> None:
+        self._repo.git.clear_cache()
 
     def _is_damaged(self) -> bool:
         try:
@@ -113,28 +141,66 @@ class Repository:
 
     # The remote
 
+    def urls(self) -> list[str]:
+        """Return the URLs that git reads from and sends to, after the user's `insteadOf`."""
+        return re.findall(r"(?m)\t(.*) \(\w+\)", self._repo.git.remote("-v"))
+
+    def rewritten(self, url: str) -> str:
+        return str(self._repo.git.ls_remote("--get-url", "--", url))
+
+    def http_settings(self, url: str) -> list[tuple[str, str]]:
+        listing = self._repo.git.config("--get-urlmatch", "http", url, with_exceptions=False)
+        return re.findall(r"(?m)^(\S+) (.*)", listing)
+
     def branch_tips(self) -> list[str]:
         listing = self._over_the_network("ls-remote", "--heads", "--tags", _REMOTE)
         return [line.split()[0] for line in listing.splitlines()]
 
+    def files_on_branches(self) -> list[str]:
+        """Return the names at the top of each branch and tag, without the files if it can."""
+        patterns = ("+refs/heads/*:refs/branches/*", "+refs/tags/*:refs/labels/*")
+        latest = ("--depth=1", "--filter=blob:none")
+        self._over_the_network("fetch", *_QUIETLY, *latest, _REMOTE, *patterns)
+        names = []
+        for ref in self._repo.git.for_each_ref("--format=%(refname)").split():
+            names += self._repo.git.ls_tree("--name-only", ref).splitlines()
+        return names
+
+    def has_project(self, project: str) -> bool:
+        return bool(self._over_the_network("ls-remote", _REMOTE, _ref_of(project)))
+
+    def fetch_every_project(self) -> dict[str, str]:
+        """Return each project's commit, by its name on the remote."""
+        pattern = "+refs/vault-memory/*:refs/vault-memory/*"
+        self._over_the_network("fetch", *_QUIETLY, _REMOTE, pattern)
+        listing = self._repo.git.for_each_ref("--format=%(refname) %(objecttype) %(objectname)")
+        return dict(re.findall(rf"(?m)^{_PROJECT_REF} commit (\w+)$", listing))
+
     def fetch(self) -> str:
         """The remote's commit; nothing if it has none yet."""
-        quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
         pattern = f"+{self.ref}*:{_FETCHED}*"  # Unlike a name, it may match nothing.
-        self._over_the_network("fetch", *quiet, "--prune", _REMOTE, pattern)
+        self._over_the_network("fetch", *_QUIETLY, "--prune", _REMOTE, pattern)
+        self._stand_on(commit := self.fetched())
+        return commit
+
+    def fetched(self) -> str:
+        """Return the remote's commit as it was last fetched or pushed, if it ever was."""
         fetched = str(self._repo.git.for_each_ref("--format=%(objecttype) %(objectname)", _FETCHED))
         kind, _, commit = fetched.partition(" ")
         if fetched and (kind != "commit" or "\n" in fetched):
             raise self._not_memory("something other than one commit")
-        self._stand_on(commit)
         return commit
 
+    def set_fetched(self, commit: str) -> None:
+        self._repo.git.update_ref(*((_FETCHED, commit) if commit else ("-d", _FETCHED)))
+        self._stand_on(commit)
+
     def push(self, commit: str, replacing: str) -> None:
+        """Put a commit in place of another on the remote, or with none remove the project."""
         lease = f"--force-with-lease={self.ref}:{replacing}"
         plain = ("--quiet", "--no-verify", "--no-signed", "--no-follow-tags")
         self._over_the_network("push", *plain, lease, _REMOTE, f"{commit}:{self.ref}")
-        self._repo.git.update_ref(_FETCHED, commit)
-        self._stand_on(commit)
+        self.set_fetched(commit)
 
     def _stand_on(self, commit: str) -> None:
         """Between unrelated commits, git sends only what differs if the repository is shallow."""
@@ -186,6 +252,11 @@ class Repository:
             raise self._not_memory("files that are too repetitive to be memory")
         return Tree(commit, blobs, oddities)
 
+    def commits_named_in(self, commit: str) -> list[str]:
+        """Return the ids of the project's commits that the journals of a memory have recorded."""
+        search = ("-h", "-o", "-E", '"(commit|new)":"[0-9a-f]{40,64}"', commit, "--", "*.jsonl")
+        return re.findall("[0-9a-f]{40,}", self._repo.git.grep(*search, with_exceptions=False))
+
     def read(self, blob: str | None, limit: int) -> bytes | None:
         """None if there is no such blob, or it is larger than `limit`."""
         if not blob or self._repo.odb.info(bytes.fromhex(blob)).size > limit:
@@ -231,7 +302,6 @@ class Repository:
         git.clear_cache()  # Windows deletes no pack that is open.
         for ref in set(git.for_each_ref("--format=%(refname)").split()) - {_FETCHED}:
             git.update_ref("-d", ref)
-        git.update_ref(_FETCHED, commit)
-        self._stand_on(commit)
+        self.set_fetched(commit)
         git.repack("-a", "-d", "-q", "-n", "--window=0", "--no-write-bitmap-index")
         git.prune("--expire=now")

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from vault_tools import clock, failures, files, git, text
 from vault_tools.capture import catch_up, events
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.errors import VaultError
 from vault_tools.memory import machines, store
 from vault_tools.memory.machines import Machine
 from vault_tools.review import erase
-from vault_tools.sync import address, header, layout
+from vault_tools.sync import address, header, layout, metadata, projects, remote_checks
 from vault_tools.sync.header import Header
 from vault_tools.sync.layout import Manifest
 from vault_tools.sync.receive import Receiver, Track
@@ -41,16 +41,14 @@ class Screen(NamedTuple):
 
 def sync(vault: Vault, choices: Choices, screen: Screen, *, is_new: bool = False) -> Summary:
     """`is_new`: the remote has just been named, and is remembered once it has been checked."""
-    if not choices.url:
-        raise UsageError("name a private git remote first: `vault-memory sync --remote URL`")
+    choices.require_url()
     address.require_not_the_projects(vault, choices.url)
     git.check_memory_untracked(vault)
     with files.locked(vault.private(f"{FOLDER}/lock"), LOCK_SECONDS):
         progress = Progress(vault)
         try:
-            with Repository(vault, choices) as repository:
-                if is_new:
-                    address.require_no_copy(vault, choices.url, repository.branch_tips())
+            with metadata.opened(vault, choices) as repository:
+                remote_checks.require_private(repository, progress, is_new=is_new)
                 choices.save()
                 vault.name_machine()
                 return _Run(vault, choices, repository, progress, screen).to_the_end()
@@ -70,7 +68,7 @@ class _Run:
     ) -> None:
         self.vault, self.choices, self.repository = vault, choices, repository
         self.progress, self.screen = progress, screen
-        self.manifest = Manifest(vault)
+        self.manifest, self.clone = Manifest(vault), projects.this_clone(vault, choices)
         self.receiver = Receiver(repository, self.manifest, screen.track)
         self._trees, self._headers = {"": NOTHING}, {"": Header(None)}
 
@@ -82,6 +80,7 @@ class _Run:
                 self._receive(progress.merging)
         self.screen.say(f"Syncing with {address.shown(self.choices.url)}")
         remote = self.repository.fetch()
+        self._check_project(remote)
         for tries_left in reversed(range(TRIES)):
             self._receive(remote)
             try:
@@ -93,6 +92,16 @@ class _Run:
                 if remote == merged or not tries_left:
                     raise
         return self._finished(sent)
+
+    def _check_project(self, commit: str) -> None:
+        """Stop before memory passes between two projects. A clone set up earlier is only warned."""
+        vault, choices = self.vault, self.choices
+        listed = projects.machines_in(self.repository, self._tree(commit))
+        stranger = projects.doubt(vault, self.clone, listed, choices.project)
+        if stranger and choices.is_checked:
+            raise VaultError(f"nothing was sent or received: {stranger}")
+        twin = projects.twin(vault, choices, self.clone, self.repository)
+        self.progress.doubts = [f"{doubt}." for doubt in (stranger, twin) if doubt]
 
     def _tree(self, commit: str) -> Tree:
         """With only the files that we know, besides its header."""
@@ -131,7 +140,7 @@ class _Run:
         progress.save()
 
     def _send(self, remote: Tree) -> Outgoing:
-        outgoing = Outgoing(self.manifest, remote, self.screen.track)
+        outgoing = Outgoing(self.manifest, remote, self.repository.withheld, self.screen.track)
         changes = outgoing.changes()
         first = next(changes, None)
         own = self._own_note(has_news=bool(first or remote.oddities))
@@ -151,7 +160,7 @@ class _Run:
     def _own_note(self, *, has_news: bool) -> list[tuple[str, bytes]]:
         """This machine's, if there is a reason to send it."""
         vault, name = self.vault, events.one_line(self.vault, self.choices.name, 60)
-        now = Machine(vault.machine, name, clock.stamp(), _uncommitted(vault))
+        now = Machine(vault.machine, name, clock.stamp(), _uncommitted(vault), self.clone)
         known = machines.every(vault).get(now.id)
         if known and known._replace(updated=now.updated) == now and not has_news:
             return []
@@ -172,6 +181,7 @@ class _Run:
         if receiver.received:
             erase.refresh_everywhere(self.vault)
         warnings = [f"{STORE}/{path} is too large to send." for path in sent.too_large]
+        warnings += progress.doubts
         if ignored:
             warnings.append(f"The remote held {text.count(ignored, 'file')} that cannot be memory.")
         collided = (entries[name].path for name in sorted(receiver.collided) if name in entries)

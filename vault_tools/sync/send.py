@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 
 from vault_tools import files
+from vault_tools.capture import journal
 from vault_tools.sync import layout
 from vault_tools.sync.forms import Forms
 from vault_tools.sync.layout import Manifest
@@ -15,7 +16,9 @@ from vault_tools.sync.repository import Tree
 class Outgoing:
     """Once the remote is merged into the store, the store is what it should hold."""
 
-    def __init__(self, manifest: Manifest, remote: Tree, track: Track) -> None:
+    def __init__(self, manifest: Manifest, remote: Tree, withheld: set[str], track: Track) -> None:
+        """`withheld` names the files of which the remote has more than `remote` shows."""
+        self.withheld = withheld
         self.manifest, self.remote, self.track = manifest, remote, track
         self.names: set[str] = set()  # Of what has been sent so far, for the summary.
         self.too_large: list[str] = []  # Paths in the store.
@@ -26,15 +29,20 @@ class Outgoing:
         entries, theirs = self.manifest.entries, self.remote.blobs
         forms = Forms(self.manifest.vault)
         for name in theirs.keys() - entries.keys():
-            if not layout.is_session(name):  # Its tombstone stands for it.
+            if layout.is_session(name):  # Its tombstone stands for it in the summary.
+                yield name, None
+            elif name not in self.withheld:
                 self.names.add(name)
-            yield name, None
+                yield name, None
         # Notes come first, so that none is ahead of its journal if a hook writes meanwhile.
         doubtful = [name for name, entry in entries.items() if entry.blob != theirs.get(name)]
         for name in self.track(sorted(doubtful, key=lambda n: not n.endswith(".md")), "Reading"):
             path = os.path.join(self.manifest.vault.store, entries[name].path)
             if files.size(path) > layout.size_limit(name):
                 self.too_large.append(entries[name].path)
+                continue
+            if self._is_only_a_part(name):  # Sending it would erase the rest.
+                self.blobs[name] = theirs.get(name, "withheld")
                 continue
             data = files.read(path)
             if name.endswith(".jsonl"):  # A hook may be in the middle of a line.
@@ -44,6 +52,14 @@ class Outgoing:
             if self.blobs[name] != theirs.get(name):
                 self.names.add(name)
                 yield name, content
+
+    def _is_only_a_part(self, name: str) -> bool:
+        if not layout.is_session(name):
+            return name in self.withheld
+        key = layout.stem(name)
+        if self.withheld.intersection(layout.session_names(key)):
+            return True
+        return journal.is_withheld(self.manifest.vault, key)
 
     def have_arrived(self) -> None:
         entries = self.manifest.entries

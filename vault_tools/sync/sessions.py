@@ -39,9 +39,11 @@ def merged_journal(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 
 def _line(old: bytes | None, ours: bytes, theirs: bytes) -> bytes:
-    """An event only ever changes by losing text."""
+    """An event only ever changes by losing text, or by getting what was withheld from us."""
     if old:
         return theirs if ours == old else ours
+    if events.WITHHELD in ours:
+        return theirs
 
     def text_left(line: bytes) -> tuple[int, int]:
         return -line.count(events.GONE.encode()) - line.count(MARKER.encode()), len(line)

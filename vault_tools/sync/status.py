@@ -40,6 +40,7 @@ def added_to(vault: Vault, state: dict[str, Any]) -> dict[str, Any]:
         "then run `vault-memory status --clear`."
         for path in conflicts
     ]
+    warnings += progress.doubts
     if progress.last_error:
         warnings.append(f"The last sync did not finish: {progress.last_error}.")
     if choices.auto and Hooks(vault, SYNC_HOOKS).missing():
