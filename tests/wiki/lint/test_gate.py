@@ -287,6 +287,11 @@ def test_a_wiki_that_is_a_link_is_checked_where_it_leads(make):
 # The documented workflow
 
 
+def test_the_workflow_needs_nothing_that_a_fork_is_denied():
+    workflow = re.search(r"(?s)```yaml\n(name:.*?)```", MANUAL.read_text())[1]
+    assert "pipx install" in workflow and not re.search(r"\b(vars|secrets)\.", workflow)
+
+
 def run_workflow(origin, branch, before, default="main"):
     """Its last step, in a fresh clone, as a push would start it."""
     workflow = yaml.safe_load(re.search(r"(?s)```yaml\n(name:.*?)```", MANUAL.read_text())[1])
