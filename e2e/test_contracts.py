@@ -122,6 +122,15 @@ def test_a_client_works_in_silence_when_the_program_is_gone(name, orphaned, repo
 
 
 @every_client
+def test_a_start_says_when_the_program_cannot_start(name, orphaned, repo, tmp_path):
+    agent = orphaned(name)
+    repo.write(tmp_path / "vault-memory", "#!/gone/python\n", 0o755)
+    (request,) = agent.run(GOAL, say(REPORT))
+    told = agent.output if name == "gemini" else request
+    assert "vault-memory cannot start" in told and REPORT in agent.output
+
+
+@every_client
 def test_hooks_find_the_program_on_path_when_its_own_is_gone(name, orphaned, repo, said):
     agent = orphaned(name)
     (folder := repo.home / "bin").mkdir()

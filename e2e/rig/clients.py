@@ -228,7 +228,12 @@ class Copilot(Client):
         return model | quiet | {"COPILOT_MODEL": "gpt-4.1"}
 
     def arguments(self, prompt, args):
-        return [*(["-p", prompt] if prompt else []), "--allow-all-tools", *args]
+        return [
+            *(["-p", prompt] if prompt else []),
+            "--allow-all-tools",
+            "--allow-all-paths",
+            *args,
+        ]
 
     def shell(self, command):
         return call("bash", command=command, description="Run")

@@ -6,7 +6,10 @@ import random
 
 import pytest
 
+from vault_tools import raw, vault
+from vault_tools.capture import private_spans
 from vault_tools.redact.private import Remarks
+from vault_tools.runtimes.claude.hooks import Hooks
 
 SECRET = "Quillfeather"
 
@@ -47,6 +50,18 @@ def test_a_client_that_writes_each_text_twice_opens_it_once(repo, client):
     codex.work("<private>I am reading the sheet.")
     codex.answer(f"{SECRET} gets 9 percent.</private> The sheet is up to date.")
     assert not repo.holds(SECRET) and repo.holds("up to date")
+
+
+def test_a_tools_hook_waits_for_a_remark_that_is_written_late(repo, claude, monkeypatch):
+    def write_at_last(seconds):
+        claude.say("<private>I am reading the sheet.", next_call="toolu_7")
+
+    claude.prompt()
+    monkeypatch.setattr(private_spans.time, "sleep", write_at_last)
+    adapter = Hooks({"tool_use_id": "toolu_7"}, "PostToolUse")
+    command = raw.Command(f"grep {SECRET} pay.csv")
+    kept = private_spans.outside(vault.find(str(repo.path)), "claude:a1", adapter, [command])
+    assert kept == ([], True)
 
 
 def test_it_outlasts_a_compaction_and_a_kill(repo, claude):

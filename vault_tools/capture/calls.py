@@ -88,7 +88,7 @@ class Call:
         kept, in_private = self.events, False
         try:
             if self.kinds & {*_TOOL_KINDS, Kind.ANSWER}:
-                kept, in_private = private_spans.outside(vault, session, self.events)
+                kept, in_private = private_spans.outside(vault, session, self.adapter, self.events)
             if moments := [kind for kind in _TURN_MOMENTS if kind in self.kinds]:
                 self._follow_transcript(session, moments[0])
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.

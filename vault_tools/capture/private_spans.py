@@ -4,27 +4,43 @@ No hook carries a remark, so they are looked for in the transcript. Most calls f
 bytes that are new, and read no further.
 """
 
+import time
+
 from vault_tools import files, raw, runtimes
 from vault_tools.capture import bookmarks
 from vault_tools.capture.bookmarks import Bookmark
 from vault_tools.raw import RawEvent
 from vault_tools.redact.private import Remarks, places_of_tags
-from vault_tools.runtimes.adapter import TURN_BYTES
+from vault_tools.runtimes.adapter import TURN_BYTES, Adapter
 from vault_tools.vault import Vault
 
+_LATE_SECONDS = 0.4  # Claude Code and Copilot write about a tenth of a second late.
+_END_BYTES = 500_000
 _SEARCHED_AGAIN_BYTES = 100_000  # Searching fewer than this is quicker than noting the place.
 
 
-def outside(vault: Vault, session: str, events: list[RawEvent]) -> tuple[list[RawEvent], bool]:
+def outside(
+    vault: Vault, session: str, adapter: Adapter, events: list[RawEvent]
+) -> tuple[list[RawEvent], bool]:
     """Return a hook's events less what is private, and whether a span is left open after them."""
     remarks = Remarks()
     if bookmark := bookmarks.get(vault, session):
+        _wait_for(adapter.mark_in_transcript, bookmark.transcript)
         _read_remarks(vault, bookmark, remarks)
     kept = [event for event in events if not (remarks.depth and event.may_be_private)]
     for event in kept:
         if isinstance(event, raw.Answer):
             event.text = remarks.hidden(event.text)
     return kept, remarks.depth > 0
+
+
+def _wait_for(mark: str, transcript: str) -> None:
+    """Wait until a transcript holds a text. A quick tool can end before its remark is written."""
+    deadline = time.monotonic() + _LATE_SECONDS
+    while mark and files.size(transcript) and time.monotonic() < deadline:
+        if mark.encode(errors="replace") in files.tail(transcript, _END_BYTES):
+            return
+        time.sleep(0.02)
 
 
 def _read_remarks(vault: Vault, bookmark: Bookmark, remarks: Remarks) -> None:

@@ -73,6 +73,11 @@ class Adapter:
         return files.size(self.transcript)
 
     @property
+    def mark_in_transcript(self) -> str:
+        """For a client that writes late: a text that follows all that came before this call."""
+        return ""
+
+    @property
     def is_scripted(self) -> bool:
         return False
 

@@ -38,6 +38,10 @@ class Hooks(Adapter):
         attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
         return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk") and not attended
 
+    @property
+    def mark_in_transcript(self) -> str:
+        return "" if self.payload.get("agent_id") else pick(self.payload, "tool_use_id")
+
     def prompted(self, text: str) -> Iterator[RawEvent]:
         return prompt(text)
 

@@ -15,6 +15,11 @@ class Hooks(claude.Hooks):
         """Its log opens with who started the session."""
         return b'"originator":"codex_exec"' in files.read_span(self.transcript, 0, 2000)
 
+    @property
+    def mark_in_transcript(self) -> str:
+        """It writes its log before it calls a hook."""
+        return ""
+
     def prompted(self, text: str) -> Iterator[RawEvent]:
         return prompt(text)
 

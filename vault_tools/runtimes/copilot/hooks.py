@@ -44,6 +44,13 @@ class Hooks(Adapter):
         usual = os.path.join(home, "session-state", os.path.basename(self.session), "events.jsonl")
         return pick(self.payload, "transcriptPath", "transcript_path") or usual
 
+    @property
+    def mark_in_transcript(self) -> str:
+        """It logs each call of its own hooks, with the payload."""
+        time_sent = self.payload.get("timestamp")
+        is_logged = "toolResult" in self.payload and isinstance(time_sent, int)
+        return f'"timestamp":{time_sent}' if is_logged and not self._is_subagent else ""
+
     def events(self) -> Iterator[RawEvent]:
         name = self.hook_name.lower()
         if name == "posttooluse":
