@@ -1,8 +1,4 @@
-"""What a released version stored and installed works unchanged after an upgrade in place.
-
-Each `format-N` folder was written by the release of that format. In `files`, `dot-` stands for a
-leading dot and @PROGRAM@ for the program's path; `answers.json` holds what that release answered.
-"""
+"""What the first release stored and installed works unchanged after an upgrade in place."""
 
 import json
 import sqlite3
@@ -10,10 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM
+from releases import SAME_COMMIT_IDS, assert_holds, restore
 
 RELEASED = Path(__file__).parent / "format-1"
-SAME_COMMIT_IDS = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-03-09T12:00:00Z")
 
 
 @pytest.fixture
@@ -22,27 +17,10 @@ def upgraded(make):
     repo.commit("Start", env=SAME_COMMIT_IDS)
     repo.git("switch", "-c", "feat/refunds")
     repo.commit("Add the attempts column", env=SAME_COMMIT_IDS)
-    repo.git("init", "--template=", ".memory")
-    for file in filter(Path.is_file, (RELEASED / "files").rglob("*")):
-        path = file.relative_to(RELEASED / "files").as_posix().replace("dot-", ".", 1)
-        content = file.read_bytes().replace(b"@PROGRAM@", Path(PROGRAM).as_posix().encode())
-        repo.write(path, content, 0o755 if content.startswith(b"#!") else None)
+    restore(repo, RELEASED)
     with closing(sqlite3.connect(repo.path / ".memory/cache/catalog.sqlite")) as catalog:
         catalog.executescript((RELEASED / "catalog.sql").read_text(encoding="utf-8"))
     return repo
-
-
-def assert_holds(now, then):
-    """A later version may add fields, and nothing else."""
-    if isinstance(then, dict):
-        for name in then:
-            assert_holds(now[name], then[name])
-    elif isinstance(then, list) and then and "id" in then[0]:
-        by_id = (sorted(items, key=lambda item: item["id"]) for items in (now, then))
-        for item_now, item_then in zip(*by_id, strict=True):
-            assert_holds(item_now, item_then)
-    else:
-        assert now == then
 
 
 def without_the_pending_event(repo):

@@ -1,0 +1,94 @@
+// Written by `vault-memory init`. Forwards OpenCode's events to `vault-memory hook opencode`.
+import { execFileSync } from "node:child_process"
+import { existsSync } from "node:fs"
+import { homedir } from "node:os"
+
+const PROGRAM = "@PROGRAM@"
+// For a file that a team shares, and for a checkout that was set up on another system.
+const THROUGH_GIT = ["-c", "alias.vault-memory=!exec 2>/dev/null; IFS=; exec $(git rev-parse --git-common-dir)/vault-memory/run hook opencode", "vault-memory"]
+
+// Windows looks for git in the folder where it is started, so that is not the repository.
+const run = (directory, options) =>
+  PROGRAM && existsSync(PROGRAM)
+    ? execFileSync(PROGRAM, ["hook", "opencode"], options)
+    : execFileSync("git", ["-C", directory, ...THROUGH_GIT], { ...options, cwd: homedir() })
+
+export const VaultMemory = async ({ directory }) => {
+  const parents = new Map() // Subagents are sessions of their own.
+  const blocks = new Map()
+  const answers = new Map() // Each session's latest text, and the message that holds it.
+  const asides = new Set() // Messages that answer nothing: summaries, and remarks before a tool.
+  const commands = new Map() // What was typed, where the next message is a command's template.
+  const root = (id) => (parents.has(id) ? root(parents.get(id)) : id)
+
+  // Synchronous, because OpenCode does not wait for event handlers before it exits.
+  const send = (name, id, fields = {}) => {
+    try {
+      const payload = { hook_event_name: name, session_id: root(id), cwd: directory, ...fields }
+      const options = { input: JSON.stringify(payload), timeout: 30000, stdio: "pipe" }
+      return JSON.parse(run(directory, options).toString() || "{}")
+    } catch {
+      return {} // An exception here would end the user's run.
+    }
+  }
+  const start = (id, source) => blocks.set(id, send("start", id, { source }).context)
+  const saveAnswer = (id) => {
+    const { messageID, text } = answers.get(id) ?? {}
+    if (text && !asides.has(messageID)) send("session.idle", id, { text })
+    answers.delete(id)
+  }
+
+  return {
+    "chat.message": async ({ sessionID }, { parts }) => {
+      if (parents.has(sessionID)) return
+      if (!blocks.has(sessionID)) start(sessionID, "resume")
+      answers.delete(sessionID)
+      send("chat.message", sessionID, { output: { parts }, typed: commands.get(sessionID) })
+      commands.delete(sessionID)
+    },
+    "command.execute.before": async (call) => {
+      commands.set(call.sessionID, `/${call.command} ${call.arguments ?? ""}`)
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
+      const block = blocks.get(sessionID)
+      // Some self-hosted models refuse a second system message.
+      if (block) system.push([system.pop(), block].filter(Boolean).join("\n\n"))
+    },
+    "tool.execute.after": async (input, output) => {
+      if (/^(bash|write|edit|multiedit|patch|apply_patch|todowrite)$/.test(input.tool)) {
+        if (input.tool === "todowrite" && parents.has(input.sessionID)) return
+        send("tool.execute.after", input.sessionID, { input, output })
+      }
+    },
+    // A compaction may follow the answer at once, before the session is idle.
+    "experimental.session.compacting": async ({ sessionID }) => saveAnswer(sessionID),
+    "experimental.text.complete": async ({ sessionID, messageID }, { text }) => {
+      if (!parents.has(sessionID)) answers.set(sessionID, { messageID, text })
+    },
+    "shell.env": async ({ sessionID }, { env }) => {
+      if (sessionID) env.VAULT_MEMORY_OPENCODE_SESSION = root(sessionID)
+    },
+    event: async ({ event: { type, properties } }) => {
+      const id = properties?.sessionID ?? properties?.info?.id
+      if (type === "session.created" && properties.info?.parentID) {
+        parents.set(id, properties.info.parentID)
+      } else if (parents.has(id)) {
+        return
+      } else if (type === "session.created" && !blocks.has(id)) {
+        start(id, "startup")
+      } else if (type === "message.updated" && properties.info?.summary === true) {
+        asides.add(properties.info.id)
+      } else if (type === "message.part.updated" && properties.part?.type === "tool") {
+        asides.add(properties.part.messageID)
+      } else if (type === "session.idle") {
+        saveAnswer(id)
+      } else if (type === "session.compacted") {
+        send(type, id)
+        start(id, "compact")
+      }
+    },
+    dispose: async () => {
+      for (const id of blocks.keys()) send("dispose", id)
+    },
+  }
+}
