@@ -48,7 +48,7 @@ def test_import_leaves_out_a_session_that_ran_with_capture_off(name, client, rep
     agent = client(name)
     agent.env["VAULT_MEMORY"] = "off"
     agent.run(f"Write to {SECRET}.", say(f"The letter to {SECRET} is ready."))
-    assert "from while capture was off" in repo.out("import") and not repo.holds(SECRET)
+    assert "kept out of memory" in repo.out("import") and not repo.holds(SECRET)
 
 
 @every_client

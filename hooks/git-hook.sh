@@ -24,7 +24,10 @@ if [ -x "$hooks/../earlier-hooks/@HOOK@" ] || [ -L "$hooks/../earlier-hooks/@HOO
 fi
 # Git LFS installs its hooks only where there are none, so this one stands in for them.
 case @HOOK@ in pre-push | post-checkout | post-commit | post-merge)
-	if [ -d "$hooks/../lfs" ] && [ ! -x "$hooks/../earlier-hooks/@HOOK@" ]; then
+	uses_lfs=
+	[ ! -d "$hooks/../lfs" ] || uses_lfs=yes
+	[ @HOOK@ != pre-push ] || ! git config lfs.storage >/dev/null || uses_lfs=yes
+	if [ "$uses_lfs" ] && [ ! -x "$hooks/../earlier-hooks/@HOOK@" ]; then
 		if [ @HOOK@ != pre-push ]; then
 			git lfs @HOOK@ "$@" 2>/dev/null
 		elif git config filter.lfs.clean >/dev/null || git config filter.lfs.process >/dev/null; then

@@ -20,12 +20,14 @@ export const VaultMemory = async ({ directory }) => {
   const answers = new Map() // Each session's latest text, and the message that holds it.
   const asides = new Set() // Messages that answer nothing: summaries, and remarks before a tool.
   const commands = new Map() // What was typed, where the next message is a command's template.
+  const remarks = new Map() // The turn's texts that may open or close a private span.
   const root = (id) => (parents.has(id) ? root(parents.get(id)) : id)
 
   // Synchronous, because OpenCode does not wait for event handlers before it exits.
   const send = (name, id, fields = {}) => {
     try {
       const payload = { hook_event_name: name, session_id: root(id), cwd: directory, ...fields }
+      payload.remarks = remarks.get(root(id)) ?? []
       const options = { input: JSON.stringify(payload), timeout: 30000, stdio: "pipe" }
       return JSON.parse(run(directory, options).toString() || "{}")
     } catch (error) {
@@ -46,6 +48,7 @@ export const VaultMemory = async ({ directory }) => {
       if (parents.has(sessionID)) return
       if (!blocks.has(sessionID)) start(sessionID, "resume")
       answers.delete(sessionID)
+      remarks.delete(sessionID)
       send("chat.message", sessionID, { output: { parts }, typed: commands.get(sessionID) })
       commands.delete(sessionID)
     },
@@ -66,7 +69,9 @@ export const VaultMemory = async ({ directory }) => {
     // A compaction may follow the answer at once, before the session is idle.
     "experimental.session.compacting": async ({ sessionID }) => saveAnswer(sessionID),
     "experimental.text.complete": async ({ sessionID, messageID }, { text }) => {
-      if (!parents.has(sessionID)) answers.set(sessionID, { messageID, text })
+      if (parents.has(sessionID)) return
+      answers.set(sessionID, { messageID, text })
+      if (/private/i.test(text)) remarks.set(sessionID, [...(remarks.get(sessionID) ?? []), text])
     },
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID) env.VAULT_MEMORY_OPENCODE_SESSION = root(sessionID)

@@ -21,7 +21,7 @@ fi
 if [ "$2" != git ]; then
 	[ "$GIT_WORK_TREE" ] || unset GIT_DIR # An alias sets it, and the agent may work elsewhere.
 	[ "$1" = hook ] || exec "$program" "$@"
-	[ -x "$program" ] || exit 0
+	[ -x "$program" ] || [ -L "$program" ] || exit 0
 	"$program" "$@" && exit 0
 	# A hook exits with 0 unless the program cannot start. A session's start says so, once.
 	case "$* $(cat)" in

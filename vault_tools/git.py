@@ -36,10 +36,22 @@ def raw(vault: Vault, *args: str, check: bool = False) -> bytes:
 
     command = [_program(), "--no-optional-locks", "--literal-pathspecs", *args]
     done = subprocess.run(command, cwd=vault.root, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode and check and b"safe.directory" in done.stderr:
+        raise _untrusted(vault)
     if done.returncode and check:
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise VaultError(f"git {args[0]} failed: {cause}")
     return b"" if done.returncode else done.stdout
+
+
+def _untrusted(vault: Vault) -> VaultError:
+    import shlex
+
+    folder = shlex.quote(vault.root.replace(os.sep, "/"))
+    return VaultError(
+        "git refuses this repository, as another user owns it. If you trust it, run "
+        f"`git config --global --add safe.directory {folder}`"
+    )
 
 
 def text(vault: Vault, *args: str) -> str:
@@ -108,17 +120,7 @@ def enabled_hooks(vault: Vault, event: str) -> list[str]:
 
 def require_trusted(vault: Vault) -> None:
     """Refuse a repository that git refuses, where every question would seem to have no answer."""
-    if text(vault, "rev-parse", "--git-dir"):
-        return
-    if not text(vault, "--git-dir", vault.git_dir, "rev-parse", "--git-dir"):  # No owner is asked.
-        raw(vault, "rev-parse", "--git-dir", check=True)
-    import shlex
-
-    folder = shlex.quote(vault.root.replace(os.sep, "/"))
-    raise VaultError(
-        "git refuses this repository, as another user owns it, so commits are neither checked nor "
-        f"recorded. If you trust it, run `git config --global --add safe.directory {folder}`"
-    )
+    raw(vault, "rev-parse", "--git-dir", check=True)
 
 
 def worktrees(vault: Vault) -> list[str]:

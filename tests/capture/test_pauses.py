@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import time
 from datetime import timedelta
 
@@ -36,7 +37,7 @@ def test_import_leaves_out_the_time_between_off_and_on_even_where_no_hook_ran(re
 
     said = repo.out("import", claude.path)
 
-    assert "1 turn from while capture was off" in said and not repo.holds(SECRET)
+    assert "1 turn kept out of memory" in said and not repo.holds(SECRET)
     assert all(map(repo.holds, ("ledger export is in", "Add the tax", "refund export is in")))
 
 
@@ -116,7 +117,7 @@ def test_an_agent_forgets_its_own_session_and_the_rest_stays_unrecorded(repo, cl
     secret_turn(claude)
     agent.commit(f"Add the letter to {SECRET}", "letter.txt")
     for command in (["note"], ["checkpoint", "letter"]):
-        assert "not recorded" in repo.run(*command, SECRET, env=agent.env, code=1).stderr
+        assert "not being recorded" in repo.run(*command, SECRET, env=agent.env, code=1).stderr
     repo.run("import", claude.path)
     assert not repo.holds(SECRET) and repo.json("list", "sessions") == []
     repo.agent("claude", "b2").turn("Add partial refunds.", "Refunds are in.")
@@ -139,4 +140,28 @@ def test_a_client_whose_shell_names_no_session_can_forget_its_own(repo):
 
 
 def test_a_person_has_no_session_to_forget(repo):
-    assert "give an id" in repo.run("forget", "--this-session", code=2).stderr
+    assert "by its id" in repo.run("forget", "--this-session", code=2).stderr
+
+
+def test_of_two_windows_each_forgets_the_session_of_its_own_process(repo, home):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as other:
+        windows = {"g1": os.getpid(), "g2": other.pid}
+        for session, pid in windows.items():
+            payload = {"hook_event_name": "BeforeAgent", "session_id": session, "prompt": "Add it."}
+            payload["transcript_path"] = str(home / session)
+            repo.run("hook", "gemini", input=json.dumps(payload), env={"GEMINI_PID": str(pid)})
+        repo.run("forget", "--this-session", env={"GEMINI_CLI": "1"}, code=2)
+        shell = {"GEMINI_CLI": "1", "GEMINI_PID": str(windows["g1"])}
+        assert repo.json("forget", "--this-session", env=shell)["id"] == "gemini:g1"
+
+
+def test_its_checkpoints_and_drafts_go_with_a_forgotten_conversation(repo, claude):
+    repo.record("old", ("prompt", "Add partial refunds."))
+    repo.run("checkpoint", "mine", "rows up to 41000 done")
+    claude.prompt()
+    repo.run("checkpoint", "letter", SECRET, env=claude.agent.env)
+    repo.run(
+        "draft", "x:old", "--as=note", "--title=Letter", "--body", SECRET, env=claude.agent.env
+    )
+    repo.run("forget", "--this-session", env=claude.agent.env)
+    assert not repo.holds(SECRET) and repo.holds("41000")

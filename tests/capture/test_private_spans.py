@@ -64,6 +64,27 @@ def test_a_tools_hook_waits_for_a_remark_that_is_written_late(repo, claude, monk
     assert kept == ([], True)
 
 
+def test_a_note_or_a_commit_inside_it_is_not_kept(repo, claude):
+    claude.prompt()
+    claude.work("<private>I am reading the sheet.")
+    repo.run("note", f"{SECRET} gets 9 percent.", env=claude.agent.env, code=1)
+    claude.agent.commit(f"Raise {SECRET}", "pay.csv")
+    assert not repo.holds(SECRET)
+
+
+def test_a_client_may_send_its_remarks_along(repo):
+    common = {"session_id": "o1", "remarks": ["<private>I am reading the sheet."]}
+    call = {"tool": "bash", "args": {"command": f"grep {SECRET} pay.csv"}}
+    for name, fields in (
+        ("tool.execute.after", {"input": call}),
+        ("session.idle", {"text": SECRET}),
+    ):
+        repo.run(
+            "hook", "opencode", input=json.dumps({"hook_event_name": name, **common, **fields})
+        )
+    assert not repo.holds(SECRET) and repo.json("status")["failures"] == []
+
+
 def test_it_outlasts_a_compaction_and_a_kill(repo, claude):
     claude.prompt()
     claude.work("<private>I am reading the sheet.")

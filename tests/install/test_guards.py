@@ -70,6 +70,12 @@ def test_status_names_the_setting_that_has_disabled_a_hook(plain, key):
     plain.run("status")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs /dev/null")
+def test_status_names_a_hooks_path_that_disables_them_all(repo):
+    repo.git("config", "core.hooksPath", "/dev/null")
+    assert "core.hooksPath is /dev/null" in repo.out("status", code=1)
+
+
 def reword_as_git_history_does(repo, subject):
     """For any git: the commit that it makes, and its line in the reflog."""
     date = {"GIT_AUTHOR_DATE": repo.git("log", "-1", "--format=%aI")}
@@ -82,6 +88,7 @@ def test_status_checks_and_follows_commits_that_git_history_made(repo):
     repo.write("wiki/Deploy.md", SECRET)
     repo.git("add", "-A")
     reword_as_git_history_does(repo, "Add the tax table")
+    repo.git("-c", "core.hooksPath=none", "switch", "-c", "other", "HEAD~")
 
     state = repo.json("status", code=1)
 

@@ -10,6 +10,7 @@ import yaml
 NPM = shutil.which("npm")  # Looked for before PATH is sealed.
 INBOX = "wiki/Memory inbox.md"
 BOTH = ["/.memory", f"/{INBOX}"]
+ALL_NOTES = ["/.memory/**", f"/{INBOX}"]
 HATCH = '[build-system]\nbuild-backend = "hatchling.build"\n'
 PACKAGE = '{"name": "shop", "version": "1.0.0"}'
 
@@ -52,7 +53,6 @@ def test_status_notices_a_packager_and_init_excludes_memory_from_it(repo, given,
 def test_a_project_whose_tools_cannot_reach_memory_is_left_alone(repo):
     repo.write("pyproject.toml", '[build-system]\nbuild-backend = "setuptools.build_meta"\n')
     repo.write("MANIFEST.in", "graft src\n")
-    repo.write("package.json", '{"private": true}')
     repo.write("web/package.json", PACKAGE)
     repo.write("mkdocs.yml", "site_name: Shop\n")
     repo.write("site/mkdocs.yml", "[not yaml")
@@ -61,11 +61,43 @@ def test_a_project_whose_tools_cannot_reach_memory_is_left_alone(repo):
     assert repo.git("status", "--porcelain") == ""
 
 
-def test_hatchling_that_ignores_gitignore_keeps_its_own_exclusions(repo):
-    repo.write("pyproject.toml", f'{HATCH}[tool.hatch.build]\nignore-vcs = true\nexclude = ["a"]\n')
+@pytest.mark.parametrize(
+    ("gitignore", "file", "settings", "expected"),
+    [
+        (
+            "",
+            "pyproject.toml",
+            'ignore-vcs = true\nexclude = ["a"]',
+            {"exclude": ["a", *ALL_NOTES]},
+        ),
+        ("", "hatch.toml", "ignore-vcs = true", {"exclude": ALL_NOTES}),
+        ("shop/", "pyproject.toml", "", {"exclude": ALL_NOTES}),
+        ("!*.md", "pyproject.toml", "", {"exclude": ALL_NOTES}),
+        (
+            "",
+            "pyproject.toml",
+            'artifacts = ["*"]',
+            {"artifacts": ["*", "!/.memory/**", f"!/{INBOX}"]},
+        ),
+    ],
+)
+def test_hatchling_is_told_in_its_own_settings_where_it_would_not_obey_gitignore(
+    repo, gitignore, file, settings, expected
+):
+    repo.write(".gitignore", gitignore)
+    repo.write("pyproject.toml", HATCH)
+    heading = "[build]" if file == "hatch.toml" else f"{HATCH}[tool.hatch.build]"
+    repo.write(file, f"{heading}\n{settings}\n")
     repo.run("init")
-    build = tomllib.loads(repo.read("pyproject.toml"))["tool"]["hatch"]["build"]
-    assert build["targets"]["sdist"]["exclude"] == ["a", *BOTH]
+    table = tomllib.loads(repo.read(file))
+    build = table["build"] if file == "hatch.toml" else table["tool"]["hatch"]["build"]
+    assert build["targets"]["sdist"] == expected and repo.json("status")["warnings"] == []
+
+
+def test_init_fails_where_nothing_can_keep_the_inbox_out(repo):
+    repo.run("init", "--inbox")
+    repo.write("pyproject.toml", f'{HATCH}[tool.hatch.build.force-include]\nwiki = "shop/docs"\n')
+    assert "force-include" in repo.out("init", code=1)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +105,7 @@ def test_hatchling_that_ignores_gitignore_keeps_its_own_exclusions(repo):
     ["", "exclude_docs: old.md  # Mine\n", "exclude_docs: |\n    old.md\n\n", "INHERIT: b.yml\n"],
 )
 def test_mkdocs_keeps_its_own_exclusions_and_tags(repo, own):
-    rest = "docs_dir: wiki\nemoji: !!python/name:material.emoji\n"
+    rest = "docs_dir: !ENV [DOCS, wiki]\nemoji: !!python/name:material.emoji\n"
     repo.write("mkdocs.yml", own + rest)
     repo.write("b.yml", "exclude_docs: 'old.md'")
     repo.run("init")

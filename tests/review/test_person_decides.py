@@ -120,6 +120,39 @@ def test_an_agents_tick_is_taken_back_and_a_persons_stands(repo, agent, tool):
     assert sorted(rules(repo)) == [BAD_RULE, RULE]
 
 
+@pytest.mark.parametrize(
+    ("command", "stands"),
+    [
+        ("python tick.py", False),
+        ("perl -pi -e 's/ ]/x]/' wiki/Mem*", False),
+        (f"cat new.txt > '{INBOX}'", False),
+        (f"cat '{INBOX}' 2>/dev/null | head", True),
+        ("gh pr create --body '- [x] Tests pass'", True),
+        ("pytest tests/*", True),
+    ],
+)
+def test_a_tick_during_a_command_stands_unless_that_may_have_made_it(repo, agent, command, stands):
+    repo.write("tick.py", f"open({INBOX!r}, 'w')\n")
+    repo.run("review", "--note")
+    repo.write(INBOX, with_tick(repo, "Preference", "Promote"))
+    agent.shell(command)
+    agent.answer("The wiki is tidy.")
+    assert rules(repo) == ([RULE] if stands else [])
+
+
+def test_no_other_session_carries_out_a_tick_while_the_command_that_made_it_runs(
+    repo, agent, claude
+):
+    repo.run("review", "--note")
+    claude.prompt()
+    repo.write(INBOX, with_tick(repo, "Preference", "Promote"))
+    repo.agent("claude", "s2").start()
+    repo.commit("Back up")
+    claude.agent.shell(f"sed -i 's/ ]/x]/' '{INBOX}' && pytest")
+    claude.answer()
+    assert rules(repo) == []
+
+
 def test_an_agent_cannot_reword_a_card_that_a_person_has_ticked(repo, agent):
     repo.run("review", "--note")
     repo.write(INBOX, with_tick(repo, "Preference", "Promote"))

@@ -108,3 +108,13 @@ def test_folders_of_one_repository_are_one_project(repo):
     window.roots.append(str(repo.path / "wiki"))
     window.turn("weather")
     assert "Add the weather report." in repo.out("resume")
+
+
+def test_a_conversation_that_is_forgotten_in_one_project_is_forgotten_in_all(repo, make):
+    bank = make("bank")
+    bank.run("init")
+    window, reading = Window(repo, bank), ("Read", {"file_path": str(bank.path / "a.py")})
+    window.turn("fraud", reading)
+    window.turn("secrecy", ("Shell", {"command": "vault-memory forget --this-session"}))
+    window.turn("audit", reading)
+    assert [word for word in ("fraud", "secrecy", "audit") if bank.holds(word)] == []

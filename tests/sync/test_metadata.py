@@ -31,6 +31,7 @@ def confide(machine, session="deal"):
         ("prompt", f"Work out the offer for {SECRET}. Never name {SECRET} in commits."),
         {"event": "edit", "paths": ["offer.py"]},
         {"event": "todos", "todos": [{"text": "Check the totals", "status": "pending"}]},
+        {"event": "command", "command": f"vault-memory note '{SECRET} wants cash.'"},
         ("note", f"{SECRET} wants cash."),
         ("answer", f"The offer for {SECRET} is drafted."),
         time="2020-01-01T10:00:00Z",

@@ -2,9 +2,11 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from clones import clone, remote_for, sessions, work
+from conftest import Repo
 
 
 @pytest.fixture
@@ -85,6 +87,18 @@ def test_clones_that_part_ways_after_set_up_are_stopped_until_a_person_says(repo
     bakery.run("sync", "--project", offered(asked))
 
     assert bank.json("sync")["warnings"] == [] and sessions(bank) == {"x:bank", "x:bakery"}
+
+
+@pytest.mark.parametrize("answer", ["same", "new"])
+def test_a_copy_of_the_folder_with_an_origin_of_its_own_is_asked(repo, remote, answer):
+    repo.run("sync", "--remote", remote)
+    bakery = Repo(shutil.copytree(repo.path, repo.path.with_name("bakery")))
+    bakery.git("remote", "add", "origin", "git@host.invalid:me/bakery.git")
+    work(bakery, "flour")
+    asked = bakery.run("sync", code=1).stderr
+    bakery.run("sync", "--project", "new" if answer == "new" else offered(asked))
+    repo.run("sync")
+    assert sessions(repo) == (set() if answer == "new" else {"x:flour"})
 
 
 def test_a_project_that_moves_to_another_host_goes_on_syncing(repo, remote):

@@ -3,7 +3,7 @@
 import os
 
 from vault_tools import clock, files, runtimes
-from vault_tools.capture import events, journal, pauses, process
+from vault_tools.capture import bookmarks, events, journal, pauses, process
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.vault import Vault
 
@@ -37,7 +37,7 @@ def session(vault: Vault, known: Runtime | None = None, native: str = "") -> str
         likely = events.session_id(vault, runtime.name, given) if given else None
         named = named or likely
         if not likely or (runtime.may_name_subagent and not _is_known(vault, likely)):
-            likely = _latest(vault, runtime)
+            likely = _of_own_process(vault, runtime) or _latest(vault, runtime)
         if likely and _is_known(vault, likely):
             heard.append((journal.last_time(vault, likely), likely))
     return max(heard)[1] if heard else named
@@ -48,30 +48,55 @@ def _is_known(vault: Vault, session: str) -> bool:
     return journal.exists(vault, session) or pauses.is_paused(vault, session)
 
 
+def certain_session(vault: Vault) -> str | None:
+    """Return the calling agent's session, unless it is a guess among several that are at work."""
+    likely = session(vault)
+    name = (likely or "").partition(":")[0]
+    if name not in runtimes.NAMES:
+        return None
+    runtime = runtimes.get(name)
+    given = os.environ.get(runtime.session_variable)
+    if likely in (given and events.session_id(vault, name, given), _of_own_process(vault, runtime)):
+        return likely
+    turns = bookmarks.newest(vault, MAX_SWITCHES)
+    rivals = [turn for turn in turns if turn.runtime == name and turn.session != likely]
+    return None if any(process.running(turn.process) is not False for turn in rivals) else likely
+
+
 def remember(vault: Vault, runtime: Runtime, session: str) -> None:
-    """Note whose turn it is, for shells that cannot say."""
-    if _latest(vault, runtime) != session:
-        files.write(vault.private(f"cache/latest-{runtime.name}"), session.encode())
+    """Note whose turn it is, and in which process, for shells that cannot say."""
+    if _latest(vault, runtime) == session and _of_own_process(vault, runtime) == session:
+        return
+    files.write(vault.private(f"cache/latest-{runtime.name}"), session.encode())
+    if agent_process := process.agent(runtime.name):
+        remember_switch(vault, agent_process, session)
 
 
 def remember_switch(vault: Vault, agent_process: str, session: str) -> None:
     """An agent that goes on under another session keeps the MCP server of its first."""
 
     def with_switch(old: bytes) -> bytes:
-        newest_first = [f"{agent_process} {session}".encode(), *old.splitlines()]
-        return b"\n".join(newest_first[:MAX_SWITCHES])
+        own = f"{agent_process} ".encode()
+        others = [line for line in old.splitlines() if not line.startswith(own)]
+        return b"\n".join([own + session.encode(), *others][:MAX_SWITCHES])
 
     files.update(vault.private(_SWITCHES), with_switch)
 
 
 def served_session(vault: Vault, runtime: Runtime | None, native: str) -> str | None:
     """The same as `session`, for an MCP server, whose variables date from its start."""
-    own_process = process.agent(runtime.name) if runtime and not native else ""
-    switches = files.decode(files.read(vault.private(_SWITCHES))).split("\n")
-    for switched, _, current in (line.partition(" ") for line in switches):
-        if own_process and switched == own_process:
+    current = _of_own_process(vault, runtime) if runtime and not native else ""
+    return current or session(vault, runtime, native)
+
+
+def _of_own_process(vault: Vault, runtime: Runtime) -> str:
+    """Return the session that was last noted for the agent's process above this one, if any."""
+    own_process = process.agent(runtime.name)
+    for line in files.decode(files.read(vault.private(_SWITCHES))).split("\n"):
+        noted, _, current = line.partition(" ")
+        if own_process and noted == own_process:
             return current
-    return session(vault, runtime, native)
+    return ""
 
 
 def _latest(vault: Vault, runtime: Runtime) -> str:

@@ -87,8 +87,13 @@ class Event:
         return self.kind in _CONVERSATION and any((self.text not in ("", GONE), self.statements))
 
     def without_conversation(self) -> Event:
-        """Return it as a clone with `capture = "metadata"` may receive it. A memo goes too."""
-        if not self.holds_conversation and self.kind != Kind.NOTE:
+        """Return it as a clone with `capture = "metadata"` may receive it.
+
+        A memo goes too, and so does a command of ours, which may spell out a memo or a draft.
+        """
+        if not (
+            self.holds_conversation or self.kind == Kind.NOTE or "vault-memory" in self.command
+        ):
             return self
         names = (*_FRAME, "scripted", "folder")
         kept = {name: self.fields[name] for name in names if name in self.fields}

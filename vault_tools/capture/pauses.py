@@ -8,7 +8,7 @@ import os
 import time
 
 from vault_tools import clock, files
-from vault_tools.capture import bookmarks, journal
+from vault_tools.capture import bookmarks, journal, private_spans
 from vault_tools.errors import VaultError
 from vault_tools.vault import Vault
 
@@ -65,11 +65,16 @@ def is_paused(vault: Vault, session: str) -> bool:
     return any(end in (_UNTIL_PROMPT, _FOREVER) for _, end in of_session(vault, session))
 
 
+def is_recorded(vault: Vault, session: str) -> bool:
+    """Return whether what an agent's command adds to its session may be kept."""
+    return not is_paused(vault, session) and not private_spans.is_open(vault, session)
+
+
 def require_recorded(vault: Vault, session: str | None) -> None:
-    """Refuse to add to memory while capture is off, or on behalf of a paused session."""
+    """Refuse to add to memory while capture is off, or for a session that is not recorded."""
     vault.require_on()
-    if session and is_paused(vault, session):
-        raise VaultError("this part of the conversation is not recorded, so nothing was saved")
+    if session and not is_recorded(vault, session):
+        raise VaultError("this conversation is not being recorded, so nothing was saved")
 
 
 def of_session(vault: Vault, session: str) -> list[Pause]:

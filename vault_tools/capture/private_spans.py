@@ -1,10 +1,11 @@
 """Following, in hooks, a private span that the agent opens in a remark and closes later.
 
-No hook carries a remark, so they are looked for in the transcript. Most calls find no tag in the
+Few hooks carry remarks, so they are looked for in the transcript. Most calls find no tag in the
 bytes that are new, and read no further.
 """
 
 import time
+from contextlib import suppress
 
 from vault_tools import files, raw, runtimes
 from vault_tools.capture import bookmarks
@@ -24,7 +25,10 @@ def outside(
 ) -> tuple[list[RawEvent], bool]:
     """Return a hook's events less what is private, and whether a span is left open after them."""
     remarks = Remarks()
-    if bookmark := bookmarks.get(vault, session):
+    if adapter.remarks is not None:
+        for text in adapter.remarks:
+            remarks.hidden(text)
+    elif bookmark := bookmarks.get(vault, session):
         _wait_for(adapter.mark_in_transcript, bookmark.transcript)
         _read_remarks(vault, bookmark, remarks)
     kept = [event for event in events if not (remarks.depth and event.may_be_private)]
@@ -32,6 +36,15 @@ def outside(
         if isinstance(event, raw.Answer):
             event.text = remarks.hidden(event.text)
     return kept, remarks.depth > 0
+
+
+def is_open(vault: Vault, session: str) -> bool:
+    """Return whether a session's turn is inside a span, for a command that the agent runs."""
+    remarks = Remarks()
+    if bookmark := bookmarks.get(vault, session):
+        with suppress(OSError):  # A sandbox may not let us note how far we have searched.
+            _read_remarks(vault, bookmark, remarks)
+    return remarks.depth > 0
 
 
 def _wait_for(mark: str, transcript: str) -> None:

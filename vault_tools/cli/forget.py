@@ -34,10 +34,12 @@ def command(name: str | None, this_session: bool, as_json: bool) -> None:
     if (name is not None) == this_session:
         raise UsageError("give an id, or else --this-session")
     vault = vaults.current()
-    own = caller.session(vault)
+    own = caller.certain_session(vault)
     item_id = own if name is None else _chosen(vault, name, own, as_json)
     if not item_id:
-        raise UsageError("no agent's session is running this command; give an id instead")
+        raise UsageError(
+            "cannot tell which agent's session this is; a person can `forget` it by its id"
+        )
     remaining = _forget_own(vault, item_id) if item_id == own else erase.item(vault, item_id)
     if as_json:
         return dump({"id": item_id, "promoted": remaining})

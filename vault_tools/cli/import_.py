@@ -72,7 +72,7 @@ def _summary(results: list[Result], dry_run: bool) -> str:
     tally = Counter(result.status for result in results)
     left = [f"{count(tally[key], noun)} {why}" for key, (noun, why) in _LEFT.items() if tally[key]]
     if off := sum(result.turns_while_off for result in results):
-        left.append(f"{count(off, 'turn')} from while capture was off")
+        left.append(f"{count(off, 'turn')} kept out of memory, as while capture was off")
     summary = f"{'Would import' if dry_run else 'Imported'} {added}."
     return f"{summary} Left out: {', '.join(left)}." if left else summary
 

@@ -34,7 +34,7 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
     """
     vault = access.allowed()
     if not dry_run:
-        chosen = ["--older-than", before, *(["--all"] if everything else [])]
+        chosen = ["--older-than", before[:10], *(["--all"] if everything else [])]
         access.require_decider(vault, "erase other work", ["prune", *chosen])
     with store.opened(vault) as catalog:
         doomed, spared = stale.older_than(catalog, before, everything=everything)

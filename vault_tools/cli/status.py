@@ -27,9 +27,11 @@ def command(clear: bool, as_json: bool) -> int:
     if clear:
         failures.clear(vault)
         sync_status.clear(vault)
-    hints = _past_the_hooks(vault)
+    hints, problems = _past_the_hooks(vault)
     state = sync_status.added_to(vault, status.state(vault))
     state["hints"] += hints
+    state["problems"] += problems
+    state["ok"] = not state["problems"]
     if as_json:
         dump(state)
     else:
@@ -47,14 +49,16 @@ def _reason_not_to_look(vault: Vault) -> str:
     return ""
 
 
-def _past_the_hooks(vault: Vault) -> list[str]:
-    """Catch up with `git history`, and return a line that says so."""
+def _past_the_hooks(vault: Vault) -> tuple[list[str], list[str]]:
+    """Catch up with `git history`. Returns hints and problems."""
     lead = "`git history` runs no hook, and has made"
     try:
-        made = lint.after_git_history(vault)
+        made, errors = lint.after_git_history(vault)
     except (OSError, VaultError) as error:
-        return [f"{lead} commits that could not be checked: {failures.describe(error)}."]
-    return [f"{lead} {text.count(made, 'commit')} this week. The lint has now run."] if made else []
+        return [f"{lead} commits that could not be checked: {failures.describe(error)}."], []
+    hint = f"{lead} {text.count(made, 'commit')} this week. The lint has now run."
+    problems = [f"`git history` has committed {one.path}: {one.message}." for one in errors]
+    return [hint] if made else [], problems
 
 
 def _say_state(vault: Vault, state: dict[str, Any]) -> None:

@@ -23,7 +23,7 @@ _PRIVATE = "The remote must be private: it will hold your requests and your agen
     help="Follow your own git push and git pull.",
 )
 @click.option(
-    "--project", metavar="NAME", help="When asked: which memory is this project's, or `new`."
+    "--project", metavar="ID", help="When asked: which memory is this project's, or `new`."
 )
 @click.option("--name", metavar="NAME", help="What the others call this machine.")
 @click.option("--remove", metavar="MACHINE", help="Retire a machine. Its sessions stay.")

@@ -88,7 +88,7 @@ def _capture(call: Call) -> None:
     if not call.events and not call.adapter.shares_window:
         return
     try:
-        watch.look(call.vault, call.runtime.name, call.events, call.adapter.folder)
+        watch.look(call.vault, call.session, call.events, call.adapter.folder)
         _carry_in(call)  # It may stop capture.
     finally:
         if is_wanted := call.is_wanted():
@@ -99,9 +99,13 @@ def _capture(call: Call) -> None:
 
 def _tend_inbox(call: Call) -> None:
     """Before a block is built, so that it holds the rules that were just ticked."""
-    from vault_tools.review import seen
+    from vault_tools.review import seen, watch
 
     vault = call.vault
+    if call.kinds == {Kind.START}:
+        watch.start(vault)  # The cache may have been deleted.
+    if watch.may_be_anothers(vault, call.session):
+        return
     if seen.has_new_ticks(vault) or (Kind.END in call.kinds and seen.exists(vault)):
         from vault_tools import failures, files
         from vault_tools.review import ticks
@@ -121,6 +125,10 @@ def _carry_in(call: Call) -> None:
         from vault_tools.hook import carry
 
         carry.carry_in(call.vault, call.session, path)
+    if call.adapter.shares_window and call.adapter.forgets_session:
+        from vault_tools.review import erase
+
+        erase.whole_conversation(call.vault, call.session)  # It ran in one of the projects only.
 
 
 def _record(call: Call) -> None:

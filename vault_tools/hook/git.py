@@ -18,7 +18,9 @@ def before_commit(hook: str) -> int:
 
     try:
         vault = vaults.checkout()
-        reported = [] if framework.runs_our_lint(vault, hook) else run.staged(vault)
+        if framework.runs_our_lint(vault, hook):
+            return 0
+        reported = run.staged(vault)
     except (VaultError, OSError) as error:
         _tell(f"vault-memory could not check this commit: {error}")
         return 1
@@ -44,7 +46,7 @@ def after(hook: str, args: list[str]) -> None:
         if outcome := auto.follow(vault):
             _tell(f"vault-memory: {outcome}")
         return
-    from vault_tools.memory import access, commits
+    from vault_tools.memory import commits
     from vault_tools.review import seen
 
     stdin = sys.stdin.buffer.read().decode(errors="replace") if hook == "post-rewrite" else ""
@@ -54,10 +56,16 @@ def after(hook: str, args: list[str]) -> None:
     commits.record(vault, news)
     if hook in ("post-checkout", "post-commit"):
         _restore_files(vault)
-    # An agent may have ticked a box in this same command, before its own hook could see that.
-    if hook == "post-commit" and seen.has_new_ticks(vault) and access.may_decide(vault):
-        from vault_tools.review import ticks
+    if hook == "post-commit" and seen.has_new_ticks(vault):
+        _carry_out_ticks(vault)
 
+
+def _carry_out_ticks(vault: Vault) -> None:
+    """Do so unless an agent may have ticked in a command whose own hook has yet to run."""
+    from vault_tools.memory import access
+    from vault_tools.review import ticks, watch
+
+    if access.may_decide(vault) and not watch.may_be_anothers(vault, session=""):
         for result in ticks.apply(vault, quick=True):
             _tell(f"vault-memory: {ticks.message(result)}")
 

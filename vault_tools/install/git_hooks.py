@@ -148,11 +148,18 @@ class Hooks:
             self._remove_file(hook)
             self._unconfigure(hook)
         self.earlier.clear(HOOKS + SYNC_HOOKS)
-        if os.path.isdir(os.path.join(self.vault.common_dir, "lfs")) and self.active == self.own:
+        storage = os.path.join(self.vault.common_dir, "lfs")
+        uses_lfs = os.path.isdir(storage) or git.text(self.vault, "config", "lfs.storage")
+        if uses_lfs and self.active == self.own:
             git.raw(self.vault, "lfs", "update")  # Our files ran its hooks. It writes them anew.
 
     def advice(self, missing: list[str]) -> list[str]:
         """What to do about the hooks that do not reach us."""
+        if missing and os.path.exists(self.active) and not os.path.isdir(self.active):
+            return [
+                f"Git's config has disabled every hook, as core.hooksPath is {self.active}. "
+                "Remove that setting, then run `vault-memory init`."
+            ]
         groups: dict[str, list[str]] = {}
         switched_off = []
         for hook in missing:

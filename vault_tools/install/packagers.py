@@ -9,6 +9,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from vault_tools import files, git, jsonc, spelling
@@ -51,7 +52,7 @@ def leaks(vault: Vault) -> list[Leak]:
     for path in git.listed(vault, "."):
         folder, name = posixpath.split(path)
         # A tool cannot run with a file that it cannot read.
-        with suppress(VaultError, ValueError, TypeError, AttributeError):
+        with suppress(VaultError, ValueError, TypeError, AttributeError, IndexError):
             for leak in project.leaks_by(folder, name):
                 if leak.lines:
                     found.setdefault((leak.file, *leak.lines), leak)
@@ -109,25 +110,28 @@ class _Project:
         return Leak(tool, product, file, _lacking(self._read(file), wanted), _appended)
 
     def _hatchling(self, folder: str) -> Iterator[Leak]:
-        """It reads only the nearest `.gitignore`, and none if it is told not to."""
-        import tomllib
+        """It reads only the nearest `.gitignore`, and not always that."""
+        from vault_tools.install import hatch
 
-        file = posixpath.join(folder, "pyproject.toml")
-        table = tomllib.loads(self._read(file))
-        if "hatchling" not in table.get("build-system", {}).get("build-backend", ""):
-            return
-        build = table.get("tool", {}).get("hatch", {}).get("build", {})
-        sdist = build | build.get("targets", {}).get("sdist", {})
-        if sdist.get("ignore-vcs"):
-            known = sdist.get("exclude", [])
-            lines = _lacking("\n".join(known), [*map(exclude.pattern, self._private_in(folder))])
-            yield Leak("hatchling", "the sdist", file, lines, _hatch_excluding(known))
+        file, private = posixpath.join(folder, "pyproject.toml"), self._private_in(folder)
+        if not re.search(r"""(?m)^\s*build-backend\s*=\s*["']hatchling""", self._read(file)):
             return
         nearest = folder
         while nearest and not self._exists(f"{nearest}/.gitignore"):
             nearest = posixpath.dirname(nearest)
-        file = posixpath.join(nearest, ".gitignore")
-        yield self._ignored_in(file, "hatchling", "the sdist", start=folder)
+        ignore_file = posixpath.join(nearest, ".gitignore")
+        yield self._ignored_in(ignore_file, "hatchling", "the sdist", start=folder)
+
+        own_file = posixpath.join(folder, "hatch.toml")
+        if hatch.Configuration(self._read(own_file), own_file).build:  # It outranks the other.
+            file = own_file
+        settings = hatch.Configuration(self._read(file), file)
+        obeys = hatch.obeys(self._read(ignore_file), os.path.join(self.vault.root, folder))
+        patterns = [exclude.pattern(path) + ("/**" if path == STORE else "") for path in private]
+        for name, lines in settings.additions(patterns, obeys_gitignore=obeys).items():
+            yield Leak("hatchling", "the sdist", file, lines, partial(settings.with_added, name))
+        if self._exists(self.inbox) and settings.forces_in(private[-1]):
+            yield Leak("hatchling", "the package", file, [private[-1]], _beyond_force_include)
 
     def _setuptools(self, folder: str) -> Iterator[Leak]:
         """Only a manifest that takes in whole folders or wildcards can reach memory."""
@@ -147,8 +151,6 @@ class _Project:
         """It obeys the store's own `.gitignore`. A list of `files` outranks the top folder's."""
         manifest = posixpath.join(folder, "package.json")
         package = jsonc.read(self._read(manifest))
-        if package.get("private") is True:
-            return
         place, name = posixpath.split(self.inbox)
         if place == folder and "files" in package:
             lines = [] if f"!{name}" in package["files"] else [f"!{name}"]
@@ -166,7 +168,10 @@ class _Project:
         parent = posixpath.join(folder, own["INHERIT"].value) if "INHERIT" in own else ""
         inherited = _yaml_values(self._read(parent)) if parent else {}
         values = {name: node.value for name, node in (inherited | own).items()}
-        docs = os.path.join(self.vault.root, folder, values.get("docs_dir", "docs"))
+        docs = values.get("docs_dir", "docs")
+        if isinstance(docs, list):  # As in `!ENV [VARIABLE, default]`.
+            docs = docs[-1].value
+        docs = os.path.join(self.vault.root, folder, docs)
         if "exclude_docs" in inherited and "exclude_docs" not in own:
             file = parent  # Setting it here would drop what is inherited.
         inbox = os.path.join(self.vault.root, *self.inbox.split("/"))
@@ -199,11 +204,8 @@ def _listed_in_files(content: str, lines: list[str]) -> str:
     return jsonc.with_value(content, package | {"files": [*package["files"], *lines]})
 
 
-def _hatch_excluding(known: list[str]) -> Callable[[str, list[str]], str]:
-    from vault_tools import toml
-
-    table = ("tool", "hatch", "build", "targets", "sdist")
-    return lambda content, lines: toml.with_values(content, table, {"exclude": known + lines})
+def _beyond_force_include(content: str, lines: list[str]) -> str:
+    raise VaultError(f"hatchling's force-include takes {lines[0]} along; list the notes one by one")
 
 
 def _yaml_values(content: str) -> dict[str, Any]:

@@ -72,6 +72,7 @@ def _install_git_hooks(vault: Vault, summary: Summary) -> None:
 
 def _keep_out_of_packages(vault: Vault, wiki: str, summary: Summary) -> None:
     vault.wiki = wiki  # It may only just have been chosen.
+    changed = []
     for leak in packagers.leaks(vault):
         try:
             leak.mend(vault)
@@ -79,7 +80,10 @@ def _keep_out_of_packages(vault: Vault, wiki: str, summary: Summary) -> None:
             summary.add_failure(error)
         else:
             summary.done.append(f"{leak.tool}: added {', '.join(leak.lines)} to {leak.file}")
-            summary.left.append(f"Commit {leak.file}, which keeps memory out of {leak.product}.")
+            changed.append(leak.file)
+    if changed:
+        names = ", ".join(dict.fromkeys(changed))
+        summary.left.append(f"Commit {names}, so that memory is not packaged or published.")
 
 
 def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, known: list[str]) -> None:

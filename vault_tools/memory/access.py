@@ -28,7 +28,10 @@ def allowed(given: str | None = None, *, search: bool = True) -> Vault:
 def require_person(what: str) -> None:
     """Refuse an agent what no profile can allow it."""
     if caller.agents():
-        raise VaultError(f"{what} are for people to change, and an agent is running this command")
+        raise VaultError(
+            f"{what} are for people to change, and an agent is running this command. Ask the "
+            "user to run it in a terminal of their own"
+        )
 
 
 def may_decide(vault: Vault) -> bool:

@@ -25,7 +25,8 @@ def _path(vault: Vault, name: str) -> str:
 
 
 def save(vault: Vault, name: str, state: str) -> str:
-    pauses.require_recorded(vault, caller.session(vault))
+    author = caller.session(vault)
+    pauses.require_recorded(vault, author)
     if not name.strip() or not state.strip():
         raise UsageError("a checkpoint needs a name and some text")
     if len(state) > MAX_CHARS:
@@ -34,6 +35,7 @@ def save(vault: Vault, name: str, state: str) -> str:
         )
     note = Note("\n".join(notes.quote(excerpt(state, 2 * MAX_CHARS, vault.settings.redact))) + "\n")
     note.set(format=notes.FORMAT, name=events.one_line(vault, name, 80), updated=clock.stamp())
+    note.set_or_drop("session", author or "")
     files.write(_path(vault, name), note.text().encode())
     return _path(vault, name)
 
@@ -42,6 +44,12 @@ def finish(vault: Vault, name: str) -> bool:
     existed = os.path.exists(_path(vault, name))
     files.remove(_path(vault, name))
     return existed
+
+
+def erase_those_of(vault: Vault, session: str) -> None:
+    for entry in list(files.markdown_in(vault.private("runs"))):
+        if Note(files.decode(files.read(entry.path)), lenient=True).get("session") == session:
+            files.remove(entry.path)
 
 
 def left(vault: Vault) -> list[Checkpoint]:

@@ -109,7 +109,7 @@ def _new_ids(vault: Vault, news: News, moves: list[Move]) -> dict[str, str]:
 
 
 def _record_on(vault: Vault, session: str, branch: str, raw_events: Iterable[RawEvent]) -> None:
-    if pauses.is_paused(vault, session):
+    if not pauses.is_recorded(vault, session):
         return
     placed = list(raw_events)
     for event in placed:

@@ -7,7 +7,7 @@ from functools import partial
 from vault_tools import failures, files, git, language
 from vault_tools.capture import pauses
 from vault_tools.errors import VaultError
-from vault_tools.memory import forget, queue, scan, stale, store, tombstones
+from vault_tools.memory import checkpoints, drafts, forget, queue, scan, stale, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.forget import derived
@@ -34,8 +34,15 @@ def item(vault: Vault, item_id: str) -> list[str]:
 
 
 def whole_conversation(vault: Vault, session: str) -> list[str]:
-    """Erase a session that is still going on, and record no more of it. Returns as `item` does."""
+    """Erase a session with the checkpoints and drafts that it wrote, and record no more of it.
+
+    Returns the wiki notes that were promoted from it, and remain.
+    """
     pauses.seal(vault, session)
+    checkpoints.erase_those_of(vault, session)
+    for draft in drafts.pending(vault):
+        if draft.session == session:
+            item(vault, draft.id)
     tombstones.add(vault, session)  # By this it is found, even if nothing of it was stored.
     return item(vault, session)
 

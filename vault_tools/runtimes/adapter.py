@@ -73,6 +73,11 @@ class Adapter:
         return files.size(self.transcript)
 
     @property
+    def remarks(self) -> list[str] | None:
+        """Return the turn's texts that may hold a private tag, for a client that sends them."""
+        return None
+
+    @property
     def mark_in_transcript(self) -> str:
         """For a client that writes late: a text that follows all that came before this call."""
         return ""
@@ -83,13 +88,18 @@ class Adapter:
 
     @property
     def shares_window(self) -> bool:
-        """Return whether other projects are open beside ours. Only then are the next two asked."""
+        """Return whether other projects are open beside ours. The next three matter only then."""
         return False
 
     @property
     def touches_project(self) -> bool:
         """Return whether this call reads, edits or runs something in our project."""
         return True
+
+    @property
+    def forgets_session(self) -> bool:
+        """Return whether this call has run `forget --this-session`, in any of the projects."""
+        return False
 
     @property
     def ends_turn(self) -> bool:

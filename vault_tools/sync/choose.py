@@ -39,8 +39,9 @@ def _leave(vault: Vault, url: str, project: str) -> None:
         files.remove(machines.path(vault, machine_id))
     with repository.temporary(url, project) as left:
         commit = left.fetch()
-        users = {one.id for one in projects.machines_in(left, left.tree(commit))} if commit else ()
-        if users == {vault.machine} and commit == Progress(vault).base:
+        users = projects.machines_in(left, left.tree(commit)) if commit else []
+        is_alone = all(projects.is_this_clone(vault, one) for one in users)
+        if users and is_alone and commit == Progress(vault).base:
             left.push("", replacing=commit)
 
 

@@ -46,7 +46,7 @@ class Memory(NamedTuple):
 
 
 def short(key: str) -> str:
-    """Return a memory's name as people see and type it."""
+    """Return a memory's id as people see and type it."""
     commit, dash, suffix = key.partition("-")
     return commit[: git.ID_CHARS] + dash + suffix
 
@@ -62,6 +62,11 @@ def this_clone(vault: Vault, choices: Choices) -> Clone:
         agreed=choices.agreed,
         commits=[commit[: git.ID_CHARS] for commit in commits.split()],
     )
+
+
+def is_this_clone(vault: Vault, machine: Machine) -> bool:
+    """Return whether a machine's note is ours. A copy of the folder has only our id."""
+    return machine.id == vault.machine and machine.clone.place in ("", _sum_of(vault, vault.home))
 
 
 def _sum_of(vault: Vault, url: str) -> str:
@@ -102,9 +107,10 @@ def choose(vault: Vault, choices: Choices, named: str | None) -> str:
         return ""
     matches = [one for one in memories if named.strip().lower() in (one.key, short(one.key))]
     if not matches:
-        raise UsageError(f"--project takes `{NEW}`, or a memory on the remote:{_listed(memories)}")
+        raise UsageError(f"--project takes `{NEW}`, or the id of a memory:{_listed(memories)}")
     choices.project = matches[0].key
-    choices.agreed = sorted({one.clone.origin for one in matches[0].machines} - {""})
+    origins = {clone.origin or clone.place for clone in _clones(matches[0].machines)}
+    choices.agreed = sorted(origins.union(choices.agreed))
     return ""
 
 
@@ -126,7 +132,7 @@ def _choose_own(choices: Choices, first: str, memories: list[Memory]) -> str:
         return ""
     return (
         "This project gets a memory of its own. If one of these is the same project, run "
-        f"`vault-memory sync --project NAME`:{_listed(doubtful)}"
+        f"`vault-memory sync --project ID`:{_listed(doubtful)}"
     )
 
 
@@ -157,7 +163,7 @@ def _judged(
 ) -> Memory:
     listed, began_alike = machines_in(remote, remote.tree(commit)), key.startswith(first)
     verdicts = [_compared(vault, own, other, began_alike) for other in _clones(listed)]
-    if any(one.id == vault.machine for one in listed):
+    if any(is_this_clone(vault, one) for one in listed):
         verdicts.append(Verdict.SAME)
     elif not verdicts and began_alike:
         has_its_work = git.has_any(vault, remote.commits_named_in(commit))
@@ -201,17 +207,22 @@ def _are_in_line(vault: Vault, own: Clone, other: Clone) -> bool:
 def doubt(vault: Vault, own: Clone, listed: Iterable[Machine], key: str) -> str:
     """Return what to tell a person if a machine of this memory seems to hold another project."""
     for machine in listed:
-        other = machine.clone
-        is_comparable = (
-            machine.id != vault.machine and own.origin and other.origin and other.commits
-        )
-        if is_comparable and not (_have_one_origin(own, other) or _are_in_line(vault, own, other)):
+        if _seems_another_project(vault, own, machine):
             return text.line(
-                f"{other.folder} on {machine.name} shares this memory, but has another origin and "
-                f"other commits. If it is the same project, run `vault-memory sync --project "
+                f"{machine.clone.folder} on {machine.name} shares this memory, but has another "
+                f"origin. If it is the same project, run `vault-memory sync --project "
                 f"{short(key)}`; if not, `vault-memory sync --project {NEW}`"
             )
     return ""
+
+
+def _seems_another_project(vault: Vault, own: Clone, machine: Machine) -> bool:
+    other = machine.clone
+    if not other.commits or own.origin == other.origin or _have_one_origin(own, other):
+        return False
+    if machine.id == vault.machine:  # If it is in another folder, one was copied from the other.
+        return own.place != other.place
+    return bool(own.origin and other.origin) and not _are_in_line(vault, own, other)
 
 
 def twin(vault: Vault, choices: Choices, own: Clone, remote: Repository) -> str:

@@ -52,8 +52,8 @@ def require_private(remote: Repository, progress: Progress, *, is_new: bool) -> 
             return
         if is_public:
             raise VaultError(
-                f"anybody can read {url}, with no credentials, so nothing was sent; make that "
-                "repository private, or name another with `vault-memory sync --remote URL`"
+                f"anybody can read {url} with no credentials, and so any memory that it holds "
+                "already. Nothing more was sent; make that repository private, or delete it"
             )
 
 

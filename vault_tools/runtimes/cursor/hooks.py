@@ -12,6 +12,7 @@ from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, whole_number
 
 _PATH_FIELDS = ("file_path", "path", "target_file", "target_directory")
+_FORGETTING = r"(?m)(?:^|[;&] *)\S*vault-memory\S* +forget +(?:--json +)?--this-session\b"
 _CHANGE_OF_FOLDER = r"""(?:^|[;&(\n])\s*(?:cd|git -C) +(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))"""
 
 
@@ -49,6 +50,11 @@ class Hooks(Adapter):
             places = [pick(fields, *_PATH_FIELDS) for fields in (payload, arguments, *attached)]
         paths = (os.path.join(start, files.native(place)) for place in places if place)
         return any(map(self._is_ours, paths))
+
+    @property
+    def forgets_session(self) -> bool:
+        command = pick(mapping(self.payload.get("tool_input")), "command")
+        return self.hook_name.lower() == "posttooluse" and bool(re.search(_FORGETTING, command))
 
     @property
     def ends_turn(self) -> bool:

@@ -32,6 +32,11 @@ class Hooks(Adapter):
         data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
         return os.path.join(data, "opencode", "opencode.db")
 
+    @property
+    def remarks(self) -> list[str] | None:
+        sent = self.payload.get("remarks")
+        return list(map(str, sent)) if isinstance(sent, list) else None
+
     def transcript_offset(self) -> int:
         """In a database, it is the time in milliseconds."""
         return time.time_ns() // 1_000_000

@@ -1,6 +1,7 @@
 """The lint of what git has stored: the index, or a range of commits."""
 
 import re
+import time
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -8,7 +9,7 @@ from vault_tools import clock, git, reflog, settings
 from vault_tools.errors import UsageError
 from vault_tools.settings import Settings
 from vault_tools.vault import Vault
-from vault_tools.wiki.lint.findings import Finding, Report, errors, ordered
+from vault_tools.wiki.lint.findings import Finding, Report, ordered
 from vault_tools.wiki.lint.scope import Scope
 
 _LATEST_MOVES, _LATELY_DAYS = 50, 7
@@ -57,21 +58,29 @@ def unhooked(vault: Vault, session: str, since: float) -> None:
                 bypassed.add(vault, session.partition(":")[0], finding.path, finding.rule)
 
 
-def after_git_history(vault: Vault) -> int:
-    """Check and follow the commits that `git history` has lately made. Returns how many."""
-    from vault_tools.memory import bypassed, rewrites, store
+def after_git_history(vault: Vault) -> tuple[int, list[Finding]]:
+    """Check and follow the commits that `git history` has lately made, in any worktree.
 
-    moves, made = reflog.moves(vault, git.DETACHED, _LATEST_MOVES), 0
-    for move, before in pairwise(moves):
-        if move.is_by_history and clock.age(clock.stamp(move.seconds)) < _LATELY_DAYS * clock.DAY:
-            span = f"{before.commit}..{move.commit}"
+    Returns how many there are, and the errors in those that a branch still holds.
+    """
+    from vault_tools.memory import rewrites, store
+
+    made, found = 0, list[Finding]()
+    for tree in (vault, *git.other_worktrees(vault)):
+        moves = reflog.moves(tree, git.DETACHED, _LATEST_MOVES)
+        since = time.time() - _LATELY_DAYS * clock.DAY
+        spans = [
+            f"{before.commit}..{move.commit}"
+            for move, before in pairwise(moves)
+            if move.is_by_history and move.seconds > since
+        ]
+        for span in spans:
             made += len(git.log(vault, span))
-            for path, rule in errors(_commits(vault, span)).items():
-                bypassed.add(vault, "`git history`", path, rule)
-    if made and not vault.off:
-        with store.opened(vault) as catalog:
-            rewrites.follow_history(catalog, moves)
-    return made
+            found += (one for one in _commits(vault, span) if one.severity == "error")
+        if spans and not vault.off:
+            with store.opened(vault) as catalog:
+                rewrites.follow_history(catalog, moves)
+    return made, [one for one in found if git.text(vault, "branch", "--contains", one.commit)]
 
 
 def _commits(vault: Vault, span: str) -> list[Finding]:
