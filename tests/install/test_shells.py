@@ -49,6 +49,9 @@ def test_a_shared_entry_works_in_each_shell_and_is_silent_without_the_program(
 
     for line in lines:
         assert "counted in cents" in start(repo, shell, line, cwd="wiki").stdout
+    program.write_text("#!/bin/sh\nexit 103\n")
+    for line in lines:
+        assert "cannot start" in start(repo, shell, line).stdout
     program.unlink()
     for line in lines:
         done = start(repo, shell, line)

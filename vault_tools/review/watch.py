@@ -86,7 +86,7 @@ def may_be_anothers(vault: Vault, session: str) -> bool:
     for turn in bookmarks.newest(vault, _MAX_TURNS):
         heard = journal.last_time(vault, turn.session)
         is_in_call = time.time() - _LONGEST_CALL < heard < os.path.getmtime(watch.place)
-        if turn.session != session and is_in_call and process.running(turn.process):
+        if turn.session != session and is_in_call and process.running(turn.process) is not False:
             return True
     return False
 
