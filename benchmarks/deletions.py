@@ -35,7 +35,7 @@ TARGETS = {
         for name in ("shell", "outcomes", "checks")
     ],
     "resume": [
-        ("vault_tools/memory/wording.py", ["tests/memory/test_wording.py"]),
+        ("vault_tools/work/wording.py", ["tests/work/test_wording.py"]),
         *(
             (f"vault_tools/{name}.py", ["tests/recall/block"])
             for name in ("memory/goal", "recall/block/failing", "recall/block/said")

@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from vault_tools.capture.feedback.claims import claim
-from vault_tools.memory.overlap import overlapping
+from vault_tools.work.overlap import overlapping
 
 
 def pairs() -> dict[str, list[list[str]]]:

@@ -263,7 +263,7 @@ def plain(tmp_path):
 def repo(plain):
     """After `init`, and with the templates compiled, as they are after their first use."""
     plain.run("init")
-    sandbox = render._sandbox(vault.find(str(plain.path)))
+    sandbox = render.templates_of(vault.find(str(plain.path)))
     for file in resources.files("vault_tools.templates").iterdir():
         if file.name.endswith(".md.j2"):
             sandbox.get_template(file.name.removesuffix(".md.j2"))

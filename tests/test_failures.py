@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from vault_tools import clock
+from vault_tools.system import clock
 
 # As sitecustomize: whatever reads a setting or a commit meets an error that quotes private text.
 BUG = """\

@@ -12,14 +12,14 @@ import psutil
 import pytest
 from conftest import WINDOWS
 
-from vault_tools import files, spelling
 from vault_tools import vault as vaults
-from vault_tools.capture import events, journal, process
+from vault_tools.capture import events, journal
 from vault_tools.importing import discover
 from vault_tools.importing.place import Project
 from vault_tools.memory import profiles, promoted, store
-from vault_tools.raw import Edit
 from vault_tools.redact import redact
+from vault_tools.runtimes.raw import Edit
+from vault_tools.system import files, process, spelling
 
 ROOT = Path(__file__).parents[1]
 KEY = "Deploy with ghp_" + "k3Zt9Qx7Lm2Vb8Rw5Ny1Hc6Jd4Fs0Pg7Ua3E"
@@ -117,7 +117,7 @@ def test_from_inside_a_sandbox_an_agent_is_not_taken_for_dead(agent, plain):
         pytest.skip("this system gives no PID namespace")
     stored = process.agent("codex")
     script = (
-        "import sys; from vault_tools.capture.process import agent, running; "
+        "import sys; from vault_tools.system.process import agent, running; "
         "print([agent('codex'), *map(running, sys.argv[1:])])"
     )
     asked = plain.call(*sandbox, sys.executable, "-c", script, stored, stored.rpartition("/")[0])
@@ -252,10 +252,10 @@ def test_a_linked_worktree_with_an_awkward_name_shares_the_memory(repo, tmp_path
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_piped_text_keeps_its_accents_and_only_a_code_page_is_remarked_on(repo, encoding):
+def test_a_piped_text_keeps_its_accents(repo, encoding):
     memo = "Décision : l’œuvre coûte 5 €."
     done = repo.run("note", "-", input=f"{memo}\r\n".encode(encoding))
-    assert ("not UTF-8" in done.stderr) == (encoding == "cp1252")
+    assert "UTF-8" not in done.stderr
     assert repo.json("show", repo.json("list", "sessions")[0]["id"])["notes"][0]["text"] == memo
 
 

@@ -5,12 +5,15 @@ import random
 import pytest
 import yaml
 
-from vault_tools import notes, raw, text, vault
+from vault_tools import vault
 from vault_tools.capture import journal
+from vault_tools.formats import notes
 from vault_tools.memory import profiles, store
 from vault_tools.memory.session import model
 from vault_tools.recall.block import build
 from vault_tools.redact import redact
+from vault_tools.runtimes import raw
+from vault_tools.system import text
 
 SECRETS = [
     "ghp_" + "x7Kq2mVz9RtB4nLw" + "8YcJ5hGd3PfS6uEa0oZi",

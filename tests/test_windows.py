@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from conftest import PROGRAM, WINDOWS
 
-from vault_tools import files
+from vault_tools.system import files
 
 KEY = "Deploy with ghp_" + "k3Zt9Qx7Lm2Vb8Rw5Ny1Hc6Jd4Fs0Pg7Ua3E"
 AGENT = """

@@ -7,10 +7,11 @@ import os
 import sys
 from contextlib import suppress
 
-from vault_tools import __version__, clock, files
+from vault_tools import __version__
 from vault_tools import vault as vaults
-from vault_tools.errors import VaultError
 from vault_tools.redact import excerpt, redact
+from vault_tools.system import clock, files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 LOG = "errors.log"

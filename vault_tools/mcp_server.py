@@ -13,10 +13,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from vault_tools import __version__, clock, failures, git, runtimes, text
+from vault_tools import __version__, failures, runtimes
 from vault_tools import vault as vaults
 from vault_tools.capture import caller, catch_up
-from vault_tools.errors import VaultError
 from vault_tools.memory import done as closing
 from vault_tools.memory import memos, profiles, store
 from vault_tools.recall import search as searching
@@ -26,6 +25,9 @@ from vault_tools.recall.block.branches import Branch
 from vault_tools.recall.search import documents, hits
 from vault_tools.review import inbox
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.system import clock, git, text
+from vault_tools.system.deadline import soon
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import drafts
 
@@ -80,7 +82,9 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         with access(search=None) as vault:
             catch_up.other_turns(vault)
             own = session(vault, context) or ""
-            asker = build.Asker(profile(vault), branch or None, session=own, in_hook=True)
+            asker = build.Asker(
+                profile(vault), branch or None, session=own, deadline=soon(), needs_capture=True
+            )
             return build.build(vault, asker).text
 
     @server.tool(annotations=reading, structured_output=False)

@@ -1,87 +1,92 @@
 """The strictest privacy settings that this clone has seen hold, whatever branch is checked out.
 
 They are relaxed only on purpose: by editing the settings file, or with `on --relax`.
+
+A *protection* is one such setting, as text: `capture`, or `pattern ` followed by a pattern.
 """
 
-import json
-import os
 from contextlib import suppress
 from typing import Any
 
-from vault_tools import files, git, settings, text
-from vault_tools.errors import VaultError
-from vault_tools.vault import Vault
+from vault_tools import settings
+from vault_tools.system import git, state, text
+from vault_tools.system.errors import VaultError
 
-_METADATA = "capture"  # In a list of protections; each of the others is "pattern " and a pattern.
+_METADATA = "capture"
+_PATTERN = "pattern "
 
 
-def in_force(vault: Vault) -> dict[str, Any]:
-    """The file's values, with whatever is held added."""
-    values = settings.parse(vault.settings_file)
-    stated, stored = _protections(values), _load(vault)
+def in_force(repo: git.Checkout, held_path: str, settings_file: bytes) -> dict[str, Any]:
+    """Return the file's values with the held protections added, and remember those."""
+    values = settings.parse(settings_file)
+    stated = _protections(values)
+    # `typed_here` were last seen in an edit that was not yet committed.
+    stored: list[list[str]] = state.load(held_path, [[], []])
     held, typed_here = stored
     if stated or held:
-        committed = _committed(vault)
-        in_commit, edited = _protections(committed), committed != values
-        if edited:  # What an edit takes out is dropped. A checkout drops nothing.
-            taken_out = {*_never_committed(vault, typed_here), *in_commit}
-            if values.get("capture") == "full" and committed.get("capture") != "full":
-                taken_out.add(_METADATA)
-            held = [one for one in held if one not in taken_out]
+        committed = _committed(repo)
+        if committed != values:  # What an edit takes out is dropped. A checkout drops nothing.
+            editable = _open_to_an_edit(repo, values, committed, typed_here)
+            held = [one for one in held if one not in editable]
         held = list(dict.fromkeys([*stated, *held]))
-        typed_here = [one for one in stated if one not in in_commit]
-    with suppress(OSError):
-        if (held, typed_here) != stored:
-            files.write(_path(vault), json.dumps([held, typed_here]).encode())
-        if vault.settings_file and files.read(vault.spare_settings) != vault.settings_file:
-            files.write(vault.spare_settings, vault.settings_file)
-    patterns = [one.removeprefix("pattern ") for one in held if one != _METADATA]
-    return values | {"redact": patterns, "capture": "metadata" if _METADATA in held else "full"}
+        typed_here = [one for one in stated if one not in _protections(committed)]
+    if [held, typed_here] != stored:
+        with suppress(OSError):
+            state.save(held_path, [held, typed_here])
+    patterns = [one.removeprefix(_PATTERN) for one in held if one != _METADATA]
+    capture = "metadata" if _METADATA in held else "full"
+    return values | {"redact": patterns, "capture": capture}
 
 
-def notices(vault: Vault) -> list[str]:
-    """For `status`: what is in force though the file here does not say so."""
-    stated, chosen = settings.parse(vault.settings_file), vault.settings
+def notices(settings_file: bytes, chosen: settings.Settings) -> list[str]:
+    """Say, for `status`, what is in force though the file does not say so."""
+    stated = settings.parse(settings_file)
     held = []
     if chosen.capture == "metadata" and stated.get("capture") != "metadata":
         held.append('capture = "metadata"')
-    if patterns := set(chosen.redact) - set(stated.get("redact", ())):
+    patterns = set(chosen.redact) - set(stated.get("redact", ()))
+    if patterns:
         held.append(text.count(len(patterns), "redact pattern"))
-    remedy = "`vault-memory on --relax` drops what the file does not say."
-    said = f"Still in force from another version of {settings.FILE}: {' and '.join(held)}. {remedy}"
-    return [said] if held else []
+    if not held:
+        return []
+    return [
+        f"Still in force from another version of {settings.FILE}: {' and '.join(held)}. "
+        "`vault-memory on --relax` drops what the file does not say."
+    ]
 
 
-def relax(vault: Vault) -> None:
-    files.remove(_path(vault))
-    files.remove(vault.private("cache/settings"))
+def _open_to_an_edit(
+    repo: git.Checkout, values: dict[str, Any], committed: dict[str, Any], typed_here: list[str]
+) -> set[str]:
+    """Return the protections that the person who edited the file saw there, or has overruled."""
+    seen = _never_committed(repo, typed_here) | set(_protections(committed))
+    if values.get("capture") == "full" and committed.get("capture") != "full":
+        seen.add(_METADATA)
+    return seen
 
 
 def _protections(values: dict[str, Any]) -> list[str]:
-    patterns = [f"pattern {pattern}" for pattern in values.get("redact", ())]
-    return [_METADATA, *patterns] if values.get("capture") == "metadata" else patterns
+    protections = [_PATTERN + pattern for pattern in values.get("redact", ())]
+    if values.get("capture") == "metadata":
+        protections.insert(0, _METADATA)
+    return protections
 
 
-def _committed(vault: Vault, commit: str = "HEAD") -> dict[str, Any]:
-    with suppress(VaultError):
-        return settings.parse(git.raw(vault, "cat-file", "blob", f"{commit}:{settings.FILE}"))
-    return {}
+def _committed(repo: git.Checkout, commit: str = "HEAD") -> dict[str, Any]:
+    try:
+        return settings.parse(git.raw(repo, "cat-file", "blob", f"{commit}:{settings.FILE}"))
+    except VaultError:
+        return {}
 
 
-def _never_committed(vault: Vault, typed: list[str]) -> set[str]:
-    """A commit leaves the file as it is, so we may not have looked since. A recent branch tells."""
-    recent = ("--sort=-committerdate", "--count=10", "--format=%(objectname)", "refs/heads")
-    tips = git.text(vault, "for-each-ref", *recent).split() if typed else []
-    return set(typed).difference(*(_protections(_committed(vault, tip)) for tip in tips))
+def _never_committed(repo: git.Checkout, typed: list[str]) -> set[str]:
+    """Return those of the typed protections that no recent branch holds.
 
-
-def _path(vault: Vault) -> str:
-    return os.path.join(vault.state, "privacy.json")
-
-
-def _load(vault: Vault) -> tuple[list[str], list[str]]:
-    """(all that is held, those of them that were last seen in an edit not yet committed)."""
-    with suppress(ValueError):
-        held, typed_here = json.loads(files.read(_path(vault)))
-        return held, typed_here
-    return [], []
+    A commit leaves the file as it is, so they may have been committed since we last looked.
+    """
+    left = set(typed)
+    if left:
+        recent = ("--sort=-committerdate", "--count=10", "--format=%(objectname)", "refs/heads")
+        for tip in git.text(repo, "for-each-ref", *recent).split():
+            left.difference_update(_protections(_committed(repo, tip)))
+    return left

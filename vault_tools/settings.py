@@ -8,8 +8,9 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from vault_tools import files
-from vault_tools.errors import VaultError
+from vault_tools import language
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ MAX_BYTES = 65_536
 _CACHE_VERSION = 3
 MIN_BUDGET = 300
 PROJECT_CHARS = 8000  # How much of PROJECT.md agents are given.
-LANGUAGES = ("en", "fr")
 PATHS = ("wiki", "templates", "todo", "inbox", "decisions", "preferences", "skills", "notes")
 
 
@@ -100,8 +100,8 @@ def _checked(key: str, value: Any) -> Any:
             raise VaultError(f'{FILE}: capture must be "full" or "metadata"')
     elif key == "language":
         value = re.split("[-_]", value.strip().lower())[0]  # As in fr-CA.
-        if value not in LANGUAGES:
-            raise VaultError(f"{FILE}: language must be one of {', '.join(LANGUAGES)}")
+        if value not in language.WRITTEN:
+            raise VaultError(f"{FILE}: language must be one of {', '.join(language.WRITTEN)}")
     elif key in PATHS:
         value = relative_path(value, f"{FILE}: {key}")
     return value

@@ -1,36 +1,41 @@
 """Where things are: the checkout, its wiki, and the one memory that all its worktrees share.
 
-Every hook comes through here, so nothing in this module starts a process.
+Every hook comes through here, so finding a vault and reading its settings start no process.
 """
+
+from __future__ import annotations
 
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from vault_tools import files, settings, spelling
-from vault_tools.errors import UsageError, VaultError
+from vault_tools import settings
+from vault_tools.system import files, git, spelling
+from vault_tools.system.errors import UsageError, VaultError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from vault_tools.language.phrases import Phrases
 
 STORE = ".memory"
 WIKI_NAMES = ("wiki", "vault", "notes", "docs/wiki")
 
 
-class Vault:
+class Vault(git.Checkout):
     def __init__(self, root: str, git_dir: str) -> None:
-        self.root = root
-        self.git_dir = git_dir
-        common = _pointer(git_dir, "commondir")
-        self.common_dir = common or git_dir
+        super().__init__(root, git_dir)
         # What `init` knows about this clone. No pull can write there, no clean can delete it.
         self.state = os.path.join(self.common_dir, "vault-memory")
         self.spare_settings = os.path.join(self.state, "settings.toml")
+        self.held_privacy = os.path.join(self.state, "privacy.json")
         self.bookmarks = os.path.join(self.state, "bookmarks")
-        if not common:
+        if self.common_dir == git_dir:
             self.home = root
-        elif os.path.basename(common) == ".git":
-            self.home = os.path.dirname(common)
+        elif os.path.basename(self.common_dir) == ".git":
+            self.home = os.path.dirname(self.common_dir)
         else:  # A worktree of a submodule, or of a bare repository.
-            self.home = _pointer(self.state, "home") or common
+            self.home = git.follow_pointer(self.state, "home") or self.common_dir
         self.store = os.path.join(self.home, STORE)
         # Earlier releases kept it in the store, where `git clean -ffdx` would turn capture on.
         self.off_switches = (os.path.join(self.state, "off"), os.path.join(self.store, "off"))
@@ -90,9 +95,27 @@ class Vault:
         def in_force() -> dict[str, object]:
             from vault_tools import privacy
 
-            return privacy.in_force(self)
+            self._keep_spare_settings()
+            return privacy.in_force(self, self.held_privacy, self.settings_file)
 
         return settings.load(self.settings_file, self.private("cache/settings"), in_force)
+
+    def _keep_spare_settings(self) -> None:
+        with suppress(OSError):
+            if self.settings_file and files.read(self.spare_settings) != self.settings_file:
+                files.write(self.spare_settings, self.settings_file)
+
+    def relax_privacy(self) -> None:
+        """Drop the privacy settings that are held from other versions of the settings file."""
+        files.remove(self.held_privacy)
+        files.remove(self.private("cache/settings"))
+
+    @property
+    def words(self) -> Phrases:
+        """Our own phrases, in the language that the project sets."""
+        from vault_tools.language import phrases
+
+        return phrases.named(self.settings.language)
 
     @cached_property
     def wiki(self) -> str:
@@ -160,6 +183,31 @@ class Vault:
     def ignores_case(self) -> bool:
         return os.path.exists(os.path.join(self.root, ".GIT"))
 
+    def other_worktrees(self) -> list[Vault]:
+        """Return the other worktrees that are on disk and share this one's memory."""
+        others = []
+        for root in git.worktrees(self):
+            if not os.path.exists(os.path.join(root, ".git")):
+                continue
+            tree = find(root)
+            if not tree or spelling.same(tree.root, self.root):
+                continue
+            if spelling.same(tree.home, self.home):
+                others.append(tree)
+        return others
+
+    def require_untracked_store(self) -> None:
+        """Refuse a store that git tracks: what a commit put there is someone else's text."""
+        at_home = []
+        if self.home != self.root:
+            at_home = [f"--git-dir={self.common_dir}", f"--work-tree={self.home}", "-C", self.home]
+        tracked = git.text(self, *at_home, "ls-files", "--", STORE)
+        if tracked:
+            raise VaultError(
+                f"git tracks {tracked.splitlines()[0]}, so {STORE}/ may hold someone else's text "
+                f"and is not used; check it, run `git rm -r --cached {STORE}` and commit"
+            )
+
 
 def is_outside(path: str) -> bool:
     """Of what `Vault.relative` gives."""
@@ -186,12 +234,6 @@ def _contained(folder: str, path: str) -> str:
     return real
 
 
-def _pointer(folder: str, name: str) -> str:
-    """Follow one of git's one-line files that name another folder."""
-    target = os.fsdecode(files.read(os.path.join(folder, name), 4096)).removeprefix("gitdir:")
-    return os.path.realpath(os.path.join(folder, target.strip())) if target.strip() else ""
-
-
 def find(start: str = ".") -> Vault | None:
     """The checkout that holds a folder, whether or not `init` has run there."""
     folder = os.path.realpath(files.native(start))
@@ -200,7 +242,7 @@ def find(start: str = ".") -> Vault | None:
     while True:
         dot_git = os.path.join(folder, ".git")
         if os.path.exists(dot_git) and os.path.basename(folder) != STORE:
-            return Vault(folder, _pointer(folder, ".git") or dot_git)
+            return Vault(folder, git.follow_pointer(folder, ".git") or dot_git)
         if os.path.dirname(folder) == folder:
             return None
         folder = os.path.dirname(folder)

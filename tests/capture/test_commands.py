@@ -5,7 +5,8 @@ import shlex
 
 import pytest
 
-from vault_tools.capture import checks, outcomes, shell
+from vault_tools.capture import checks, outcomes
+from vault_tools.formats import shell
 
 FAILED = "FAILED tests/test_a.py::test_tusks\n1 failed, 3 passed"
 

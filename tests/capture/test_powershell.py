@@ -7,7 +7,8 @@ import sysconfig
 
 import pytest
 
-from vault_tools.capture import checks, outcomes, powershell, shell
+from vault_tools.capture import checks, outcomes
+from vault_tools.formats import powershell, shell
 from vault_tools.runtimes import tools
 
 PWSH = shutil.which("pwsh")

@@ -6,9 +6,10 @@ import random
 
 import pytest
 
-from vault_tools import raw, vault
+from vault_tools import vault
 from vault_tools.capture import private_spans
 from vault_tools.redact.private import Remarks
+from vault_tools.runtimes import raw
 from vault_tools.runtimes.claude.hooks import Hooks
 
 SECRET = "Quillfeather"

@@ -5,10 +5,10 @@ import json
 import pytest
 from test_catch_up import claude, client  # noqa: F401
 
-from vault_tools import raw, runtimes
+from vault_tools import runtimes
 from vault_tools.capture.sources import bare_url
 from vault_tools.memory.session import model
-from vault_tools.runtimes import pages
+from vault_tools.runtimes import pages, raw
 
 PAGE = "wiki/Billing.md"
 URL = "https://example.com/fees"

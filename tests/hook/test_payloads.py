@@ -269,4 +269,4 @@ for module in pkgutil.walk_packages(vault_tools.__path__, "vault_tools."):
 
     loaded = repo.call(sys.executable, "-c", script).stdout.split()
 
-    assert {"vault_tools.hook", "vault_tools.files"} <= set(loaded)
+    assert {"vault_tools.hook", "vault_tools.system.files"} <= set(loaded)

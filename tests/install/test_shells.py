@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from conftest import PROGRAM
 
-from vault_tools import jsonc, runtimes
+from vault_tools import runtimes
+from vault_tools.formats import jsonc
 from vault_tools.install import commands
 
 POWERSHELL = shutil.which("pwsh") or shutil.which("powershell")

@@ -1,7 +1,7 @@
 """Several rules in a prompt, one rule in several wordings, and rules about the same thing."""
 
 from vault_tools.memory import candidates
-from vault_tools.memory.overlap import overlapping
+from vault_tools.work.overlap import overlapping
 
 FIRST, SECOND = "Never use floats for money.", "Money must not be a float."
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from vault_tools import notes
+from vault_tools.formats import notes
 
 # As sitecustomize, these change our own process and spare git. The first leaves it less memory
 # than a huge file takes. With the second, a budget runs out after a known number of steps.
@@ -15,10 +15,15 @@ resource.setrlimit(resource.RLIMIT_DATA, (150_000_000,) * 2)
 """
 SLOW_CLOCK = """\
 import os, sys, time
-ticks = iter(range(10**9))
+now = 0
 def monotonic(real=time.monotonic):
-    slowed = sys._getframe(1).f_globals["__name__"] == os.environ["SLOWED"]
-    return next(ticks) * float(os.environ["TICK"]) if slowed else real()
+    global now
+    if sys._getframe(1).f_globals["__name__"] != "vault_tools.system.deadline":
+        return real()
+    asker = sys._getframe(2).f_globals["__name__"]
+    if sys._getframe(1).f_code.co_name == "has_passed" and asker == os.environ["SLOWED"]:
+        now += float(os.environ["TICK"])
+    return now
 time.monotonic = monotonic
 """
 INBOX = "wiki/Memory inbox.md"
@@ -99,7 +104,7 @@ def test_a_rename_that_runs_out_of_time_goes_on_at_the_next_hooks(repo, home):
     ]
     repo.record("", *events)
     repo.git("branch", "-m", "ledger")
-    env = customized(home, SLOW_CLOCK, SLOWED="vault_tools.memory.commits", TICK="0.06")
+    env = customized(home, SLOW_CLOCK, SLOWED="vault_tools.work.commits", TICK="0.06")
     agent, progress = repo.agent("claude", "a"), []
     for number in range(3):
         repo.commit(f"Step {number}", env=env)

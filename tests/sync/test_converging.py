@@ -12,8 +12,8 @@ from conftest import Repo
 
 from vault_tools import vault as vaults
 from vault_tools.capture import record
+from vault_tools.erasure import erase
 from vault_tools.memory import store
-from vault_tools.review import erase
 from vault_tools.sync import choose, lines, run
 from vault_tools.sync.state import Choices
 

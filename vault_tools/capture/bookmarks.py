@@ -8,8 +8,9 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import clock, files, runtimes, settings
+from vault_tools import runtimes, settings
 from vault_tools.capture import events, journal
+from vault_tools.system import clock, files
 from vault_tools.vault import Vault
 
 LATE_SECONDS = 10  # The time that a client gives a line may be this long before its hook runs.

@@ -2,9 +2,10 @@
 
 import os
 
-from vault_tools import clock, files, runtimes
-from vault_tools.capture import bookmarks, events, journal, pauses, process
+from vault_tools import runtimes
+from vault_tools.capture import bookmarks, events, journal, pauses
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.system import clock, files, process
 from vault_tools.vault import Vault
 
 BY_HAND = "git"  # What stands for the runtime in a person's own sessions.

@@ -2,12 +2,12 @@
 
 import os
 
-from vault_tools import files
 from vault_tools.capture import bookmarks, events, journal, pauses, private_spans
-from vault_tools.errors import VaultError
-from vault_tools.raw import Command, Kind
 from vault_tools.runtimes.adapter import Adapter
+from vault_tools.runtimes.raw import Command, Kind
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 _TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.OUTCOME}
@@ -110,7 +110,7 @@ class Call:
         return bool(self.events) and (has_turn or self.kinds <= {Kind.START, Kind.END})
 
     def _note_process(self, session: str) -> None:
-        from vault_tools.capture import process
+        from vault_tools.system import process
 
         self.process, scripted = process.agent(self.runtime.name), self.adapter.is_scripted
         for event in self.events:

@@ -8,10 +8,12 @@ rewinds, the pages and URLs that the agent read, and what it last said in a turn
 from collections.abc import Sequence
 from contextlib import suppress
 
-from vault_tools import clock, files, raw, runtimes
-from vault_tools.capture import bookmarks, events, journal, pauses, process
+from vault_tools import runtimes
+from vault_tools.capture import bookmarks, events, journal, pauses
 from vault_tools.capture.bookmarks import Bookmark
-from vault_tools.raw import Kind, RawEvent
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import clock, files, process
 from vault_tools.vault import Vault
 
 _NO_HOOK_CARRIES = (

@@ -3,8 +3,9 @@
 import re
 from itertools import pairwise
 
-from vault_tools.capture import outcomes, shell
-from vault_tools.capture.shell import Step
+from vault_tools.capture import outcomes
+from vault_tools.formats import shell
+from vault_tools.formats.shell import Step
 
 # What a check is for, by the words among its program and its first arguments.
 _PURPOSES = {

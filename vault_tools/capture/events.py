@@ -8,9 +8,10 @@ import os
 import time
 from collections.abc import Callable, Sequence
 
-from vault_tools import clock, files, git, raw, spelling, text
-from vault_tools.raw import Kind, RawEvent
 from vault_tools.redact import excerpt, without_private
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import clock, files, git, spelling, text
 from vault_tools.vault import STORE, Vault
 
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
@@ -307,7 +308,8 @@ def _outcome(vault: Vault, end: raw.Outcome) -> Fields:
 
 
 def _command(vault: Vault, run: raw.Command) -> Fields:
-    from vault_tools.capture import outcomes, shell
+    from vault_tools.capture import outcomes
+    from vault_tools.formats import shell
 
     command = shell.without_input(without_private(run.command))
     outcome = outcomes.outcome(command, run.exit_code, run.output)

@@ -4,10 +4,10 @@ import os
 import time
 from collections.abc import Iterable
 
-from vault_tools import clock, files
 from vault_tools.capture import events
 from vault_tools.capture.events import Event
-from vault_tools.raw import Kind, RawEvent
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import clock, files
 from vault_tools.vault import Vault
 
 _TALK = (Kind.PROMPT, Kind.ANSWER)

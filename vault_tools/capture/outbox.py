@@ -8,8 +8,8 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import files
 from vault_tools.capture import journal
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 MAX_BYTES = 1_000_000

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from vault_tools.capture import powershell, shell
-from vault_tools.capture.shell import Step
+from vault_tools.formats import powershell, shell
+from vault_tools.formats.shell import Step
 from vault_tools.redact import redact, without_private
 
 # Programs that check nothing: a `grep` that finds nothing is not a failure to come back to.

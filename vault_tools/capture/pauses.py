@@ -7,9 +7,9 @@ Each line holds the two times of one pause, and no text. They are in git's folde
 import os
 import time
 
-from vault_tools import clock, files
 from vault_tools.capture import bookmarks, journal, private_spans
-from vault_tools.errors import VaultError
+from vault_tools.system import clock, files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 Pause = tuple[str, str]  # Its start and its end.

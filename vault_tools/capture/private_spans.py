@@ -7,12 +7,14 @@ bytes that are new, and read no further.
 import time
 from contextlib import suppress
 
-from vault_tools import files, raw, runtimes
+from vault_tools import runtimes
 from vault_tools.capture import bookmarks
 from vault_tools.capture.bookmarks import Bookmark
-from vault_tools.raw import RawEvent
 from vault_tools.redact.private import Remarks, places_of_tags
+from vault_tools.runtimes import raw
 from vault_tools.runtimes.adapter import TURN_BYTES, Adapter
+from vault_tools.runtimes.raw import RawEvent
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 _LATE_SECONDS = 0.4  # Claude Code and Copilot write about a tenth of a second late.

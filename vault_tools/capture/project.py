@@ -2,9 +2,9 @@
 
 import os
 
-from vault_tools import spelling
 from vault_tools import vault as vaults
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.system import spelling
 from vault_tools.vault import Vault
 
 

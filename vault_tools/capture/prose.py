@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from vault_tools import text
 from vault_tools.redact import excerpt, without_private
 from vault_tools.redact.private import Remarks
+from vault_tools.system import text
 from vault_tools.vault import Vault
 
 REQUEST_CHARS = 1000
@@ -33,7 +33,7 @@ def whole(vault: Vault, content: str) -> str:
 def request(redacted: str) -> str:
     if len(redacted) <= REQUEST_CHARS:
         return redacted
-    from vault_tools import condense
+    from vault_tools.language import condense
 
     return condense.request(redacted, REQUEST_CHARS)
 
@@ -42,13 +42,13 @@ def report(vault: Vault, content: str, limit: int = REPORT_CHARS) -> str:
     redacted = whole(vault, Remarks().hidden(content))
     if len(redacted) <= limit:
         return redacted
-    from vault_tools import condense
+    from vault_tools.language import condense
 
     return condense.report(redacted, limit)
 
 
 def plan(vault: Vault, content: str) -> str:
-    from vault_tools import condense
+    from vault_tools.language import condense
 
     return condense.plan(whole(vault, content), PLAN_CHARS) if content else ""
 

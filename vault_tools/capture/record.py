@@ -6,10 +6,11 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import Any, TypeVar
 
-from vault_tools import clock, raw
 from vault_tools.capture import events, journal, pauses
-from vault_tools.errors import VaultError
-from vault_tools.raw import Kind, RawEvent
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import clock
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 T = TypeVar("T")

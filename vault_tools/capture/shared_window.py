@@ -5,8 +5,8 @@ redacted, in the session's bookmark, and the rest of it is not recorded.
 """
 
 from vault_tools.capture import bookmarks, events, journal, pauses
-from vault_tools.raw import RawEvent
 from vault_tools.runtimes.adapter import Adapter
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.vault import Vault
 
 

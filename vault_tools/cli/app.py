@@ -11,7 +11,7 @@ import click
 
 from vault_tools import __version__
 from vault_tools.cli.output import dump, is_closed_pipe, tell
-from vault_tools.errors import BUG_EXIT_CODE, VaultError
+from vault_tools.system.errors import BUG_EXIT_CODE, VaultError
 
 # By their headings in the help.
 COMMANDS = {

@@ -2,13 +2,13 @@
 
 import click
 
-from vault_tools import text
 from vault_tools import vault as vaults
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
-from vault_tools.errors import UsageError
 from vault_tools.memory import access, checkpoints
+from vault_tools.system import text
+from vault_tools.system.errors import UsageError
 
 
 @click.command("checkpoint")

@@ -2,13 +2,14 @@
 
 import click
 
-from vault_tools import clock, text
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
-from vault_tools.errors import UsageError
-from vault_tools.memory import access, backlog
+from vault_tools.memory import access
 from vault_tools.review import inbox
+from vault_tools.system import clock, text
+from vault_tools.system.errors import UsageError
+from vault_tools.work import backlog
 
 
 @click.command("dismiss")

@@ -2,12 +2,12 @@
 
 import click
 
-from vault_tools import git
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
 from vault_tools.memory import access, done, store
 from vault_tools.recall.block.branches import Branch
 from vault_tools.review import inbox
+from vault_tools.system import git
 
 
 @click.command("done")

@@ -2,14 +2,14 @@
 
 import click
 
-from vault_tools import text
 from vault_tools import vault as vaults
 from vault_tools.capture import caller, outbox
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say
-from vault_tools.errors import UsageError
-from vault_tools.memory import access, forget, store
-from vault_tools.review import erase
+from vault_tools.erasure import erase, targets
+from vault_tools.memory import access, store
+from vault_tools.system import text
+from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 from vault_tools.wiki import substance
 
@@ -55,8 +55,8 @@ def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
     if name == own:
         return name
     with store.opened(vault, reading=True) as catalog:
-        item = forget.find(catalog, name)
-    if not (own and forget.comes_only_from(vault, item, own)):
+        item = targets.find(catalog, name)
+    if not (own and targets.comes_only_from(vault, item, own)):
         access.allowed(search=False)
         access.require_decider(vault, "erase other work", ["forget", item.id])
     if item.id != name and is_interactive() and not as_json:  # A short prefix is easy to mistype.

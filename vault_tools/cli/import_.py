@@ -11,7 +11,7 @@ from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, progress, say, tell
 from vault_tools.importing import run
 from vault_tools.importing.importer import Result
-from vault_tools.text import count
+from vault_tools.system.text import count
 
 _LEFT = {
     "unchanged": ("session", "already in memory"),

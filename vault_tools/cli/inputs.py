@@ -6,9 +6,8 @@ from collections.abc import Callable
 
 import click
 
-from vault_tools import files
-from vault_tools.cli.output import tell
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.system import files
+from vault_tools.system.errors import UsageError, VaultError
 
 MAX_INPUT = 100_000_000
 
@@ -37,18 +36,16 @@ def stdin() -> bytes:
 
 
 def text_or_stdin(*words: str) -> str:
-    """Windows gives pipes its own code page, unless a program asks for UTF-8."""
+    """Return the words as one text, or what is piped in if they are just `-`."""
     if words != ("-",):
         return " ".join(words)
-    from ftfy import guess_bytes
+    from ftfy import guess_bytes  # Windows gives a pipe its own code page.
 
     try:
-        content, encoding = guess_bytes(stdin())
-    except UnicodeError:  # UTF-16 that was cut short.
+        content, _ = guess_bytes(stdin())
+    except UnicodeError:
         raise files.NotUtf8("the input") from None
-    if not encoding.startswith("utf"):
-        tell("The input is not UTF-8, so it was read as Western European. Check its accents.")
-    return files.decode(content.encode())
+    return content.replace("\r\n", "\n")
 
 
 def is_interactive() -> bool:

@@ -5,11 +5,11 @@ from functools import partial
 
 import click
 
-from vault_tools import files, text
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, progress, say, tell
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.system import files, text
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.wiki.lint import disk, findings, run
 from vault_tools.wiki.lint.findings import Finding, Report
 

@@ -5,7 +5,6 @@ from itertools import islice
 
 import click
 
-from vault_tools import text
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say_table, tell
 from vault_tools.memory import access, items, promoted, standing, store
@@ -13,6 +12,7 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
+from vault_tools.system import text
 from vault_tools.vault import STORE
 
 _NOTHING = {

@@ -5,9 +5,9 @@ import click
 from vault_tools import runtimes
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import profile_option
-from vault_tools.errors import VaultError
 from vault_tools.install import health
 from vault_tools.memory import access
+from vault_tools.system.errors import VaultError
 
 
 @click.command("mcp")

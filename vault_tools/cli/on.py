@@ -2,7 +2,6 @@
 
 import click
 
-from vault_tools import privacy
 from vault_tools import vault as vaults
 from vault_tools.capture import pauses
 from vault_tools.cli.inputs import json_option
@@ -18,7 +17,7 @@ def command(relax: bool, as_json: bool) -> None:
     vault = vaults.current()
     if relax:
         access.require_person("privacy settings")
-        privacy.relax(vault)
+        vault.relax_privacy()
     if vault.off_since:
         access.require_decider(vault, "turn capture on", ["on"])
         pauses.switch_on(vault)

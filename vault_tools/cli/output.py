@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from vault_tools import text
+from vault_tools.system import text
 
 if TYPE_CHECKING:
     from vault_tools.install.setup import Summary

@@ -4,14 +4,16 @@ from typing import Any
 
 import click
 
-from vault_tools import notes, settings, text
+from vault_tools import settings
 from vault_tools import vault as vaults
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import edited, json_option
 from vault_tools.cli.output import report, say
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.formats import notes
 from vault_tools.memory import access, profiles
 from vault_tools.memory.profiles import Profile
+from vault_tools.system import text
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 
 _SWITCH = click.Choice(["on", "off"], case_sensitive=False)

@@ -6,11 +6,11 @@ from vault_tools.capture import caller
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import edited, json_option
 from vault_tools.cli.output import dump, say, tell
-from vault_tools.errors import VaultError
 from vault_tools.memory import access
 from vault_tools.memory.promoted import KINDS
 from vault_tools.review import inbox
 from vault_tools.settings import PROJECT_CHARS
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import promote, targets
 

@@ -2,12 +2,12 @@
 
 import click
 
-from vault_tools import clock, text
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say, tell
-from vault_tools.memory import access, stale, store
-from vault_tools.review import erase
+from vault_tools.erasure import erase, stale
+from vault_tools.memory import access, store
+from vault_tools.system import clock, text
 from vault_tools.wiki import substance
 
 

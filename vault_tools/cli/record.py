@@ -2,13 +2,14 @@
 
 import click
 
-from vault_tools import files, text
 from vault_tools import vault as vaults
 from vault_tools.capture import record
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, tell
 from vault_tools.memory import store
+from vault_tools.system import files, text
+from vault_tools.system.deadline import soon
 
 
 @click.command("record")
@@ -27,7 +28,7 @@ def command(as_json: bool) -> int:
     if vault.off:
         tell("Capture is off, so nothing was recorded.")
     else:
-        store.settle(vault)
+        store.fold_all(vault, soon())
     for problem in refused[:20]:
         tell(problem)
     if as_json:

@@ -7,6 +7,7 @@ import click
 from vault_tools import vault as vaults
 from vault_tools.cli import inputs
 from vault_tools.redact import redact
+from vault_tools.system import files
 
 
 @click.command("redact")
@@ -16,9 +17,11 @@ def command() -> None:
     \b
       vault-memory redact < build.log
     """
-    vault, data = vaults.find(), inputs.stdin()
-    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    content = data.decode("utf-16" if wide else "utf-8", "replace" if wide else "surrogateescape")
+    vault = vaults.find()
+    try:
+        content = files.decode(inputs.stdin(), "surrogateescape", keep_line_ends=True)
+    except UnicodeError:
+        raise files.NotUtf8("the input") from None
     result = redact(content, vault.settings.redact if vault else ())
     sys.stdout.buffer.write(result.encode(errors="surrogateescape"))
     sys.stdout.flush()

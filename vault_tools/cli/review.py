@@ -5,19 +5,20 @@ from typing import Any
 
 import click
 
-from vault_tools import text
 from vault_tools.cli import stepping
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, report, say_table, tell
-from vault_tools.memory import access, backlog, queue, store
+from vault_tools.memory import access, store
 from vault_tools.memory.catalog import ALL
-from vault_tools.memory.queue import Waiting
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps, seen, ticks
 from vault_tools.review.overlaps import Overlaps
+from vault_tools.system import text
 from vault_tools.vault import Vault
 from vault_tools.wiki import substance
 from vault_tools.wiki.targets import Wiki
+from vault_tools.work import backlog, queue
+from vault_tools.work.queue import Waiting
 
 MAX_DESCRIBED = 200  # Of the items in --json. Working out a title takes time.
 _WITHOUT_TERMINAL = "With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`."

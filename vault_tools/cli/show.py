@@ -5,11 +5,11 @@ import click
 from vault_tools.capture import journal
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say
-from vault_tools.errors import VaultError
 from vault_tools.memory import access, items, store
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
+from vault_tools.system.errors import VaultError
 
 
 @click.command("show")

@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
-from vault_tools import clock, failures, git, runtimes, text
+from vault_tools import failures, runtimes
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, report, say, say_list, wrapped
-from vault_tools.errors import VaultError
 from vault_tools.recall import status
 from vault_tools.sync import status as sync_status
+from vault_tools.system import clock, git, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
 from vault_tools.wiki.lint import run as lint
 

@@ -7,20 +7,22 @@ from textwrap import fill
 
 import click
 
-from vault_tools import clock, text
 from vault_tools.cli.inputs import edited
 from vault_tools.cli.output import say, styled, tell, width, write
-from vault_tools.errors import VaultError
-from vault_tools.memory import backlog, queue, store
+from vault_tools.memory import store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.promoted import KINDS, Promoted
-from vault_tools.memory.queue import Piece, Waiting
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps
 from vault_tools.review.undo import Snapshot
+from vault_tools.system import clock, text
+from vault_tools.system.deadline import soon
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import promote, substance
 from vault_tools.wiki.targets import Wiki
+from vault_tools.work import backlog, queue
+from vault_tools.work.queue import Piece, Waiting
 
 MAX_WIDTH = 100
 FIELD_CHARS = 500
@@ -61,7 +63,7 @@ class Stepper:
         return self.position < len(self.met)
 
     def _waits(self, position: int) -> bool:
-        with store.opened(self.vault, quick=True, reading=True) as catalog:
+        with store.opened(self.vault, soon(), reading=True) as catalog:
             return bool(queue.waiting_as(catalog, self.met[position].id))
 
     def _decide(self, item: Waiting) -> bool:
@@ -163,7 +165,7 @@ class Stepper:
     def _present(self, item: Waiting) -> list[Promoted]:
         """Returns the older rules and decisions that it overlaps."""
         said, title = substance.of(item), substance.title(self.vault, item)
-        with store.opened(self.vault, quick=True, reading=True) as catalog:
+        with store.opened(self.vault, soon(), reading=True) as catalog:
             older = overlaps.Overlaps(Wiki(catalog)).of(item, title)[:1]
             name = queue.short_id(catalog, item)
         about = f"{self.position + 1}/{self.total}  {substance.label(item)}"

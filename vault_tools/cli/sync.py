@@ -4,13 +4,13 @@ import os
 
 import click
 
-from vault_tools import text
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, progress, say, say_list, tell, wrapped
 from vault_tools.memory import access
 from vault_tools.sync import choose, run
 from vault_tools.sync.state import Choices
+from vault_tools.system import text
 
 _PRIVATE = "The remote must be private: it will hold your requests and your agents' reports."
 

@@ -7,10 +7,9 @@ and starts no process, so everything else is imported where it is needed.
 import sys
 
 from vault_tools import vault as vaults
-from vault_tools.errors import VaultError
+from vault_tools.system.deadline import HOOK_SECONDS, soon
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-
-MAX_SECONDS = 25
 
 
 class _Expired(BaseException):
@@ -44,25 +43,25 @@ def main(args: list[str]) -> int:
 
         return git.before_commit(args[1])
     try:
-        _set_deadline()
+        _set_alarm()
         if is_git:
             from vault_tools.hook import git
 
-            git.after("".join(args[1:2]), args[2:])
+            git.after("".join(args[1:2]), args[2:], soon())
         else:
             from vault_tools.hook import agent
 
-            agent.run(args[0], args[1:], log)
+            agent.run(args[0], args[1:], log, soon())
     except BrokenPipeError:
         pass
     except _Expired:
-        log.failure(VaultError(f"it took over {MAX_SECONDS} seconds; check the `redact` patterns"))
+        log.failure(VaultError(f"it took over {HOOK_SECONDS} seconds; check the `redact` patterns"))
     except Exception as error:  # Capture never gets in the way.
         log.failure(error)
     return 0
 
 
-def _set_deadline() -> None:
+def _set_alarm() -> None:
     """Git never times a hook out. Where there is no alarm, as on Windows, agents still do."""
     import signal
 
@@ -71,4 +70,4 @@ def _set_deadline() -> None:
 
     if sys.platform != "win32":
         signal.signal(signal.SIGALRM, expire)
-        signal.alarm(MAX_SECONDS)
+        signal.alarm(HOOK_SECONDS)

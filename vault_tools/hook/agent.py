@@ -7,9 +7,10 @@ import sys
 
 from vault_tools import runtimes
 from vault_tools.capture import project
-from vault_tools.errors import VaultError
-from vault_tools.raw import Kind
 from vault_tools.runtimes.adapter import TRIAL, Delivery
+from vault_tools.runtimes.raw import Kind
+from vault_tools.system.deadline import Deadline
+from vault_tools.system.errors import VaultError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 MAX_PAYLOAD = 32_000_000
 
 
-def run(called_as: str, args: list[str], log: Log) -> None:
+def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
     if called_as not in runtimes.NAMES:
         raise VaultError(f"the runtime must be one of {', '.join(runtimes.NAMES)}")
     piece = int(args[1]) if args[:1] == ["--part"] else 0
@@ -42,13 +43,13 @@ def run(called_as: str, args: list[str], log: Log) -> None:
         return
     call = calls.Call(vault, runtime, adapter)
     try:
-        _capture(call)
+        _capture(call, deadline)
     except Exception as error:  # The block can still be given, and will say so.
         log.failure(error)
     if call.delivery != Delivery.NONE:
         from vault_tools.recall.block import delivery
 
-        if block := delivery.block(call, in_pieces=piece == 1 and not is_guest):
+        if block := delivery.block(call, deadline, in_pieces=piece == 1 and not is_guest):
             _reply(adapter.reply(block))
 
 
@@ -82,7 +83,7 @@ def _payload() -> Json:
     return payload
 
 
-def _capture(call: Call) -> None:
+def _capture(call: Call, deadline: Deadline) -> None:
     from vault_tools.review import watch
 
     if not call.events and not call.adapter.shares_window:
@@ -92,12 +93,12 @@ def _capture(call: Call) -> None:
         _carry_in(call)  # It may stop capture.
     finally:
         if is_wanted := call.is_wanted():
-            _record(call)
+            _record(call, deadline)
     if is_wanted and call.kinds & {Kind.START, Kind.ANSWER, Kind.END}:
-        _tend_inbox(call)
+        _tend_inbox(call, deadline)
 
 
-def _tend_inbox(call: Call) -> None:
+def _tend_inbox(call: Call, deadline: Deadline) -> None:
     """Before a block is built, so that it holds the rules that were just ticked."""
     from vault_tools.review import seen, watch
 
@@ -107,11 +108,12 @@ def _tend_inbox(call: Call) -> None:
     if watch.may_be_anothers(vault, call.session):
         return
     if seen.has_new_ticks(vault) or (Kind.END in call.kinds and seen.exists(vault)):
-        from vault_tools import failures, files
+        from vault_tools import failures
         from vault_tools.review import ticks
+        from vault_tools.system import files
 
         try:
-            ticks.apply(vault, quick=True)
+            ticks.apply(vault, deadline)
         except files.Busy:  # The next hook will.
             pass
         except VaultError as error:
@@ -126,21 +128,21 @@ def _carry_in(call: Call) -> None:
 
         carry.carry_in(call.vault, call.session, path)
     if call.adapter.shares_window and call.adapter.forgets_session:
-        from vault_tools.review import erase
+        from vault_tools.erasure import erase
 
         erase.whole_conversation(call.vault, call.session)  # It ran in one of the projects only.
 
 
-def _record(call: Call) -> None:
+def _record(call: Call, deadline: Deadline) -> None:
     if call.may_hide_commits:
         from vault_tools.capture import journal
         from vault_tools.wiki.lint import run as lint
 
         since = journal.last_time(call.vault, call.session)
         call.record()
-        return lint.unhooked(call.vault, call.session, since)
+        return lint.unhooked(call.vault, call.session, since, deadline)
     call.record()
     if call.is_time_to_fold:
         from vault_tools.memory import store
 
-        store.settle(call.vault, call.session)
+        store.fold_session(call.vault, call.session, deadline)

@@ -1,11 +1,12 @@
 """Carrying in what an agent left in its sandbox, by the same ways as if it had come directly."""
 
-from vault_tools import failures, files
+from vault_tools import failures
 from vault_tools.capture import journal, outbox, pauses
-from vault_tools.errors import VaultError
 from vault_tools.memory import memos
 from vault_tools.memory.promoted import KINDS
 from vault_tools.runtimes.payload import Json, mapping, pick
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 
@@ -23,7 +24,7 @@ def _add(vault: Vault, session: str, entry: Json) -> None:
     if entry.get("off"):
         pauses.switch_off(vault)
     elif entry.get("forget"):
-        from vault_tools.review import erase
+        from vault_tools.erasure import erase
 
         erase.whole_conversation(vault, session)
     elif words := pick(entry, "note"):

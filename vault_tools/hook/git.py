@@ -4,9 +4,10 @@ import os
 import sys
 from contextlib import suppress
 
-from vault_tools import files
 from vault_tools import vault as vaults
-from vault_tools.errors import BUG_EXIT_CODE, VaultError
+from vault_tools.system import files
+from vault_tools.system.deadline import Deadline
+from vault_tools.system.errors import BUG_EXIT_CODE, VaultError
 from vault_tools.vault import Vault
 
 
@@ -36,7 +37,7 @@ def before_commit(hook: str) -> int:
     return 1 if findings.blocks(reported) else 0
 
 
-def after(hook: str, args: list[str]) -> None:
+def after(hook: str, args: list[str], deadline: Deadline) -> None:
     vault = vaults.find()
     if not vault or not vault.ready:
         return
@@ -46,27 +47,27 @@ def after(hook: str, args: list[str]) -> None:
         if outcome := auto.follow(vault):
             _tell(f"vault-memory: {outcome}")
         return
-    from vault_tools.memory import commits
     from vault_tools.review import seen
+    from vault_tools.work import commits
 
     stdin = sys.stdin.buffer.read().decode(errors="replace") if hook == "post-rewrite" else ""
     news = commits.News(hook, args, stdin)
     if news.is_noise(vault):
         return
-    commits.record(vault, news)
+    commits.record(vault, news, deadline)
     if hook in ("post-checkout", "post-commit"):
         _restore_files(vault)
     if hook == "post-commit" and seen.has_new_ticks(vault):
-        _carry_out_ticks(vault)
+        _carry_out_ticks(vault, deadline)
 
 
-def _carry_out_ticks(vault: Vault) -> None:
+def _carry_out_ticks(vault: Vault, deadline: Deadline) -> None:
     """Do so unless an agent may have ticked in a command whose own hook has yet to run."""
     from vault_tools.memory import access
     from vault_tools.review import ticks, watch
 
     if access.may_decide(vault) and not watch.may_be_anothers(vault, session=""):
-        for result in ticks.apply(vault, quick=True):
+        for result in ticks.apply(vault, deadline):
             _tell(f"vault-memory: {ticks.message(result)}")
 
 

@@ -11,13 +11,14 @@ from enum import Enum
 from itertools import accumulate
 from typing import NamedTuple
 
-from vault_tools import clock, raw
 from vault_tools.capture import events, journal, pauses, prose
 from vault_tools.capture.events import GONE
 from vault_tools.capture.pauses import Pause
 from vault_tools.memory.session.model import Session
-from vault_tools.raw import Kind, RawEvent
 from vault_tools.redact import excerpt
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import clock
 from vault_tools.vault import Vault
 
 SKEW_SECONDS = 5

@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from vault_tools import files, runtimes
+from vault_tools import runtimes
 from vault_tools.importing.place import Project
 from vault_tools.runtimes import transcript
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.runtimes.transcript import Transcript
+from vault_tools.system import files
 
 SUBAGENT = "a subagent's transcript; import that of the session which started it"
 

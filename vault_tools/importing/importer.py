@@ -6,9 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from vault_tools import raw
-from vault_tools.capture import events, journal, pauses, process
-from vault_tools.errors import Unreadable
+from vault_tools.capture import events, journal, pauses
 from vault_tools.importing import dedupe, discover, paused
 from vault_tools.importing.dedupe import Gaps, Held
 from vault_tools.importing.origins import Origins
@@ -16,8 +14,12 @@ from vault_tools.importing.place import Project
 from vault_tools.memory import store, tombstones
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
-from vault_tools.raw import RawEvent
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.transcript import Transcript
+from vault_tools.system import process
+from vault_tools.system.deadline import NEVER
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 BATCH = 500
@@ -93,8 +95,7 @@ class Importer:
         if not self.dry_run:
             self.origins.save()
             if result.events:
-                with store.opened(self.vault, only=result.id):
-                    pass  # Opening the store folds the new events.
+                store.fold_session(self.vault, result.id, NEVER)
         return result
 
     def _add(self, transcript: Transcript, result: Result) -> str:

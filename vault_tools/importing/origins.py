@@ -8,8 +8,8 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 
-from vault_tools import files
-from vault_tools.raw import Prompt, RawEvent
+from vault_tools.runtimes.raw import Prompt, RawEvent
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 FILE = "imported"

@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from vault_tools import clock, raw
 from vault_tools.capture import pauses
 from vault_tools.capture.pauses import History, Pause
-from vault_tools.raw import RawEvent
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.transcript import Transcript
+from vault_tools.system import clock
 
 _ALWAYS = ("0000", "9999")
 _OPENING_CHARS = 60

@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from vault_tools import clock, files, git, raw, reflog, spelling
 from vault_tools.capture import sources
-from vault_tools.raw import RawEvent
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import RawEvent
+from vault_tools.system import clock, files, git, reflog, spelling
 from vault_tools.vault import Vault, find
 
 _COMMIT = re.compile(

@@ -6,9 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 
-from vault_tools import files
 from vault_tools.capture import journal, pauses
-from vault_tools.errors import VaultError
 from vault_tools.importing import discover, paused
 from vault_tools.importing.importer import Importer, Result, identify
 from vault_tools.importing.place import Project
@@ -16,6 +14,8 @@ from vault_tools.memory import scan, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.runtimes.transcript import Transcript
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 

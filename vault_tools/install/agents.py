@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from vault_tools import files, git, jsonc, runtimes
-from vault_tools.errors import VaultError
+from vault_tools import runtimes
+from vault_tools.formats import jsonc
 from vault_tools.install import configs, exclude
 from vault_tools.install.commands import Commands, FirstReleaseCommands
 from vault_tools.install.configs import Wanted
 from vault_tools.install.ledger import Ledger
+from vault_tools.system import files, git
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 

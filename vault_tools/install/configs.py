@@ -4,11 +4,12 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from vault_tools import files, jsonc
+from vault_tools.formats import jsonc
 from vault_tools.install import program
 from vault_tools.install.commands import Commands, through_git
 from vault_tools.runtimes.payload import mapping
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.system import files
 
 SERVER = "vault-memory"
 _OURS = re.compile(r"vault-memory\S* hook \w")
@@ -70,7 +71,7 @@ def _server(present: object, commands: Commands) -> dict[str, Any]:
 def _toml(wanted: Wanted, text: str, commands: Commands) -> str:
     import tomllib
 
-    from vault_tools import toml
+    from vault_tools.formats import toml
 
     servers = wanted.runtime.setup.servers_key
     if wanted.server:

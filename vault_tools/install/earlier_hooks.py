@@ -8,7 +8,7 @@ import os
 import shutil
 from contextlib import suppress
 
-from vault_tools import files
+from vault_tools.system import files
 
 FOLDER = "earlier-hooks"
 _RENAMED = ".before-vault-memory"  # How the first release kept one, beside ours.

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from vault_tools import files
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 _START, _END = "# Added by vault-memory\n", "# End of what vault-memory added\n"

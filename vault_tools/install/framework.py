@@ -5,7 +5,7 @@ import re
 import shlex
 from typing import Any
 
-from vault_tools import files, git
+from vault_tools.system import files, git
 from vault_tools.vault import Vault
 
 _HOOK = {"id": "vault-memory-lint"}

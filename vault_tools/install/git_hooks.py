@@ -9,9 +9,9 @@ import re
 import shlex
 from functools import cached_property
 
-from vault_tools import files, git
 from vault_tools.install import framework, program
 from vault_tools.install.earlier_hooks import EarlierHooks
+from vault_tools.system import files, git
 from vault_tools.vault import Vault
 
 HOOKS = (

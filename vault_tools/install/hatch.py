@@ -6,7 +6,7 @@ import tomllib
 from fnmatch import fnmatchcase
 from typing import Any
 
-from vault_tools import toml
+from vault_tools.formats import toml
 
 
 def obeys(gitignore: str, folder: str) -> bool:

@@ -5,13 +5,14 @@ import stat
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from vault_tools import clock, failures, files, runtimes, settings
-from vault_tools.errors import VaultError
+from vault_tools import failures, runtimes, settings
 from vault_tools.install import agents, program, skills, trial
 from vault_tools.install.commands import Commands, FirstReleaseCommands
 from vault_tools.install.git_hooks import HOOKS, OPTIONAL, Hooks
 from vault_tools.install.ledger import Ledger
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.system import clock, files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
 NO_MCP = (

@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import files
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 

@@ -12,9 +12,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
-from vault_tools import files, git, jsonc, spelling
-from vault_tools.errors import VaultError
+from vault_tools.formats import jsonc
 from vault_tools.install import exclude
+from vault_tools.system import files, git, spelling
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
 _HEADING = "# Private to each clone; added by `vault-memory init`"

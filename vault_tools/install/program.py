@@ -6,7 +6,8 @@ import re
 import shlex
 import sys
 
-from vault_tools import files, runtimes
+from vault_tools import runtimes
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 # For git hooks that teammates share, where a path of this machine has no place.

@@ -3,11 +3,13 @@
 import os
 from dataclasses import dataclass, field
 
-from vault_tools import files, git, runtimes, settings, toml
-from vault_tools.errors import UsageError, VaultError
+from vault_tools import runtimes, settings
+from vault_tools.formats import toml
 from vault_tools.install import agents, exclude, health, packagers, program, skills
 from vault_tools.install.git_hooks import HOOKS, SYNC_HOOKS, Hooks
 from vault_tools.install.ledger import Ledger
+from vault_tools.system import files, git
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import STORE, Vault
 
 
@@ -26,7 +28,7 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     if os.path.islink(vault.store) or os.path.isfile(vault.store):
         raise VaultError(f"{STORE} is a link or a file; remove it, then run `vault-memory init`")
     git.require_trusted(vault)
-    git.check_memory_untracked(vault)
+    vault.require_untracked_store()
     wiki = wiki or vault.settings.wiki or vault.find_wiki() or "wiki"
     if os.path.isfile(vault.inside(wiki)):
         raise UsageError(f"{wiki} is a file; name a folder with --wiki")
@@ -139,7 +141,7 @@ def _update(vault: Vault, ledger: Ledger, name: str, summary: Summary) -> list[s
     try:
         changed = list(agents.update(vault, ledger, name))
         adds_to_shared_file = name in ledger.agents and not set(changed) <= set(ledger.own)
-        for other in git.other_worktrees(vault):
+        for other in vault.other_worktrees():
             if adds_to_shared_file:  # It is for the user to ask for that, from there.
                 list(agents.restore(other, ledger))
             else:
@@ -151,7 +153,7 @@ def _update(vault: Vault, ledger: Ledger, name: str, summary: Summary) -> list[s
 
 def _update_skills(vault: Vault, ledger: Ledger, summary: Summary) -> None:
     try:
-        for tree in (vault, *git.other_worktrees(vault)):
+        for tree in (vault, *vault.other_worktrees()):
             skills.update(tree, ledger)
     except VaultError as error:
         summary.add_failure(error)

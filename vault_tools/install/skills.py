@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from vault_tools import files, git, runtimes, spelling
+from vault_tools import runtimes
 from vault_tools.install import exclude, program
 from vault_tools.install.ledger import Ledger
+from vault_tools.system import files, git, spelling
 from vault_tools.vault import Vault
 
 _MARK = b"<!-- Written by `vault-memory init`."

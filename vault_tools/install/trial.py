@@ -7,12 +7,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from vault_tools import files, text
-from vault_tools.errors import VaultError
 from vault_tools.install.commands import Commands
 from vault_tools.runtimes.adapter import TRIAL
 from vault_tools.runtimes.payload import Json
 from vault_tools.runtimes.setup import HOOK_SECONDS, Setup
+from vault_tools.system import files, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 _SIGN_OF_LIFE = "started"

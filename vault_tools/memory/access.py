@@ -4,9 +4,9 @@ import shlex
 
 from vault_tools import vault as vaults
 from vault_tools.capture import caller
-from vault_tools.errors import VaultError
 from vault_tools.memory import profiles
 from vault_tools.memory.profiles import Profile
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 

@@ -7,8 +7,8 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import files, git
-from vault_tools.errors import VaultError
+from vault_tools.system import files, git
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 FILE = "slipped.json"

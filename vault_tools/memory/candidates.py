@@ -5,14 +5,15 @@ import os
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from vault_tools import clock, notes, text
 from vault_tools.capture import feedback
 from vault_tools.capture.events import Event
 from vault_tools.capture.feedback import claims, standing
-from vault_tools.errors import Unreadable
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
 from vault_tools.memory import other_words, tombstones
 from vault_tools.memory.session.outline import Outline
-from vault_tools.notes import Note
+from vault_tools.system import clock, text
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 KINDS = ("correction", "preference", "validation")

@@ -8,12 +8,12 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Self
 
-from vault_tools import files
-from vault_tools.errors import Unreadable
 from vault_tools.memory import candidates, database, lanes, wiki_table
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
+from vault_tools.system import files
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"

@@ -4,11 +4,12 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from vault_tools import clock, files, notes
 from vault_tools.capture import caller, events, journal, pauses
-from vault_tools.errors import Unreadable, UsageError
-from vault_tools.notes import Note
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
 from vault_tools.redact import excerpt
+from vault_tools.system import clock, files
+from vault_tools.system.errors import Unreadable, UsageError
 from vault_tools.vault import Vault
 
 MAX_CHARS = 4000

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 
-from vault_tools import files
+from vault_tools.system import files
 
 SEARCH_FILE = "cache/search.sqlite"
 INDEX_WAIT = 600  # Seconds, for another process that is building it.

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from vault_tools import notes, text
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
 from vault_tools.memory import scan
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import outline
 from vault_tools.memory.session.lines import Command, Todo
 from vault_tools.memory.session.model import Part, Session
-from vault_tools.notes import Note
+from vault_tools.system import text
+from vault_tools.system.errors import UsageError, VaultError
 
 
 def close(catalog: Catalog, parts: list[Part], words: str) -> list[str]:

@@ -5,10 +5,11 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from vault_tools import clock, files, notes
-from vault_tools.errors import Unreadable, VaultError
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
 from vault_tools.memory.promoted import KINDS, Source
-from vault_tools.notes import Note
+from vault_tools.system import clock, files
+from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
 
 PREFIX = "draft-"

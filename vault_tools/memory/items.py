@@ -3,16 +3,16 @@
 import re
 from typing import NamedTuple
 
-from vault_tools import git, text
 from vault_tools.capture.caller import BY_HAND
-from vault_tools.errors import UsageError, VaultError
-from vault_tools.git import ID_CHARS
 from vault_tools.memory import candidates
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.lines import Commit, Turn
 from vault_tools.memory.session.model import Session
+from vault_tools.system import git, text
+from vault_tools.system.errors import UsageError, VaultError
+from vault_tools.system.git import ID_CHARS
 
 
 class Report(NamedTuple):

@@ -12,10 +12,10 @@ from collections.abc import Iterable
 from itertools import groupby
 from typing import NamedTuple
 
-from vault_tools import clock
-from vault_tools.memory import stretches, wording
 from vault_tools.memory.session.model import Session
-from vault_tools.memory.stretches import Stretch
+from vault_tools.system import clock
+from vault_tools.work import stretches, wording
+from vault_tools.work.stretches import Stretch
 
 FEATURE_DAYS = 30  # After a longer pause, a branch's name is being used again.
 TRUNK_DAYS = 7

@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault_tools import clock, files, notes
-from vault_tools.errors import Unreadable
-from vault_tools.notes import Note
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
+from vault_tools.system import clock, files
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FOLDER = "machines"

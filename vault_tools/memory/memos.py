@@ -1,9 +1,10 @@
 """What `note` adds to the session of whoever calls it."""
 
-from vault_tools import raw
 from vault_tools.capture import caller, events, journal, outbox, pauses
-from vault_tools.errors import UsageError
 from vault_tools.memory import store
+from vault_tools.runtimes import raw
+from vault_tools.system.deadline import soon
+from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 
 
@@ -21,5 +22,5 @@ def add(vault: Vault, words: str, agent_session: str | None) -> str:
         redacted = events.one_line(vault, words, events.MEMO_CHARS)
         outbox.leave_or_raise(vault, agent_session, {"note": redacted}, error)
     else:
-        store.settle(vault, session)
+        store.fold_session(vault, session, soon())
     return session

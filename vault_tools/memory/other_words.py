@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection
 
-from vault_tools import notes, text
+from vault_tools.formats import notes
 from vault_tools.memory.session.outline import Outline, Section
+from vault_tools.system import text
 
 HEADING = "In other words"
 _LINE = r"- (.*?) *<!-- ([0-9a-z ]*) -->\s*"

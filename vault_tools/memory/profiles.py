@@ -3,9 +3,11 @@
 import os
 import sys
 
-from vault_tools import files, notes, settings, text
-from vault_tools.errors import Unreadable, UsageError, VaultError
-from vault_tools.notes import Note, Value
+from vault_tools import settings
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note, Value
+from vault_tools.system import files, text
+from vault_tools.system.errors import Unreadable, UsageError, VaultError
 from vault_tools.vault import STORE, Vault
 
 MAX_CHARS = 20_000
@@ -97,7 +99,7 @@ def _is_name(name: str) -> bool:
 
 def names(vault: Vault) -> list[str]:
     folder = vault.private("profiles")
-    listed = files.names(folder) + files.evicted_in(folder)
+    listed = files.names(folder)
     return [name[:-3] for name in listed if name.endswith(".md") and _is_name(name[:-3])]
 
 

@@ -3,18 +3,20 @@
 import os
 import re
 import stat
-import time
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
-from vault_tools import clock, files, git, markdown, notes, text
+from vault_tools.formats import markdown, notes
 from vault_tools.memory.catalog import Catalog
 from vault_tools.redact import without_private
+from vault_tools.system import clock, files, git, text
+from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.vault import Vault, is_hidden, walk
 
 MAX_BYTES = 2_000_000
 BODY_CHARS = 5000
+HOOK_SECONDS = 1.0  # For a hook to read the notes that it has not seen.
 KINDS = ("decision", "preference", "skill", "note")
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")  # At the root, where agents read them unasked.
 RETIRED = ("superseded", "retired", "deprecated")  # As a note's `status`.
@@ -102,15 +104,13 @@ def wiki_files(vault: Vault, suffixes: tuple[str, ...]) -> Iterator[tuple[str, i
 
 def evicted(vault: Vault) -> list[str]:
     """The wiki's notes that iCloud has taken off this disk. Any of them may be a promoted one."""
-    listed = {files.stands_for(path) or path for path in _listed(vault)}
-    named = (path for path in listed if path.lower().endswith(".md") and not is_hidden(path))
-    return sorted(path for path in named if files.is_evicted(os.path.join(vault.root, path)))
+    paths = files.evicted(vault.root, _listed(vault))
+    return [path for path in paths if path.lower().endswith(".md") and not is_hidden(path)]
 
 
 def evicted_promotions(catalog: Catalog) -> list[str]:
     """Those that held something promoted when they were last read."""
-    root = catalog.vault.root
-    return [p for p in catalog.wiki.marked() if files.is_evicted(os.path.join(root, p))]
+    return files.evicted(catalog.vault.root, catalog.wiki.marked())
 
 
 def eviction_notice(paths: list[str]) -> list[str]:
@@ -140,10 +140,10 @@ def comment(**fields: str) -> str:
     return f"<!-- vault-memory {' '.join(pairs)} -->"
 
 
-def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted]:
-    """Only notes that changed since the last call are searched, for at most some seconds.
+def everything(catalog: Catalog, deadline: Deadline = NEVER) -> list[Promoted]:
+    """Return all that the wiki holds as promoted. Only notes that have changed are searched.
 
-    Those that promotion writes come first, and the next call goes on where this one stopped.
+    The folders that promotion writes to come first. If time runs out, the next call goes on.
     """
     vault, seen = catalog.vault, catalog.wiki.seen()
     present = dict(wiki_files(vault, (".md",))) | dict(_instruction_files(vault))
@@ -151,15 +151,16 @@ def everything(catalog: Catalog, seconds: float = float("inf")) -> list[Promoted
     chosen = vault.settings
     places = (chosen.preferences, chosen.skills, chosen.decisions, "PROJECT")
     likely = tuple(map(vault.in_wiki, places))
-    deadline = time.monotonic() + seconds
+    deadline = deadline.step(HOOK_SECONDS)
     for path, fingerprint in sorted(changed, key=lambda entry: not entry[0].startswith(likely)):
-        if time.monotonic() > deadline:
+        if deadline.has_passed:
             break
         catalog.wiki.see(path, fingerprint, marked=any(read(vault, path)))
-    for path in seen:
-        if not files.is_evicted(os.path.join(vault.root, path)):
-            catalog.wiki.drop(path)
-    return [entry for path in catalog.wiki.marked() for entry in read(vault, path)]
+    away = files.evicted(vault.root, seen)  # Their rows stay, to say what is missing.
+    for path in seen.keys() - away:
+        catalog.wiki.drop(path)
+    marked = [path for path in catalog.wiki.marked() if path not in away]
+    return [entry for path in marked for entry in read(vault, path)]
 
 
 def _instruction_files(vault: Vault) -> Iterator[tuple[str, int]]:

@@ -7,12 +7,13 @@ import time
 from contextlib import suppress
 from itertools import pairwise
 
-from vault_tools import files, git, raw, reflog
 from vault_tools.capture import journal
-from vault_tools.git import ID_CHARS
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.reflog import Move
+from vault_tools.runtimes import raw
+from vault_tools.system import files, git, reflog
+from vault_tools.system.git import ID_CHARS
+from vault_tools.system.reflog import Move
 from vault_tools.vault import Vault
 
 MOST = 500

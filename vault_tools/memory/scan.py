@@ -1,33 +1,33 @@
 """Keeping the catalog in step with the notes on disk, which people edit, rename and copy."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from vault_tools import files
 from vault_tools.capture import journal
-from vault_tools.errors import Unreadable, VaultError
 from vault_tools.memory import candidates
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
+from vault_tools.system import files
+from vault_tools.system.deadline import NEVER, Deadline, soon
+from vault_tools.system.errors import Unreadable, VaultError
 
 HOOK_SECONDS = 3.0
 
 
-def refresh(catalog: Catalog, *, quick: bool = False) -> None:
-    """Notice what people changed. A `quick` look, for hooks, goes only where that is likely.
+def refresh(catalog: Catalog, deadline: Deadline = NEVER) -> None:
+    """Notice what people changed. Under a deadline, look only where a change is likely.
 
     That is in folders whose listing changed, and at the newest and the unreadable notes.
     """
-    deadline = time.monotonic() + HOOK_SECONDS if quick else float("inf")
+    deadline = deadline.step(HOOK_SECONDS)
     seen = catalog.seen_folders()
     for folder in dict.fromkeys([*_folders(catalog), *seen]):
         fingerprint = catalog.fingerprint(folder)
-        unchanged = quick and seen.get(folder) == fingerprint
+        unchanged = deadline.is_set and seen.get(folder) == fingerprint
         if not unchanged and _scan(catalog, folder, deadline):
             catalog.see_folder(folder, fingerprint)
-    if quick:
+    if deadline.is_set:
         for path, fingerprint in catalog.seen_likely_to_change(newest=60, unreadable=20).items():
             if catalog.fingerprint(path) != fingerprint:
                 take_in(catalog, os.path.join(catalog.vault.store, path))
@@ -42,31 +42,39 @@ def _folders(catalog: Catalog) -> Iterator[str]:
             yield f"sessions/{year}/{month}"
 
 
-def _scan(catalog: Catalog, folder: str, deadline: float) -> bool:
+def _scan(catalog: Catalog, folder: str, deadline: Deadline) -> bool:
     """Newest first. False if time ran out."""
     seen, changed = catalog.seen_in(folder), []
     with suppress(VaultError, FileNotFoundError):  # A link that leads out of the store.
         place = catalog.vault.private(folder)
-        for name in files.evicted_in(place):
-            if name.endswith(".md") and seen.pop(f"{folder}/{name}", None) != 0:
-                changed.append((0, os.path.join(place, name)))
-        for entry in files.markdown_in(place):
-            status = os.lstat(entry)  # On Windows, what a listing says of a file may be stale.
-            if seen.pop(f"{folder}/{entry.name}", None) != files.fingerprint(status):
-                changed.append((status.st_mtime_ns, entry.path))
+        for name in files.names(place):
+            if name.endswith(".md"):
+                path = os.path.join(place, name)
+                fingerprint, modified = _version(path)
+                if seen.pop(f"{folder}/{name}", None) != fingerprint:
+                    changed.append((modified, path))
     for path in seen:
         catalog.drop(path)
     for _, path in sorted(changed, reverse=True):
-        if time.monotonic() > deadline:
+        if deadline.has_passed:
             return False
         take_in(catalog, path)
     return True
 
 
+def _version(path: str) -> tuple[int, int]:
+    """Return a note's fingerprint and when it was modified; zeros if it cannot be reached."""
+    try:
+        status = files.status(path)
+    except (FileNotFoundError, Unreadable):
+        return 0, 0
+    return files.fingerprint(status), status.st_mtime_ns
+
+
 def take_in(catalog: Catalog, path: str) -> None:
     """One note, as it now is on disk."""
     relative = catalog.relative(path)
-    if not (os.path.isfile(path) or files.is_evicted(path)) or os.path.islink(path):
+    if not files.is_file(path) or os.path.islink(path):
         return catalog.drop(relative)
     try:
         if relative.startswith("feedback/"):
@@ -94,12 +102,12 @@ def _check_unique(path: str, name: str) -> None:
 def locate(catalog: Catalog, session_id: str) -> str | None:
     """A session's note, found by its name if the catalog does not know it."""
     if not all(map(catalog.fingerprint, catalog.paths_of(session_id))):  # Renamed, perhaps.
-        refresh(catalog, quick=True)
+        refresh(catalog, soon())
     by_name = (f"{folder}/{journal.key(session_id)}.md" for folder in _folders(catalog))
     for paths in (catalog.paths_of(session_id), by_name):
         for path in paths:
             place = os.path.join(catalog.vault.store, path)
-            if os.path.exists(place) or files.is_evicted(place):
+            if files.is_file(place):
                 return catalog.vault.private(path)
     return None
 

@@ -7,11 +7,12 @@ import hashlib
 from contextlib import suppress
 from typing import NamedTuple
 
-from vault_tools import clock, files, git, notes, text
-from vault_tools.errors import Unreadable
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
 from vault_tools.memory import promoted
 from vault_tools.memory.promoted import Promoted, Source
-from vault_tools.notes import Note
+from vault_tools.system import clock, files, git, text
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FOLDER = "rules"

@@ -1,78 +1,70 @@
 """The way in for everything that reads or changes notes: one at a time, and up to date."""
 
 import sqlite3
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from itertools import takewhile
 
-from vault_tools import failures, files, git
+from vault_tools import failures
 from vault_tools.capture import caller, journal, outbox
 from vault_tools.memory import database, scan
 from vault_tools.memory.catalog import FILE, Catalog
 from vault_tools.memory.session import fold
+from vault_tools.system import files
+from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.vault import Vault
+
+HOOK_LOCK_SECONDS = 5
+COMMAND_LOCK_SECONDS = 60
 
 
 @contextmanager
-def opened(
-    vault: Vault, *, quick: bool = False, only: str | None = None, reading: bool = False
-) -> Iterator[Catalog]:
-    """Lock the store, notice people's edits and fold pending events.
+def opened(vault: Vault, deadline: Deadline = NEVER, *, reading: bool = False) -> Iterator[Catalog]:
+    """Lock the store, notice people's edits, fold pending events, and give its catalog.
 
-    `quick` is for hooks, whose cost must not grow with the store; `only` folds a single session.
     With `reading`, a store that is locked, full or read-only is read as it stands.
     """
-    if not quick:
-        git.check_memory_untracked(vault)
-    path, hurried = vault.private(FILE), quick and reading
+    if reading or not deadline.is_set:  # A hook that only adds to the store can spare the call.
+        vault.require_untracked_store()
+
+    def catch_up(catalog: Catalog) -> None:
+        scan.refresh(catalog, deadline)
+        fold_pending(catalog, deadline.step(scan.HOOK_SECONDS) if reading else deadline)
+
     with ExitStack() as stack:
         try:
-            stack.enter_context(files.locked(vault.private("cache/lock"), 5 if quick else 60))
-            try:
-                catalog = _caught_up(vault, stack, quick, only, hurried)
-            except sqlite3.DatabaseError as error:
-                if not database.is_damage(error):
-                    raise
-                database.discard(path)
-                catalog = _caught_up(vault, stack, quick, only, hurried)
+            catalog = stack.enter_context(_locked(vault, deadline, catch_up))
         except (OSError, sqlite3.Error, files.Busy) as error:
             if not reading:
                 raise
-            in_sandbox = not quick and outbox.is_refusal(error) and caller.agents()
+            in_sandbox = not deadline.is_set and outbox.is_refusal(error) and caller.agents()
             if not isinstance(error, files.Busy) and not in_sandbox:
                 failures.log_error(vault, "notes could not be updated", error)
             catalog = stack.enter_context(closing(Catalog.scratch(vault)))
-            scan.refresh(catalog, quick=quick)
-        try:
-            yield catalog
-            catalog.save()
-        except sqlite3.DatabaseError as error:
-            if database.is_damage(error):
-                catalog.close()
-                database.discard(path)
+            scan.refresh(catalog, deadline)
+        yield catalog
+
+
+def fold_session(vault: Vault, session: str, deadline: Deadline) -> None:
+    """Bring one session's note up to date. Under a deadline, a busy store is left for later."""
+    try:
+        with _locked(vault, deadline, lambda catalog: fold.fold(catalog, journal.key(session))):
+            return
+    except files.Busy:
+        if not deadline.is_set:
             raise
 
 
-def _caught_up(
-    vault: Vault, stack: ExitStack, quick: bool, only: str | None, hurried: bool
-) -> Catalog:
-    with ExitStack() as attempt:  # Windows cannot discard a damaged catalog that is still open.
-        catalog = attempt.enter_context(closing(Catalog(vault, vault.private(FILE))))
-        if only:
-            fold.fold(catalog, journal.key(only))
-        else:
-            scan.refresh(catalog, quick=quick)
-            fold_pending(catalog, scan.HOOK_SECONDS if hurried else float("inf"))
-        catalog.save()
-        stack.push(attempt.pop_all())
-    return catalog
+def fold_all(vault: Vault, deadline: Deadline) -> None:
+    """Bring every note up to date. If the store is busy, the next reader will."""
+    with suppress(files.Busy), opened(vault, deadline):
+        return
 
 
-def fold_pending(catalog: Catalog, seconds: float = float("inf")) -> None:
-    """What there is no time for stays pending."""
-    deadline = time.monotonic() + seconds
-    for name in takewhile(lambda _: time.monotonic() < deadline, journal.pending(catalog.vault)):
+def fold_pending(catalog: Catalog, deadline: Deadline = NEVER) -> None:
+    """Fold each session that has new events. What there is no time for stays pending."""
+    for name in journal.pending(catalog.vault):
+        if deadline.has_passed:
+            return
         try:
             fold.fold(catalog, name)
         except Exception as error:
@@ -83,7 +75,37 @@ def fold_pending(catalog: Catalog, seconds: float = float("inf")) -> None:
             files.remove(journal.marker(catalog.vault, name))
 
 
-def settle(vault: Vault, session: str | None = None) -> None:
-    """Bring one session's note up to date, or all. If the store is busy, the next reader will."""
-    with suppress(files.Busy), opened(vault, quick=True, only=session):
-        pass
+@contextmanager
+def _locked(
+    vault: Vault, deadline: Deadline, prepare: Callable[[Catalog], None]
+) -> Iterator[Catalog]:
+    """Hold the store's lock and give its prepared catalog. A damaged one is made anew."""
+    path = vault.private(FILE)
+    wait = HOOK_LOCK_SECONDS if deadline.is_set else COMMAND_LOCK_SECONDS
+    with files.locked(vault.private("cache/lock"), wait):
+        try:
+            catalog = _prepared(vault, prepare)
+        except sqlite3.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+            database.discard(path)
+            catalog = _prepared(vault, prepare)
+        try:
+            with closing(catalog):
+                yield catalog
+                catalog.save()
+        except sqlite3.DatabaseError as error:
+            if database.is_damage(error):
+                database.discard(path)
+            raise
+
+
+def _prepared(vault: Vault, prepare: Callable[[Catalog], None]) -> Catalog:
+    catalog = Catalog(vault, vault.private(FILE))
+    try:
+        prepare(catalog)
+        catalog.save()
+    except BaseException:
+        catalog.close()  # Windows cannot discard a damaged catalog that is still open.
+        raise
+    return catalog

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from vault_tools import files
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 FOLDER = "forgotten"

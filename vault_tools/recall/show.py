@@ -3,16 +3,16 @@
 import re
 from typing import Any
 
-from vault_tools import clock, text
 from vault_tools.capture.events import Event
 from vault_tools.memory import drafts, items
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.items import CommitItem, Item
-from vault_tools.memory.queue import Piece
 from vault_tools.memory.session.model import Session
+from vault_tools.system import clock, text
 from vault_tools.vault import Vault
+from vault_tools.work.queue import Piece
 
 
 def fields(vault: Vault, item: Item | Piece | Draft) -> dict[str, Any]:

@@ -2,14 +2,16 @@
 
 from typing import Any
 
-from vault_tools import failures, git, privacy, runtimes
+from vault_tools import failures, privacy, runtimes
 from vault_tools.capture import caller, journal
-from vault_tools.errors import VaultError
 from vault_tools.install import agents, packagers
 from vault_tools.install.health import Health
 from vault_tools.install.ledger import Ledger
-from vault_tools.memory import backlog, bypassed, drafts, profiles, promoted, store
+from vault_tools.memory import bypassed, drafts, profiles, promoted, store
+from vault_tools.system import git
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
+from vault_tools.work import backlog
 
 
 def state(vault: Vault) -> dict[str, Any]:
@@ -39,7 +41,7 @@ def state(vault: Vault) -> dict[str, Any]:
         "problems": problems,
         "warnings": [
             *bypassed.refusal(vault),
-            *privacy.notices(vault),
+            *privacy.notices(vault.settings_file, vault.settings),
             *_unguarded(vault),
             *_shipped(vault),
         ],

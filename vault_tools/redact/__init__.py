@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from vault_tools.redact import named, scripts, tokens
 from vault_tools.redact.private import PRIVATE_TAG, without_private
 from vault_tools.redact.values import MARKER, Span
-from vault_tools.text import clean, cut
+from vault_tools.system.text import clean, cut
 
 __all__ = ["LOOKAHEAD", "PRIVATE_TAG", "excerpt", "redact", "without_private"]
 

@@ -9,9 +9,11 @@ from collections.abc import Collection
 from functools import cache, cached_property
 from urllib.parse import unquote
 
-from vault_tools import language, notes, text
 from vault_tools.capture.events import checksum
+from vault_tools.formats import notes
+from vault_tools.language import phrases
 from vault_tools.memory import promoted
+from vault_tools.system import text
 
 ITEM, TODOS, PREVIEW, KEPT = "item", "todos", "preview", "kept"
 PROMOTE, PRIVATE, REPLACE, DISMISS = "Promote", "Keep for me only", "Replace the older", "Dismiss"
@@ -33,7 +35,7 @@ def in_english(typed: str, choices: tuple[str, ...]) -> str:
 
 @cache
 def _spellings(choices: tuple[str, ...]) -> list[tuple[str, str]]:
-    return [(_bare_words(one), phrase) for phrase in choices for one in language.spellings(phrase)]
+    return [(_bare_words(one), phrase) for phrase in choices for one in phrases.spellings(phrase)]
 
 
 def _bare_words(phrase: str) -> str:

@@ -3,17 +3,20 @@
 import re
 from functools import partial
 
-from vault_tools import clock, language, notes, settings, text
-from vault_tools.language import Language
+from vault_tools.formats import notes
+from vault_tools.language import WRITTEN, phrases
+from vault_tools.language.phrases import Phrases
 from vault_tools.memory.profiles import Profile
 from vault_tools.memory.promoted import KINDS, Promoted
-from vault_tools.memory.queue import Piece, Waiting
 from vault_tools.recall.block import build
 from vault_tools.review import cards, overlaps
 from vault_tools.review.cards import Section
 from vault_tools.review.overlaps import Overlaps
+from vault_tools.system import clock, text
+from vault_tools.system.deadline import Deadline
 from vault_tools.vault import Vault
 from vault_tools.wiki import substance
+from vault_tools.work.queue import Piece, Waiting
 
 EMPTY = "*Nothing awaits review.*"
 MAX_TODOS = 30
@@ -25,7 +28,7 @@ _FIRST_HEADER = (  # As the first release wrote it.
 )
 
 
-def header(words: Language) -> str:
+def header(words: Phrases) -> str:
     instructions = (
         words(
             "Tick a box on each item. Change its title, kind or quoted wording first if you like."
@@ -38,9 +41,9 @@ def header(words: Language) -> str:
     return note.text().replace("---\n", "---\nvault_memory: inbox\n", 1)
 
 
-def with_current_header(words: Language, top: str) -> str:
+def with_current_header(words: Phrases, top: str) -> str:
     """Return what stands before the first section: ours, or a person's marked as unpublished."""
-    headers = [header(language.named(code)) for code in settings.LANGUAGES]
+    headers = [header(phrases.named(code)) for code in WRITTEN]
     ours = set(map(cards.plain, "\n".join(["", *headers, *_FIRST_HEADER]).split("\n")))
     if ours.issuperset(map(cards.plain, top.split("\n"))):
         return header(words)
@@ -52,7 +55,7 @@ def with_current_header(words: Language, top: str) -> str:
 
 
 def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
-    words, safe = language.of(vault), partial(substance.safe, vault)
+    words, safe = vault.words, partial(substance.safe, vault)
     said, title = substance.of(item).changed(safe), substance.title(vault, item)
     older, kind = in_force.of(item, title)[:1], substance.kind(item)
     boxes = [cards.PROMOTE]
@@ -80,14 +83,14 @@ def wording(vault: Vault, item: Waiting) -> list[str]:
     return notes.quote(substance.of(item).changed(partial(substance.safe, vault)).gist)
 
 
-def problem_line(words: Language, problem: str) -> str:
+def problem_line(words: Phrases, problem: str) -> str:
     return words("{}: ", words.phrase(cards.PROBLEM)) + problem
 
 
-def outlook(vault: Vault, branch: str, *, quick: bool) -> list[Section]:
+def outlook(vault: Vault, branch: str, deadline: Deadline) -> list[Section]:
     """The open todos, and the block. Its own todos are no boxes, as ticks there would be lost."""
-    asker = build.Asker(Profile(vault, ""), in_hook=quick, for_inbox=True)
-    block, words = build.build(vault, asker, with_project_notes=False), language.of(vault)
+    asker = build.Asker(Profile(vault, ""), deadline=deadline, for_inbox=True)
+    block, words = build.build(vault, asker, with_project_notes=False), vault.words
     told = re.sub(r"(?m)^- \[ \] ", "☐ ", substance.safe(vault, block.text))
     told = re.sub(r"(?m)^#+ (.*)", r"**\1**", told)
     preview = [_heading(words, cards.PREVIEW), "", *notes.quote(told)]
@@ -106,11 +109,11 @@ def todo_line(vault: Vault, todo: str) -> str:
     return text.line(substance.safe(vault, todo))
 
 
-def kept(words: Language, origin: Section, lines: list[str]) -> Section:
+def kept(words: Phrases, origin: Section, lines: list[str]) -> Section:
     """What a person typed in a section that is gone or renewed."""
     body = re.sub(r"(?:\n[ \t>]*){3,}(?=\n)", "\n", "\n".join(lines)).strip("\n")
     return Section(cards.KEPT, origin.name, [_heading(words, cards.KEPT), "", *body.split("\n")])
 
 
-def _heading(words: Language, role: str) -> str:
+def _heading(words: Phrases, role: str) -> str:
     return f"## {words.phrase(cards.HEADINGS[role])}"

@@ -8,19 +8,23 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from vault_tools import __version__, files, git, language
+from vault_tools import __version__
 from vault_tools.capture import events
-from vault_tools.errors import VaultError
 from vault_tools.install import exclude
-from vault_tools.memory import queue, store
+from vault_tools.language import phrases
+from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.queue import Piece, Waiting
 from vault_tools.review import cards, contents, seen, watch
 from vault_tools.review.cards import Section
 from vault_tools.review.overlaps import Overlaps
 from vault_tools.review.seen import Seen
+from vault_tools.system import files, git
+from vault_tools.system.deadline import NEVER, Deadline
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki.targets import Wiki
+from vault_tools.work import queue
+from vault_tools.work.queue import Piece, Waiting
 
 MAX_ITEMS = 30
 
@@ -41,7 +45,7 @@ def parse(vault: Vault, data: bytes) -> tuple[str, list[Section]]:
     content = files.decode_exactly(data, name)
     if content.strip() and "vault_memory" not in content and not re.search(cards.MARK, content):
         raise VaultError(f"{name} is a note of yours; rename it, or change the setting `inbox`")
-    empty = set(map(cards.plain, language.spellings(contents.EMPTY)))
+    empty = set(map(cards.plain, phrases.spellings(contents.EMPTY)))
     lines = (line for line in content.split("\n") if cards.plain(line) not in empty)
     return cards.split("\n".join(lines))
 
@@ -60,16 +64,16 @@ def keep_current(vault: Vault) -> None:
             refresh(vault)
 
 
-def refresh(vault: Vault, *, quick: bool = False, outcomes: Outcomes | None = None) -> int:
+def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None = None) -> int:
     """Bring the inbox up to date, if it is not. Returns how many items it lists."""
     present, memory = read(vault), Seen(vault)
     exclude.update(vault, add=[seen.path(vault)])
-    with store.opened(vault, quick=quick) as catalog:
+    with store.opened(vault, deadline) as catalog:
         fresh = list(_cards(catalog, present, memory))
         touched = {one.name for one in present if one.role == cards.ITEM and _is_touched(one)}
         undecided = touched - outcomes.finished if outcomes else touched
         current_ids = {name: queue.waiting_as(catalog, name) for name in undecided}
-    fresh += contents.outlook(vault, events.branch(vault), quick=quick)
+    fresh += contents.outlook(vault, events.branch(vault), deadline)
     merger = _Merger(vault, fresh, current_ids, set(memory.lines), outcomes or Outcomes([]))
     files.update(place := vault.inside(seen.path(vault)), merger.merged, limit=seen.MAX_BYTES)
     content = files.decode(files.read(place))
@@ -119,7 +123,7 @@ class _Merger:
         ours: set[str],
         outcomes: Outcomes,
     ) -> None:
-        self.vault, self.words = vault, language.of(vault)
+        self.vault, self.words = vault, vault.words
         self.fresh, self.current_ids, self.ours, self.outcomes = fresh, current_ids, ours, outcomes
         self.present: list[Section] = []
 

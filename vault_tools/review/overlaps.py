@@ -1,11 +1,12 @@
 """The rules and decisions in force that a new one may replace."""
 
-from vault_tools import text
-from vault_tools.memory import overlap, promoted
+from vault_tools.memory import promoted
 from vault_tools.memory.promoted import Promoted
-from vault_tools.memory.queue import Piece, Waiting
+from vault_tools.system import text
 from vault_tools.wiki import substance
 from vault_tools.wiki.targets import Wiki
+from vault_tools.work import overlap
+from vault_tools.work.queue import Piece, Waiting
 
 MAX_SHOWN = 3
 

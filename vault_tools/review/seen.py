@@ -8,8 +8,8 @@ import os
 import re
 from contextlib import suppress
 
-from vault_tools import files
 from vault_tools.capture import events
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 MAX_BYTES = 2_000_000

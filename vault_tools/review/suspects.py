@@ -4,8 +4,8 @@ import os
 import re
 from fnmatch import fnmatchcase
 
-from vault_tools import files, spelling
-from vault_tools.capture import shell
+from vault_tools.formats import shell
+from vault_tools.system import files, spelling
 
 _READERS = ("cat", "cd", "echo", "gh", "git", "grep", "head", "ls", "rg", "tail", "wc")
 _REDIRECTION = r">(?!&|\s*/dev/null)"

@@ -2,35 +2,37 @@
 
 from functools import cached_property
 
-from vault_tools import files, language, text
-from vault_tools.errors import VaultError
-from vault_tools.memory import backlog, done, queue, store
+from vault_tools.memory import done, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import KINDS
-from vault_tools.memory.queue import Piece, Waiting
 from vault_tools.recall.block.branches import Branch
 from vault_tools.review import cards, contents, inbox, overlaps, seen
 from vault_tools.review.cards import Section
+from vault_tools.system import files, text
+from vault_tools.system.deadline import NEVER, Deadline
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import substance
 from vault_tools.wiki.promote import Options, Promotion
 from vault_tools.wiki.targets import Wiki
+from vault_tools.work import backlog, queue
+from vault_tools.work.queue import Piece, Waiting
 
 Result = dict[str, str]  # Its `action` is promoted, dismissed, closed or left.
 
 
-def apply(vault: Vault, *, quick: bool = False) -> list[Result]:
-    """`quick` is for hooks."""
+def apply(vault: Vault, deadline: Deadline = NEVER) -> list[Result]:
+    """Carry out the inbox's ticks, bring it up to date, and return what came of each."""
     if not seen.exists(vault):
         raise VaultError("there is no inbox yet; run `vault-memory review --note`")
-    with store.opened(vault, quick=quick) as catalog:
+    with store.opened(vault, deadline) as catalog:
         ticks = _Ticks(catalog)
         for section in ticks.outcomes.sections:
             if section.role == cards.TODOS:
                 ticks.close_todos(section)
             elif section.role == cards.ITEM and section.actions:
                 ticks.decide(section)
-    inbox.refresh(vault, quick=quick, outcomes=ticks.outcomes)
+    inbox.refresh(vault, deadline, outcomes=ticks.outcomes)
     return ticks.results
 
 
@@ -39,7 +41,7 @@ class _Ticks:
         self.catalog, self.vault = catalog, catalog.vault
         self.outcomes = inbox.Outcomes(inbox.read(self.vault))
         self.results: list[Result] = []
-        self.words = language.of(self.vault)
+        self.words = self.vault.words
 
     @cached_property
     def wiki(self) -> Wiki:

@@ -3,16 +3,18 @@
 import os
 from functools import partial
 
-from vault_tools import files, notes
-from vault_tools.errors import VaultError
-from vault_tools.memory import backlog, drafts, queue, standing, store
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
+from vault_tools.memory import drafts, standing, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.queue import Piece, Subject
-from vault_tools.notes import Note
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import audit
 from vault_tools.wiki.promote import Result
+from vault_tools.work import backlog, queue
+from vault_tools.work.queue import Piece, Subject
 
 _MARKS = ("review", "reviewed", "promoted_turns")
 

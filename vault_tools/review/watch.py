@@ -9,11 +9,12 @@ import os
 import time
 from contextlib import suppress
 
-from vault_tools import files, raw, spelling
 from vault_tools import vault as vaults
-from vault_tools.errors import VaultError
-from vault_tools.raw import RawEvent
 from vault_tools.review import seen
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import RawEvent
+from vault_tools.system import files, spelling
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 _MAX_TURNS = 4
@@ -78,7 +79,8 @@ def look(vault: Vault, session: str, events: list[RawEvent], folder: str) -> Non
 
 def may_be_anothers(vault: Vault, session: str) -> bool:
     """Return whether the inbox changed during a tool call of another agent, which goes on still."""
-    from vault_tools.capture import bookmarks, journal, process
+    from vault_tools.capture import bookmarks, journal
+    from vault_tools.system import process
 
     watch = _Watch(vault)
     if not watch.has_changed():
@@ -137,10 +139,9 @@ def _ticks_in(content: str) -> list[str]:
 
 def _with_only(vault: Vault, data: bytes, known: list[str]) -> bytes:
     """Return the inbox with every tick that is not known taken back, and a line that says why."""
-    from vault_tools import language
     from vault_tools.review import cards, contents
 
-    words = language.of(vault)
+    words = vault.words
     why = words("an agent ticked or changed this; only your own tick counts")
     header, sections = cards.split(files.decode(data, "surrogateescape"))
     parts, has_changed = [header], False

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterator
 from enum import Enum
 
-from vault_tools import files
-from vault_tools.raw import Kind, RawEvent
 from vault_tools.runtimes.payload import pick
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.payload import Json, mapping, pick
 
 SUFFIXES = (".md", ".pdf", ".txt")  # Each costs the end of a turn one more search of its text.

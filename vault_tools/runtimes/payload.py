@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator
 
-from vault_tools import files
+from vault_tools.system import files
 
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
 if TYPE_CHECKING:

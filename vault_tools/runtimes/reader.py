@@ -7,11 +7,11 @@ from contextlib import suppress
 from enum import Enum
 from typing import ClassVar, NamedTuple
 
-from vault_tools import clock, files
-from vault_tools.raw import RawEvent
 from vault_tools.redact import private
 from vault_tools.runtimes.adapter import TURN_BYTES
 from vault_tools.runtimes.payload import Json, mapping
+from vault_tools.runtimes.raw import RawEvent
+from vault_tools.system import clock, files
 
 MAX_CALLS = 64
 EDGE_BYTES = 500_000  # How much of its end is read whole.

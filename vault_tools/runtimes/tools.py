@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.raw import RawEvent
+from vault_tools.runtimes import raw
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
+from vault_tools.runtimes.raw import RawEvent
 
 SHELLS = ("bash", "shell", "powershell", "run_shell_command", "exec_command", "shell_command")
 _EDITORS = (

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from vault_tools import clock, files, raw, runtimes
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import records
+from vault_tools import runtimes
+from vault_tools.runtimes import raw, records
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import Item, Source
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.runtimes.turns import Turns
+from vault_tools.system import clock, files
 
 HEAD_RECORDS = 500
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from vault_tools import raw
-from vault_tools.raw import RawEvent
 from vault_tools.redact.private import Remarks
-from vault_tools.runtimes import typed
+from vault_tools.runtimes import raw, typed
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import Item, Reader, Said, Signal, Stopped
 
 MESSAGE_CHARS = 100_000

@@ -5,8 +5,8 @@ import posixpath
 import re
 from urllib.parse import unquote, urlsplit
 
-from vault_tools import files, git
-from vault_tools.errors import UsageError, VaultError
+from vault_tools.system import files, git
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 
 # All up to the last `@` may be a password, or a token in a user name's place.

@@ -7,8 +7,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from vault_tools import files
 from vault_tools.sync.state import Choices, Progress
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 MAX_SECONDS = 5

@@ -2,12 +2,12 @@
 
 import platform
 
-from vault_tools import files, text
-from vault_tools.errors import UsageError
 from vault_tools.install.git_hooks import SYNC_HOOKS, Hooks
 from vault_tools.memory import machines
 from vault_tools.sync import address, projects, remote_checks, repository
 from vault_tools.sync.state import Choices, Progress
+from vault_tools.system import files, text
+from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 
 

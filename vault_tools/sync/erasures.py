@@ -3,22 +3,23 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from vault_tools import files, notes
 from vault_tools.capture import journal
-from vault_tools.errors import Unreadable, VaultError
-from vault_tools.memory import drafts, forget, stale, standing, tombstones
+from vault_tools.erasure import erase, stale, targets
+from vault_tools.erasure.kinds import TurnErasure
+from vault_tools.erasure.origins import number_of
+from vault_tools.erasure.stale import Old
+from vault_tools.formats import notes
+from vault_tools.memory import drafts, standing, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.forget.kinds import TurnErasure
-from vault_tools.memory.forget.origins import number_of
 from vault_tools.memory.items import Report
 from vault_tools.memory.session.model import Session
-from vault_tools.memory.stale import Old
 from vault_tools.memory.tombstones import FORGOT, PRUNED, TURN, Mark
-from vault_tools.review import erase
 from vault_tools.sync import layout
 from vault_tools.sync.sessions import Version
+from vault_tools.system import files
+from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
 
 
@@ -54,7 +55,7 @@ def _remove_what_was_derived(catalog: Catalog, wanted: set[str]) -> None:
 def _replay_one(catalog: Catalog, name: str, mark: Mark) -> list[Old]:
     """Returns the item if it is to be pruned, which is quicker for many at once."""
     try:
-        item = forget.find(catalog, name)
+        item = targets.find(catalog, name)
     except VaultError:  # It has gone with another.
         return []
     if not isinstance(item, Session | Candidate | Draft):
@@ -64,7 +65,7 @@ def _replay_one(catalog: Catalog, name: str, mark: Mark) -> list[Old]:
     if mark.how == TURN and isinstance(item, Session):
         _erase_turn(catalog, item, mark)
     elif mark.how == FORGOT and _takes(mark, item):
-        erase.carry_out(catalog, item, forget.erasure(catalog, item))
+        erase.carry_out(catalog, item, targets.erasure(catalog, item))
     return [item] if mark.how == PRUNED and _takes(mark, item) else []
 
 

@@ -6,11 +6,12 @@ At home, a note names a machine only if that is another one.
 import re
 from collections.abc import Sequence
 
-from vault_tools import files, notes
 from vault_tools.capture import events
+from vault_tools.formats import notes
 from vault_tools.memory import standing
 from vault_tools.redact import redact
 from vault_tools.sync import layout
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 _MACHINE = rb'(?m)^machine: "?(\w+)"?\r?\n'

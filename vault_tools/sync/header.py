@@ -4,7 +4,7 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import clock
+from vault_tools.system import clock
 
 NAME = "sync.json"
 FORMAT = 1

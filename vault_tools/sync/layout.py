@@ -14,10 +14,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from vault_tools import files, notes
 from vault_tools.capture import events, journal
+from vault_tools.formats import notes
 from vault_tools.memory import machines, standing, tombstones
 from vault_tools.sync.state import FOLDER
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 MAX_NAME_BYTES = 200  # Most file systems allow 255.
@@ -130,10 +131,8 @@ class Manifest:
         for folder in (*months, "journal", tombstones.FOLDER, *_NOTE_FOLDERS, ""):
             place = os.path.join(self.vault.private(folder), "")
             for name in files.names(place):
-                if evicted := files.stands_for(name):  # It must not count as deleted.
-                    files.require_downloaded(place + evicted)
                 with suppress(FileNotFoundError):
-                    status = os.lstat(place + name)
+                    status = files.status(place + name)
                     if stat.S_ISREG(status.st_mode):
                         yield f"{folder}/{name}".lstrip("/"), files.fingerprint(status)
 

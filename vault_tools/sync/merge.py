@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
-from vault_tools import files, notes
-from vault_tools.errors import Unreadable
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note, Value
 from vault_tools.memory import candidates, profiles
 from vault_tools.memory.candidates import Candidate
-from vault_tools.notes import Note, Value
 from vault_tools.sync import sections
+from vault_tools.system import files
+from vault_tools.system.errors import Unreadable
 
 _REVIEWS = ("", "pending", "dismissed", "promoted")  # The later wins.
 _SETS = ("reviewed", "promoted_turns", "seen")

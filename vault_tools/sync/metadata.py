@@ -7,9 +7,8 @@ remote is fetched into a second repository, which is deleted after the run if it
 from collections.abc import Iterator
 from contextlib import suppress
 
-from vault_tools import files, notes
 from vault_tools.capture import events, journal
-from vault_tools.errors import Unreadable
+from vault_tools.formats import notes
 from vault_tools.memory import candidates, standing
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session import fold
@@ -17,6 +16,8 @@ from vault_tools.memory.session.model import Session
 from vault_tools.sync import header, layout, repository
 from vault_tools.sync.repository import NOTHING, Repository, Tree
 from vault_tools.sync.state import FOLDER, Choices, Originals
+from vault_tools.system import files
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 Change = tuple[str, bytes | None]  # A file's name and its content; None to remove it.

@@ -10,15 +10,15 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
-from vault_tools import git, text
 from vault_tools import vault as vaults
 from vault_tools.capture import events
-from vault_tools.errors import UsageError, VaultError
 from vault_tools.memory import machines
 from vault_tools.memory.machines import Clone, Machine
 from vault_tools.sync import address, repository
 from vault_tools.sync.repository import Repository, Tree
 from vault_tools.sync.state import Choices
+from vault_tools.system import git, text
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 
 NEW = "new"  # What `--project` takes for a memory of the project's own.

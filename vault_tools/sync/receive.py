@@ -7,7 +7,6 @@ import os
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from vault_tools import clock, files
 from vault_tools.capture import journal
 from vault_tools.memory import drafts, scan, tombstones
 from vault_tools.memory.catalog import Catalog
@@ -16,6 +15,7 @@ from vault_tools.sync.forms import Forms
 from vault_tools.sync.layout import Manifest
 from vault_tools.sync.repository import Repository, Tree
 from vault_tools.sync.sessions import Version
+from vault_tools.system import clock, files
 
 Track = Callable[[list[str], str], Iterable[str]]  # Shows progress through a list, with a label.
 

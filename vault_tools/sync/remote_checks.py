@@ -6,11 +6,11 @@ import subprocess
 import tempfile
 from contextlib import suppress
 
-from vault_tools import clock, files
-from vault_tools.errors import VaultError
 from vault_tools.sync import address, repository
 from vault_tools.sync.repository import Repository
 from vault_tools.sync.state import Progress
+from vault_tools.system import clock, files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 SET_UP_SECONDS, LATER_SECONDS = 15, 3  # How long a host has to answer a stranger.

@@ -13,10 +13,10 @@ from contextlib import contextmanager, suppress
 from types import ModuleType, TracebackType
 from typing import NamedTuple, Self
 
-from vault_tools import files
-from vault_tools.errors import VaultError
 from vault_tools.sync import address
 from vault_tools.sync.layout import MAX_JOURNAL_BYTES
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 
 MAX_FILES = 500_000
 MAX_PACKS = 30

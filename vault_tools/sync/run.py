@@ -7,12 +7,11 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
-from vault_tools import clock, failures, files, git, text
+from vault_tools import failures
 from vault_tools.capture import catch_up, events
-from vault_tools.errors import VaultError
+from vault_tools.erasure import erase
 from vault_tools.memory import machines, store
 from vault_tools.memory.machines import Machine
-from vault_tools.review import erase
 from vault_tools.sync import address, header, layout, metadata, projects, remote_checks
 from vault_tools.sync.header import Header
 from vault_tools.sync.layout import Manifest
@@ -20,6 +19,8 @@ from vault_tools.sync.receive import Receiver, Track
 from vault_tools.sync.repository import NOTHING, Repository, Tree
 from vault_tools.sync.send import Outgoing
 from vault_tools.sync.state import FOLDER, Choices, Progress
+from vault_tools.system import clock, files, git, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
 TRIES = 6  # Each time, another machine has pushed first.
@@ -43,7 +44,7 @@ def sync(vault: Vault, choices: Choices, screen: Screen, *, is_new: bool = False
     """`is_new`: the remote has just been named, and is remembered once it has been checked."""
     choices.require_url()
     address.require_not_the_projects(vault, choices.url)
-    git.check_memory_untracked(vault)
+    vault.require_untracked_store()
     with files.locked(vault.private(f"{FOLDER}/lock"), LOCK_SECONDS):
         progress = Progress(vault)
         try:
@@ -193,7 +194,7 @@ class _Run:
 
 def _uncommitted(vault: Vault) -> list[str]:
     entries: list[str] = []
-    for tree in (vault, *git.other_worktrees(vault)):
+    for tree in (vault, *vault.other_worktrees()):
         branch = events.branch(tree)
         paths = list(git.uncommitted(tree))[:MAX_UNCOMMITTED]
         entries += (f"{branch} {events.one_line(vault, path, 400)}" for path in paths)

@@ -4,13 +4,13 @@ import hashlib
 import os
 from collections.abc import Iterator
 
-from vault_tools import files
 from vault_tools.capture import journal
 from vault_tools.sync import layout
 from vault_tools.sync.forms import Forms
 from vault_tools.sync.layout import Manifest
 from vault_tools.sync.receive import Track
 from vault_tools.sync.repository import Tree
+from vault_tools.system import files
 
 
 class Outgoing:

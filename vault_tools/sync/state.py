@@ -4,8 +4,8 @@ import json
 import os
 from contextlib import suppress
 
-from vault_tools import files
-from vault_tools.errors import UsageError
+from vault_tools.system import files
+from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 
 FOLDER = "sync"  # In the store. It can be deleted: the next run merges with no common ancestor.

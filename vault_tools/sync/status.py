@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from vault_tools import clock
 from vault_tools.install.git_hooks import SYNC_HOOKS, Hooks
 from vault_tools.memory import machines
 from vault_tools.sync import address, header, layout
 from vault_tools.sync.layout import Manifest
 from vault_tools.sync.state import Choices, Progress
+from vault_tools.system import clock
 from vault_tools.vault import STORE, Vault
 
 

@@ -3,24 +3,22 @@
 import re
 from functools import cached_property
 
-from vault_tools import condense, notes, text
 from vault_tools.capture import checks
-from vault_tools.memory import goal, reports, stretches, wording
-from vault_tools.memory.goal import Step
-from vault_tools.memory.queue import Piece
+from vault_tools.formats import notes
+from vault_tools.language import condense
 from vault_tools.memory.session.lines import Commit
-from vault_tools.memory.stretches import Stretch
+from vault_tools.system import text
 from vault_tools.wiki import titles
+from vault_tools.work import goal, reports, stretches, wording
+from vault_tools.work.goal import Step
+from vault_tools.work.queue import Piece
+from vault_tools.work.stretches import Stretch
 
 MAX_OTHER_TASKS = 8
 MAX_FAILURES = 3
 SUMMARY_CHARS = 500
 CLOSE = 0.75  # A report is to the point with this share of the best one's words from the goal.
 _ANSWER = r"Asked “(.+?)”: (.+)"
-_ABOUT_THE_NEXT_STEP = (
-    r"(?i)\b(?:next|proceed|continue|ready|like me to|discuss|we done|ensuite|continuer)\b"
-)
-_NO_CHOICE = r"(?i)(?:you decide|up to you|wait|hold on|stop|hmm+|attends?|comme tu veux)\b|.*\?"
 
 
 class Task:
@@ -185,7 +183,8 @@ def _decisions(step: Step) -> list[str]:
     kept = []
     for line in filter(None, step.turn.decided.split("\n")):
         if answer := re.fullmatch(_ANSWER, line):
-            if not (re.search(_ABOUT_THE_NEXT_STEP, answer[1]) or re.match(_NO_CHOICE, answer[2])):
+            only_steers = wording.asks_about_the_next_step(answer[1])
+            if not (only_steers or wording.makes_no_choice(answer[2])):
                 kept.append(f"{answer[1]} → {answer[2]}")
         elif _gives_a_reason(line):
             kept.append(line)
@@ -195,7 +194,7 @@ def _decisions(step: Step) -> list[str]:
 def _gives_a_reason(refusal: str) -> bool:
     reason = refusal.rpartition(": ")[2]
     is_lasting = condense.constrains(reason) or len(wording.subjects(reason)) > 2
-    return is_lasting and not (re.match(_NO_CHOICE, reason) or refusal.startswith("Refused a q"))
+    return is_lasting and not (wording.makes_no_choice(reason) or refusal.startswith("Refused a q"))
 
 
 def _todos(stretch: Stretch) -> list[str]:

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from vault_tools import files
 from vault_tools.capture import events, journal
 from vault_tools.memory import promoted, tombstones
 from vault_tools.memory.candidates import Candidate
@@ -11,9 +10,10 @@ from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.items import Item
 from vault_tools.memory.promoted import Source
-from vault_tools.memory.queue import Piece, Subject
 from vault_tools.memory.session import fold
 from vault_tools.memory.session.model import Session
+from vault_tools.system import files
+from vault_tools.work.queue import Piece, Subject
 
 
 def sources(catalog: Catalog, item: Subject) -> list[Source]:

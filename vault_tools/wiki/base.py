@@ -1,7 +1,7 @@
 """An Obsidian Base that lists the promoted notes."""
 
-from vault_tools import files
-from vault_tools.errors import VaultError
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 

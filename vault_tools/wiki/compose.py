@@ -4,14 +4,16 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from vault_tools import language, markdown, notes, render, text
-from vault_tools.errors import UsageError, VaultError
-from vault_tools.language import Language
+from vault_tools import render
+from vault_tools.formats import markdown, notes
+from vault_tools.language.phrases import Phrases
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.queue import Subject
+from vault_tools.system import text
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import names, substance
 from vault_tools.wiki.inert import nested
+from vault_tools.work.queue import Subject
 
 MAX_BODY = 200_000
 
@@ -35,7 +37,7 @@ def body(
     elif said.is_empty:
         raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
     said = said.changed(partial(substance.safe, vault))
-    words = language.of(vault)
+    words = vault.words
     is_written = given is not None or isinstance(item, Draft)
 
     def placed(content: str, top: int = 3) -> str:
@@ -62,7 +64,7 @@ def body(
     return re.sub(r"\n{3,}", "\n\n", render.render(vault, heading.kind, values)).strip() + "\n"
 
 
-def _open_point(words: Language, point: str) -> str:
+def _open_point(words: Phrases, point: str) -> str:
     failure = re.fullmatch(r"(`.*`) fails(?:: (.*))?", point)
     if not failure:
         return point

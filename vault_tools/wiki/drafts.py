@@ -2,18 +2,20 @@
 
 from typing import NamedTuple
 
-from vault_tools import clock, markdown, notes, text
 from vault_tools.capture import events, outbox, pauses
-from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import drafts, queue, store
+from vault_tools.formats import markdown, notes
+from vault_tools.formats.notes import Note
+from vault_tools.memory import drafts, store
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.items import CommitItem
 from vault_tools.memory.promoted import Source
-from vault_tools.notes import Note
 from vault_tools.redact import redact
+from vault_tools.system import clock, text
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import audit
 from vault_tools.wiki.lint import rules
+from vault_tools.work import queue
 
 MAX_TITLE = 120
 MAX_BODY = 20_000

@@ -2,7 +2,7 @@
 
 import re
 
-from vault_tools import markdown
+from vault_tools.formats import markdown
 
 _ACTIVE_FENCES = (
     r"dataview\w*|datacore\w*|query|tasks|base|button|meta-bind[\w-]*|js-engine|run-\w+"

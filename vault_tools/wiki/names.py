@@ -5,9 +5,10 @@ import os
 import re
 from collections import Counter
 
-from vault_tools import markdown, text
-from vault_tools.errors import VaultError
+from vault_tools.formats import markdown
 from vault_tools.memory import promoted
+from vault_tools.system import text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 MAX_LINKS = 12

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from vault_tools import clock, failures, files, markdown, text
-from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import backlog, drafts, promoted, queue, standing, store
+from vault_tools import failures
+from vault_tools.formats import markdown
+from vault_tools.formats.notes import Note, Value
+from vault_tools.memory import drafts, promoted, standing, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Promoted, Source
-from vault_tools.memory.queue import Piece, Subject
-from vault_tools.notes import Note, Value
 from vault_tools.redact import redact
+from vault_tools.system import clock, files, text
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import audit, compose, names, substance, targets
 from vault_tools.wiki.drafts import Proposal, propose
@@ -21,6 +22,8 @@ from vault_tools.wiki.drafts import written as written_draft
 from vault_tools.wiki.inert import inert, nested
 from vault_tools.wiki.lint import rules
 from vault_tools.wiki.targets import Replaced, Wiki
+from vault_tools.work import backlog, queue
+from vault_tools.work.queue import Piece, Subject
 
 
 class Options(NamedTuple):

@@ -6,23 +6,24 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
-from vault_tools import clock, language, text
-from vault_tools.errors import VaultError
-from vault_tools.language import Language
-from vault_tools.memory import reports, wording
+from vault_tools.language import phrases
+from vault_tools.language.phrases import Phrases
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.goal import Step
 from vault_tools.memory.items import CommitItem, Report
-from vault_tools.memory.queue import Piece, Subject, Waiting
 from vault_tools.memory.session.lines import Commit
 from vault_tools.memory.session.model import Session
 from vault_tools.redact import redact
+from vault_tools.system import clock, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import titles
 from vault_tools.wiki.account import Account
 from vault_tools.wiki.inert import inert
 from vault_tools.wiki.lint import fix
+from vault_tools.work import reports, wording
+from vault_tools.work.goal import Step
+from vault_tools.work.queue import Piece, Subject, Waiting
 
 GIST_CHARS = 700
 _account = lru_cache(maxsize=1)(Account)  # A card or a note asks for the same one several times.
@@ -87,9 +88,9 @@ def is_personal(item: Waiting) -> bool:
     return isinstance(item, Candidate) and item.is_personal
 
 
-def label(item: Waiting, words: Language | None = None) -> str:
+def label(item: Waiting, words: Phrases | None = None) -> str:
     """What an item is, for a review."""
-    words = words or language.named("en")
+    words = words or phrases.named("en")
     if isinstance(item, Draft):
         author = item.session.partition(":")[0]
         return words("draft by {}", author) if author else words("draft")

@@ -5,12 +5,13 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from vault_tools import files, markdown, text
-from vault_tools.errors import VaultError
+from vault_tools.formats import markdown
 from vault_tools.memory import items, promoted, standing
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import INSTRUCTION_FILES, Promoted
 from vault_tools.settings import PROJECT_CHARS
+from vault_tools.system import files, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import names
 from vault_tools.wiki.inert import inert

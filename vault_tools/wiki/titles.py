@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from vault_tools import condense, text
-from vault_tools.memory import stretches, wording
+from vault_tools.language import condense
 from vault_tools.memory.session.lines import Turn
+from vault_tools.system import text
+from vault_tools.work import stretches, wording
 
 TITLE_CHARS = 76
 BRANCH_TITLE_CHARS = 86

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from vault_tools.memory import goal
 from vault_tools.memory.session.lines import Turn
 from vault_tools.recall.block.said import is_rule
+from vault_tools.work import goal
 
 REQUEST = "Add partial refunds to the billing API."
 REPORT = "Refunds are stored in their own table."

@@ -10,18 +10,20 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
-from vault_tools import failures, files, notes
+from vault_tools import failures
 from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
-from vault_tools.errors import Unreadable
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
 from vault_tools.memory import candidates, scan
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.todos import TodoList
 from vault_tools.memory.session.turn_writer import drop_middle_turns
 from vault_tools.memory.session.writer import Writer
-from vault_tools.notes import Note
-from vault_tools.raw import Kind
+from vault_tools.runtimes.raw import Kind
+from vault_tools.system import files
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 _TORN = "an event was cut short, by a kill or a full disk, and is lost"

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple, Self
 
-from vault_tools import clock, notes
-from vault_tools.notes import code, uncode
+from vault_tools.formats import notes
+from vault_tools.formats.notes import code, uncode
+from vault_tools.system import clock
 
 DASH = " — "
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(.*\S)")

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
 
-from vault_tools import clock, notes
 from vault_tools.capture import events, feedback
 from vault_tools.capture.caller import BY_HAND
-from vault_tools.errors import Unreadable
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note, Value
 from vault_tools.memory.session import outline
 from vault_tools.memory.session.lines import (
     PLAN_ABOVE,
@@ -22,7 +22,8 @@ from vault_tools.memory.session.lines import (
     turn_spans,
 )
 from vault_tools.memory.session.outline import Outline
-from vault_tools.notes import Note, Value
+from vault_tools.system import clock
+from vault_tools.system.errors import Unreadable
 
 T = TypeVar("T")
 
@@ -169,14 +170,6 @@ class Part:
         turn = Turn.read(lines)
         turn = turn._replace(time=turn.time or self.session.updated)
         return turn._replace(request=self.goal) if turn.is_goal else turn
-
-    @cached_property
-    def task(self) -> str:
-        """A session may open with a question, or a look around, before the real request."""
-        from vault_tools.memory import wording
-
-        requests = [turn.request for turn in self.turns[:4]] or [self.goal]
-        return next(filter(wording.sets_work, requests), next(filter(None, requests), self.goal))
 
     @property
     def talks(self) -> bool:

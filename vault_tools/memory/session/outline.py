@@ -5,7 +5,7 @@ Work on the session's first branch comes first. Work on any other stands under i
 
 import re
 
-from vault_tools import notes
+from vault_tools.formats import notes
 
 GOAL, TODOS, NOTES, TURNS = "Goal", "Open work", "Notes", "Reports"
 COMMANDS, COMMITS, FILES, BRANCH = "Commands", "Commits", "Files", "Branch"
@@ -19,7 +19,7 @@ def fenced(lines: list[str]) -> set[int]:
     """The lines in a person's code blocks. A fence that is never closed holds none."""
     if not any(line.lstrip().startswith(("```", "~~~")) for line in lines):
         return set()
-    from vault_tools import markdown
+    from vault_tools.formats import markdown
 
     # Captured prose is quoted. It is most of a note, and has no bearing on what is outside it.
     lines = [">" if line.startswith(">") else line for line in lines]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vault_tools.capture.events import Event
-from vault_tools.raw import Kind
+from vault_tools.runtimes.raw import Kind
 
 
 class Change(NamedTuple):

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from vault_tools import notes
 from vault_tools.capture import events, prose
 from vault_tools.capture.events import Event
+from vault_tools.formats import notes
 from vault_tools.memory.session.lines import (
     DECIDED,
     NEXT,

@@ -7,10 +7,9 @@ todo list as the agent last sent it. So a person's edits survive, and batches do
 import re
 from collections.abc import Callable
 
-from vault_tools import notes
 from vault_tools.capture import outcomes
 from vault_tools.capture.events import Event
-from vault_tools.git import ID_CHARS
+from vault_tools.formats import notes
 from vault_tools.memory.session.lines import (
     Command,
     Commit,
@@ -29,7 +28,8 @@ from vault_tools.memory.session.outline import (
 )
 from vault_tools.memory.session.todos import TodoList
 from vault_tools.memory.session.turn_writer import TurnWriter
-from vault_tools.raw import Kind
+from vault_tools.runtimes.raw import Kind
+from vault_tools.system.git import ID_CHARS
 
 MAX_COMMANDS = 40
 MAX_COMMIT_FILES = 12

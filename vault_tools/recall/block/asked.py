@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from vault_tools import clock, condense
-from vault_tools.memory import wording
-from vault_tools.memory.goal import Step
-from vault_tools.memory.goal import line as goal_line
+from vault_tools.language import condense
 from vault_tools.recall.block import said
 from vault_tools.recall.block.excerpts import Line, shown
 from vault_tools.recall.block.facts import Lines, Sources
 from vault_tools.recall.block.said import Statement
 from vault_tools.recall.block.work import LIVE, State
+from vault_tools.system import clock
+from vault_tools.work import wording
+from vault_tools.work.goal import Step
+from vault_tools.work.goal import line as goal_line
 
 # The goal and the requests
 
@@ -110,7 +111,7 @@ def _still_applying(sources: Sources, statements: Iterator[Statement]) -> Lines:
     seen = [rule.text for rule in sources.rules]
     latest = sources.work.steps[0].turn.time if sources.work.steps else ""
     for statement in statements:
-        overtaken = said.is_passing(statement.text) and statement.time < latest
+        overtaken = wording.is_for_the_moment(statement.text) and statement.time < latest
         repeats = any(one in statement.text or statement.text in one for one in seen)
         if not (overtaken or repeats or statement.text == sources.goal):
             seen.append(statement.text)

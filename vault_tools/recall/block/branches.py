@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from vault_tools import clock, git, reflog
 from vault_tools.capture import events, feedback
-from vault_tools.git import TRUNKS
-from vault_tools.memory import commits
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Part, Session
+from vault_tools.system import clock, git, reflog
+from vault_tools.system.git import TRUNKS
+from vault_tools.work import commits
 
 REPORTS = 8
 HISTORY = 300

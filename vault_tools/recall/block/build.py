@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from vault_tools import git, language, text
-from vault_tools.errors import UsageError, VaultError
-from vault_tools.memory import backlog, items, store
+from vault_tools.memory import items, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.profiles import Profile
 from vault_tools.recall.block import fit, project_notes
@@ -15,7 +13,11 @@ from vault_tools.recall.block.branches import REPORTS, Branch
 from vault_tools.recall.block.excerpts import PROJECT_NOTES, shown
 from vault_tools.recall.block.facts import MAX_CANDIDATES, Sources
 from vault_tools.recall.block.work import State, Work
+from vault_tools.system import git, text
+from vault_tools.system.deadline import NEVER, Deadline
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
+from vault_tools.work import backlog
 
 
 class Asker(NamedTuple):
@@ -28,7 +30,8 @@ class Asker(NamedTuple):
     process: str = ""
     folder: str = ""  # Where the agent starts.
     fresh: bool = False  # The session has only just begun.
-    in_hook: bool = False
+    deadline: Deadline = NEVER
+    needs_capture: bool = False  # Hooks and the MCP server give none while capture is off.
     for_inbox: bool = False  # A person reads it, at any later time, beside the project notes.
 
 
@@ -38,7 +41,7 @@ class Block(NamedTuple):
 
 
 def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Block:
-    words = language.of(vault)
+    words = vault.words
     branch = asker.branch or git.branch(vault)
     values: dict[str, Any] = {
         "project": shown(os.path.basename(vault.home), 40),
@@ -54,12 +57,11 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Blo
     lines: list[fit.Claim] = []
     try:
         asker.profile.require(search=False)
-        if asker.in_hook:
+        if asker.needs_capture:
             vault.require_on()
-            git.check_memory_untracked(vault)
-        with store.opened(vault, quick=asker.in_hook, reading=True) as catalog:
+        with store.opened(vault, asker.deadline, reading=True) as catalog:
             work = _work(catalog, asker, branch)
-            sources = Sources(catalog, work, in_hook=asker.in_hook, dated=asker.for_inbox)
+            sources = Sources(catalog, work, asker.deadline, dated=asker.for_inbox)
             lines = fit.claims(sources)
             values["unread"] = Counter(
                 {"user's remark": catalog.pending_preferences() - MAX_CANDIDATES}

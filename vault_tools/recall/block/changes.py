@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from vault_tools import clock, git, text
-from vault_tools.memory import commits
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block.branches import Branch
+from vault_tools.system import clock, git, text
+from vault_tools.work import commits
 
 
 class Changes:

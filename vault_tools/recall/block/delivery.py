@@ -2,20 +2,21 @@
 
 import os
 
-from vault_tools import files
 from vault_tools.capture import journal
 from vault_tools.capture.calls import Call
-from vault_tools.errors import VaultError
-from vault_tools.raw import Kind
 from vault_tools.runtimes.adapter import Delivery
+from vault_tools.runtimes.raw import Kind
+from vault_tools.system import files
+from vault_tools.system.deadline import Deadline
+from vault_tools.system.errors import VaultError
 
 
-def block(call: Call, *, in_pieces: bool) -> str:
+def block(call: Call, deadline: Deadline, *, in_pieces: bool) -> str:
     """`in_pieces`: further hook entries follow, for what this one has no room for."""
     reason = ""
     try:
         reason = (call.source or "compact") if in_pieces else _reason_due(call)
-        return _built(call, reason, in_pieces) if reason else ""
+        return _built(call, deadline, reason, in_pieces) if reason else ""
     except VaultError as error:
         from vault_tools import failures
 
@@ -39,7 +40,7 @@ def _reason_due(call: Call) -> str:
     return owed_for if call.delivery == Delivery.IF_OWED else call.source or "startup"
 
 
-def _built(call: Call, reason: str, in_pieces: bool) -> str:
+def _built(call: Call, deadline: Deadline, reason: str, in_pieces: bool) -> str:
     from vault_tools.capture import catch_up
     from vault_tools.memory import profiles
     from vault_tools.recall.block import build, pieces
@@ -54,7 +55,8 @@ def _built(call: Call, reason: str, in_pieces: bool) -> str:
         process=call.process,
         folder=call.adapter.folder,
         fresh=reason not in ("compact", "resume"),
-        in_hook=True,
+        deadline=deadline,
+        needs_capture=True,
     )
     elsewhere = in_pieces and pieces.overflow(vault, runtime, profile)
     return build.build(vault, asker, with_project_notes=not elsewhere).text

@@ -1,10 +1,12 @@
 """The lines about work that was done on another of the user's machines."""
 
-from vault_tools import git, notes
+from vault_tools.formats import notes
 from vault_tools.memory.machines import Machine
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block.excerpts import Line, shown
 from vault_tools.recall.block.facts import Lines, Sources
+from vault_tools.system import git
+from vault_tools.work.goal import opening_request
 
 MAX_NAMED = 4
 
@@ -63,5 +65,5 @@ def other_branch(sources: Sources) -> Lines:
         where = sources.words("{}, which is not here", where)
     label = sources.label("Latest work, on {} ({}, {})", name, where, sources.when(latest.updated))
     command = notes.code(f"vault-memory resume --branch {shown(latest.head, 60)}")
-    goal = next((part.task for part in latest.parts if part.branch == latest.head), "")
+    goal = next((opening_request(part) for part in latest.parts if part.branch == latest.head), "")
     yield Line(goal, label, f" ({command})")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from vault_tools import text
 from vault_tools.recall.block import project_notes
-from vault_tools.text import cut
+from vault_tools.system import text
+from vault_tools.system.text import cut
 
 PROJECT_NOTES = "\ue000standing\ue000"  # Marks their place in the block. No stored text holds it.
 # Markdown's layout, as punctuation that survives on one line.

@@ -3,41 +3,42 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from vault_tools import clock, files, language, text
-from vault_tools.errors import VaultError
-from vault_tools.memory import machines, promoted, reports, standing, wording
+from vault_tools.memory import machines, promoted, standing
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.goal import Step
-from vault_tools.memory.goal import line as goal_line
 from vault_tools.memory.machines import Machine
 from vault_tools.memory.session.model import Part, Session
 from vault_tools.recall.block import project_notes, said
 from vault_tools.recall.block.excerpts import Line, shown
 from vault_tools.recall.block.work import Work
 from vault_tools.redact import excerpt
+from vault_tools.system import clock, files, text
+from vault_tools.system.deadline import Deadline
+from vault_tools.system.errors import VaultError
+from vault_tools.work import reports, wording
+from vault_tools.work.goal import Step
+from vault_tools.work.goal import line as goal_line
 
 Lines = Iterator[Line]
 MAX_CANDIDATES = 40
 WHOLE_GOAL_CHARS = 300  # A request that its goal nearly repeats is given once, up to this length.
-WIKI_SECONDS = 1.0  # For a hook to read the notes that it has not seen.
 
 
 class Sources:
     """Whatever several sections need is worked out once."""
 
-    def __init__(self, catalog: Catalog, work: Work, *, in_hook: bool, dated: bool) -> None:
+    def __init__(self, catalog: Catalog, work: Work, deadline: Deadline, *, dated: bool) -> None:
         """`dated`: with days for ages, in a text that is kept."""
         self.dated = dated
         self.catalog, self.vault, self.work = catalog, catalog.vault, work
-        self.words = language.of(self.vault)
+        self.words = self.vault.words
         self.goal = goal_line(work.goal.turn) if work.goal else ""
         if work.lead and not work.steps:  # A goal that a person has written, and nothing else.
             self.goal = work.lead.goal
         self.promoted: list[promoted.Promoted] = []
         self.todo_note = self.wiki_problem = ""
         try:
-            in_wiki = promoted.everything(catalog, WIKI_SECONDS if in_hook else float("inf"))
+            in_wiki = promoted.everything(catalog, deadline)
             self.promoted = standing.with_kept(self.vault, in_wiki)
             path = project_notes.wiki_file(self.vault, self.vault.settings.todo)
             self.todo_note = files.decode(files.read(self.vault.inside(path), 200_000))

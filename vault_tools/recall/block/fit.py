@@ -6,8 +6,8 @@ from collections import Counter
 from functools import cache
 from typing import Any, NamedTuple
 
-from vault_tools import language, render
-from vault_tools.language import Language
+from vault_tools import render
+from vault_tools.language.phrases import Phrases
 from vault_tools.recall.block import project_notes
 from vault_tools.recall.block.excerpts import PROJECT_NOTES, Line, shown
 from vault_tools.recall.block.facts import Sources
@@ -43,7 +43,7 @@ def fitted(
     """(the text with as many of the claims as fit, the values that its template was given)."""
 
     def given(count: int) -> dict[str, Any]:
-        return _with_lines(language.of(vault), values, made[:count], made[count:])
+        return _with_lines(vault.words, values, made[:count], made[count:])
 
     @cache
     def worded(count: int) -> str:
@@ -62,7 +62,7 @@ def fitted(
 
 
 def _with_lines(
-    words: Language, values: dict[str, Any], granted: list[Claim], refused: list[Claim]
+    words: Phrases, values: dict[str, Any], granted: list[Claim], refused: list[Claim]
 ) -> dict[str, Any]:
     kept = {id(claim.line): claim for claim in granted}  # In its first place, at its last size.
     lists: dict[str, list[str]] = {section.variable: [] for section in SECTIONS}
@@ -78,7 +78,7 @@ def _with_lines(
     return values | lists | {"footer": footer}
 
 
-def _left_out(words: Language, dropped: Counter[str]) -> str:
+def _left_out(words: Phrases, dropped: Counter[str]) -> str:
     counts = [words.count(number, noun) for noun, number in dropped.most_common(3)]
     if others := sum(number for _, number in dropped.most_common()[3:]):
         counts.append(words.count(others, "other line"))

@@ -4,12 +4,12 @@ The first entry carries the work; the others carry the project notes if it has n
 They run at every start, so they import little.
 """
 
-from vault_tools import files
-from vault_tools.errors import VaultError
 from vault_tools.memory import profiles
 from vault_tools.memory.profiles import Profile
 from vault_tools.recall.block import project_notes
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 _FRAME_CHARS = 600  # More than the headings and fences around the notes take.

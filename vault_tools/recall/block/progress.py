@@ -2,13 +2,16 @@
 
 import re
 
-from vault_tools import clock, condense, notes
-from vault_tools.memory import checkpoints, reports
+from vault_tools.formats import notes
+from vault_tools.language import condense
+from vault_tools.memory import checkpoints
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block import failing
 from vault_tools.recall.block.excerpts import Line, shown
 from vault_tools.recall.block.facts import Lines, Sources
+from vault_tools.system import clock
+from vault_tools.work import reports
 
 MAX_READ = 4
 

@@ -7,11 +7,11 @@ import os
 import re
 from contextlib import suppress
 
-from vault_tools import files, text
-from vault_tools.errors import VaultError
 from vault_tools.memory import profiles
 from vault_tools.memory.profiles import Profile
 from vault_tools.settings import PROJECT_CHARS
+from vault_tools.system import files, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 
@@ -49,13 +49,11 @@ def wiki_file(vault: Vault, name: str) -> str:
 
 
 def texts(vault: Vault, profile: Profile) -> list[Text]:
-    from vault_tools import language
     from vault_tools.redact import without_private
 
-    given, words = [], language.of(vault)
+    given, words = [], vault.words
     try:
         path = wiki_file(vault, "PROJECT.md")
-        files.require_downloaded(vault.inside(path))
         content = files.decode(files.read(vault.inside(path), 50 * PROJECT_CHARS))
         content = re.sub(r"(?m)^<!-- vault-memory .* -->\n", "", content)  # Provenance, for audit.
         heading = words("{} (update it when a lasting decision changes)", text.line(path))
@@ -78,10 +76,9 @@ def texts(vault: Vault, profile: Profile) -> list[Text]:
 
 
 def _is_own(vault: Vault) -> bool:
-    from vault_tools import git
 
     with suppress(VaultError):
-        git.check_memory_untracked(vault)
+        vault.require_untracked_store()
         return True
     return False
 

@@ -4,17 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vault_tools import condense
-from vault_tools.memory import wording
+from vault_tools.language import condense
 from vault_tools.memory.candidates import Candidate
-from vault_tools.memory.goal import Step
+from vault_tools.work import wording
+from vault_tools.work.goal import Step
 
-# An order for the moment, or a complaint, says nothing about the next turn.
-_PASSING = (
-    r"(?i)\b(?:for now|right now|yet|for the moment|this time|pour l.instant|pour le moment)\b"
-    r"|^\W*(?:stop|wait|hold on|attends?|arr[eê]te)\b"
-)
-_NEXT_STEP = r"(?i)^Asked.*\b(?:next|proceed|continue|ready|done|like me to)\b"
 _FOR_GOOD = r"(?i)\b(?:always|never|from now on|in general|toujours|jamais|d[eé]sormais)\b"
 
 
@@ -26,23 +20,20 @@ class Statement(NamedTuple):
 
 def is_rule(candidate: Candidate) -> bool:
     """One that outlives its task."""
-    if is_passing(candidate.text):
+    if wording.is_for_the_moment(candidate.text):
         return False
     is_for_good = bool(re.search(_FOR_GOOD, candidate.text))
     return candidate.kind == "preference" or candidate.count > 1 or is_for_good
-
-
-def is_passing(sentence: str) -> bool:
-    return bool(re.search(_PASSING, sentence))
 
 
 def decisions(steps: list[Step]) -> Iterator[Statement]:
     """Answers and refusals, newest first."""
     for _, turn in steps:
         for line in reversed(turn.decided.split("\n") if turn.decided else []):
-            about_the_next_step = re.search(_NEXT_STEP, line.partition("”")[0])
+            question = line.partition("”")[0] if line.startswith("Asked") else ""
+            about_the_next_step = wording.asks_about_the_next_step(question)
             asks_back = line.endswith("?") or (
-                line.startswith("Refused") and is_passing(line.rpartition(": ")[2])
+                line.startswith("Refused") and wording.is_for_the_moment(line.rpartition(": ")[2])
             )
             if turn is steps[0].turn or not (about_the_next_step or asks_back):
                 yield Statement(line, turn.time)

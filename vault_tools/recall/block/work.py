@@ -3,14 +3,14 @@
 from enum import Enum
 from functools import cached_property
 
-from vault_tools import clock, text
-from vault_tools.capture import feedback, process
-from vault_tools.memory import goal, wording
-from vault_tools.memory.goal import Step
+from vault_tools.capture import feedback
 from vault_tools.memory.session.lines import Todo
 from vault_tools.memory.session.model import Part, useful
 from vault_tools.recall.block.branches import REPORTS, Branch
 from vault_tools.recall.block.changes import Changes
+from vault_tools.system import clock, process, text
+from vault_tools.work import goal, wording
+from vault_tools.work.goal import Step
 
 QUIET_SECONDS = 900  # With no process to ask, a turn this young may still be running.
 TRUNK_DAYS = 14  # On a trunk, work this much older than the latest is other work.
@@ -80,7 +80,7 @@ class Work:
             same_feature = not self.branch.is_trunk and earlier.branch == self.branch.name
             if same_feature or _carries_on(thread, earlier):
                 thread.append(earlier)
-            elif earlier.task:
+            elif goal.opening_request(earlier):
                 break
         return thread
 
@@ -209,11 +209,11 @@ def _carries_on(thread: list[Part], earlier: Part) -> bool:
     later = thread[-1]
     if not any(wording.sets_work(turn.request) or turn.plan for turn in later.turns):
         return True
-    if feedback.continues(later.task):
+    if feedback.continues(goal.opening_request(later)):
         return True
     unfinished = _is_mid_turn(earlier) or any(not todo.done for todo in earlier.todos)
     unfinished = unfinished or any(run.outcome == "failed" for run in earlier.commands)
-    before = " ".join([earlier.task, *(todo.text for todo in earlier.todos)])
-    shared = wording.subjects(later.task) & wording.subjects(before)
+    before = " ".join([goal.opening_request(earlier), *(todo.text for todo in earlier.todos)])
+    shared = wording.subjects(goal.opening_request(later)) & wording.subjects(before)
     shared_files = set(later.files) & set(earlier.files)
     return len(shared) + len(shared_files) >= (1 if unfinished else 3)

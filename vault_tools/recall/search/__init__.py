@@ -2,12 +2,12 @@
 
 from itertools import islice
 
-from vault_tools import text
-from vault_tools.errors import UsageError
 from vault_tools.memory import promoted, store
 from vault_tools.recall.search import documents, hits, index, terms, touched
 from vault_tools.recall.search.documents import Filters
 from vault_tools.recall.search.hits import Hit
+from vault_tools.system import text
+from vault_tools.system.errors import UsageError
 from vault_tools.vault import STORE, Vault
 
 __all__ = ["Filters", "search"]

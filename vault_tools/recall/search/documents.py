@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from vault_tools import clock, files, notes, text
-from vault_tools.errors import Unreadable
+from vault_tools.formats import notes
 from vault_tools.memory import candidates, promoted
 from vault_tools.memory.session import model
 from vault_tools.redact import redact
+from vault_tools.system import clock, files, text
+from vault_tools.system.errors import Unreadable
 from vault_tools.vault import STORE, Vault
 
 KINDS = ("report", "request", "note", "feedback", "commit", "wiki")

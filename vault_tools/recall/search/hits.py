@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
-from vault_tools import text
 from vault_tools.recall.search import index, terms
 from vault_tools.recall.search.lineage import Found
+from vault_tools.system import text
 from vault_tools.vault import Vault
 
 EXCERPT_CHARS = 240

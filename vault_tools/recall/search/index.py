@@ -8,12 +8,12 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from vault_tools import files, text
-from vault_tools.errors import VaultError
 from vault_tools.memory import database
 from vault_tools.recall.search import documents, lineage, terms
 from vault_tools.recall.search.documents import MAX_PASSAGES, Document, Filters
 from vault_tools.recall.search.lineage import Found, Lineage, Link
+from vault_tools.system import files, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
 # Raise it with any change to `terms` or `documents.passages`, since rows are deleted by their

@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from vault_tools import files, notes
+from vault_tools.formats import notes
 from vault_tools.memory import items, promoted
 from vault_tools.memory.promoted import Promoted
 from vault_tools.recall.search.documents import Document
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 IS, CAME_FROM, SUPERSEDES = "is", "came from", "supersedes"

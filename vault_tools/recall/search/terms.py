@@ -9,8 +9,8 @@ import unicodedata
 from functools import cache
 from itertools import pairwise
 
-from vault_tools import clock
-from vault_tools.text import comparable
+from vault_tools.system import clock
+from vault_tools.system.text import comparable
 
 MAX_QUERY_WORDS = 64
 _ENGLISH = """

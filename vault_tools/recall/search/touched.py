@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from vault_tools import clock, git, text
-from vault_tools.git import ID_CHARS
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.lines import Commit
 from vault_tools.memory.session.model import Part, useful
 from vault_tools.recall.search.documents import Document
+from vault_tools.system import clock, git, text
+from vault_tools.system.git import ID_CHARS
 from vault_tools.vault import STORE
 
 

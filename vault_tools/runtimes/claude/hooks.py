@@ -3,11 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.payload import Json, mapping, pick
+from vault_tools.runtimes.raw import RawEvent
 
 # These send a whole list, so a subagent's would replace the session's.
 _WHOLE_LIST_TOOLS = ("TodoWrite", "update_plan")

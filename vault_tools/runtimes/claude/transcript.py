@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from vault_tools import files, raw
-from vault_tools.runtimes import pages, typed
+from vault_tools.runtimes import pages, raw, typed
 from vault_tools.runtimes.claude import hooks
 from vault_tools.runtimes.payload import (
     Json,
@@ -27,6 +26,7 @@ from vault_tools.runtimes.reader import (
 )
 from vault_tools.runtimes.records import parse
 from vault_tools.runtimes.turns import MESSAGE_CHARS
+from vault_tools.system import files
 
 _NOT_TYPED = ("isMeta", "isVisibleInTranscriptOnly")
 _SKILL = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>(.*)</", re.DOTALL)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from vault_tools import files, raw
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.claude import hooks as claude
 from vault_tools.runtimes.payload import last_lines, mapping, pick
+from vault_tools.runtimes.raw import RawEvent
+from vault_tools.system import files
 
 
 class Hooks(claude.Hooks):

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import pages, tools, typed
+from vault_tools.runtimes import pages, raw, tools, typed
 from vault_tools.runtimes.codex import hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of, whole_number
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import (
     BY_THE_USER,
     Reader,

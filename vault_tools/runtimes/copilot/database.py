@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from vault_tools import raw
+from vault_tools.runtimes import raw
 
 
 def todos(transcript: str) -> Iterator[raw.Todos]:

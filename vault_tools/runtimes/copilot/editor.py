@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.payload import Json, mapping, objects, pick
+from vault_tools.runtimes.raw import RawEvent
 
 _TERMINALS = ("run_in_terminal", "runTerminalCommand")
 _EDITORS = (

@@ -4,12 +4,12 @@ import os
 import time
 from collections.abc import Iterator
 
-from vault_tools import files, raw
-from vault_tools.raw import Kind, RawEvent
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter, Delivery
 from vault_tools.runtimes.copilot import database, editor
 from vault_tools.runtimes.payload import Json, last_lines, mapping, pick
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import files
 
 # Its own payloads do not name their event, but each has a field that no other has.
 _MOMENT_BY_FIELD = {

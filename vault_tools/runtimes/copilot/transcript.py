@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import pages
+from vault_tools.runtimes import pages, raw
 from vault_tools.runtimes.copilot import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, pick
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import (
     BY_THE_USER,
     Reader,

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from vault_tools import files, raw, vault
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import tools
+from vault_tools import vault
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, whole_number
+from vault_tools.runtimes.raw import RawEvent
+from vault_tools.system import files
 
 _PATH_FIELDS = ("file_path", "path", "target_file", "target_directory")
 _FORGETTING = r"(?m)(?:^|[;&] *)\S*vault-memory\S* +forget +(?:--json +)?--this-session\b"

@@ -4,8 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.runtimes import pages, tools
+from vault_tools.runtimes import pages, raw, tools
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
 

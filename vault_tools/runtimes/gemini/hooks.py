@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from vault_tools import files, raw
-from vault_tools.raw import Kind, RawEvent
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter, Delivery
 from vault_tools.runtimes.gemini import prompts
 from vault_tools.runtimes.payload import Json, last_lines, mapping, objects, pick, text_of
+from vault_tools.runtimes.raw import Kind, RawEvent
+from vault_tools.system import files
 
 # No hook follows an automatic compression, but this reply to its summary is in the transcript.
 _COMPRESSED = b'"text":"Got it. Thanks for the additional context!"'

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from vault_tools import files
+from vault_tools.system import files
 
 
 def as_typed(prompt: str, folder: str) -> str:

@@ -4,8 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 
-from vault_tools import files, raw
-from vault_tools.runtimes import pages
+from vault_tools.runtimes import pages, raw
 from vault_tools.runtimes.gemini import hooks, prompts
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -18,6 +17,7 @@ from vault_tools.runtimes.reader import (
     stopped_by_error,
 )
 from vault_tools.runtimes.records import parse
+from vault_tools.system import files
 
 
 class TranscriptReader(Reader):

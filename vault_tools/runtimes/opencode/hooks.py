@@ -4,11 +4,10 @@ import os
 import time
 from collections.abc import Iterator
 
-from vault_tools import raw
-from vault_tools.raw import RawEvent
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.payload import Json, mapping, pick, text_of, whole_number
+from vault_tools.runtimes.raw import RawEvent
 
 
 class Hooks(Adapter):

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from vault_tools import raw
-from vault_tools.runtimes import pages
+from vault_tools.runtimes import pages, raw
 from vault_tools.runtimes.opencode import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (

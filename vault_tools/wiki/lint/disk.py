@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 
-from vault_tools import files, git, settings, spelling
-from vault_tools.errors import UsageError, VaultError
+from vault_tools import settings
+from vault_tools.system import files, git, spelling
+from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import STORE, Vault, is_outside, walk
 from vault_tools.wiki.lint.findings import Finding, Report, ordered
 from vault_tools.wiki.lint.scope import KEEP_OUT, Scope, is_text
@@ -37,8 +38,7 @@ def tree(vault: Vault, progress: Progress = iter) -> Report:
 
 def _evicted(folder: str, paths: Iterable[str]) -> dict[str, str]:
     """Why each note was skipped that has only iCloud's placeholder among some paths."""
-    notes = filter(is_text, filter(None, map(files.stands_for, paths)))
-    return {path: _EVICTED for path in notes if files.is_evicted(os.path.join(folder, path))}
+    return {path: _EVICTED for path in files.evicted(folder, paths) if is_text(path)}
 
 
 def _is_repository(vault: Vault, folder: str) -> bool:
@@ -80,9 +80,10 @@ def named(
     scope = Scope(vault) if vault else None
     shown, skipped = list[str](), dict[str, str]()
     for path in paths:
-        if not os.path.lexists(path):
-            files.require_downloaded(path)
-            raise UsageError(f"{path} does not exist")
+        try:
+            files.status(path)
+        except (FileNotFoundError, NotADirectoryError):
+            raise UsageError(f"{path} does not exist") from None
         if not os.path.isdir(path):
             shown.append(path)
             if not wiki_only and (why := _why_skipped(path)):

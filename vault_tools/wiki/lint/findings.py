@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vault_tools import text
+from vault_tools.system import text
 
 
 class Finding(NamedTuple):

@@ -5,13 +5,14 @@ import json
 import os
 import re
 
-from vault_tools import clock, files, git, notes, text
 from vault_tools.capture import events, prose
-from vault_tools.errors import VaultError
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
 from vault_tools.memory import scan, store
 from vault_tools.memory.session import fold, outline
-from vault_tools.notes import Note
 from vault_tools.redact import redact, without_private
+from vault_tools.system import clock, files, git, text
+from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki.lint import rules
 from vault_tools.wiki.lint.scope import Scope

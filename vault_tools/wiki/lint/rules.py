@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import takewhile
 
-from vault_tools import files, markdown, notes
+from vault_tools.formats import markdown, notes
 from vault_tools.memory.session import outline
 from vault_tools.settings import PROJECT_CHARS
+from vault_tools.system import files
 from vault_tools.wiki import transcript
 from vault_tools.wiki.lint import credentials
 from vault_tools.wiki.lint.findings import Finding

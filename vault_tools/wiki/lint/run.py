@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterator
 from itertools import pairwise
 
-from vault_tools import clock, git, reflog, settings
-from vault_tools.errors import UsageError
+from vault_tools import settings
 from vault_tools.settings import Settings
+from vault_tools.system import clock, git, reflog
+from vault_tools.system.deadline import Deadline
+from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 from vault_tools.wiki.lint.findings import Finding, Report, ordered
 from vault_tools.wiki.lint.scope import Scope
@@ -47,12 +49,12 @@ def history(vault: Vault, span: str) -> Report:
     return Report(findings, {span: "it holds no commit"} if count == "0" else {})
 
 
-def unhooked(vault: Vault, session: str, since: float) -> None:
+def unhooked(vault: Vault, session: str, since: float, deadline: Deadline) -> None:
     """Record and check the commits that an agent has made with git hooks off."""
     from vault_tools.memory import bypassed
-    from vault_tools.memory.commits import record_unhooked
+    from vault_tools.work.commits import record_unhooked
 
-    for commit in record_unhooked(vault, session, since):
+    for commit in record_unhooked(vault, session, since, deadline):
         for finding in _commits(vault, f"{commit}^!"):
             if finding.severity == "error":
                 bypassed.add(vault, session.partition(":")[0], finding.path, finding.rule)
@@ -66,7 +68,7 @@ def after_git_history(vault: Vault) -> tuple[int, list[Finding]]:
     from vault_tools.memory import rewrites, store
 
     made, found = 0, list[Finding]()
-    for tree in (vault, *git.other_worktrees(vault)):
+    for tree in (vault, *vault.other_worktrees()):
         moves = reflog.moves(tree, git.DETACHED, _LATEST_MOVES)
         since = time.time() - _LATELY_DAYS * clock.DAY
         spans = [

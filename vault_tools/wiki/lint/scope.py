@@ -8,9 +8,9 @@ import re
 from fnmatch import fnmatchcase
 from itertools import accumulate
 
-from vault_tools import files, git
 from vault_tools.settings import Settings
-from vault_tools.spelling import folded
+from vault_tools.system import files, git
+from vault_tools.system.spelling import folded
 from vault_tools.vault import STORE, Vault, is_hidden, is_outside
 from vault_tools.wiki.lint.findings import Finding
 

@@ -1,0 +1,1 @@
+"""A module for each syntax that we read or write."""

@@ -1,0 +1,70 @@
+"""A note's properties, read by python-frontmatter with every value kept as text."""
+
+import re
+from contextlib import suppress
+from typing import Any, cast
+
+import frontmatter
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from vault_tools.system.errors import Unreadable
+
+MAX_CHARS = 65_536
+MAX_DEPTH = 20
+Properties = dict[str, str | list[str]]
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Ten times as fast, where it is built.
+
+
+class _TextHandler(YAMLHandler):
+    """YAML's typing would turn a commit id into a number, and the branch `no` into false."""
+
+    def load(self, fm: str, **kwargs: object) -> Any:
+        try:
+            _refuse_expansion(fm)
+            values = super().load(fm, Loader=_LOADER) or {}
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            where = f" (line {mark.line + 1})" if mark else ""
+            raise Unreadable(f"its properties are not valid YAML{where}") from None
+        if not isinstance(values, dict):
+            raise Unreadable("its properties are not a list of `name: value` lines")
+        return {name.lower(): _flat(value) for name, value in values.items()}
+
+
+def _refuse_expansion(header: str) -> None:
+    """With aliases, a few hundred bytes can stand for megabytes."""
+    depth = 0
+    for event in yaml.parse(header, _LOADER):
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        if isinstance(event, yaml.AliasEvent) or depth > MAX_DEPTH:
+            raise Unreadable("its properties use YAML aliases or deep nesting")
+
+
+def _flat(value: object) -> str | list[str]:
+    match value:
+        case [[*words]]:  # An unquoted `[[Note]]`, which YAML takes for a list in a list.
+            return f"[[{', '.join(map(str, words))}]]"
+        case [*items]:
+            return [str(_flat(item)) for item in items]
+    return str(value)
+
+
+def read(header: str) -> Properties:
+    """By their names in lower case. Raises Unreadable."""
+    if len(header) > MAX_CHARS:
+        raise Unreadable(f"its properties are longer than {MAX_CHARS:,} characters")
+    values, _ = frontmatter.parse(f"---\n{header}\n---\n", handler=_TextHandler())
+    return cast(Properties, values)
+
+
+def read_each(header: str) -> Properties:
+    """Those that can be read alone. A template's `date: {{date}}` must not hide the others."""
+    values: Properties = {}
+    for entry in re.split(r"(?m)^(?=[^\s#-])", header[:MAX_CHARS]):
+        with suppress(Unreadable):
+            values |= read(entry)
+    return values

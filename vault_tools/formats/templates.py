@@ -1,0 +1,109 @@
+"""Jinja templates, run in a sandbox: a project's own arrive with a clone, and are not trusted."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from types import FrameType
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+from jinja2.exceptions import SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
+
+MAX_CHARS = 400_000
+MAX_SECONDS = 1
+# Filters and methods that make a huge string out of a small one.
+_GROWING = {"center", "indent", "format", "batch", "slice", "ljust", "rjust", "zfill", "expandtabs"}
+
+
+class BadTemplate(VaultError):
+    """A template does not render. `line` is 0 unless its syntax is wrong."""
+
+    def __init__(self, cause: str, name: str, line: int = 0) -> None:
+        super().__init__(cause)
+        self.name, self.line = name, line
+
+
+class Templates(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "**", "%"})
+
+    def __init__(self, load: Callable[[str], str | None], cache: str = "") -> None:
+        """`load` returns a template's text. Compiled code is kept in a folder named for `cache`."""
+        super().__init__(
+            loader=jinja2.FunctionLoader(load),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            optimized=False,
+            bytecode_cache=_Compiled(f"{cache}-{jinja2.__version__}") if cache else None,
+        )
+        self.globals.clear()
+        for name in _GROWING:
+            self.filters.pop(name, None)
+
+    def fill(self, name: str, values: dict[str, Any], *, trusted: bool) -> str:
+        """Return a template's output. Pass only plain data, since methods can be called."""
+        try:
+            template = self.get_template(name)
+            output = ""
+            with nullcontext() if trusted else _watched():
+                for text in template.generate(values):
+                    output += text
+                    if len(output) > MAX_CHARS:
+                        raise VaultError("its output is too long")
+            return output
+        except jinja2.TemplateSyntaxError as error:
+            raise BadTemplate(str(error), error.name or name, error.lineno) from None
+        except Exception as error:  # A template can raise anything.
+            raise BadTemplate(str(error), name) from None
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        if operator == "**" or not (isinstance(left, int) and isinstance(right, int)):
+            raise SecurityError(f"the operator {operator} is not available here")
+        return super().call_binop(context, operator, left, right)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        return attr not in _GROWING and super().is_safe_attribute(obj, attr, value)
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Keeps compiled templates, since compiling is slow."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            bucket.bytecode_from_string(files.read(os.path.join(self.folder, bucket.key)))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            files.write(os.path.join(self.folder, bucket.key), bucket.bytecode_to_string())
+
+
+@contextmanager
+def _watched() -> Iterator[None]:
+    """Stop a loop that prints nothing or a string that keeps doubling. The sandbox allows both."""
+    end = time.monotonic() + MAX_SECONDS
+
+    def watch(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_code.co_filename != "<template>":
+            return None
+        sizes = (len(value) for value in frame.f_locals.values() if isinstance(value, str | list))
+        if time.monotonic() > end or max(sizes, default=0) > MAX_CHARS:
+            raise VaultError("it takes too much time or memory")
+        return watch
+
+    earlier = sys.gettrace()
+    sys.settrace(watch)
+    try:
+        yield
+    finally:
+        sys.settrace(earlier)

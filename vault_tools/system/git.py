@@ -1,0 +1,241 @@
+"""Every call to git about the project's repository.
+
+Real git is the only reader that knows reftable, sha256 and index.lock.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
+
+DETACHED = "HEAD"
+TRUNKS = ("main", "master", "trunk", "develop", "development", "dev")
+SUBMODULE = "160000"  # Its mode.
+ID_CHARS = 12  # How much of a commit's id a note keeps.
+
+
+class Checkout:
+    """A working tree, and the folders where git keeps its data."""
+
+    def __init__(self, root: str, git_dir: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        # A linked worktree shares most of git's data with the main one.
+        self.common_dir = follow_pointer(git_dir, "commondir") or git_dir
+
+
+def follow_pointer(folder: str, name: str) -> str:
+    """Return the folder that one of git's one-line files names, or nothing."""
+    content = os.fsdecode(files.read(os.path.join(folder, name), 4096))
+    target = content.removeprefix("gitdir:").strip()
+    if not target:
+        return ""
+    return os.path.realpath(os.path.join(folder, target))
+
+
+class Commit:
+    def __init__(self, line: str) -> None:
+        self.id, authored, parents, self.subject = line.split("\x1f", 3)
+        self.authored = int(authored or 0)
+        self.parents = parents.split()
+        self.short_id = self.id[:ID_CHARS]
+
+
+def _program() -> str:
+    if not (path := files.executable("git")):
+        raise VaultError("git is not on PATH; install git 2.39 or later")
+    return path
+
+
+def raw(repo: Checkout, *args: str, check: bool = False) -> bytes:
+    """Git's output; nothing when it fails, unless `check`. Inherits a hook's GIT_INDEX_FILE."""
+    import subprocess  # Not at the top: the tool hook reads the branch and starts no process.
+
+    command = [_program(), "--no-optional-locks", "--literal-pathspecs", *args]
+    done = subprocess.run(command, cwd=repo.root, stdin=subprocess.DEVNULL, capture_output=True)
+    if done.returncode and check and b"safe.directory" in done.stderr:
+        raise _untrusted(repo)
+    if done.returncode and check:
+        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise VaultError(f"git {args[0]} failed: {cause}")
+    return b"" if done.returncode else done.stdout
+
+
+def _untrusted(repo: Checkout) -> VaultError:
+    import shlex
+
+    folder = shlex.quote(repo.root.replace(os.sep, "/"))
+    return VaultError(
+        "git refuses this repository, as another user owns it. If you trust it, run "
+        f"`git config --global --add safe.directory {folder}`"
+    )
+
+
+def text(repo: Checkout, *args: str) -> str:
+    return raw(repo, *args).decode(errors="replace").rstrip("\n")
+
+
+def paths(repo: Checkout, command: str, *args: str, check: bool = False) -> list[str]:
+    return os.fsdecode(raw(repo, command, "-z", *args, check=check)).split("\0")[:-1]
+
+
+def branch(repo: Checkout, *, ask: bool = True) -> str:
+    """The branch in hand, mid-rebase too. Empty when only git knows and we may not ask it."""
+    for name in ("rebase-merge/head-name", "rebase-apply/head-name", "HEAD"):
+        head = files.read(os.path.join(repo.git_dir, name), 4096).decode(errors="replace")
+        if head:
+            break
+    name = head.partition("refs/heads/")[2].strip()
+    if name == ".invalid":  # Reftable keeps HEAD elsewhere.
+        return (text(repo, "branch", "--show-current") or DETACHED) if ask else ""
+    return name or DETACHED
+
+
+def branches(repo: Checkout) -> list[str]:
+    listing = ("--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads")
+    return text(repo, "for-each-ref", *listing).split()
+
+
+def is_rebasing(repo: Checkout) -> bool:
+    return any(os.path.isdir(f"{repo.git_dir}/rebase-{kind}") for kind in ("merge", "apply"))
+
+
+def ref(name: str) -> str:
+    """A branch name that git cannot take for a tag, a path or an option."""
+    return name if name == DETACHED else f"refs/heads/{name}"
+
+
+def log(repo: Checkout, *args: str) -> list[Commit]:
+    layout = "--format=%H%x1f%at%x1f%P%x1f%s"
+    listing = text(
+        repo, "log", "--no-show-signature", "--encoding=UTF-8", "-z", layout, *args, "--"
+    )
+    return [Commit(line) for line in listing.split("\0") if line]
+
+
+def has_any(repo: Checkout, commits: Sequence[str]) -> bool:
+    options = ("--no-walk", "--ignore-missing", "--missing=allow-any")
+    batches = (commits[start : start + 200] for start in range(0, len(commits), 200))
+    return any(text(repo, "rev-list", *options, *batch, "--") for batch in batches)
+
+
+def changed_by(repo: Checkout, commit: str) -> list[str]:
+    return paths(repo, "diff-tree", "--root", "--no-commit-id", "--name-only", "-r", commit)
+
+
+def hooks_folder(repo: Checkout) -> str:
+    """The one in effect, which `core.hooksPath` may name."""
+    asked = text(repo, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    return os.path.realpath(asked)
+
+
+def enabled_hooks(repo: Checkout, event: str) -> list[str]:
+    """Return the names of the configured hooks that git 2.54 or later would run at an event."""
+    listing = text(repo, "hook", "list", event).split("\n")
+    return [line for line in listing if "\t" not in line]  # One that is off has a word before it.
+
+
+def require_trusted(repo: Checkout) -> None:
+    """Refuse a repository that git refuses, where every question would seem to have no answer."""
+    raw(repo, "rev-parse", "--git-dir", check=True)
+
+
+def worktrees(repo: Checkout) -> list[str]:
+    fields = os.fsdecode(raw(repo, "worktree", "list", "--porcelain", "-z")).split("\0")
+    return [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
+
+
+def uncommitted(repo: Checkout) -> dict[str, str]:
+    """Path to status letters. An untracked folder is one entry that ends in a slash."""
+    entries = paths(repo, "status", "--porcelain", "-unormal", "--no-renames")
+    return {entry[3:]: entry[:2] for entry in entries}
+
+
+def listed(repo: Checkout, folder: str) -> list[str]:
+    """The files in a folder that are tracked, or that `git add` would take."""
+    listing = paths(repo, "ls-files", "-co", "--exclude-standard", "--", folder, check=True)
+    return list(dict.fromkeys(listing))
+
+
+def tracked(repo: Checkout, path: str) -> list[str]:
+    return paths(repo, "ls-files", "--", path)
+
+
+def changes(repo: Checkout, command: str, *args: str) -> Iterator[tuple[str, str, str, str]]:
+    """(commit, mode, blob, path) for each file that `git diff` or `git log` adds or changes."""
+    # Without --no-renames, a file moved into the wiki is missed by the usual filters.
+    options = ("--raw", "--no-abbrev", "--no-renames", "--no-relative")
+    fields = iter(paths(repo, command, *options, *args, "--", check=True))
+    commit = ""
+    for field in fields:
+        if field.lstrip().startswith(":"):
+            words, parents = field.split(), field.count(":")  # A merge lists each parent's too.
+            path = next(fields)
+            if int(words[parents]):
+                yield commit, words[parents], words[-2], path
+        elif field.strip():
+            commit = field.strip()
+
+
+def blobs(repo: Checkout, ids: Iterable[str], limit: int) -> Iterator[bytes]:
+    """The first `limit` bytes of each blob, through one process until a blob is longer."""
+    import subprocess
+
+    command, pipe = [_program(), "cat-file", "--batch"], subprocess.PIPE
+    waiting = list(ids)[::-1]
+    while waiting:
+        with subprocess.Popen(command, cwd=repo.root, stdin=pipe, stdout=pipe) as reader:
+            assert reader.stdin and reader.stdout
+            while waiting:
+                blob = waiting.pop()
+                reader.stdin.write(f"{blob}\n".encode())
+                reader.stdin.flush()
+                header = reader.stdout.readline().split()
+                if len(header) != 3:
+                    raise VaultError(f"git cannot read blob {blob}; fetch the full history")
+                size = int(header[2])
+                yield reader.stdout.read(min(size, limit))
+                if size > limit:
+                    reader.kill()  # The only way not to read the rest.
+                    break
+                reader.stdout.readline()
+
+
+def is_cut_short(repo: Checkout, span: str) -> bool:
+    """Does a range reach the edge of a shallow clone? Git shows a commit there as a first one."""
+    if not os.path.exists(os.path.join(repo.common_dir, "shallow")):
+        return False
+    firsts = text(repo, "rev-list", "--max-parents=0", span, "--").split()
+    headers = (text(repo, "cat-file", "commit", first).partition("\n\n")[0] for first in firsts)
+    return any("\nparent " in header for header in headers)
+
+
+def listed_in(repo: Checkout, folders: Iterable[str]) -> dict[str, bool]:
+    """Like `listed`, and for each file whether a sparse checkout leaves it off the disk."""
+    entries = paths(repo, "ls-files", "-cot", "--exclude-standard", "--", *folders, check=True)
+    return {entry[2:].rstrip("/"): entry[0] == "S" for entry in entries}
+
+
+def listed_inside(repo: Checkout, folder: str) -> list[str]:
+    """Like `listed`, for a repository within this one. Its paths start from its own root."""
+    inner = ("-C", folder, "--git-dir=.git", "--work-tree=.")  # A hook's GIT_DIR names ours.
+    listing = raw(repo, *inner, "ls-files", "-zco", "--exclude-standard", check=True)
+    return os.fsdecode(listing).split("\0")[:-1]
+
+
+def other_repository(repo: Checkout, folder: str) -> str:
+    """The submodule or nested repository that holds a folder, if one does."""
+    while folder not in ("", "."):
+        place = os.path.join(repo.root, folder)
+        if os.path.lexists(os.path.join(place, ".git")):
+            return folder
+        if not files.names(place) and is_submodule(repo, folder):
+            return folder
+        folder = folder.rpartition("/")[0]
+    return ""
+
+
+def is_submodule(repo: Checkout, path: str) -> bool:
+    entries = paths(repo, "ls-files", "--stage", "--", path)
+    return any(entry.startswith(SUBMODULE) and entry.endswith(f"\t{path}") for entry in entries)

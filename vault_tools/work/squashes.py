@@ -1,0 +1,55 @@
+"""Recognising a branch's commits in a trunk, after a forge has squashed or rebased them."""
+
+import re
+
+from vault_tools.memory.catalog import Catalog
+from vault_tools.system import git
+from vault_tools.vault import Vault
+
+BRANCHES = 6
+ARRIVALS = 50
+SHARE_OF_LINES = 0.8  # A review may have changed some.
+
+
+def new_ids(catalog: Catalog) -> dict[str, str]:
+    """By their old ids, for the latest branches' commits that HEAD now holds in another form."""
+    vault, replaced = catalog.vault, dict[str, str]()
+    branches = catalog.latest_committed_branches(BRANCHES)
+    for branch in (name for name in branches if name not in (*git.TRUNKS, git.DETACHED)):
+        tip = catalog.newest_commit_on(branch)
+        if own := git.log(vault, "--reverse", "-500", f"HEAD..{tip}"):
+            arrivals = git.log(vault, "--no-merges", f"-{ARRIVALS}", f"{tip}..HEAD")
+            arrivals = [one for one in arrivals if not catalog.knows_commit(one.short_id)]
+            replaced |= _rebased(own, arrivals) or _squashed(vault, own, arrivals)
+    return replaced
+
+
+def _rebased(own: list[git.Commit], arrivals: list[git.Commit]) -> dict[str, str]:
+    """A rebase keeps each commit's subject and author date."""
+    arrived = {(commit.subject, commit.authored): commit.id for commit in arrivals}
+    kept = {c.id: arrived.get((c.subject, c.authored), "") for c in own if len(c.parents) == 1}
+    return kept if all(kept.values()) else {}
+
+
+def _squashed(vault: Vault, own: list[git.Commit], arrivals: list[git.Commit]) -> dict[str, str]:
+    if not arrivals:
+        return {}
+    whole = f"HEAD...{own[-1].id}"
+    paths = git.paths(vault, "diff", "--name-only", whole, "--")[:100]
+    touching = git.text(vault, "rev-list", f"-{ARRIVALS}", f"{own[-1].id}..HEAD", "--", *paths)
+    likely = [commit for commit in reversed(arrivals) if commit.id in touching][:5]
+    changed = _changed_lines(vault, whole) if paths and likely else set()
+    for commit in likely if changed else ():
+        shared = changed & _changed_lines(vault, f"{commit.id}^!")
+        if len(shared) >= SHARE_OF_LINES * len(changed):
+            return {old.id: commit.id for old in own}
+    return {}
+
+
+def _changed_lines(vault: Vault, span: str) -> set[bytes]:
+    """A rename counts as one line, and so does a binary file, by the id of its new contents."""
+    plain = ("--no-ext-diff", "--no-textconv", "--no-color")
+    patch = git.raw(vault, "diff", *plain, "--find-renames", "--full-index", "-U0", span, "--")
+    lines = (line for line in patch.split(b"\n") if not line.startswith((b"+++ ", b"--- ")))
+    binaries = re.findall(rb"(?m)^index \w+\.\.(\w+.*\nBinary files .*)", patch)
+    return {*binaries, *(line for line in lines if line.startswith((b"+", b"-", b"rename to ")))}
