@@ -6,9 +6,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 
 from vault_tools import failures
 from vault_tools.capture import caller, journal, outbox
-from vault_tools.memory import database, scan
+from vault_tools.memory import database, fold, scan
 from vault_tools.memory.catalog import FILE, Catalog
-from vault_tools.memory.session import fold
 from vault_tools.system import files
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.vault import Vault

@@ -9,9 +9,8 @@ from contextlib import suppress
 
 from vault_tools.capture import events, journal
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, standing
+from vault_tools.memory import candidates, fold, standing
 from vault_tools.memory.promoted import Source
-from vault_tools.memory.session import fold
 from vault_tools.memory.session.model import Session
 from vault_tools.sync import header, layout, repository
 from vault_tools.sync.repository import NOTHING, Repository, Tree

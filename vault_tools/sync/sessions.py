@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from vault_tools.capture import events, journal
 from vault_tools.formats import notes
-from vault_tools.memory.session import fold
+from vault_tools.memory import fold
 from vault_tools.memory.session.model import Session
 from vault_tools.redact.values import MARKER
 from vault_tools.sync import merge

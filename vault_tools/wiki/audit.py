@@ -4,13 +4,12 @@ import re
 from typing import Any
 
 from vault_tools.capture import events, journal
-from vault_tools.memory import promoted, tombstones
+from vault_tools.memory import fold, promoted, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.items import Item
 from vault_tools.memory.promoted import Source
-from vault_tools.memory.session import fold
 from vault_tools.memory.session.model import Session
 from vault_tools.system import files
 from vault_tools.work.queue import Piece, Subject

@@ -7,9 +7,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from vault_tools.capture import caller, events, journal, pauses
-from vault_tools.memory import rewrites, store
+from vault_tools.memory import fold, rewrites, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.session import fold
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.system import clock, git, reflog

@@ -8,8 +8,8 @@ import re
 from vault_tools.capture import events, prose
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
-from vault_tools.memory import scan, store
-from vault_tools.memory.session import fold, outline
+from vault_tools.memory import fold, scan, store
+from vault_tools.memory.session import outline
 from vault_tools.redact import redact, without_private
 from vault_tools.system import clock, files, git, text
 from vault_tools.system.errors import VaultError
