@@ -16,8 +16,7 @@ from pydantic import Field
 from vault_tools import __version__, failures, runtimes
 from vault_tools import vault as vaults
 from vault_tools.capture import caller, catch_up
-from vault_tools.memory import done as closing
-from vault_tools.memory import memos, profiles, store
+from vault_tools.memory import edits, profiles, store
 from vault_tools.recall import search as searching
 from vault_tools.recall import show as showing
 from vault_tools.recall.block import build, project_notes
@@ -124,7 +123,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         """Save a decision or a next step, in a sentence or two, for whoever resumes this branch.
         It stays private to this clone and does not enter the wiki."""
         with access(search=False) as vault:
-            return f"Noted in {memos.add(vault, text, session(vault, context))}."
+            return f"Noted in {edits.add_memo(vault, text, session(vault, context))}."
 
     @server.tool(annotations=adding, structured_output=False)
     def draft(
@@ -146,7 +145,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
     def done(text: Annotated[str, Field(description="Some of its words.")]) -> str:
         """Close an open todo, or a failing check that no longer applies, on this branch."""
         with access(search=False) as vault, store.opened(vault) as catalog:
-            closed = closing.close(catalog, Branch(catalog, git.branch(vault)).parts, text)
+            closed = edits.close(catalog, Branch(catalog, git.branch(vault)).parts, text)
         return f"Closed: {', '.join(closed)}"
 
     server.run()

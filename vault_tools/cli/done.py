@@ -4,7 +4,7 @@ import click
 
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
-from vault_tools.memory import access, done, store
+from vault_tools.memory import access, edits, store
 from vault_tools.recall.block.branches import Branch
 from vault_tools.review import inbox
 from vault_tools.system import git
@@ -22,6 +22,6 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
     """
     vault = access.allowed(search=False)
     with store.opened(vault) as catalog:
-        closed = done.close(catalog, Branch(catalog, git.branch(vault)).parts, " ".join(words))
+        closed = edits.close(catalog, Branch(catalog, git.branch(vault)).parts, " ".join(words))
     inbox.keep_current(vault)
     report(as_json, {"closed": closed}, f"Closed: {', '.join(closed)}")

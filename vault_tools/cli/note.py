@@ -7,7 +7,7 @@ from vault_tools.capture import caller
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
-from vault_tools.memory import memos
+from vault_tools.memory import edits
 
 
 @click.command("note")
@@ -20,5 +20,5 @@ def command(words: tuple[str, ...], as_json: bool) -> None:
       vault-memory note "Refunds round half to even, as the bank does."
     """
     vault = vaults.current()
-    session = memos.add(vault, inputs.text_or_stdin(*words), caller.session(vault))
+    session = edits.add_memo(vault, inputs.text_or_stdin(*words), caller.session(vault))
     report(as_json, {"id": session}, f"Noted in {session}.")

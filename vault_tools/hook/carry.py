@@ -2,7 +2,7 @@
 
 from vault_tools import failures
 from vault_tools.capture import journal, outbox, pauses
-from vault_tools.memory import memos
+from vault_tools.memory import edits
 from vault_tools.memory.promoted import KINDS
 from vault_tools.runtimes.payload import Json, mapping, pick
 from vault_tools.system import files
@@ -28,7 +28,7 @@ def _add(vault: Vault, session: str, entry: Json) -> None:
 
         erase.whole_conversation(vault, session)
     elif words := pick(entry, "note"):
-        memos.add(vault, words, session)
+        edits.add_memo(vault, words, session)
     elif pick(entry, "kind") in KINDS and isinstance(entry.get("names"), list):
         from vault_tools.wiki import drafts
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from vault_tools.memory import done, store
+from vault_tools.memory import edits, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import KINDS
 from vault_tools.recall.block.branches import Branch
@@ -51,7 +51,7 @@ class _Ticks:
         parts = Branch(self.catalog, section.name).parts if section.ticked else []
         still_open = {
             cards.plain(contents.todo_line(self.vault, todo)): todo
-            for todo in done.open_todos(parts)
+            for todo in edits.open_todos(parts)
         }
         for ticked in section.ticked:
             self.outcomes.closed.add(ticked)
@@ -60,7 +60,7 @@ class _Ticks:
                 line for line in still_open if f"{cards.plain(ticked)} ".startswith(f"{line} ")
             )
             if todo := still_open.pop(max(named, key=len, default=""), ""):
-                done.close(self.catalog, parts, todo)
+                edits.close(self.catalog, parts, todo)
                 self.results.append({"id": "", "title": todo, "action": "closed"})
 
     def decide(self, card: Section) -> None:
