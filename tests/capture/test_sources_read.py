@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from test_catch_up import claude, client  # noqa: F401
 
 from vault_tools import runtimes
 from vault_tools.capture.sources import bare_url
