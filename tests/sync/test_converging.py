@@ -12,7 +12,7 @@ from conftest import Repo
 
 from vault_tools import vault as vaults
 from vault_tools.capture import record
-from vault_tools.erasure import erase
+from vault_tools.erasure import forget
 from vault_tools.memory import store
 from vault_tools.sync import choose, lines, run
 from vault_tools.sync.state import Choices
@@ -53,10 +53,10 @@ class Machine:
         return plain | self.text("journal/*.jsonl")
 
 
-def forget(machine, session, turn):
-    """Returns the words that go with it."""
+def forget_words(machine, session, turn):
+    """Forget a session or a turn, and return the words that go with it."""
     before = set(re.findall(WORD, "".join(machine.memory().values())))
-    erase.item(machine.vault, f"{session.id}#{turn.number}" if turn else session.id)
+    forget.item(machine.vault, f"{session.id}#{turn.number}" if turn else session.id)
     return before - set(re.findall(WORD, "".join(machine.memory().values())))
 
 
@@ -83,7 +83,7 @@ def test_three_machines_end_with_every_event_that_was_not_forgotten_once(repo, s
             typed[word] = session.id
         elif action == "forget" and session:
             turn = chance.choice([None, *session.turns])
-            gone |= forget(machine, session, turn)
+            gone |= forget_words(machine, session, turn)
             closed.update([] if turn else [session.id])
     for machine in machines + machines[:2]:
         machine.sync()

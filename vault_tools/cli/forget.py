@@ -6,7 +6,7 @@ from vault_tools import vault as vaults
 from vault_tools.capture import caller, outbox
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say
-from vault_tools.erasure import erase, targets
+from vault_tools.erasure import forget
 from vault_tools.memory import access, store
 from vault_tools.system import text
 from vault_tools.system.errors import UsageError
@@ -35,15 +35,22 @@ def command(name: str | None, this_session: bool, as_json: bool) -> None:
         raise UsageError("give an id, or else --this-session")
     vault = vaults.current()
     own = caller.certain_session(vault)
-    item_id = own if name is None else _chosen(vault, name, own, as_json)
+    item_id = own
+    if name is not None:
+        item_id = _chosen(vault, name, own, as_json)
     if not item_id:
         raise UsageError(
             "cannot tell which agent's session this is; a person can `forget` it by its id"
         )
-    remaining = _forget_own(vault, item_id) if item_id == own else erase.item(vault, item_id)
+    if item_id == own:
+        remaining = _forget_own(vault, item_id)
+        message = f"Forgot {item_id}. The rest of it will not be recorded."
+    else:
+        remaining = forget.item(vault, item_id)
+        message = f"Forgot {item_id}."
     if as_json:
         return dump({"id": item_id, "promoted": remaining})
-    say(f"Forgot {item_id}." + (" The rest of it will not be recorded." if item_id == own else ""))
+    say(message)
     if vault.machine:
         say("`vault-memory sync` erases it from the remote, and from this clone's copy of that.")
     if remaining:
@@ -55,8 +62,8 @@ def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
     if name == own:
         return name
     with store.opened(vault, reading=True) as catalog:
-        item = targets.find(catalog, name)
-    if not (own and targets.comes_only_from(vault, item, own)):
+        item = forget.find(catalog, name)
+    if not (own and forget.comes_only_from(vault, item, own)):
         access.allowed(search=False)
         access.require_decider(vault, "erase other work", ["forget", item.id])
     if item.id != name and is_interactive() and not as_json:  # A short prefix is easy to mistype.
@@ -66,8 +73,9 @@ def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
 
 
 def _forget_own(vault: Vault, session: str) -> list[str]:
+    """Erase the caller's own session. From a sandbox, leave that to its next hook."""
     try:
-        return erase.whole_conversation(vault, session)
+        return forget.whole_conversation(vault, session)
     except OSError as error:
         outbox.leave_or_raise(vault, session, {"forget": True}, error)
         return []

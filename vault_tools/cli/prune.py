@@ -5,9 +5,10 @@ import click
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say, tell
-from vault_tools.erasure import erase, stale
+from vault_tools.erasure import prune
 from vault_tools.memory import access, store
 from vault_tools.system import clock, text
+from vault_tools.vault import Vault
 from vault_tools.wiki import substance
 
 
@@ -34,21 +35,24 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
     """
     vault = access.allowed()
     if not dry_run:
-        chosen = ["--older-than", before[:10], *(["--all"] if everything else [])]
-        access.require_decider(vault, "erase other work", ["prune", *chosen])
+        arguments = ["prune", "--older-than", before[:10]]
+        if everything:
+            arguments.append("--all")
+        access.require_decider(vault, "erase other work", arguments)
     with store.opened(vault) as catalog:
-        doomed, spared = stale.older_than(catalog, before, everything=everything)
+        old, spared = prune.older_than(catalog, before, everything=everything)
     if not as_json:
-        for item in doomed:
-            say(f"{item.id}  {substance.title(vault, item)}")
-        kept = f" Spared {spared:,} that are pending or back a promoted note; see --all."
-        tell(f"{text.count(len(doomed), 'item')} to erase.{kept if spared else ''}")
-    ids = [item.id for item in doomed]
+        _show(vault, old, spared)
+
+    ids = [item.id for item in old]
     wanted = bool(ids) and not dry_run
     can_ask = is_interactive() and not as_json
-    agreed = wanted and (yes or (can_ask and click.confirm("Erase them?", err=True)))
+    agreed = wanted and yes
+    if wanted and not yes and can_ask:
+        agreed = click.confirm("Erase them?", err=True)
     if agreed:
-        ids = erase.old_items(vault, set(ids), before, everything=everything)
+        ids = prune.erase_agreed(vault, set(ids), before, everything=everything)
+
     if as_json:
         dump({"items": ids, "spared": spared, "erased": agreed})
     if wanted and not yes and not can_ask:
@@ -58,3 +62,12 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
     if ids:
         tell(f"Erased {text.count(len(ids), 'item')}." if agreed else "Nothing was erased.")
     return 0
+
+
+def _show(vault: Vault, old: list[prune.Prunable], spared: int) -> None:
+    for item in old:
+        say(f"{item.id}  {substance.title(vault, item)}")
+    message = f"{text.count(len(old), 'item')} to erase."
+    if spared:
+        message += f" Spared {spared:,} that are pending or back a promoted note; see --all."
+    tell(message)

@@ -1,1 +1,6 @@
-"""Taking text out of memory for good: `forget`, `prune`, and what another machine has erased."""
+"""Taking text out of memory for good.
+
+There are three ways in: `forget` erases what was named, `prune` erases what is old, and `replay`
+erases what another machine has erased. The other modules know where the text is: `copies` finds
+the files, `kinds` and `turns` erase each kind of item, and `views` clears the inbox and the index.
+"""

@@ -1,4 +1,4 @@
-"""What the erasures of a session, a turn, a candidate and a draft have in common."""
+"""Finding the files that hold an item's text, and the steps that every kind of erasure shares."""
 
 import os
 import re
@@ -9,136 +9,230 @@ from vault_tools import failures
 from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, database, scan
+from vault_tools.memory import candidates, drafts, items, scan, standing
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.items import Item, Report
+from vault_tools.memory.promoted import Source
+from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import Mark
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
 
+_MAX_HEADER_BYTES = 20_000
+
+
+class Unfinished(VaultError):
+    """Some files could not be changed, and may still hold erased text."""
+
+    def __init__(self, subject: str, problems: list[str]) -> None:
+        listed = "".join(f"\n  {problem}" for problem in dict.fromkeys(problems))
+        super().__init__(
+            f"text of {subject} may remain; mend or delete these, then run this again:{listed}"
+        )
+
+
+def describe_problem(vault: Vault, path: str, error: Exception) -> str:
+    return f"{vault.relative(path)}: {failures.describe(error)}"
+
 
 class Erasure:
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog, self.vault = catalog, catalog.vault
-        self.affected: set[str] = set()  # The items whose cards in the inbox show the text.
+    """The erasing of one item. Making it changes nothing; `forget.carry_out` runs its steps."""
+
+    def __init__(self, catalog: Catalog, item: Item | Draft) -> None:
+        self.catalog = catalog
+        self.vault = catalog.vault
+        self.item = item
+        self.affected: set[str] = set()  # The ids of the items that hold some of its text.
         self.marks: dict[str, Mark] = {}  # What tells other machines of it, by item.
-        self.left: list[str] = []  # Each file that may still hold it, and why.
-        walked = os.walk(self.vault.private(".trash"))  # Obsidian's, if `.memory/` is a vault.
-        found = (os.path.join(top, name) for top, _, names in walked for name in names)
-        self.trash = [
-            path for path in found if not (os.path.islink(path) or files.is_sidecar(path))
-        ]
+        self.problems: list[str] = []  # Each file that may still hold its text, and why.
+        self._trash = _files_in_trash(self.vault)
 
     def erase_copies(self) -> None:
-        raise NotImplementedError
+        """Take the item's text out of other items."""
+
+    def erase_rules_and_drafts(self) -> None:
+        """Remove the kept rules and the drafts that were made from the item.
+
+        This comes after `erase_copies`, which removes the candidates that were said nowhere else.
+        """
+        removed = [item_id for item_id in self.affected if not self.catalog.paths_of(item_id)]
+        for kept in standing.kept(self.vault):
+            if any(_refers_to(source, self.item, removed) for source in kept.rule.sources):
+                files.remove(kept.file)
+        for draft in self.derived_drafts():
+            files.remove(draft.path)
 
     def erase_original(self) -> None:
-        raise NotImplementedError
+        """Erase the item itself."""
+
+    def derived_drafts(self) -> list[Draft]:
+        """Return the drafts that were made from the item, and the item itself if it is a draft."""
+        derived = []
+        for draft in drafts.everything(self.vault):
+            is_source = any(_refers_to(one, self.item, self.affected) for one in draft.sources)
+            if is_source or draft.id == self.item.id:
+                derived.append(draft)
+        return derived
 
     @contextmanager
     def attempt(self, path: str) -> Iterator[None]:
-        """One file's failure does not keep the text in the others."""
+        """Note a failure on one file and go on, so that the text still leaves the others."""
         try:
             yield
         except (OSError, VaultError) as error:
-            self.left.append(f"{self.vault.relative(path)}: {failures.describe(error)}")
+            self.problems.append(describe_problem(self.vault, path, error))
 
-    def remove(self, paths: list[str]) -> None:
+    def remove_notes(self, paths: list[str]) -> None:
         for path in paths:
             with self.attempt(path):
                 files.remove(path)
                 scan.take_in(self.catalog, path)
 
-    def notes_of(self, item_id: str, name: str) -> list[str]:
-        """An item's note last, after its copies: a sync service's, or those in Obsidian's trash."""
-        vault, own = self.vault, self.catalog.paths_of(item_id)
-        unread = [os.path.join(vault.store, path) for path, _ in self.catalog.problems()]
-        trash = (path for path in self.trash if not path.endswith(".jsonl"))
-        others = [path for path in (*unread, *trash) if _is_note_of(path, item_id, name)]
-        paths = [*others, *map(vault.private, own)]
+    def notes_of(self, item_id: str, stem: str) -> list[str]:
+        """Return the paths of an item's note and its copies, the note itself last.
+
+        A copy is a sync service's, or in Obsidian's trash. It has the same id, or a file name that
+        starts with `stem`. Temporary files beside any of them are removed on the way.
+        """
+        unlisted = [os.path.join(self.vault.store, path) for path, _ in self.catalog.problems()]
+        unlisted += [path for path in self._trash if not path.endswith(".jsonl")]
+        paths = [path for path in unlisted if _is_note_of(path, item_id, stem)]
+        paths += [self.vault.private(path) for path in self.catalog.paths_of(item_id)]
         for folder in {os.path.dirname(path) for path in paths}:
             files.remove_temporaries(folder)
         return paths
 
     def journals_of(self, session: str) -> list[str]:
-        """Its own last."""
-        name, folder = journal.key(session), self.vault.private("journal")
+        """Return the paths of a session's journal and its copies, the journal itself last."""
+        key = journal.key(session)
+        folder = self.vault.private("journal")
         with journal.lock(self.vault):
             files.remove_temporaries(folder)
-        listed = files.names(folder)
-        named = [os.path.join(folder, one) for one in listed if one.startswith(name)]
-        trash = (path for path in self.trash if path.endswith(".jsonl"))
-        named += (path for path in trash if os.path.basename(path).startswith(name))
-        own = journal.path(self.vault, name)
-        return sorted(named, key=lambda path: path == own)
-
-    def every_candidate(self) -> Iterator[Candidate]:
-        """Also those that are only in the trash, or in a copy that has gone its own way."""
-        yield from self.catalog.candidates()
-        for path in self._stray_notes():
-            with suppress(Unreadable):
-                yield candidates.load(path)
-
-    def _stray_notes(self) -> list[str]:
-        """Those that may be candidates, though the catalog does not list them as such."""
-        unread = (path for path, _ in self.catalog.problems() if path.startswith("feedback/"))
-        trash = (path for path in self.trash if re.search(r"(?m)^id: .?fb-", _header(path)))
-        return list(filter(os.path.exists, [*map(self.vault.private, unread), *trash]))
+        paths = [os.path.join(folder, name) for name in files.names(folder) if name.startswith(key)]
+        for path in self._trash:
+            if path.endswith(".jsonl") and os.path.basename(path).startswith(key):
+                paths.append(path)
+        original = journal.path(self.vault, key)
+        return sorted(paths, key=lambda path: path == original)
 
     def change_events(self, path: str, change: Callable[[Event], Event]) -> None:
-        def changed(line: bytes) -> bytes:
+        """Replace each event of a journal with what `change` makes of it."""
+
+        def change_line(line: bytes) -> bytes:
             event = events.decode(line)
             if not event:  # A torn line cannot be checked, so it goes.
                 return b""
-            return line if (new := change(event)).fields == event.fields else new.encode()
+            changed = change(event)
+            return line if changed.fields == event.fields else changed.encode()
+
+        def change_lines(data: bytes) -> bytes:
+            return b"\n".join(change_line(line) for line in data.split(b"\n"))
 
         with self.attempt(path), journal.lock(self.vault):
-            files.update(path, lambda data: b"\n".join(map(changed, data.split(b"\n"))))
+            files.update(path, change_lines)
 
-    def withdraw(self, candidate: Candidate, said_in: Collection[str], *, context: bool) -> None:
-        """Take some events out of a candidate. One that was said nowhere else goes with them."""
+    def every_candidate(self) -> Iterator[Candidate]:
+        """Yield every candidate, even one that is only in the trash or in a sync service's copy."""
+        yield from self.catalog.candidates()
+        for path in self._unlisted_candidate_notes():
+            with suppress(Unreadable):
+                yield candidates.load(path)
+
+    def withdraw(self, candidate: Candidate, event_ids: Collection[str], *, context: bool) -> None:
+        """Take some events out of a candidate, and remove it if it was said in no other.
+
+        With `context`, the report that it replied to is taken out as well.
+        """
         for path in self.notes_of(candidate.id, candidate.id):
             with self.attempt(path):
                 seen = candidate.seen
                 with suppress(Unreadable):  # A copy may know of other times that it was said.
                     seen = candidates.load(path).seen
-                if said_in and set(said_in).issuperset(seen):
-                    self.remove([path])
+                if event_ids and set(event_ids).issuperset(seen):
+                    self.remove_notes([path])
                 elif os.path.exists(path):
-                    candidates.withdraw(path, said_in, context=context)
+                    candidates.withdraw(path, event_ids, context=context)
 
-    def name_unreadable_candidates(self, session: str, event_ids: Collection[str]) -> None:
-        """Nothing can be taken out of a note that does not parse."""
-        files.remove_temporaries(folder := self.vault.private("feedback"))
+    def report_unreadable_candidates(self, session: str, event_ids: Collection[str]) -> None:
+        """Add to `problems` each candidate that cannot be read and may hold a session's text.
+
+        Nothing can be taken out of such a note.
+        """
+        folder = self.vault.private("feedback")
+        files.remove_temporaries(folder)
         for name in files.names(folder):
             path = os.path.join(folder, name)
             with self.attempt(path):
-                files.status(path)
-        for path in self._stray_notes():
+                files.status(path)  # This fails if the file is not on this disk.
+        for path in self._unlisted_candidate_notes():
             header = _header(path)
-            if f'"{session}"' in header or any(one in header for one in event_ids):
+            if f'"{session}"' in header or any(event_id in header for event_id in event_ids):
                 with self.attempt(path):
                     candidates.load(path)
 
+    def _unlisted_candidate_notes(self) -> list[str]:
+        """Return the notes that may be candidates, though the catalog does not list them."""
+        paths = []
+        for path, _ in self.catalog.problems():
+            if path.startswith("feedback/"):
+                paths.append(self.vault.private(path))
+        for path in self._trash:
+            if re.search(r"(?m)^id: .?fb-", _header(path)):
+                paths.append(path)
+        return [path for path in paths if os.path.exists(path)]
+
+
+def orphans(catalog: Catalog) -> Iterator[Session]:
+    """Yield the sessions that have only a journal, because their note was deleted by hand."""
+    vault = catalog.vault
+    known = {journal.key(item_id) for item_id in catalog.paths_by_id()}
+    known.update(journal.pending(vault))
+    known.update(os.path.basename(path).removesuffix(".md") for path, _ in catalog.problems())
+    for name in files.names(vault.private("journal")):
+        key = name.removesuffix(".jsonl")
+        if key == name or key in known:
+            continue
+        timeline = journal.decoded(files.read(journal.path(vault, key)))
+        if timeline and journal.key(timeline[0].session) == key:
+            note = notes.Note()
+            note.set(format=notes.FORMAT, id=timeline[0].session, updated=timeline[-1].time)
+            yield Session(note)
+
+
+def _files_in_trash(vault: Vault) -> list[str]:
+    """Return the files in the trash that Obsidian keeps when `.memory/` is opened as a vault."""
+    paths = []
+    for folder, _, names in os.walk(vault.private(".trash")):
+        for name in names:
+            path = os.path.join(folder, name)
+            if not os.path.islink(path) and not files.is_sidecar(path):
+                paths.append(path)
+    return paths
+
 
 def _header(path: str) -> str:
-    start = files.decode(files.read_span(path, 0, 20_000))
+    """Return a note's properties as they are written, or its start if they cannot be found."""
+    start = files.decode(files.read_span(path, 0, _MAX_HEADER_BYTES))
     return notes.split(start)[0] or start
 
 
-def _is_note_of(path: str, item_id: str, name: str) -> bool:
+def _is_note_of(path: str, item_id: str, stem: str) -> bool:
     if os.path.islink(path) or not os.path.exists(path):
         return False
-    lines = (line.partition(":") for line in _header(path).split("\n"))
-    has_id = any(key == "id" and value.strip("\"' ") == item_id for key, _, value in lines)
-    return has_id or os.path.basename(path).startswith(name)
+    for line in _header(path).split("\n"):
+        key, _, value = line.partition(":")
+        if key == "id" and value.strip("\"' ") == item_id:
+            return True
+    return os.path.basename(path).startswith(stem)
 
 
-def discard_index(vault: Vault) -> None:
-    """With any copy of it."""
-    index = vault.private(database.SEARCH_FILE)
-    with files.locked(f"{index}.lock", database.INDEX_WAIT):
-        for name in files.names(folder := os.path.dirname(index)):
-            if name.startswith("search") and not name.endswith(".lock"):
-                files.remove(os.path.join(folder, name))
+def _refers_to(source: Source, item: Item | Draft, other_ids: Collection[str]) -> bool:
+    """Return whether the source of a draft or a rule is an item, or one of some others."""
+    owner, turns = items.turn_range(source.id)
+    if isinstance(item, Report) and (owner or "#" in source.id):  # It names its turns.
+        return source.id == item.id or (owner == item.session.id and item.turn.number in turns)
+    names = {source.id, source.id.rpartition("#")[0]}
+    return item.id in names or not names.isdisjoint(other_ids)

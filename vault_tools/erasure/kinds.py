@@ -1,187 +1,107 @@
-"""Where the text of a session, of a turn and of a candidate is, and how each is erased."""
+"""Where the text of a session, a candidate and a draft is, and how each is erased.
+
+A single turn is the hardest kind, and has a module of its own.
+"""
 
 import os
 import re
-from collections.abc import Callable, Collection
 from functools import partial
-from itertools import filterfalse
 
 from vault_tools.capture import bookmarks, journal
 from vault_tools.capture.events import GONE, Event
+from vault_tools.erasure import turns
 from vault_tools.erasure.copies import Erasure
-from vault_tools.erasure.origins import TurnOrigins
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
-from vault_tools.memory import scan, tombstones
+from vault_tools.memory import tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.items import Report
-from vault_tools.memory.session import outline
-from vault_tools.memory.session.lines import Command, Memo, Todo, Turn, list_item, turn_span
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.items import Item, Report
+from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
-from vault_tools.memory.tombstones import FORGOT, TURN, Mark
-from vault_tools.runtimes.raw import Kind
+from vault_tools.memory.tombstones import FORGOT, Mark
 from vault_tools.system import clock, files
+from vault_tools.system.errors import VaultError
+from vault_tools.vault import Vault
+
+_MIN_FRAGMENT_CHARS = 16  # A shorter text may occur in a sentence by chance.
+
+
+def erasure_of(catalog: Catalog, item: Item | Draft) -> Erasure:
+    if isinstance(item, Draft):
+        return DraftErasure(catalog, item)
+    if isinstance(item, Session):
+        return SessionErasure(catalog, item)
+    if isinstance(item, Report):
+        return turns.TurnErasure(catalog, item)
+    if isinstance(item, Candidate):
+        return CandidateErasure(catalog, item)
+    raise VaultError(f"a commit cannot be forgotten alone; forget {item.session.id}")
+
+
+class DraftErasure(Erasure):
+    """A draft's only copies are kept rules, so `erase_rules_and_drafts` does all the work."""
+
+    def __init__(self, catalog: Catalog, draft: Draft) -> None:
+        super().__init__(catalog, draft)
+        self.affected = {draft.id}
+        self.marks = {draft.id: Mark(FORGOT, draft.updated)}
 
 
 class SessionErasure(Erasure):
+    """A session's text is in its note, its journal, and the candidates that were said in it."""
+
     def __init__(self, catalog: Catalog, session: Session) -> None:
-        super().__init__(catalog)
-        self.id, timeline = session.id, journal.read(self.vault, session.id)
+        super().__init__(catalog, session)
+        self.id = session.id
+        timeline = journal.read(self.vault, session.id)
         self.event_ids = {event.id for event in timeline}
-        firsts = {session.first_event, *(event.id for event in timeline[:1])} - {""}
-        self.marks = {session.id: Mark(FORGOT, clock.stamp(), tuple(sorted(firsts)))}
-        self.said = [
-            candidate
-            for candidate in self.every_candidate()
-            if candidate.session == session.id or self.event_ids.intersection(candidate.seen)
-        ]
-        self.affected = {session.id, *(candidate.id for candidate in self.said)}
+
+        first_events = {session.first_event}
+        if timeline:
+            first_events.add(timeline[0].id)
+        first_events.discard("")
+        self.marks = {session.id: Mark(FORGOT, clock.stamp(), tuple(sorted(first_events)))}
+
+        self.affected = {session.id}
+        self.candidates = []
+        for candidate in self.every_candidate():
+            if candidate.session == session.id or self.event_ids.intersection(candidate.seen):
+                self.candidates.append(candidate)
+                self.affected.add(candidate.id)
 
     def erase_copies(self) -> None:
         tombstones.add(self.vault, self.id)
         bookmarks.remove(self.vault, self.id)
-        for candidate in self.said:
-            # Without a journal, all we know is where it was first said.
-            first = candidate.seen[:1] if candidate.session == self.id else []
-            self.withdraw(candidate, self.event_ids.union(first), context=False)
-        self.name_unreadable_candidates(self.id, self.event_ids)
+        for candidate in self.candidates:
+            event_ids = set(self.event_ids)
+            if candidate.session == self.id:
+                # Without a journal, all we know is where it was first said.
+                event_ids.update(candidate.seen[:1])
+            self.withdraw(candidate, event_ids, context=False)
+        self.report_unreadable_candidates(self.id, self.event_ids)
 
     def erase_original(self) -> None:
-        name, journals = journal.key(self.id), self.journals_of(self.id)
+        key = journal.key(self.id)
+        journals = self.journals_of(self.id)
         with journal.lock(self.vault):
-            for path in [journal.marker(self.vault, name), *journals]:
+            for path in [journal.marker(self.vault, key), *journals]:
                 with self.attempt(path):
                     files.remove(path)
-        self.remove(self.notes_of(self.id, name))
-
-
-class TurnErasure(Erasure):
-    def __init__(self, catalog: Catalog, report: Report, only: Collection[str] = ()) -> None:
-        super().__init__(catalog)
-        self.session, self.turn = report
-        self.origins = TurnOrigins(journal.read(self.vault, self.session.id), self.turn, only)
-        self.event_ids = {event.id for event in self.origins.events}
-        details = (str(self.turn.number), *sorted(self.event_ids))
-        self.marks = {self.session.id: Mark(TURN, self.turn.time, details)}
-        self.said = [c for c in self.every_candidate() if self._said_in(c) or self._replies(c)]
-        self.affected = {self.session.id, *(candidate.id for candidate in self.said)}
-
-    def _said_in(self, candidate: Candidate) -> set[str]:
-        """The events of this turn in which it was said."""
-        if self.event_ids or candidate.session != self.session.id:
-            return self.event_ids.intersection(candidate.seen)
-        first_here = candidate.started == self.turn.time and candidate.text in self.turn.request
-        return set(candidate.seen[:1]) if first_here else set()
-
-    def _replies(self, candidate: Candidate) -> bool:
-        """Is its context this turn's report? Without `reply_to`, only the words can tell."""
-        if candidate.session != self.session.id or not candidate.context:
-            return False
-        if candidate.reply_to:
-            return candidate.reply_to == self.turn.number
-        reports = (self.turn.report, *(event.text for event in self.origins.events))
-        return any(report.startswith(candidate.context.rstrip("…")) for report in reports)
-
-    def erase_copies(self) -> None:
-        if self.turn.open:  # The rest of it must not be read from the transcript later.
-            bookmarks.remove(self.vault, self.session.id)
-        for candidate in self.said:
-            self.withdraw(candidate, self._said_in(candidate), context=self._replies(candidate))
-        self.name_unreadable_candidates(self.session.id, self.event_ids)
-
-    def erase_original(self) -> None:
-        for path in self.notes_of(self.session.id, journal.key(self.session.id)):
-            with self.attempt(path):
-                notes.update(path, self._without_turn)
-                scan.take_in(self.catalog, path)
-        if not self.left:  # Another run would need it to know what the notes hold of this turn.
-            for path in self.journals_of(self.session.id):
-                self.change_events(path, self._emptied)
-
-    def _emptied(self, event: Event) -> Event:
-        if event.id in self.event_ids:
-            return event.emptied()
-        if event.kind in (Kind.TODO, Kind.TODOS):  # Each later list repeats the earlier todos.
-            return event.with_prose_erased(
-                lambda words: "" if words in self.origins.todos else words
-            )
-        return event
-
-    def _without_turn(self, note: Note) -> Note:
-        session = Session(note)
-
-        def emptied(turn: Turn) -> Turn:
-            report = turn.report if self.origins.has_later_answer else ""
-            return Turn(turn.number, turn.time, report=report, open=turn.open)
-
-        _rewrite_turn(session, self.turn.number, emptied)
-        for name, is_own in (
-            (outline.COMMANDS, self._is_own_command),
-            (outline.TODOS, self._is_own_todo),
-            (outline.NOTES, self._is_own_memo),
-            (outline.FILES, self._is_own_file),
-        ):
-            for section in session.outline.find(name):
-                section.lines[:] = [line for line in section.lines if not is_own(line)]
-            session.outline.drop_if_empty(name)
-        for section in session.outline.find(outline.COMMANDS):
-            section.lines[:] = map(self._without_own_edits, section.lines)
-        return session.note_with_new_body()
-
-    def _is_own_command(self, line: str) -> bool:
-        run = Command.read(line)
-        if not run or run.turn:
-            return bool(run and run.turn == self.turn.number)
-        return any(event.command == run.command for event in self.origins.events)
-
-    def _is_own_todo(self, line: str) -> bool:
-        todo = Todo.read(line)
-        return bool(todo and todo.text in self.origins.todos)
-
-    def _is_own_memo(self, line: str) -> bool:
-        """By its time, since a person may have reworded it."""
-        memo = Memo.read(line)
-        if not memo or not memo.time:
-            return False
-        if not self.event_ids:
-            later = (
-                turn.time for turn in self.session.every_turn if turn.number > self.turn.number
-            )
-            return self.turn.time <= memo.time < min(later, default="9999")
-        own = {event.time for event in self.origins.events if event.kind == Kind.NOTE}
-        others = {(event.text, event.time) for event in self.origins.others}
-        return memo.time in own and tuple(memo) not in others
-
-    def _is_own_file(self, line: str) -> bool:
-        return self._is_own_path(notes.uncode(list_item(line))[0])
-
-    def _without_own_edits(self, line: str) -> str:
-        """An earlier failure names the files that were edited since."""
-        run = Command.read(line)
-        if not run or not any(map(self._is_own_path, run.changed)):
-            return line
-        return run._replace(changed=tuple(filterfalse(self._is_own_path, run.changed))).line()
-
-    def _is_own_path(self, path: str) -> bool:
-        in_another = any(path in event.paths for event in self.origins.others)
-        return not in_another and any(path in event.paths for event in self.origins.events)
+        self.remove_notes(self.notes_of(self.id, key))
 
 
 class CandidateErasure(Erasure):
-    """Its sentence goes from each request in which it was said, and from no other."""
+    """A candidate's sentence goes from each request in which it was said, and from no other."""
 
     def __init__(self, catalog: Catalog, candidate: Candidate) -> None:
-        super().__init__(catalog)
-        self.candidate, self.prompts = candidate, list[Event]()
-        wanted = re.compile("|".join(map(re.escape, candidate.seen or [candidate.id])).encode())
-        for name in files.names(folder := self.vault.private("journal")):
-            data = files.read(os.path.join(folder, name)) if name.endswith(".jsonl") else b""
-            if wanted.search(data):
-                self.prompts += (
-                    e for e in journal.decoded(data) if e.id in candidate.seen and e.statements
-                )
-        self.sessions = {candidate.session, *(prompt.session for prompt in self.prompts)} - {""}
+        super().__init__(catalog, candidate)
+        self.candidate = candidate
+        self.prompts = _prompts_that_said(self.vault, candidate)
+        self.sessions = {prompt.session for prompt in self.prompts}
+        self.sessions.add(candidate.session)
+        self.sessions.discard("")
         self.affected = {candidate.id, *self.sessions}
         self.marks = dict.fromkeys(candidate.names, Mark(FORGOT, clock.stamp()))
 
@@ -191,60 +111,88 @@ class CandidateErasure(Erasure):
         for session in self.sessions:
             for path in self.notes_of(session, journal.key(session)):
                 with self.attempt(path):
-                    notes.update(path, self._unsaid_in_note)
-            if not self.left:
+                    notes.update(path, self._erase_from_note)
+            if not self.problems:  # Another run would need the journal to find the sentence.
                 for path in self.journals_of(session):
-                    self.change_events(path, self._unsaid_in_event)
+                    self.change_events(path, self._erase_from_event)
 
     def erase_original(self) -> None:
-        if not self.left:
-            self.remove(self.notes_of(self.candidate.id, self.candidate.id))
+        if not self.problems:
+            self.remove_notes(self.notes_of(self.candidate.id, self.candidate.id))
 
-    def _unsaid_in_event(self, event: Event) -> Event:
-        for sentence in self._sentences(event) if event.id in self.candidate.seen else ():
-            event = event.with_prose_erased(partial(_without, sentence=sentence))
+    def _sentences_in(self, prompt: Event) -> list[str]:
+        """Return the candidate's sentences in a prompt, which may state other rules too."""
+        has_several = "also" in prompt.fields
+        sentences = []
+        for kind, sentence in prompt.statements:
+            if not has_several or self.candidate.is_said_by(kind, sentence):
+                sentences.append(sentence)
+        return sentences
+
+    def _erase_from_event(self, event: Event) -> Event:
+        if event.id in self.candidate.seen:
+            for sentence in self._sentences_in(event):
+                event = event.with_prose_erased(partial(_without, sentence=sentence))
         return event
 
-    def _sentences(self, event: Event) -> list[str]:
-        """Of a prompt with several rules, only this one's."""
-        if "also" not in event.fields:
-            return [said for _, said in event.statements]
-        return [said for kind, said in event.statements if self.candidate.is_said_by(kind, said)]
-
-    def _unsaid_in_note(self, note: Note) -> Note:
+    def _erase_from_note(self, note: Note) -> Note:
         session = Session(note)
-        own = (prompt for prompt in self.prompts if prompt.session == session.id)
-        said = [(prompt.time, sentence) for prompt in own for sentence in self._sentences(prompt)]
+        said = []
+        for prompt in self.prompts:
+            if prompt.session == session.id:
+                said += [(prompt.time, sentence) for sentence in self._sentences_in(prompt)]
         if not said and session.id == self.candidate.session:
             said = [(self.candidate.started, self.candidate.text)]
         for time, sentence in said:
-            earlier = [turn for turn in session.every_turn if turn.time <= time]
-            for turn in (turn for turn in earlier if turn.time == earlier[-1].time):
-                _unsay(session, turn, sentence)
+            for turn in _turns_at(session, time):
+                _erase_from_turn(session, turn, sentence)
         return session.note_with_new_body()
 
 
-def _unsay(session: Session, turn: Turn, sentence: str) -> None:
-    request, decided = _without(turn.request, sentence), _without(turn.decided, sentence)
-    if (request, decided) != (turn.request, turn.decided):
-        _rewrite_turn(
+def _prompts_that_said(vault: Vault, candidate: Candidate) -> list[Event]:
+    """Return the prompts in which a candidate was said, from all journals."""
+    ids = candidate.seen or [candidate.id]
+    any_id = re.compile("|".join(re.escape(one) for one in ids).encode())
+    folder = vault.private("journal")
+    prompts = []
+    for name in files.names(folder):
+        if not name.endswith(".jsonl"):
+            continue
+        data = files.read(os.path.join(folder, name))
+        if any_id.search(data):  # That is far quicker than decoding each journal.
+            for event in journal.decoded(data):
+                if event.id in candidate.seen and event.statements:
+                    prompts.append(event)
+    return prompts
+
+
+def _turns_at(session: Session, time: str) -> list[Turn]:
+    """Return the turn that was under way at a time, and any that began in the same second."""
+    begun = [turn for turn in session.every_turn if turn.time <= time]
+    return [turn for turn in begun if turn.time == begun[-1].time]
+
+
+def _erase_from_turn(session: Session, turn: Turn, sentence: str) -> None:
+    request = _without(turn.request, sentence)
+    decided = _without(turn.decided, sentence)
+    if request != turn.request or decided != turn.decided:
+        turns.rewrite(
             session, turn.number, lambda old: old._replace(request=request, decided=decided)
         )
 
 
-def _rewrite_turn(session: Session, number: int, change: Callable[[Turn], Turn]) -> None:
-    for section in session.outline.find(outline.TURNS):
-        if span := turn_span(section.lines, number):
-            old = Turn.read(section.lines[span])
-            section.lines[span] = [*change(old)._replace(is_goal=False).lines(), ""]
-            if old.is_goal:
-                session.outline.lines(outline.GOAL, section.branch).clear()
-    session.outline.drop_if_empty(outline.GOAL)
-
-
 def _without(content: str, sentence: str) -> str:
-    """However it is wrapped, and also where a request's excerpt holds only a part of it."""
-    content = re.sub(r"\s+".join(map(re.escape, sentence.split())), GONE, content)
-    pieces = re.split(r"((?<=[.!?])\s+|\s*…\s*|\n)", content)
-    whole = " ".join(sentence.split())
-    return "".join(GONE if len(piece) > 15 and piece in whole else piece for piece in pieces)
+    """Replace a sentence by the mark for erased text, however its lines are wrapped.
+
+    A part of the sentence goes too, since the excerpt of a long request may have cut it.
+    """
+    words = sentence.split()
+    content = re.sub(r"\s+".join(re.escape(word) for word in words), GONE, content)
+    on_one_line = " ".join(words)
+    kept = []
+    for fragment in re.split(r"((?<=[.!?])\s+|\s*…\s*|\n)", content):
+        if len(fragment) >= _MIN_FRAGMENT_CHARS and fragment in on_one_line:
+            kept.append(GONE)
+        else:
+            kept.append(fragment)
+    return "".join(kept)

@@ -128,9 +128,9 @@ def _carry_in(call: Call) -> None:
 
         carry.carry_in(call.vault, call.session, path)
     if call.adapter.shares_window and call.adapter.forgets_session:
-        from vault_tools.erasure import erase
+        from vault_tools.erasure import forget
 
-        erase.whole_conversation(call.vault, call.session)  # It ran in one of the projects only.
+        forget.whole_conversation(call.vault, call.session)  # It ran in one of the projects only.
 
 
 def _record(call: Call, deadline: Deadline) -> None:

@@ -24,9 +24,9 @@ def _add(vault: Vault, session: str, entry: Json) -> None:
     if entry.get("off"):
         pauses.switch_off(vault)
     elif entry.get("forget"):
-        from vault_tools.erasure import erase
+        from vault_tools.erasure import forget
 
-        erase.whole_conversation(vault, session)
+        forget.whole_conversation(vault, session)
     elif words := pick(entry, "note"):
         edits.add_memo(vault, words, session)
     elif pick(entry, "kind") in KINDS and isinstance(entry.get("names"), list):

@@ -1,6 +1,7 @@
 """What was erased, in files named by a hash, so that no import or other machine brings it back.
 
-A file holds no text: only a line for each erasure, which tells what it took from what came later.
+A file holds no text. It has a line for each erasure, a mark, which tells what that erasure took
+from what came later.
 """
 
 import hashlib
@@ -12,18 +13,27 @@ from vault_tools.system import files
 from vault_tools.vault import Vault
 
 FOLDER = "forgotten"
-FORGOT, TURN, PRUNED = "forgot", "turn", "pruned"
+FORGOT = "forgot"
+TURN = "turn"
+PRUNED = "pruned"
 
 
 class Mark(NamedTuple):
+    """The record of one erasure.
+
+    how     time                        details
+    FORGOT  when it was forgotten       a session's first event
+    TURN    when the turn began         the turn's number, and then its events
+    PRUNED  when the item last changed  a session's last event
+    """
+
     how: str
-    time: str  # When it was forgotten; when the turn began; when what was pruned last changed.
-    # A forgotten session's first event; a turn's number, then its events; a pruned one's last.
+    time: str
     details: tuple[str, ...] = ()
 
 
 def names_for(item: str) -> dict[str, str]:
-    """An item's files, by how it is erased. Only the first keeps it out of imports."""
+    """Return an item's file name for each way to erase it. Only FORGOT keeps it out of imports."""
     keys = {FORGOT: item, TURN: f"{TURN} {item}", PRUNED: f"{PRUNED} {item}"}
     return {how: hashlib.sha256(key.encode()).hexdigest()[:24] for how, key in keys.items()}
 
@@ -33,6 +43,7 @@ def _path(vault: Vault, item: str, how: str = FORGOT) -> str:
 
 
 def add(vault: Vault, item: str) -> None:
+    """Keep an item from being imported or captured again."""
     files.touch(_path(vault, item))
 
 
@@ -41,16 +52,25 @@ def has(vault: Vault, item: str) -> bool:
 
 
 def mark(vault: Vault, item: str, new: Mark) -> None:
+    """Record an erasure, so that other machines can repeat it."""
     line = " ".join([new.how, new.time, *new.details]).encode()
     files.update(_path(vault, item, new.how), lambda old: joined([old, line]))
 
 
-def joined(versions: Iterable[bytes]) -> bytes:
-    lines = {line for version in versions for line in version.splitlines() if line.strip()}
-    return b"".join(line + b"\n" for line in sorted(lines))
-
-
 def marks(vault: Vault, item: str) -> list[Mark]:
-    contents = (files.read(_path(vault, item, how)) for how in (FORGOT, TURN, PRUNED))
-    rows = (line.split() for line in files.decode(joined(contents)).split("\n"))
-    return [Mark(row[0], row[1], tuple(row[2:])) for row in rows if len(row) > 1]
+    """Return every erasure of an item, or of a turn in it."""
+    contents = [files.read(_path(vault, item, how)) for how in (FORGOT, TURN, PRUNED)]
+    found = []
+    for line in files.decode(joined(contents)).split("\n"):
+        words = line.split()
+        if len(words) >= 2:
+            found.append(Mark(words[0], words[1], tuple(words[2:])))
+    return found
+
+
+def joined(versions: Iterable[bytes]) -> bytes:
+    """Merge some versions of a file into one that holds each of their lines once, sorted."""
+    lines: set[bytes] = set()
+    for version in versions:
+        lines.update(line for line in version.splitlines() if line.strip())
+    return b"".join(line + b"\n" for line in sorted(lines))

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from vault_tools.capture import journal
+from vault_tools.erasure import replay
 from vault_tools.memory import drafts, scan, tombstones
 from vault_tools.memory.catalog import Catalog
-from vault_tools.sync import erasures, layout, merge, sessions
+from vault_tools.sync import layout, merge, sessions
 from vault_tools.sync.forms import Forms
 from vault_tools.sync.layout import Manifest
 from vault_tools.sync.repository import Repository, Tree
@@ -43,7 +44,7 @@ class Receiver:
         arrived = set(filter(layout.is_tombstone, missing | (changed - dropped)))
         for name in arrived | (changed & {layout.IMPORTED}):
             self._merge_set(name)
-        erasures.replay(catalog, arrived)
+        replay.apply(catalog, set(map(layout.stem, arrived)))
 
         # Our tombstones that the remote has not seen apply to what it brings. All of them do if a
         # session that we keep has been dropped there, as one that was imported after a prune is.
@@ -54,7 +55,7 @@ class Receiver:
         if changed:
             self._merge_notes(sorted(changed))
             scan.refresh(catalog)
-            erasures.replay(catalog, arrived | own)
+            replay.apply(catalog, set(map(layout.stem, arrived | own)))
         if arrived or own or changed:
             self.manifest.scan()
 
@@ -115,13 +116,13 @@ class Receiver:
     def _merge_session(self, key: str) -> None:
         names = note_name, journal_name = layout.session_names(key)
         theirs = Version(*(self._read(name, self._theirs) or b"" for name in names))
-        session = erasures.as_session(theirs)
+        session = replay.identify(*theirs)
         if session and journal.key(session.id) != key:
             return self.refused.update(names)
-        if session and erasures.is_erased(self.vault, session):
+        if session and replay.is_erased(self.vault, session):
             return
         base = Version(*(self._read(name, self._base) or b"" for name in names))
-        if (old := any(base) and erasures.as_session(base)) and erasures.is_erased(self.vault, old):
+        if (old := any(base) and replay.identify(*base)) and replay.is_erased(self.vault, old):
             base = Version()
         journal_path = journal.path(self.vault, key)
         own_events = files.read(journal_path)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vault_tools import failures
 from vault_tools.capture import catch_up, events
-from vault_tools.erasure import erase
+from vault_tools.erasure import views
 from vault_tools.memory import machines, store
 from vault_tools.memory.machines import Machine
 from vault_tools.sync import address, header, layout, metadata, projects, remote_checks
@@ -180,7 +180,7 @@ class _Run:
         progress.must_purge, progress.last_sync, progress.last_error = False, clock.stamp(), ""
         progress.save()
         if receiver.received:
-            erase.refresh_everywhere(self.vault)
+            views.refresh_inboxes(self.vault)
         warnings = [f"{STORE}/{path} is too large to send." for path in sent.too_large]
         warnings += progress.doubts
         if ignored:

@@ -1,0 +1,107 @@
+"""Choosing what is old enough to prune, and erasing it. Copies in other items stay."""
+
+import os
+
+from vault_tools.capture import journal
+from vault_tools.erasure import copies, views
+from vault_tools.memory import drafts, promoted, scan, standing, store, tombstones
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.session.model import Session
+from vault_tools.memory.tombstones import PRUNED, Mark
+from vault_tools.system import files
+from vault_tools.system.errors import VaultError
+from vault_tools.vault import Vault
+from vault_tools.work import queue
+
+Prunable = Session | Candidate | Draft
+
+
+def older_than(catalog: Catalog, before: str, *, everything: bool) -> tuple[list[Prunable], int]:
+    """Return the items to prune, and how many more are as old but are spared."""
+    all_drafts = drafts.everything(catalog.vault)
+    old: list[Prunable] = list(catalog.older_than(before))
+    old += [session for session in copies.orphans(catalog) if session.updated < before]
+    old += [draft for draft in all_drafts if draft.updated < before]
+    if everything:
+        return old, 0
+
+    spared = _still_needed(catalog, all_drafts)
+    if catalog.vault.machine:
+        for item in old:
+            # Only a machine that has a session's text knows whether it awaits review.
+            if journal.is_withheld(catalog.vault, journal.key(item.id)):
+                spared.add(item.id)
+    chosen = [item for item in old if item.id not in spared]
+    return chosen, len(old) - len(chosen)
+
+
+def _still_needed(catalog: Catalog, all_drafts: list[Draft]) -> set[str]:
+    """Return the ids of what awaits review, or backs a promoted note, a rule or a pending draft."""
+    notice = promoted.eviction_notice(promoted.evicted(catalog.vault))
+    if notice:
+        raise VaultError(f"cannot tell what backs a promoted note: {notice[0]}")
+    sources: set[str] = set()
+    for note in [*promoted.everything(catalog), *standing.private(catalog.vault)]:
+        sources.update(source.id for source in note.sources)
+    for draft in all_drafts:
+        if draft.is_pending:
+            sources.add(draft.id)
+            sources.update(source.id for source in draft.sources)
+
+    needed = sources | queue.ids(catalog)
+    needed.update(source.rpartition("#")[0] for source in sources)  # The session of a turn.
+    for candidate in catalog.candidates():
+        if candidate.id in sources:
+            needed.add(candidate.session)
+    return needed
+
+
+def erase_agreed(vault: Vault, agreed: set[str], before: str, *, everything: bool) -> list[str]:
+    """Erase the agreed items that are still old, and return their ids.
+
+    A session may have come back to life while the person was being asked.
+    """
+    with store.opened(vault) as catalog:
+        still_old, _ = older_than(catalog, before, everything=everything)
+        chosen = [item for item in still_old if item.id in agreed]
+        for item in chosen:
+            last_event = (item.cursor,) if isinstance(item, Session) and item.cursor else ()
+            tombstones.mark(vault, item.id, Mark(PRUNED, item.updated, last_event))
+        carry_out(catalog, chosen)
+    views.refresh_inboxes(vault)
+    return [item.id for item in chosen]
+
+
+def carry_out(catalog: Catalog, chosen: list[Prunable]) -> None:
+    """Remove some items from the inboxes, the search index and the store."""
+    vault = catalog.vault
+    views.drop_cards(catalog, {item.id for item in chosen}, subject="those items")
+    views.discard_index(vault)
+    stems = set()
+    for item in chosen:
+        if not isinstance(item, Candidate) or item.review != "pending":  # It may be said again.
+            tombstones.add(vault, item.id)
+        stems.add(journal.key(item.id) if isinstance(item, Session) else item.id)
+    _remove_files(vault, stems)
+    for item in chosen:
+        if item.path:  # A person may have renamed it.
+            files.remove(item.path)
+    scan.refresh(catalog)
+
+
+def _remove_files(vault: Vault, stems: set[str]) -> None:
+    """Remove the files whose names start with one of `stems`, and all temporary files.
+
+    That takes the copies too, which sync services make beside a file under a longer name.
+    """
+    lengths = {len(stem) for stem in stems}  # Far fewer than the stems, so quicker to try.
+    with journal.lock(vault):
+        for top in ("journal", "sessions", "feedback", ".trash"):
+            for folder, _, _ in os.walk(vault.private(top)):
+                for name in files.names(folder):
+                    path = os.path.join(folder, name)
+                    is_chosen = any(name[:length] in stems for length in lengths)
+                    if (is_chosen or name.endswith(".tmp")) and not os.path.isdir(path):
+                        files.remove(path)

@@ -1,0 +1,141 @@
+"""Erasing here what another machine has forgotten or pruned, with the copies that only we have."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from vault_tools.capture import journal
+from vault_tools.erasure import copies, forget, kinds, prune, turns
+from vault_tools.erasure.prune import Prunable
+from vault_tools.formats import notes
+from vault_tools.memory import drafts, standing, tombstones
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.items import Report
+from vault_tools.memory.promoted import Source
+from vault_tools.memory.session.model import Session
+from vault_tools.memory.tombstones import FORGOT, PRUNED, TURN, Mark
+from vault_tools.system import files
+from vault_tools.system.errors import Unreadable, VaultError
+from vault_tools.vault import Vault
+
+
+def apply(catalog: Catalog, tombstone_names: set[str]) -> None:
+    """Erase what some tombstones stand for, given their file names. It is safe to repeat."""
+    if not tombstone_names:
+        return
+    to_prune = []  # Pruning is quicker for many at once.
+    for item_id in _every_id(catalog):
+        if tombstone_names.isdisjoint(tombstones.names_for(item_id).values()):
+            continue
+        for mark in tombstones.marks(catalog.vault, item_id):
+            item = _find(catalog, item_id)
+            if item is None:
+                continue
+            if mark.how == TURN and isinstance(item, Session):
+                _erase_turn(catalog, item, mark)
+            elif mark.how == FORGOT and _covers(mark, item):
+                forget.carry_out(kinds.erasure_of(catalog, item))
+            elif mark.how == PRUNED and _covers(mark, item):
+                to_prune.append(item)
+    if to_prune:
+        prune.carry_out(catalog, to_prune)
+    _remove_drafts_and_rules(catalog, tombstone_names)
+
+
+def is_erased(vault: Vault, session: Session) -> bool:
+    """Return whether this version of a session has been forgotten or pruned on any machine."""
+    return any(_covers(mark, session) for mark in tombstones.marks(vault, session.id))
+
+
+def identify(note_data: bytes, journal_data: bytes) -> Session | None:
+    """Return the session that a note holds, or None if neither it nor its journal can be read.
+
+    One that comes from the journal has only its id, its times, and its first and last event.
+    """
+    with suppress(Unreadable):
+        return Session(notes.parse(note_data))
+    timeline = journal.decoded(journal_data)
+    if not timeline:
+        return None
+    first, last = timeline[0], timeline[-1]
+    note = notes.Note()
+    note.set(id=first.session, started=first.time, updated=last.time)
+    note.set(journal=f"{last.id} - {first.id}")
+    try:
+        return Session(note)
+    except Unreadable:
+        return None
+
+
+def _every_id(catalog: Catalog) -> list[str]:
+    """Return the id of each item of which the store holds something."""
+    ids = list(catalog.paths_by_id())
+    ids += [draft.id for draft in drafts.everything(catalog.vault)]
+    ids += [orphan.id for orphan in copies.orphans(catalog)]
+    ids += [candidate.session for candidate in catalog.candidates() if candidate.session]
+    return list(dict.fromkeys(ids))
+
+
+def _find(catalog: Catalog, item_id: str) -> Prunable | None:
+    try:
+        item = forget.find(catalog, item_id)
+    except VaultError:  # It has been erased along with another.
+        return None
+    if not isinstance(item, Session | Candidate | Draft):
+        return None
+    if isinstance(item, Session) and not item.path:
+        return identify(b"", journal.data(catalog.vault, item_id)) or item
+    return item
+
+
+def _covers(mark: Mark, item: Prunable) -> bool:
+    """Return whether an erasure applies to an item as it is now.
+
+    A session that goes on after it was erased begins anew, and the new one stays.
+    """
+    if mark.how == PRUNED or isinstance(item, Draft):
+        has_stood_still = isinstance(item, Session) and item.cursor in mark.details
+        return has_stood_still or item.updated <= mark.time
+    if mark.how != FORGOT:
+        return False
+    if isinstance(item, Candidate) or item.first_event in mark.details:
+        return True
+    # Another machine may have imported the session for itself, with other event ids. But a person's
+    # own work of one day has the same id on every machine, and is not the same session.
+    return item.started < mark.time and not item.by_hand
+
+
+def _erase_turn(catalog: Catalog, session: Session, mark: Mark) -> None:
+    if not mark.details:
+        return
+    number, *event_ids = mark.details
+    timeline = journal.read(catalog.vault, session.id) if event_ids else []
+    if timeline:
+        number_here = turns.number_of(timeline, event_ids)
+        if number_here:  # A merge may have renumbered it.
+            number = str(number_here)
+        else:  # Each machine may have imported it for itself, with other ids.
+            event_ids = []
+    for turn in session.every_turn:
+        if turn.time == mark.time and str(turn.number) == number:
+            forget.carry_out(turns.TurnErasure(catalog, Report(session, turn), only=event_ids))
+
+
+def _remove_drafts_and_rules(catalog: Catalog, tombstone_names: set[str]) -> None:
+    """Remove the drafts and rules that another machine made from an item forgotten here."""
+
+    def has_forgotten_source(sources: Iterable[Source]) -> bool:
+        for source in sources:
+            owner = source.id.partition("#")[0]
+            is_forgotten = tombstones.names_for(owner)[FORGOT] in tombstone_names
+            if is_forgotten and not catalog.paths_of(owner):
+                return True
+        return False
+
+    for draft in drafts.everything(catalog.vault):
+        if has_forgotten_source(draft.sources):
+            files.remove(draft.path)
+    for kept in standing.kept(catalog.vault):
+        if has_forgotten_source(kept.rule.sources):
+            files.remove(kept.file)
