@@ -1,7 +1,13 @@
-"""Real repositories and the real command, with HOME, git's settings and the environment sealed."""
+"""Real repositories and the real command, with HOME, git's settings and the environment sealed.
+
+The command runs in the test's own process, also when a hook calls it: see `in_process.py`. It gets
+real processes in a test marked `real_processes`, on Windows, and with `pytest --real-processes`.
+So does one call that names `PROGRAM`, comes from a thread, or sets a variable like PYTHONPATH.
+"""
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +15,7 @@ import sysconfig
 from importlib import resources
 from pathlib import Path
 
+import in_process
 import pytest
 from live_clients import Claude, Codex
 from replay import once
@@ -17,6 +24,7 @@ from vault_tools import render, vault
 
 WINDOWS = sys.platform == "win32"
 PROGRAM = str(Path(sysconfig.get_path("scripts"), "vault-memory" + (".exe" if WINDOWS else "")))
+STAND_IN_VARIABLE = "VAULT_TEST_STAND_IN"
 # Windows starts no program without these.
 SYSTEM_VARIABLES = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "TEMP", "TMP")
 # Why a test cannot run on Windows, by a part of its id.
@@ -38,6 +46,15 @@ auto = false
 [protocol "file"]
 allow = always
 """
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-processes", action="store_true", help="never run in process")
+
+
+def pytest_configure():
+    # One process now compiles the patterns of every command, which are more than Python keeps.
+    re._MAXCACHE = 10_000
 
 
 def pytest_runtest_setup(item):
@@ -75,27 +92,40 @@ def home(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session")
+def stand_in(tmp_path_factory):
+    return in_process.write_stand_in(tmp_path_factory.mktemp("program"))
+
+
+@pytest.fixture(autouse=True)
+def choice_of_process(request, home, monkeypatch):
+    is_marked = request.node.get_closest_marker("real_processes")
+    if not (WINDOWS or is_marked or request.config.getoption("--real-processes")):
+        monkeypatch.setenv(STAND_IN_VARIABLE, request.getfixturevalue("stand_in"))
+
+
 class Repo:
     def __init__(self, path):
         self.path, self.home = path, Path(os.environ["HOME"])
+        self.program = os.environ.get(STAND_IN_VARIABLE, PROGRAM)
 
     def call(self, *command, input=None, code=0, env=None, cwd=""):
-        data = input.encode() if isinstance(input, str) else input or b""
-        done = subprocess.run(
-            [str(word) for word in command],
-            cwd=self.path / cwd,
-            input=data,
-            env={**os.environ, **(env or {})},
-            capture_output=True,
-            timeout=120,
-        )
+        command = [str(word) for word in command]
+        stdin = input.encode() if isinstance(input, str) else input or b""
+        env = {**os.environ, **(env or {})}
+        if self.program == PROGRAM or not in_process.is_possible(command, env):
+            done = in_process.spawn(command, self.path / cwd, env, stdin)
+        elif command[0] == self.program:
+            done = in_process.run(command, self.path / cwd, env, stdin)
+        else:
+            done = in_process.serve(self.program, command, self.path / cwd, env, stdin)
         done.stdout, done.stderr = (s.decode(errors="replace") for s in (done.stdout, done.stderr))
         assert "Traceback" not in done.stderr, done.stderr
         assert code is None or done.returncode == code, done.stdout + done.stderr
         return done
 
     def run(self, *args, **options):
-        return self.call(PROGRAM, *args, **options)
+        return self.call(self.program, *args, **options)
 
     def out(self, *args, **options):
         return self.run(*args, **options).stdout

@@ -2,7 +2,10 @@
 
 import subprocess
 
+import pytest
 from conftest import Repo
+
+pytestmark = pytest.mark.real_processes
 
 GOAL = "Add partial refunds to the billing API; a refund must never exceed the captured amount."
 RULE = "No, never use floats for money. Use integer cents."

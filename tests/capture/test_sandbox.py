@@ -15,7 +15,10 @@ def can_make_a_sandbox():
     return sys.platform == "linux" and not subprocess.run([*UNSHARE, "true"]).returncode
 
 
-pytestmark = pytest.mark.skipif(not can_make_a_sandbox(), reason="it needs Linux's namespaces")
+pytestmark = [
+    pytest.mark.real_processes,
+    pytest.mark.skipif(not can_make_a_sandbox(), reason="it needs Linux's namespaces"),
+]
 
 
 def in_sandbox(repo, tree, folder, agent, *args):

@@ -68,7 +68,7 @@ def research(repo, agent):
     agent.answer("It charges two euros.")
 
 
-def test_a_turn_names_what_it_read_until_it_is_forgotten(repo, claude):  # noqa: F811
+def test_a_turn_names_what_it_read_until_it_is_forgotten(repo, claude):
     research(repo, claude)
     assert listed(repo) == [[PAGE, URL]]
     assert f"> - `{PAGE}`\n> - `{URL}`\n" in repo.out("show", "claude:a1#1")
@@ -78,7 +78,7 @@ def test_a_turn_names_what_it_read_until_it_is_forgotten(repo, claude):  # noqa:
     assert URL.encode() not in repo.stored() and listed(repo) == [[]]
 
 
-def test_a_long_list_is_cut_and_a_persons_remark_on_it_stays(repo, claude):  # noqa: F811
+def test_a_long_list_is_cut_and_a_persons_remark_on_it_stays(repo, claude):
     claude.prompt("Compare the fees of all the banks.")
     fetch(claude, URL)
     claude.fire("PreCompact")
@@ -93,7 +93,7 @@ def test_a_long_list_is_cut_and_a_persons_remark_on_it_stays(repo, claude):  # n
 @pytest.mark.parametrize(("capture", "expected"), [("full", [PAGE, URL]), ("metadata", [])])
 def test_an_import_names_them_once_unless_only_metadata_is_kept(
     repo,
-    claude,  # noqa: F811
+    claude,
     capture,
     expected,
 ):
@@ -106,7 +106,7 @@ def test_an_import_names_them_once_unless_only_metadata_is_kept(
     assert [event["text"] for event in events if event["event"] == "read"] == expected
 
 
-def test_codex_reads_through_its_shell(repo, client):  # noqa: F811
+def test_codex_reads_through_its_shell(repo, client):
     codex = client("codex")
     codex.prompt("When do invoices go out?")
     call = {"cmd": "sed -n 1,80p Billing.md; cat gone.md", "workdir": str(repo.path / "wiki")}

@@ -233,6 +233,7 @@ def test_a_repository_works_in_any_folder(make, folder):
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
+@pytest.mark.real_processes
 def test_an_install_works_from_any_folder(plain, tmp_path, folder):
     """A real virtualenv that borrows this one's packages, with the launcher that pip writes."""
     prefix = tmp_path / folder

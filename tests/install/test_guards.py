@@ -8,6 +8,8 @@ import sys
 import pytest
 from conftest import PROGRAM
 
+pytestmark = pytest.mark.real_processes
+
 SECRET = "Deploy with " + "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4\n"
 LISTED = {"repos": [{"repo": "../ours", "rev": "v1", "hooks": [{"id": "vault-memory-lint"}]}]}
 LISTED_IN_TOML = '[[repos]]\nrepo = "../ours"\nhooks = [{id = "vault-memory-lint"}]\n'

@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 from conftest import PROGRAM, Repo
 
+pytestmark = pytest.mark.real_processes
+
 ROOT = Path(__file__).parents[2]
 # Saved before the environment is sealed: the framework installs the hook with pip.
 PIP_SETTINGS = {

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from conftest import PROGRAM, WINDOWS, Repo
 
+pytestmark = pytest.mark.real_processes
+
 SECRET = "Deploy with " + "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4\n"
 QUOTED = "Équipe 'A'" if WINDOWS else 'Équipe "A"'
 HOOK_FILES = {

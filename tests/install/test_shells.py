@@ -13,6 +13,8 @@ from vault_tools import runtimes
 from vault_tools.formats import jsonc
 from vault_tools.install import commands
 
+pytestmark = pytest.mark.real_processes
+
 POWERSHELL = shutil.which("pwsh") or shutil.which("powershell")
 SHELLS = [
     pytest.param(["sh", "-c"], id="sh"),

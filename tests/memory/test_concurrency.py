@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from conftest import PROGRAM
 
+pytestmark = pytest.mark.real_processes
+
 WRITERS, EVENTS = 16, 50
 
 # Each payload gets a process of its own. Forking spares 800 starts and their imports.

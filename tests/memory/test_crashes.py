@@ -10,7 +10,10 @@ import pytest
 from conftest import PROGRAM
 from replay import once
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+pytestmark = [
+    pytest.mark.real_processes,
+    pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits"),
+]
 
 GOAL = "Add partial refunds to the billing API."
 SAVED = "Amounts are now checked against the capture."

@@ -7,14 +7,12 @@ names them. In `files`, `dot-` stands for a leading dot, @PROGRAM@ for the progr
 
 from pathlib import Path
 
-from conftest import PROGRAM
-
 SAME_COMMIT_IDS = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-03-09T12:00:00Z")
 
 
 def restore(repo, release):
     repo.git("init", "--template=", ".memory")
-    places = {b"@PROGRAM@": Path(PROGRAM), b"@REMOTE@": repo.path.with_name("memory.git")}
+    places = {b"@PROGRAM@": Path(repo.program), b"@REMOTE@": repo.path.with_name("memory.git")}
     for file in filter(Path.is_file, (release / "files").rglob("*")):
         path = file.relative_to(release / "files").as_posix().replace("dot-", ".", 1)
         content = file.read_bytes()
