@@ -5,7 +5,7 @@ import random
 import pytest
 from made_up_secrets import ALPHANUMERIC, LONG, assert_kept, assert_redacted
 
-from vault_tools.redact import names
+from vault_tools.redact import values
 
 TESTS = {
     "prefix": ["TestLogin2", "test_login2", "BenchmarkSum64", "ExampleSum64", "FuzzUtf8"],
@@ -28,8 +28,8 @@ REPORTS = ["{}", "--- FAIL: {} (0.00s)", "--- PASS: {}", "FAILED tests/test_key.
 
 
 def test_every_row_has_an_example():
-    assert set(names._TESTS) <= set(TESTS)
-    assert set(names._TYPES) <= set(TYPES)
+    assert set(values._TESTS) <= set(TESTS)
+    assert set(values._TYPES) <= set(TYPES)
 
 
 @pytest.mark.parametrize("row", TESTS)
@@ -59,4 +59,4 @@ def test_words_do_not_excuse_the_random_string_among_them():
 def test_under_one_random_string_in_a_thousand_reads_as_words(length):
     rng = random.Random(length)
     strings = ["".join(rng.choices(ALPHANUMERIC, k=length)) for _ in range(5000)]
-    assert len(list(filter(names.reads_as_words, strings))) < 5
+    assert len(list(filter(values.reads_as_words, strings))) < 5

@@ -1,5 +1,9 @@
 """Replace secrets with a marker that names their kind, such as `[REDACTED:password]`.
 
+There are three finders. `tokens` knows a secret by its own shape, `named` by a name, a flag or a
+sentence beside it, and `scripts` by a noun in a script that is written without spaces. `values`
+and `labels` tell them what a value looks like and what a name promises.
+
 Each finder runs in linear time, and compiles its patterns only when the text holds one of its
 trigger words: compiling them all would cost more than the rest of a tool hook.
 """
@@ -10,7 +14,7 @@ from collections.abc import Iterator, Sequence
 
 from vault_tools.redact import named, scripts, tokens
 from vault_tools.redact.private import PRIVATE_TAG, without_private
-from vault_tools.redact.values import MARKER, Span
+from vault_tools.redact.spans import MARKER, Span, contains_any, replace
 from vault_tools.system.text import clean, cut
 
 __all__ = ["LOOKAHEAD", "PRIVATE_TAG", "excerpt", "redact", "without_private"]
@@ -23,19 +27,45 @@ _FILE_EXTENSIONS = ("png", "jpg", "jpeg", "svg", "webp", "js", "service", "timer
 _REMOTE_COMMANDS = ("ssh", "scp", "sftp", "mosh")
 # Agents name folders after paths, with dashes for slashes.
 _DASHED_HOMES = ("-home-", "-Users-")
+_MOST_PASSES = 8
+
+# `zoe@example.org`, or `zoe%40example.org` in a URL.
+_EMAIL = (
+    r"(?<![\w.+%-])(?P<user>[\w.+%-]{1,64})(?:@|%40)"
+    r"(?:[\w-]{1,63}\.){1,8}(?P<ending>[^\W\d_]{2,24})(?![\w-])"
+)
+# `ssh -p 22 `, up to the end of the text.
+_REMOTE_COMMAND = rf"\b({'|'.join(_REMOTE_COMMANDS)}) (-\S++ ([^\s-]\S*+ )?)*$"
+
+_POSIX_HOMES = r"(?:(?:/mnt)?/[a-z])?/(?:home|Users)/"  # `/home/`, `/mnt/c/Users/`
+_WINDOWS_HOMES = r"[A-Za-z]:(?:\\{1,2}[Uu]sers\\{1,2}|/users/)"  # `C:\Users\`
+# On Windows a name may have spaces. Only a separator or a quote shows where it then ends.
+_SURNAMES = r"""(?:(?: [a-z]{2,3})? [^\W\da-z][\w.'-]*+){1,3}(?=[\\/"])"""
+_UNSPACED_NAME = r"\x1f{1,20}+(?=[\\/]|$| )|\x1f{1,4}"  # See `scripts.UNSPACED`.
+# The group is the user's name.
+_HOME = (
+    rf"(?<![\w.~\]])(?:{_POSIX_HOMES}|{_WINDOWS_HOMES})"
+    rf"(?!Shared\b|Public\b)(\w[\w.-]*+(?:{_SURNAMES})?|{_UNSPACED_NAME})"
+)
 
 
 def redact(text: str, patterns: Sequence[str] = ()) -> str:
-    for _ in range(8):  # A marker changes the context of its neighbours: go on until stable.
+    """Return the text without secrets, private spans, e-mail addresses and users' names in paths.
+
+    `patterns` are the user's own regular expressions for further secrets.
+    """
+    # A marker changes the context of its neighbours, so go on until nothing changes.
+    for _ in range(_MOST_PASSES):
         before = without_private(text)
-        text = _without_home(_replaced(before, _spans(before, patterns)))
+        text = replace(before, _find_secrets(before, patterns))
+        text = _without_home(text)
         if text == before:
             break
     return text
 
 
 def excerpt(text: str, limit: int, patterns: Sequence[str] = ()) -> str:
-    """The start of a text, redacted before it is cut so that no half of a secret is left."""
+    """Return the start of a text, redacted before it is cut so that no half of a secret is left."""
     text = without_private(clean(text)).strip()  # Cleaning may reveal a tag or a secret.
     read = limit + LOOKAHEAD
     while read < len(text):
@@ -48,7 +78,7 @@ def excerpt(text: str, limit: int, patterns: Sequence[str] = ()) -> str:
     return cut(redact(text, patterns).strip(), limit)
 
 
-def _spans(text: str, patterns: Sequence[str]) -> Iterator[Span]:
+def _find_secrets(text: str, patterns: Sequence[str]) -> Iterator[Span]:
     # The built-in rules read a copy of the same length, in which a continued line is one line.
     plain = scripts.spaced(text).replace("\\\n", "  ").replace("\\\r\n", "   ")
     yield from tokens.find(plain)
@@ -56,77 +86,43 @@ def _spans(text: str, patterns: Sequence[str]) -> Iterator[Span]:
     yield from scripts.find(text)
     yield from _emails(plain)
     for pattern in patterns:
-        yield from ((*m.span(), "custom") for m in re.finditer(pattern, text) if m[0])
-
-
-def _replaced(text: str, secrets: Iterator[Span]) -> str:
-    spans = sorted(secrets, key=lambda span: span[0])
-    if not spans:
-        return text
-    marked = _marked(text)
-    pieces, position = [], 0
-    for start, end, kind in spans:
-        if marked[start] or marked[end - 1]:
-            continue
-        if start >= position:
-            pieces += [text[position:start], f"{MARKER}{kind}]"]
-        position = max(position, end)
-    return "".join(pieces) + text[position:]
-
-
-def _marked(text: str) -> bytearray:
-    """For each character, whether it is part of a marker."""
-    marked = bytearray(len(text))
-    if MARKER in text:
-        for marker in re.finditer(r"\[REDACTED:[a-z-]+\]", text):
-            marked[marker.start() : marker.end()] = b"\1" * len(marker[0])
-    return marked
+        for match in re.finditer(pattern, text):
+            if match[0]:
+                yield *match.span(), "custom"
 
 
 def _emails(text: str) -> Iterator[Span]:
     if "@" not in text and "%40" not in text:
         return
-    address = (
-        r"(?<![\w.+%-])(?P<user>[\w.+%-]{1,64})(?:@|%40)"
-        r"(?:[\w-]{1,63}\.){1,8}(?P<ending>[^\W\d_]{2,24})(?![\w-])"
-    )
-    for match in re.finditer(address, text):
+    for match in re.finditer(_EMAIL, text):
         if match["ending"] not in _FILE_EXTENSIONS and not _is_login(text, match):
             yield *match.span(), "email"
 
 
 def _is_login(text: str, address: re.Match[str]) -> bool:
-    """`user@host` in a git remote, before a remote path, in a URL or after ssh."""
+    """Return whether `user@host` is in a git remote or a URL, before a path or after ssh."""
     start, end = address.span()
     if address["user"] == "git" or re.match(r":[\w/~]", text[end : end + 2]):
         return True
     before = text[max(start - 200, 0) : start]
     if "://" in before.rpartition(" ")[2] and re.search(r"://[^\s/]*+$", before):
         return True
-    if not any(map(before.__contains__, _REMOTE_COMMANDS)):
-        return False
-    return bool(re.search(rf"\b({'|'.join(_REMOTE_COMMANDS)}) (-\S++ ([^\s-]\S*+ )?)*$", before))
+    return contains_any(before, _REMOTE_COMMANDS) and bool(re.search(_REMOTE_COMMAND, before))
 
 
 def _without_home(text: str) -> str:
-    """`~` for this user's home folder, and a marker for the name in anyone else's."""
+    """Write `~` for this user's home folder, and a marker for the name in anyone else's."""
     home = os.path.expanduser("~").rstrip("/\\")
     if len(home) > 3 and home in text:
         text = re.sub(rf"(?a)(?<![\w.~\]-]){re.escape(home)}(?![\w-])", "~", text)
     name = os.path.basename(home)
-    if "home" in text or "Users" in text or "\\users\\" in text or ":/users/" in text:
-        text = _replaced(text, _user_names(text))
+    if contains_any(text, ("home", "Users", "\\users\\", ":/users/")):
+        text = replace(text, _user_names(text))
         for parent in _DASHED_HOMES:
             text = text.replace(f"{parent}{name}-", f"{parent}{MARKER}user]-")
     return text
 
 
 def _user_names(text: str) -> Iterator[Span]:
-    on_windows = r"[A-Za-z]:(?:\\{1,2}[Uu]sers\\{1,2}|/users/)"
-    folder = rf"(?<![\w.~\]])(?:(?:(?:/mnt)?/[a-z])?/(?:home|Users)/|{on_windows})"
-    # On Windows a name may have spaces. Only a separator or a quote shows where it then ends.
-    more_words = r"""(?:(?: [a-z]{2,3})? [^\W\da-z][\w.'-]*+){1,3}(?=[\\/"])"""
-    unspaced = r"\x1f{1,20}+(?=[\\/]|$| )|\x1f{1,4}"
-    name = rf"(?!Shared\b|Public\b)(\w[\w.-]*+(?:{more_words})?|{unspaced})"
-    for match in re.finditer(folder + name, scripts.spaced(text)):
+    for match in re.finditer(_HOME, scripts.spaced(text)):
         yield *match.span(1), "user"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from vault_tools.redact.rule import Rule, matches
-from vault_tools.redact.values import Span, is_mixed
+from vault_tools.redact.spans import Rule, Span, contains_any
+from vault_tools.redact.values import is_mixed
 
 # Patterns. A name may be glued before them, as in `userOtp`, but `2fa` also ends commit ids.
 _ACRONYMS = ("otp", "mfa", r"(?<![a-f\d])2fa")
@@ -20,6 +20,7 @@ _AFTER_CODE = (
     "sms", "reçu",
 )  # fmt: skip
 _ACRONYM = rf"(?:{'|'.join(_ACRONYMS)})(?:[ _-]?(?:code|token|pin|value))?"
+# "otp", "verification code" or "code de sécurité".
 _NOUN = (
     rf"(?:{_ACRONYM}|(?:{'|'.join(_BEFORE_CODE)})[ _-]?codes?"
     rf"|code (?:{'|'.join(_AFTER_CODE)}))(?![a-z])"
@@ -27,24 +28,31 @@ _NOUN = (
 _SIGNS = r"""[\s:=>|*"'`\\«]{1,12}+"""
 # As in "the code for the shop is"; not "the OTP timeout is".
 _CLAUSE = r"(?: (?:for|from|to|sent|i|we|you|pour|de|du|que|par|reçu|envoyé) [^\n.:]{1,50}?)?"
+# What stands between the noun and the code, such as " is: ".
 _LINK = rf"(?:{_CLAUSE}(?: (?:is|was|est|était|sera)| ?:))?{_SIGNS}"
+# A number is no code if it goes on, or if a unit follows it.
 _END = r"(?![\w-]|[.,:/]\d| ?(?:ms|seconds|secondes|bytes|times)\b)"
 _DIGITS = rf"(\d{{3}}[ -]\d{{3}}|\d{{4,10}}){_END}"
 _SIX_DIGITS = rf"(\d{{3}}[ -]?\d{{3}}){_END}"
+# "123 456", "1234 5678", "ab12-cd34" or "a1b2c3".
 _CODE = rf"(\d{{3}} \d{{3}}|\d{{4}} \d{{4}}|[a-z\d]{{3,5}}-[a-z\d]{{3,5}}|[a-z\d]{{4,10}}){_END}"
 _TRIGGERS = ("otp", "2fa", "mfa", "code")
 # Matched against small letters. The group is the code.
 _RULES = {
+    # "the OTP is 123456"
     "noun, then code": Rule(_TRIGGERS, rf"{_NOUN}{_LINK}(?=[a-z-]{{0,9}}\d){_CODE}"),
+    # "123456 is your Shop verification code"
     "code, then noun": Rule(
         _TRIGGERS,
         rf"(?<![\w.]){_DIGITS}[*`]{{0,2}} (?:is|as|est|comme) (?:your|the|my|votre|ton|le|mon) "
         rf"(?:(?:\w{{1,20}} ){{0,2}}t?{_NOUN}|code\b)",
     ),
+    # "your Shop code is 123456"
     "somebody's code": Rule(
         ("code",),
         rf"\b(?:(?:your|votre|ton|my|mon)(?: \w{{1,20}})?|the|this|le|ce) code{_LINK}{_SIX_DIGITS}",
     ),
+    # "enter code 123456"
     "code to enter": Rule(
         ("code",),
         rf"\b(?:enter|use|saisi(?:s|r|ssez)|entre[rz]?|utilise[rz]?) code"
@@ -54,11 +62,14 @@ _RULES = {
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
-    if not any(digit in text for digit in "0123456789"):
+    """Yield the one-time codes that English or French words announce."""
+    if not contains_any(text, "0123456789"):
         return
-    for match in matches(_RULES.values(), lower, lower):
-        if _is_code(text[match.start(1) : match.end(1)]):
-            yield *match.span(1), "password"
+    for rule in _RULES.values():
+        for match in rule.matches(lower, lower):
+            start, end = match.span(1)
+            if _is_code(text[start:end]):
+                yield start, end, "password"
 
 
 def _is_code(value: str) -> bool:

@@ -2,13 +2,20 @@
 
 import re
 
-from vault_tools.redact.names import WORD, is_long_name, is_test, is_type, reads_as_short_name
+from vault_tools.redact.spans import contains_any
 from vault_tools.redact.values import (
+    WORD,
+    has_both_cases,
+    is_assignment,
     is_generated,
+    is_long_name,
     is_mixed,
     is_random,
     is_reference,
+    is_test,
+    is_type,
     names_a_standard,
+    reads_as_short_name,
 )
 
 # How the name of a secret ends. A short name must be a whole word: `bypass` is no password.
@@ -23,6 +30,7 @@ _WEAK = (
     "key", "auth", "sig", "signature", "jwt", "pat", "sessionid", "sessid", "cookie", "jeton",
     "creds",
 )  # fmt: skip
+# Every name of a secret holds one of these.
 TRIGGERS = (
     "pass", "pw", "pswd", "mdp", "pin", "psk", "secret", "cred", "token", "mot de passe",
     "clé api", "cle_api", *_WEAK,
@@ -57,10 +65,14 @@ _FOLDER_VARIABLES = ("PWD", "OLDPWD")
 HARMLESS = frozenset(_HARMLESS.split())
 QUALIFIERS = frozenset(_QUALIFIERS.split())
 DESCRIBING = frozenset(_DESCRIBING.split())
+# `a123`, `12345`, `s3cret9` or `a!b`. One short number is common in names, and does not count:
+# `k8s-secret`, `us-east-1a`, `prod-2024`.
+_CHOSEN_NUMBERS = r"[a-zA-Z]\d{3}|\d{5}|[a-zA-Z]\d+\D+\d|\w[!@#$%^&]\w"
+_CAMEL_CASE = r"[A-Za-z][a-z]*(?:\d*[A-Z][a-z]+)+\d?"  # `get404Page`
 
 
 def kind(name: str) -> str:
-    """A password, secret, token or key; or nothing."""
+    """Return what a name promises: "password", "secret", "token", "key" or an empty string."""
     words = _words(name)
     while len(words) > 1 and words[-1] in QUALIFIERS:
         words.pop()
@@ -68,18 +80,21 @@ def kind(name: str) -> str:
         return ""
     if _names_a_password(words):
         return "password"
-    last, last_two = words[-1], "".join(words[-2:])
+    last = words[-1]
+    last_two = "".join(words[-2:])
     if last.endswith("secret") or words[-2:] == ["secret", "key"]:
         return "secret"
     if _is_harmless(words):
         return ""
     if last.endswith(_TOKENS) or last_two in _TOKENS or last_two in ("secretid", "cleapi"):
         return "token"
-    return "key" if last.endswith(_WEAK) else ""
+    if last.endswith(_WEAK):
+        return "key"
+    return ""
 
 
 def inner_kind(name: str) -> str:
-    """The kind of a name that goes on after the secret's, as `API_KEY_BILLING` and `TOKENS` do."""
+    """Return the kind of a name that goes on after the secret's, as `API_KEY_BILLING` does."""
     words = _words(name)
     if not DESCRIBING.isdisjoint(words[1:]) or not HARMLESS.isdisjoint(words):
         return ""
@@ -88,13 +103,15 @@ def inner_kind(name: str) -> str:
         return "password"
     if "secret" in words or "secrets" in words:
         return "secret"
-    if "token" in words or "tokens" in words or any(plain in joined for plain in _PLAIN_NAMES):
+    if "token" in words or "tokens" in words or contains_any(joined, _PLAIN_NAMES):
         return "token"
     return ""
 
 
 def _words(name: str) -> list[str]:
-    return " ".join(re.findall(WORD, name.replace("B64", "").replace("é", "e"))).lower().split()
+    """Split a name into its words, in lower case."""
+    name = name.replace("B64", "").replace("é", "e")
+    return [word.lower() for word in re.findall(WORD, name)]
 
 
 def _names_a_password(words: list[str]) -> bool:
@@ -107,6 +124,7 @@ def _names_a_password(words: list[str]) -> bool:
 
 
 def _is_harmless(words: list[str]) -> bool:
+    """Return whether a word says that the key or token is no secret, as in `cache_key`."""
     if "".join(words[-2:]).endswith(_PLAIN_NAMES):
         return any(word in _PUBLISHED for word in words[-3:-1])
     is_glued = words[-1].removesuffix("key").removesuffix("token") in HARMLESS  # `pubkey`
@@ -114,10 +132,11 @@ def _is_harmless(words: list[str]) -> bool:
 
 
 def is_key(value: str) -> bool:
-    """Most keys are those of maps, files and rows."""
+    """Return whether a value is a secret key. Most keys are those of maps, files and rows."""
     if len(value) < 16 or is_object_path(value):
         return False
-    return is_generated(max(re.split("[/:. ]", value), key=len), 12)
+    longest_part = max(re.split("[/:. ]", value), key=len)
+    return is_generated(longest_part, 12)
 
 
 def is_key_of(name: str, value: str, *, quoted: bool) -> bool:
@@ -130,7 +149,7 @@ def is_key_of(name: str, value: str, *, quoted: bool) -> bool:
     promised = kind(name) or inner_kind(name)
     if not promised or _is_harmless(words) or (promised == "key" and words[-1] != "key"):
         return False
-    if is_object_path(value) or "=" in value.rstrip("="):
+    if is_object_path(value) or is_assignment(value):
         return False
     is_sure = _is_sure_name(name, promised)
     if re.fullmatch("[0-9a-fA-F]{12,}", value):
@@ -139,7 +158,7 @@ def is_key_of(name: str, value: str, *, quoted: bool) -> bool:
         return is_sure and quoted and _is_chosen_key(value)
     if _only_looks_generated(value):
         return False
-    may_be_an_id = promised == "key" and not _has_both_cases(value) and not name.isupper()
+    may_be_an_id = promised == "key" and not has_both_cases(value) and not name.isupper()
     return is_sure or (len(value) >= 12 and not may_be_an_id)
 
 
@@ -152,13 +171,9 @@ def _is_sure_name(name: str, promised: str) -> bool:
 
 def _only_looks_generated(value: str) -> bool:
     """Return whether a value that switches case as keys do is a placeholder or a name in code."""
-    if _has_both_cases(value) and value.isalnum():  # It may spell `x1` or `V2` by chance.
+    if has_both_cases(value) and value.isalnum():  # It may spell `x1` or `V2` by chance.
         return is_reference(value, quoted=True)
     return _is_name_in_code(value)
-
-
-def _has_both_cases(value: str) -> bool:
-    return value not in (value.lower(), value.upper())
 
 
 def is_short_key(value: str) -> bool:
@@ -168,12 +183,9 @@ def is_short_key(value: str) -> bool:
 
 def _is_chosen_key(value: str) -> bool:
     """Return whether a person made the value up, as `dev-s3cret-99` or `test-key-12345`."""
-    # One short number is common in names: `k8s-secret`, `us-east-1a`, `prod-2024`.
-    has_numbers = re.search(r"[a-zA-Z]\d{3}|\d{5}|[a-zA-Z]\d+\D+\d|\w[!@#$%^&]\w", value)
-    if "/" in value or not has_numbers:
+    if "/" in value or not re.search(_CHOSEN_NUMBERS, value):
         return False
-    is_camel_case = re.fullmatch(r"[A-Za-z][a-z]*(?:\d*[A-Z][a-z]+)+\d?", value)
-    if is_camel_case or _is_name_in_code(value):
+    if re.fullmatch(_CAMEL_CASE, value) or _is_name_in_code(value):
         return False
     return is_mixed(value)
 
@@ -184,15 +196,17 @@ def _is_name_in_code(value: str) -> bool:
         return True
     parts = value.split("_")
     if len(parts) > 1 and any(map(str.isupper, parts)):  # As C libraries write: `d2i_PUBKEY_fp`.
-        return all(len(part) < 10 and part in (part.lower(), part.upper()) for part in parts)
+        return all(len(part) < 10 and not has_both_cases(part) for part in parts)
     return is_long_name(value) or is_test(value) or is_type(value)
 
 
 def is_object_path(value: str) -> bool:
-    """A file, or an object in a bucket. Base64 has slashes too, and by chance a word before one."""
+    """Return whether a value names a file, or an object in a bucket."""
     if re.search(r"\.[a-z]{2,4}$", value[-5:]):
         return True
     if "/" in value and value.islower():
         return True
+    # Base64 has slashes too, and by chance a word before one.
     may_be_base64 = len(value) % 4 == 0 and re.fullmatch(r"[a-z\d]{0,5}/[A-Za-z\d+/]+=*", value)
-    return bool(re.match(r"[a-z][a-z\d_.-]{2,}/", value)) and not may_be_base64
+    starts_with_folder = bool(re.match(r"[a-z][a-z\d_.-]{2,}/", value))
+    return starts_with_folder and not may_be_base64

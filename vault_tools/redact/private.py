@@ -3,7 +3,7 @@
 import json
 import re
 
-from vault_tools.redact.values import MARKER
+from vault_tools.redact.spans import MARKER, contains_any
 
 # As typed, as escaped for HTML, JSON or a URL, and as a keyboard for another script gives them.
 # Composing accents makes "≮" of a bracket and a combining stroke.
@@ -28,20 +28,26 @@ _OPEN = "|".join(map(re.escape, _BRACKETS))
 _CLOSE = "|".join(map(re.escape, _BRACKETS.values()))
 _SLASH = "|".join(_SLASHES)
 _BLANK = rf"[\s{_INVISIBLE}]"
+# What may stand between the parts of a tag: a terminal's colour, a blank, or an escape.
 _GAP = rf"(?:\x1b\[[\d;]*m|{_BLANK}|\\[nrt]|\\(?![ux]\d)|&nbsp;|%20)"
 # Any character that is neither ASCII nor a letter passes between two letters: naming the
 # invisible ones six more times would double what the pattern takes to compile.
 _NAME = r"[^\w!-~]*+".join(f"[{a}{b}]" for a, b in zip("private", _FULL_WIDTH, strict=True))
+# ` reason="salary"`, up to the closing bracket.
 _ATTRIBUTES = rf"""(?:(?<!\w)\w(?:"[^"]{{0,400}}"|'[^']{{0,400}}'|(?!{_OPEN}|{_CLOSE}).)*+)?"""
-# Group 1 is set for a closing tag.
+# `<private>` or `</private>`. Group 1, the slash, is set for a closing tag.
 PRIVATE_TAG = (
     rf"(?is:(?:{_OPEN}){_GAP}*+(?:({_SLASH}){_GAP}*+)?{_NAME}{_GAP}*+{_ATTRIBUTES}/?(?:{_CLOSE}))"
 )
 
 
 def without_private(text: str) -> str:
-    """A marker for each private span. Spans nest, and one that is never closed runs to the end."""
-    return _hidden(text, 0, may_be_continued=False)[0]
+    """Replace each private span with a marker.
+
+    Spans nest, and one that is never closed runs to the end.
+    """
+    hidden, _ = _hide(text, 0, may_be_continued=False)
+    return hidden
 
 
 class Remarks:
@@ -49,7 +55,8 @@ class Remarks:
 
     def __init__(self, depth: int = 0) -> None:
         self.depth = depth  # How many spans are open.
-        self._last, self._last_hidden = "", ""
+        self._last = ""
+        self._last_hidden = ""
 
     def hidden(self, text: str) -> str:
         """Return the next text, with a marker for each private span.
@@ -60,32 +67,43 @@ class Remarks:
             return ""
         if text.strip() != self._last:  # Some clients write each text twice.
             self._last = text.strip()
-            self._last_hidden, self.depth = _hidden(text, self.depth, may_be_continued=True)
+            self._last_hidden, self.depth = _hide(text, self.depth, may_be_continued=True)
         return self._last_hidden
 
 
-def _hidden(text: str, depth: int, *, may_be_continued: bool) -> tuple[str, int]:
+def _hide(text: str, depth: int, *, may_be_continued: bool) -> tuple[str, int]:
+    """Return the text with markers, and how many spans are open at its end.
+
+    `depth` is how many are open at its start. If the text `may_be_continued` from one that we
+    have not seen, a closing tag with no partner hides all that stands before it.
+    """
     tags = list(re.finditer(PRIVATE_TAG, text)) if _may_hold_a_tag(text) else []
     last_closing = max((tag.start() for tag in tags if tag[1]), default=-1)
-    pieces, position = [_HIDDEN] if depth else [], 0
+    parts = [_HIDDEN] if depth else []
+    position = 0  # Where the text that is shown resumes.
     for tag in tags:
-        if tag[1]:
-            if depth > 0:
-                depth -= 1
+        is_closing = bool(tag[1])
+        if is_closing and depth > 0:
+            depth -= 1
+            position = tag.end()
+        elif is_closing:
+            if may_be_continued and not _is_mention(text, tag):
+                parts = [_HIDDEN]
                 position = tag.end()
-            elif may_be_continued and not _is_mention(text, tag):
-                pieces, position = [_HIDDEN], tag.end()
         elif depth > 0:
             depth += 1
         elif tag.start() < last_closing or not _is_mention(text, tag):
-            pieces += [text[position : tag.start()].removesuffix("\\"), _HIDDEN]
+            parts += [text[position : tag.start()].removesuffix("\\"), _HIDDEN]
             depth = 1
-    return "".join(pieces) + ("" if depth else text[position:]), depth
+    if not depth:
+        parts.append(text[position:])
+    return "".join(parts), depth
 
 
 def places_of_tags(data: bytes) -> list[int]:
     """Return where tags may stand in some lines of JSON. It is quick, as each hook asks."""
-    lower, places = data.lower(), []
+    lower = data.lower()
+    places = []
     at = lower.find(b"private")
     while at >= 0:
         before = lower[max(at - 24, 0) : at].decode(errors="ignore")
@@ -96,15 +114,16 @@ def places_of_tags(data: bytes) -> list[int]:
 
 
 def _may_hold_a_tag(text: str) -> bool:
+    """Return whether the text is worth compiling `PRIVATE_TAG` for."""
     lower = text.lower()
-    if not any(bracket in lower for bracket in _BRACKETS):
+    if not contains_any(lower, _BRACKETS):
         return False
     letters = lower.encode("ascii", "ignore").translate(None, _NOT_LETTERS)
-    return b"private" in letters or any(letter in lower for letter in _FULL_WIDTH)
+    return b"private" in letters or contains_any(lower, _FULL_WIDTH)
 
 
 def _is_mention(text: str, tag: re.Match[str]) -> bool:
-    """Alone in inline code, or a placeholder. Asked only of a tag that has no partner."""
+    """Return whether a tag with no partner is a placeholder, or stands alone in inline code."""
     if re.fullmatch(rf"(?i)<private (?:{'|'.join(_PLACEHOLDERS)})(?: [a-z ]+)?>", tag[0]):
         return True
     before = text[max(tag.start() - 2, 0) : tag.start()]

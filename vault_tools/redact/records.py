@@ -4,24 +4,31 @@ import re
 from collections.abc import Callable, Iterator
 
 from vault_tools.redact import labels
-from vault_tools.redact.rule import Rule, matches
-from vault_tools.redact.values import Span, is_mixed, is_random, is_reference
+from vault_tools.redact.spans import Rule, Span, contains_any
+from vault_tools.redact.values import is_mixed, is_random, is_reference
 
 # Fields that only a cookie has.
 _COOKIE_FIELDS = ("domain", "httponly", "hostonly", "samesite", "expirationdate")
 # How the name of a cookie ends that holds a login.
 _SESSION_COOKIES = ("sid", "session")
-# Domain, subdomains, path, secure, expiry, name, value. A terminal turns the tabs into spaces.
+_TAB = r"(?:[ \t]|\\t)++"  # A terminal turns tabs into spaces.
+# A line of cookies.txt after its domain: subdomains, path, secure, expiry, name and value.
 _NETSCAPE = Rule(
     ("TRUE", "FALSE"),
-    r"(?:TRUE|FALSE){0}/[^\s\\]{{0,200}}+{0}(?:TRUE|FALSE){0}[\d.-]++{0}"
-    r"(?P<name>[^\s\\]++){0}(?P<value>[^\s\\]++)".format(r"(?:[ \t]|\\t)++"),
+    rf"(?:TRUE|FALSE){_TAB}/[^\s\\]{{0,200}}+{_TAB}(?:TRUE|FALSE){_TAB}[\d.-]++{_TAB}"
+    rf"(?P<name>[^\s\\]++){_TAB}(?P<value>[^\s\\]++)",
 )
-_FIELD = r"""["'](?i:{0})\\?["']\s{{0,9}}:\s{{0,9}}\\?["'](?P<value>[^\s"'\\]{{{1},}}+)"""
-_VALUE_FIELD = Rule(('value"', "value'", 'value\\"'), _FIELD.format("value", 6))
-_NAME_FIELD = _FIELD.format("name|key", 2)
+# What stands between a key and its string in JSON, which may itself be escaped: `": "`.
+_KEY_TO_STRING = r"""\\?["']\s{0,9}:\s{0,9}\\?["']"""
+# `"value": "…"`, and `"name": "…"` or `"key": "…"`.
+_VALUE_FIELD = Rule(
+    ('value"', "value'", 'value\\"'),
+    rf"""["'](?i:value){_KEY_TO_STRING}(?P<value>[^\s"'\\]{{6,}}+)""",
+)
+_NAME_FIELD = rf"""["'](?i:name|key){_KEY_TO_STRING}(?P<name>[^\s"'\\]{{2,}}+)"""
 _FARTHEST_FIELD = 400
-# A header, the line under it and the rows.
+_MARKUP = " `*"
+# A Markdown table: its header, the line under it and the rows.
 _TABLE = Rule(
     ("|-", "| -", "|:-", "| :-"),
     r"(?m)^(?P<header> *+\|.*+)\n *+\|[ :|-]++\r?\n(?P<rows>(?: *+\|.*+\n?)++)",
@@ -29,7 +36,8 @@ _TABLE = Rule(
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
-    for match in matches([_NETSCAPE], text, text):
+    """Yield the secrets in exported cookies, JSON objects and tables."""
+    for match in _NETSCAPE.matches(text, text):
         if _is_secret_cookie(match["name"], match["value"]):
             yield *match.span("value"), "token"
     yield from fields(text, lower, _kind)
@@ -37,24 +45,32 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 def fields(text: str, lower: str, kind_of: Callable[[str], str]) -> Iterator[Span]:
     """Yield the secrets in JSON objects and tables. `kind_of` says what a name promises."""
-    for match in matches([_VALUE_FIELD], text, lower):
-        if kind := _kind_in_object(text, match, kind_of):
+    for match in _VALUE_FIELD.matches(text, lower):
+        kind = _kind_in_object(text, match, kind_of)
+        if kind:
             yield *match.span("value"), kind
-    for table in matches([_TABLE], text, text):
-        yield from _columns(table, kind_of)
+    for table in _TABLE.matches(text, text):
+        yield from _secret_cells(table, kind_of)
+
+
+def _bare(name: str) -> str:
+    """Return the start of a name, without the spaces, code marks or bold around it."""
+    return name[:100].strip(_MARKUP)
 
 
 def _kind(name: str) -> str:
-    name = name[:100].strip(" `*")
-    return labels.kind(name) or (labels.inner_kind(name) if name.isupper() else "")
+    kind = labels.kind(name)
+    if not kind and name.isupper():
+        return labels.inner_kind(name)
+    return kind
 
 
 def _is_secret_cookie(name: str, value: str) -> bool:
-    return is_random(value, 12, rate=0.1) or _fits(_kind(name), value)
+    return is_random(value, 12, rate=0.1) or _fits(_kind(_bare(name)), value)
 
 
 def _fits(kind: str, value: str) -> bool:
-    """Is the value what a name of this kind promises?"""
+    """Return whether the value is what a name of this kind promises."""
     if not kind or not value or " " in value:
         return False
     is_chosen = kind in ("password", "secret") and is_mixed(value)
@@ -62,31 +78,33 @@ def _fits(kind: str, value: str) -> bool:
 
 
 def _kind_in_object(text: str, field: re.Match[str], kind_of: Callable[[str], str]) -> str:
-    """What the other fields of a JSON object say of its `value`."""
+    """Return the kind of secret in a JSON object's `value`, to judge by its other fields."""
     before = text[max(field.start() - _FARTHEST_FIELD, 0) : field.start()].rpartition("{")[2]
     after = text[field.end() : field.end() + _FARTHEST_FIELD].partition("}")[0]
     others = f"{before} {after}"
-    name = re.search(_NAME_FIELD, others)
-    if not name:
+    name_field = re.search(_NAME_FIELD, others)
+    if not name_field:
         return ""
-    lower = others.lower()
-    if any(cookie_field in lower for cookie_field in _COOKIE_FIELDS):
-        return "token" if _is_secret_cookie(name["value"], field["value"]) else ""
-    is_session = name["value"].lower().endswith(_SESSION_COOKIES)
-    kind = "token" if is_session else kind_of(name["value"])
+    name = name_field["name"]
+    if contains_any(others.lower(), _COOKIE_FIELDS):
+        return "token" if _is_secret_cookie(name, field["value"]) else ""
+    is_session = name.lower().endswith(_SESSION_COOKIES)
+    kind = "token" if is_session else kind_of(_bare(name))
     return kind if _fits(kind, field["value"]) else ""
 
 
-def _columns(table: re.Match[str], kind_of: Callable[[str], str]) -> Iterator[Span]:
-    kinds = [kind_of(title) for title in table["header"].split("|", 40)]
+def _secret_cells(table: re.Match[str], kind_of: Callable[[str], str]) -> Iterator[Span]:
+    """Yield the cells that hold what the title of their column promises."""
+    kinds = [kind_of(_bare(title)) for title in table["header"].split("|", 40)]
     if not any(kinds):
         return
     row_start = table.start("rows")
     for row in table["rows"].split("\n"):
-        start = row_start
+        cell_start = row_start
         for kind, cell in zip(kinds, row.split("|"), strict=False):
-            value = cell.strip(" `*")
+            value = cell.strip(_MARKUP)
             if _fits(kind, value):
-                yield start + cell.index(value), start + cell.index(value) + len(value), kind
-            start += len(cell) + 1
+                start = cell_start + cell.index(value)
+                yield start, start + len(value), kind
+            cell_start += len(cell) + 1
         row_start += len(row) + 1

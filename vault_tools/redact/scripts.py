@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from vault_tools.redact.rule import Rule, matches
-from vault_tools.redact.values import Span, is_generated, is_mixed, is_reference
+from vault_tools.redact.spans import Rule, Span
+from vault_tools.redact.values import is_generated, is_mixed, is_reference
 
 # Stands for each of their characters. To a pattern it is white space, yet no space or line end.
 UNSPACED = "\x1f"
@@ -25,13 +25,13 @@ _NOUNS = {
     "code": ("验证码", "驗證碼", "認証コード", "確認コード", "暗証番号", "인증번호", "รหัสยืนยัน"),
     "token": ("密钥", "秘钥", "金鑰", "令牌", "トークン", "APIキー", "토큰", "โทเค็น"),
 }
-# A few characters of the same sentence, then the value: the group.
+# A few characters of the same sentence, then the value in ASCII, which is the group: `是：…`.
 _VALUE = r"""(?:[^!-~\n。！？；，、]|[:="'`*]){0,12}+([!#-&(-_a-~]{4,200})"""
 _RULES = {group: Rule(nouns, f"(?:{'|'.join(nouns)}){_VALUE}") for group, nouns in _NOUNS.items()}
 
 
 def spaced(text: str) -> str:
-    """The text at the same length, in the characters that the other rules know."""
+    """Return the text at the same length, in the characters that the other rules know."""
     if text.isascii():
         return text
     table = {}
@@ -44,11 +44,11 @@ def spaced(text: str) -> str:
 
 
 def find(text: str) -> Iterator[Span]:
-    """Secrets that a noun in one of these scripts announces."""
+    """Yield the secrets that a noun in one of these scripts announces."""
     if text.isascii():
         return
     for group, rule in _RULES.items():
-        for match in matches([rule], text, text):
+        for match in rule.matches(text, text):
             value = match[1].rstrip(".,;)*")
             if _is_announced(group, value) and not is_reference(value, quoted=False):
                 kind = "token" if group == "token" else "password"

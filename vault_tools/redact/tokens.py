@@ -2,10 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
-from vault_tools.redact.names import reads_as_words
-from vault_tools.redact.rule import Rule, matches
-from vault_tools.redact.values import Span, is_generated, is_placeholder, is_random
+from vault_tools.redact.spans import Rule, Span
+from vault_tools.redact.values import (
+    has_both_cases,
+    is_generated,
+    is_placeholder,
+    is_random,
+    reads_as_words,
+)
 
 # Prefixes that vendors put on credentials so that they can be found.
 _VENDORS = {
@@ -66,7 +72,7 @@ _VENDORS = {
     "Tavily": ("tvly-",),
     "xAI": ("xai-",),
 }
-PREFIXES = tuple(prefix for prefixes in _VENDORS.values() for prefix in prefixes)
+PREFIXES = tuple(chain.from_iterable(_VENDORS.values()))
 # Formats that a prefix alone does not describe. The group is the secret.
 _SHAPES = {
     "AWS access key": Rule(
@@ -94,6 +100,15 @@ _WORD_MASK = bytes(
 )
 _LONG_WORD = b"w" * 20
 
+# A private key in PEM or PGP armour. Its line breaks may be indented, quoted or escaped.
+_GAP = r"""(?:[\s>"',+]|\\+[rn])*+"""
+_KEY_BEGIN = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_HEADERS = rf"(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,200}}+){{0,6}}+"
+_KEY_LINES = rf"(?:{_GAP}[A-Za-z0-9+/=]{{16,}}+)++"
+_KEY_END = rf"(?:{_GAP}[A-Za-z0-9+/=]++){{0,2}}{_GAP}-----END [A-Z0-9 ]{{0,50}}-----"
+_KEY_CUT_OFF = r"\n[\w+/=]++$"
+_PRIVATE_KEY = f"{_KEY_BEGIN}{_KEY_HEADERS}{_KEY_LINES}(?:{_KEY_END}|{_KEY_CUT_OFF})?"
+
 # Public identifiers and digests that look just as random.
 _PUBLIC_PREFIXES = """
 toolu_ srvtoolu_ msg_ call_ req_ resp_ chatcmpl- ses_ prt_ evt_ run_ thread_ asst_ file- org- pi_
@@ -106,24 +121,29 @@ _EXPLANATIONS = (
     "base64", "fingerprint", r"public\w*", "pub_?key", "public key", "ids?", "address", "commit",
     "version", "page_?token", r"next\w*", r"ssh-\w+", "boundary",
 )  # fmt: skip
+_EXPLANATION = rf"(?i)({'|'.join(_EXPLANATIONS)})( is| est)?\W{{0,5}}$"
 # What a random string follows when it is part of a Windows path or a variable.
 _EXPLAINING_SIGNS = ("\\", "$")
 # Parts that say what a string is, as in `acme_live_…` and `cache_key_…`.
 _SECRET_LABELS = {"pat", "api", "key", "token", "tok", "secret", "live", "sk", "sec", "apikey"}
 _PUBLIC_LABELS = {"cache", "public", "pub"}
+# How vendors that we do not list issue tokens: `acme_` or `acme_v1_`, then a long body.
+_VENDOR_STYLE = r"[a-z]{2,8}(_[a-z\d]{1,8})?_[A-Za-z\d]{28,}"
 
 
 def certain(text: str) -> Iterator[Span]:
-    """Credentials beyond doubt, which the lint may refuse."""
+    """Yield what is a credential beyond doubt, which the lint may refuse."""
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
-    for match in matches(_SHAPES.values(), text, text):
-        if not is_placeholder(match[1]):
-            yield *match.span(1), "token"
+    for rule in _SHAPES.values():
+        for match in rule.matches(text, text):
+            if not is_placeholder(match[1]):
+                yield *match.span(1), "token"
     yield from _prefixed(text)
 
 
 def _prefixed(text: str) -> Iterator[Span]:
+    """Yield the tokens that start with a vendor's prefix."""
     # Long words are found in a mask of the text, which is twenty times as fast as a pattern.
     mask = text.encode("ascii", "replace").translate(_WORD_MASK)
     if _LONG_WORD not in mask:
@@ -139,14 +159,21 @@ def _prefixed(text: str) -> Iterator[Span]:
                 break
 
 
+def _without_prefix(token: str) -> str:
+    for prefix in PREFIXES:
+        if token.startswith(prefix):
+            return token.removeprefix(prefix)
+    return token
+
+
 def _has_body(token: str) -> bool:
-    """Is what follows the prefix generated, rather than a name or a placeholder?"""
-    prefix = next(filter(token.startswith, PREFIXES))
-    body = token.removeprefix(prefix)
+    """Return whether what follows the prefix is generated, and no name or placeholder."""
+    body = _without_prefix(token)
     if is_placeholder(body) or body.endswith(_FILE_ENDINGS):
         return False
     longest = max(re.split("[._-]", body), key=len)
-    if is_generated(longest, rate=0.1 if len(longest) >= 30 else 0.2):
+    rate = 0.1 if len(longest) >= 30 else 0.2
+    if is_generated(longest, rate=rate):
         return True
     holds_a_word = body.lower() == body and re.search("[a-z]{5}", body)
     is_c_name = re.fullmatch(r"(?:[A-Z][A-Z\d]*_){2,}[a-z_]+", body)  # `sk_X509_CRL_pop`
@@ -154,24 +181,17 @@ def _has_body(token: str) -> bool:
 
 
 def _private_keys(text: str) -> Iterator[Span]:
-    # The end line may have been cut off, and line breaks may be indented, quoted or escaped.
-    gap = r"""(?:[\s>"',+]|\\+[rn])*+"""
-    key = (
-        rf"-----BEGIN [A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)?-----"
-        rf"(?:{gap}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,200}}+){{0,6}}+"
-        rf"(?:{gap}[A-Za-z0-9+/=]{{16,}}+)++"
-        rf"(?:(?:{gap}[A-Za-z0-9+/=]++){{0,2}}{gap}-----END [A-Z0-9 ]{{0,50}}-----|\n[\w+/=]++$)?"
-    )
-    for match in re.finditer(key, text):
+    for match in re.finditer(_PRIVATE_KEY, text):
         body = match[0].split("-----")[2]
         if len(set(body)) > 16:  # A sample repeats a few characters.
             yield *match.span(), "private-key"
 
 
 def find(text: str) -> Iterator[Span]:
-    """Also what is probably a credential: a long random string that nothing explains."""
+    """Yield the certain credentials, and each long random string that nothing explains."""
     yield from certain(text)
-    if max(map(len, text.split()), default=0) < 24:
+    longest_word = max(map(len, text.split()), default=0)
+    if longest_word < 24:
         return
     for match in re.finditer(r"[A-Za-z0-9_+/.~-]{24,}=*", text):
         word = match[0].rstrip(".")
@@ -181,11 +201,12 @@ def find(text: str) -> Iterator[Span]:
 
 
 def _explains(before: str) -> bool:
-    explanation = rf"(?i)({'|'.join(_EXPLANATIONS)})( is| est)?\W{{0,5}}$"
-    return before.endswith(_EXPLAINING_SIGNS) or bool(re.search(explanation, before))
+    """Return whether the text before a random string says that it is no secret."""
+    return before.endswith(_EXPLAINING_SIGNS) or bool(re.search(_EXPLANATION, before))
 
 
 def _looks_issued(word: str) -> bool:
+    """Return whether a long word looks like a token that a service has issued."""
     parts = re.split("[._/+~-]", word.rstrip("="))
     longest = max(parts, key=len)
     if len(longest) < 16 or word.startswith(tuple(_PUBLIC_PREFIXES.split())):
@@ -194,9 +215,9 @@ def _looks_issued(word: str) -> bool:
         return False
     if _SECRET_LABELS.intersection(parts[:3]) and _PUBLIC_LABELS.isdisjoint(parts):
         return is_generated(longest, 20)
-    if re.fullmatch(r"[a-z]{2,8}(_[a-z\d]{1,8})?_[A-Za-z\d]{28,}", word):  # As vendors issue them.
+    if re.fullmatch(_VENDOR_STYLE, word):
         return not re.fullmatch("[0-9a-f]+", longest) and is_generated(longest)
-    both_cases = [part for part in parts if part not in (part.lower(), part.upper())]
+    both_cases = [part for part in parts if has_both_cases(part)]
     if len(word) < 32 or not any(map(is_random, both_cases)):
         return False
     return is_random(word) and not reads_as_words(word)
@@ -206,6 +227,6 @@ def _is_path(word: str, parts: list[str]) -> bool:
     has_extension = re.search(r"\.[a-z\d]{1,5}$", word)
     if word.startswith(("/", ".", "~")) or has_extension:
         return True
-    return "/" in word and any(
-        len(part) > 2 and part.isalpha() and part.islower() for part in parts
-    )
+    if "/" not in word:
+        return False
+    return any(len(part) > 2 and part.isalpha() and part.islower() for part in parts)

@@ -13,7 +13,7 @@ from vault_tools.capture import events, journal
 from vault_tools.formats import notes
 from vault_tools.memory import fold
 from vault_tools.memory.session.model import Session
-from vault_tools.redact.values import MARKER
+from vault_tools.redact.spans import MARKER
 from vault_tools.sync import merge
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
