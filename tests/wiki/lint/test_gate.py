@@ -36,7 +36,8 @@ def use_framework(repo):
 def lint_with_a_bug(repo, function, *args):
     script = f"""
 import sys
-from vault_tools import __main__, markdown
+from vault_tools import __main__
+from vault_tools.formats import markdown
 from vault_tools.wiki import transcript
 from vault_tools.wiki.lint import credentials
 sound = {function}

@@ -9,8 +9,8 @@ class Finding(NamedTuple):
     path: str
     line: int
     rule: str
-    severity: str  # error or warning
-    message: str  # The cause, then what to do.
+    severity: str  # "error" or "warning"
+    message: str  # The cause, a semicolon, and then what to do.
     evidence: str = ""
     fixable: bool = False
     commit: str = ""
@@ -19,7 +19,12 @@ class Finding(NamedTuple):
     def cause(self) -> str:
         return self.message.partition(";")[0]
 
-    def advising(self, remedy: str) -> "Finding":
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
+
+    def with_remedy(self, remedy: str) -> "Finding":
+        """Return the finding with the same cause and other advice."""
         return self._replace(message=f"{self.cause}; {remedy}")
 
 
@@ -28,37 +33,47 @@ class Report(NamedTuple):
     skipped: dict[str, str]  # What was asked for and not checked, and why.
 
 
+def inbox_finding(path: str) -> Finding:
+    """Return the error for the review inbox, which is known by its path or by its properties."""
+    message = "the review inbox holds unreviewed memory; unstage it with `git rm --cached`"
+    return Finding(path, 1, "inbox", "error", message)
+
+
 def blocks(findings: list[Finding]) -> bool:
-    return any(finding.severity == "error" for finding in findings)
+    """Return whether the findings stop a commit."""
+    return any(finding.is_error for finding in findings)
 
 
 def errors(findings: list[Finding]) -> dict[str, str]:
-    """A rule that each file breaks."""
-    return {finding.path: finding.rule for finding in findings if finding.severity == "error"}
+    """Map each file that has an error to one rule that it breaks."""
+    return {finding.path: finding.rule for finding in findings if finding.is_error}
 
 
 def ordered(findings: list[Finding]) -> list[Finding]:
-    """Errors first: Obsidian Git shows little more than the first line."""
+    """Sort errors before warnings, since Obsidian Git shows little more than the first line."""
     return sorted(findings, key=lambda finding: (finding.severity, finding.path, finding.line))
 
 
 def as_text(findings: list[Finding]) -> str:
     lines = []
-    for one in findings:
-        lines.append(
-            text.line(f"{one.path}:{one.line}: {one.severity}: {one.message} [{one.rule}]")
-        )
-        if one.evidence:
-            lines.append(f"    {text.line(one.evidence)}")
+    for finding in findings:
+        place = f"{finding.path}:{finding.line}"
+        lines.append(text.line(f"{place}: {finding.severity}: {finding.message} [{finding.rule}]"))
+        if finding.evidence:
+            lines.append(f"    {text.line(finding.evidence)}")
     return "\n".join(lines)
 
 
 def as_annotations(findings: list[Finding]) -> str:
-    def escaped(value: str, special: str = "") -> str:
-        return "".join(f"%{ord(c):02X}" if c in f"%\r\n{special}" else c for c in value)
+    """Return the workflow commands that make GitHub show each finding beside its line."""
+    lines = []
+    for finding in findings:
+        path = _escape(finding.path).replace(":", "%3A").replace(",", "%2C")
+        message = _escape(f"{finding.message}\n{finding.evidence}".strip())
+        properties = f"file={path},line={finding.line},title={finding.rule}"
+        lines.append(f"::{finding.severity} {properties}::{message}")
+    return "\n".join(lines)
 
-    return "\n".join(
-        f"::{one.severity} file={escaped(one.path, ':,')},line={one.line},title={one.rule}::"
-        + escaped(f"{one.message}\n{one.evidence}".strip())
-        for one in findings
-    )
+
+def _escape(value: str) -> str:
+    return value.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")

@@ -14,39 +14,54 @@ from vault_tools.vault import Vault
 from vault_tools.wiki.lint.findings import Finding, Report, ordered
 from vault_tools.wiki.lint.scope import Scope
 
-_LATEST_MOVES, _LATELY_DAYS = 50, 7
+# How far back in the reflog to look for commits that `git history` made.
+_LATEST_MOVES = 50
+_LATELY_DAYS = 7
 _OWN_COMMITS = "a repository of its own, whose commits are not checked from here"
 _FETCH = "fetch the full history: `git fetch --unshallow`, or `fetch-depth: 0` in a workflow"
 
 
 def staged(vault: Vault) -> list[Finding]:
+    """Check what the next commit would bring in."""
     scope = Scope(vault)
-    findings = _stored(scope, git.changes(vault, "diff", "--cached"))
-    # An exception counts once it is staged, and so will show in review.
-    data = git.raw(vault, "cat-file", "blob", f":{settings.FILE}") if findings else b""
-    chosen = Settings(settings.parse(data)) if data else vault.settings
-    return [kept for one in findings for kept in scope.settled(chosen, one.path, [one])]
+    findings = _check_changes(scope, git.changes(vault, "diff", "--cached"))
+    chosen = vault.settings
+    if findings:
+        # An exception counts once it is staged, and so will show in review.
+        staged_settings = git.raw(vault, "cat-file", "blob", f":{settings.FILE}")
+        if staged_settings:
+            chosen = Settings(settings.parse(staged_settings))
+    return _to_report(scope, chosen, findings)
 
 
 def index(vault: Vault) -> Report:
-    """What is staged, and word of a wiki that this repository cannot stage."""
+    """Check what is staged, and report a wiki that this repository cannot stage as skipped."""
+    skipped = {}
     other = Scope(vault).other_repository()
-    return Report(staged(vault), {other: f"it is {_OWN_COMMITS}"} if other else {})
+    if other:
+        skipped[other] = f"it is {_OWN_COMMITS}"
+    return Report(staged(vault), skipped)
 
 
 def history(vault: Vault, span: str) -> Report:
-    """Every version that a range of commits brings in, even one that a later commit deletes."""
+    """Check every version that a range of commits brings in, even one that is deleted later."""
     span = re.sub(r"^0{40,}\.\.", "", span)  # What a forge sends for a new branch.
-    count = "" if span.startswith("-") else git.text(vault, "rev-list", "--count", span, "--")
+    count = ""
+    if not span.startswith("-"):  # Git would take it for an option.
+        count = git.text(vault, "rev-list", "--count", span, "--")
     if not count:
         raise UsageError(f"git does not know the range {span}; in CI, fetch the full history")
     if git.is_cut_short(vault, span):
         raise UsageError(f"this clone is shallow, and may lack commits of {span}; {_FETCH}")
-    findings = _commits(vault, span)
-    if other := Scope(vault).other_repository():  # A pass would vouch for no note at all.
-        findings = [one for one in findings if one.path != other]
+    findings = _check_commits(vault, span)
+    other = Scope(vault).other_repository()
+    if other:  # A pass would vouch for no note at all.
+        findings = [finding for finding in findings if finding.path != other]
         findings.insert(0, _unchecked(other, "error"))
-    return Report(findings, {span: "it holds no commit"} if count == "0" else {})
+    skipped = {}
+    if count == "0":
+        skipped[span] = "it holds no commit"
+    return Report(findings, skipped)
 
 
 def unhooked(vault: Vault, session: str, since: float, deadline: Deadline) -> None:
@@ -55,45 +70,55 @@ def unhooked(vault: Vault, session: str, since: float, deadline: Deadline) -> No
     from vault_tools.work.commits import record_unhooked
 
     for commit in record_unhooked(vault, session, since, deadline):
-        for finding in _commits(vault, f"{commit}^!"):
-            if finding.severity == "error":
+        for finding in _check_commits(vault, f"{commit}^!"):
+            if finding.is_error:
                 bypassed.add(vault, session.partition(":")[0], finding.path, finding.rule)
 
 
 def after_git_history(vault: Vault) -> tuple[int, list[Finding]]:
     """Check and follow the commits that `git history` has lately made, in any worktree.
 
-    Returns how many there are, and the errors in those that a branch still holds.
+    Return how many there are, and the errors in those that a branch still holds.
     """
     from vault_tools.memory import rewrites, store
 
-    made, found = 0, list[Finding]()
+    made = 0
+    errors = []
     for tree in (vault, *vault.other_worktrees()):
         moves = reflog.moves(tree, git.DETACHED, _LATEST_MOVES)
         since = time.time() - _LATELY_DAYS * clock.DAY
-        spans = [
-            f"{before.commit}..{move.commit}"
-            for move, before in pairwise(moves)
-            if move.is_by_history and move.seconds > since
-        ]
+        spans = []
+        for move, before in pairwise(moves):
+            if move.is_by_history and move.seconds > since:
+                spans.append(f"{before.commit}..{move.commit}")
         for span in spans:
             made += len(git.log(vault, span))
-            found += (one for one in _commits(vault, span) if one.severity == "error")
+            errors += [finding for finding in _check_commits(vault, span) if finding.is_error]
         if spans and not vault.off:
             with store.opened(vault) as catalog:
                 rewrites.follow_history(catalog, moves)
-    return made, [one for one in found if git.text(vault, "branch", "--contains", one.commit)]
+    held = [error for error in errors if git.text(vault, "branch", "--contains", error.commit)]
+    return made, held
 
 
-def _commits(vault: Vault, span: str) -> list[Finding]:
+def _check_commits(vault: Vault, span: str) -> list[Finding]:
     scope = Scope(vault)
     options = ("--format=%H", "--no-show-signature", "--root", "--reverse", "-c")
-    findings = _stored(scope, git.changes(vault, "log", *options, span))
-    kept = (kept for one in findings for kept in scope.settled(vault.settings, one.path, [one]))
-    return [_in_history(one) if one.severity == "error" else one for one in kept]
+    findings = _check_changes(scope, git.changes(vault, "log", *options, span))
+    return [_in_history(finding) for finding in _to_report(scope, vault.settings, findings)]
+
+
+def _to_report(scope: Scope, chosen: Settings, findings: list[Finding]) -> list[Finding]:
+    kept = []
+    for finding in findings:
+        kept += scope.to_report(chosen, finding.path, [finding])
+    return kept
 
 
 def _in_history(finding: Finding) -> Finding:
+    """Reword an error for a file that is committed already."""
+    if not finding.is_error:
+        return finding
     remedy = "rewrite that commit, since deleting it later leaves it in history"
     message = f"{finding.cause} in commit {finding.commit[:7]}; {remedy}"
     return finding._replace(message=message, fixable=False)
@@ -103,21 +128,35 @@ def _unchecked(folder: str, severity: str) -> Finding:
     return Finding(folder, 1, "unchecked", severity, f"{_OWN_COMMITS}; run the lint inside it")
 
 
-def _stored(scope: Scope, changes: Iterator[tuple[str, str, str, str]]) -> list[Finding]:
-    findings, blobs = list[Finding](), dict[tuple[str, str], str]()
+def _check_changes(scope: Scope, changes: Iterator[tuple[str, str, str, str]]) -> list[Finding]:
+    """Check the versions of files that git lists. A finding names the first commit that has it."""
+    findings = []
+    first_commits: dict[tuple[str, str], str] = {}
     for commit, mode, blob, path in changes:
-        if misplaced := scope.misplaced(path):
+        misplaced = scope.misplaced(path)
+        is_regular_file = mode.startswith("100")
+        if misplaced:
             findings.append(misplaced._replace(commit=commit))
-        elif mode == git.SUBMODULE and scope.meets(path):
+        elif mode == git.SUBMODULE and scope.may_hold_notes(path):
             findings.append(_unchecked(path, "warning")._replace(commit=commit))
-        elif mode.startswith("100") and scope.judges(path):
-            blobs.setdefault((path, blob), commit)
-    if blobs:  # Most commits touch no note, and are spared the import.
-        from vault_tools.wiki.lint import rules
+        elif is_regular_file and scope.judges(path):
+            first_commits.setdefault((path, blob), commit)
+    if first_commits:  # Most commits touch no note, and are spared importing the rules.
+        findings += _check_blobs(scope, first_commits)
+    earliest = {}
+    for finding in reversed(findings):
+        earliest[finding.path, finding.line, finding.rule] = finding
+    return ordered(list(earliest.values()))
 
-        contents = git.blobs(scope.vault, (blob for _, blob in blobs), rules.MAX_BYTES + 1)
-        for ((path, _), commit), data in zip(blobs.items(), contents, strict=True):
-            check = rules.check_backed_up if scope.is_backed_up(path) else rules.check
-            findings += (one._replace(commit=commit) for one in check(path, data))
-    first = {(one.path, one.line, one.rule): one for one in reversed(findings)}
-    return ordered(list(first.values()))
+
+def _check_blobs(scope: Scope, commits: dict[tuple[str, str], str]) -> list[Finding]:
+    """Apply the rules to stored files. `commits` maps each (path, blob) to its commit."""
+    from vault_tools.wiki.lint import rules
+
+    blobs = [blob for _, blob in commits]
+    contents = git.blobs(scope.vault, blobs, rules.MAX_BYTES + 1)
+    findings = []
+    for (path, blob), data in zip(commits, contents, strict=True):
+        for finding in rules.check(path, data, backed_up=scope.is_backed_up(path)):
+            findings.append(finding._replace(commit=commits[path, blob]))
+    return findings

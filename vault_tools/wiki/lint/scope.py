@@ -6,31 +6,34 @@ Paths are named from the root. Git, the disk and the settings may each spell one
 import os
 import re
 from fnmatch import fnmatchcase
-from itertools import accumulate
 
 from vault_tools.settings import Settings
 from vault_tools.system import files, git
 from vault_tools.system.spelling import folded
 from vault_tools.vault import STORE, Vault, is_hidden, is_outside
-from vault_tools.wiki.lint.findings import Finding
+from vault_tools.wiki.lint.findings import Finding, inbox_finding
 
-# Anything else is an attachment.
-TEXT = (
+# The suffixes of text files. A file with any other is an attachment.
+_TEXT_SUFFIXES = (
     "md", "markdown", "mdx", "mkd", "mdown", "qmd", "rmd", "txt", "text", "rst", "org", "adoc",
     "canvas", "json", "jsonl", "ndjson", "log", "chat", "html", "htm", "yaml", "yml", "env", "pem",
 )  # fmt: skip
 KEEP_OUT = "keep it out of the wiki, or summarise it in your own words"
-# The group is the folder that Obsidian has open.
+# `.trash/Old.md` or `.obsidian/plugins/copilot/data.json`. The group is the folder that Obsidian
+# has open.
 _BACKED_UP = re.compile(r"(?s)(|.*?/)(?:\.trash/.+|\.obsidian/plugins/[^/]+/data\.json)")
 
 
 def is_text(path: str) -> bool:
+    """Return whether a file is text, to judge by its name. One with no suffix is."""
     suffix = os.path.splitext(path)[1][1:].lower()
     is_suffix = suffix.isalnum() and not suffix.isdecimal()  # Not so in "Chat with GPT-4.1".
-    return (suffix in TEXT or not is_suffix) and not files.is_sidecar(path)
+    return (suffix in _TEXT_SUFFIXES or not is_suffix) and not files.is_sidecar(path)
 
 
 class Scope:
+    """The files of one project that the lint judges."""
+
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         # If the wiki is a link, git knows its files by the folder that it leads to.
@@ -40,82 +43,97 @@ class Scope:
         self._inbox = folded(vault.in_wiki(vault.settings.inbox))
 
     def holds(self, path: str) -> bool:
+        """Return whether a path is inside the wiki."""
         return folded(path).startswith(self._prefixes) and not is_outside(path)
 
-    def lies_in(self, folder: str) -> bool:
-        """Is the wiki that folder, or inside it? Its name ends in a slash, or is empty."""
+    def _lies_in(self, folder: str) -> bool:
+        """Return whether the wiki is `folder` or is in it. `folder` is empty or ends in a slash."""
         return any(prefix.startswith(folded(folder)) for prefix in self._prefixes)
 
     def is_note(self, path: str) -> bool:
         return self.holds(path) and is_text(path) and not is_hidden(path)
 
     def judges(self, path: str) -> bool:
+        """Return whether the lint reads a file."""
         return self.is_note(path) or self.is_backed_up(path)
 
-    def meets(self, folder: str) -> bool:
-        """Could a folder hold notes of the wiki?"""
+    def may_hold_notes(self, folder: str) -> bool:
+        """Return whether a folder is a visible part of the wiki, or holds the wiki."""
         inside = self.holds(f"{folder}/") and not is_hidden(f"{folder}/")
-        return inside or self.lies_in(f"{folder}/")
+        return inside or self._lies_in(f"{folder}/")
 
     def is_backed_up(self, path: str) -> bool:
-        """Is it a plugin's settings or a deleted note? A vault's backup commits those too."""
+        """Return whether a file is a plugin's settings or a deleted note, which backups commit."""
         match = _BACKED_UP.fullmatch(path)
         if not match or not is_text(path):
             return False
-        return self.holds(path) or self.lies_in(match[1])
+        return self.holds(path) or self._lies_in(match[1])
 
     def misplaced(self, path: str) -> Finding | None:
+        """Return the error for a file that must not be committed, whatever it holds."""
         if path.partition("/")[0].lower() == STORE:
             message = f"memory is private to this clone; run `git rm -r --cached {STORE}`"
             return Finding(path, 1, "memory-file", "error", message)
         if folded(path) == self._inbox:
-            from vault_tools.wiki.lint import rules
-
-            return Finding(path, 1, "inbox", "error", rules.INBOX_MESSAGE)
+            return inbox_finding(path)
         return None
 
-    def folders_down(self) -> list[str]:
-        """Each folder from below the root to the wiki itself."""
-        return (
-            list(accumulate(self.folder.split("/"), "{}/{}".format)) if self.folder != "." else []
-        )
+    def prefixes_above(self) -> list[str]:
+        """Return how paths begin in each folder above the wiki: "" and "a/" for the wiki a/b."""
+        prefixes = [""]
+        for name in self.folder.split("/")[:-1]:
+            prefixes.append(f"{prefixes[-1]}{name}/")
+        return prefixes
 
     def other_repository(self) -> str:
-        """The submodule or nested repository that holds the whole wiki, if one does."""
+        """Return the submodule or nested repository that holds the whole wiki, if one does."""
         return git.other_repository(self.vault, self.folder)
 
-    def settled(self, chosen: Settings, path: str, findings: list[Finding]) -> list[Finding]:
-        """A file's findings, less the excused ones, and each with a remedy that works here."""
-        kept = (finding for finding in findings if not self._excuses(chosen, path, finding))
-        return [self._workable(path, finding) for finding in kept]
+    def to_report(self, chosen: Settings, path: str, findings: list[Finding]) -> list[Finding]:
+        """Return the findings that `chosen` does not excuse, each with a remedy that works here."""
+        kept = []
+        for finding in findings:
+            if not self._is_excused(chosen, path, finding):
+                kept.append(self._with_working_remedy(path, finding))
+        return kept
 
-    def _workable(self, path: str, finding: Finding) -> Finding:
+    def _with_working_remedy(self, path: str, finding: Finding) -> Finding:
+        """Advise something else where `lint --fix` would not work."""
         if finding.fixable and not self.is_note(path):
-            return finding.advising(KEEP_OUT)._replace(fixable=False)
+            return finding.with_remedy(KEEP_OUT)._replace(fixable=False)
         if finding.fixable and not self.vault.ready:
-            return finding.advising(
+            return finding.with_remedy(
                 "move it out of the wiki, or run `vault-memory init` and then "
                 "`vault-memory lint --fix` to move it into memory"
             )
         return finding
 
-    def _excuses(self, chosen: Settings, path: str, finding: Finding) -> bool:
-        """`secret:GLOB` excuses secrets. A plain glob excuses the rest, but for private files."""
-        if finding.rule == "project-size" and finding.severity == "warning":
+    def _is_excused(self, chosen: Settings, path: str, finding: Finding) -> bool:
+        """Return whether a finding is left out of the report.
+
+        In `lint_allow`, `secret:GLOB` excuses secrets and a plain glob excuses the rest.
+        Nothing excuses a memory file or the inbox.
+        """
+        if finding.rule == "project-size" and not finding.is_error:
+            # Agents are given only the PROJECT.md at the top of the wiki.
             return folded(path) != folded(self.vault.in_wiki("PROJECT.md"))
-        only_warns = finding.rule == "memory-link" and finding.severity == "warning"
-        if only_warns or finding.rule in ("memory-file", "inbox"):
+        if finding.rule == "memory-link" and not finding.is_error:
             return False
-        return any(
-            self._matches(path, entry.removeprefix("secret:"))
-            for entry in chosen.lint_allow
-            if entry.startswith("secret:") == (finding.rule == "secret")
-        )
+        if finding.rule in ("memory-file", "inbox"):
+            return False
+        is_secret = finding.rule == "secret"
+        for entry in chosen.lint_allow:
+            is_for_secrets = entry.startswith("secret:")
+            if is_for_secrets == is_secret and self._matches(path, entry.removeprefix("secret:")):
+                return True
+        return False
 
     def _matches(self, path: str, entry: str) -> bool:
-        """A glob starts from the root or the wiki, and takes in what is under a folder."""
+        """Return whether a glob, from the root or the wiki, names a file or a folder above it."""
         glob = entry.strip().replace("\\", "/").removeprefix("./").strip("/")
-        starts = {glob, self.vault.in_wiki(glob), glob.replace("**/", "")}
-        return any(
-            fnmatchcase(folded(path), folded(start) + end) for start in starts for end in ("", "/*")
-        )
+        path = folded(path)
+        for variant in (glob, self.vault.in_wiki(glob), glob.replace("**/", "")):
+            pattern = folded(variant)
+            if fnmatchcase(path, pattern) or fnmatchcase(path, f"{pattern}/*"):
+                return True
+        return False
