@@ -100,14 +100,14 @@ def test_a_refused_question_is_no_answer(agent, monkeypatch, refusal):
 
 
 @on_linux
-def test_processes_that_were_stored_without_a_namespace_are_read(agent):
+def test_a_process_stored_without_a_namespace_is_never_taken_for_dead(agent):
     stored = process.agent("codex").rpartition("/")[0]
     assert process.running(stored) is True
     assert process.running(f"{agent.pid}/14:05:00") is None
     agent.kill()
     agent.wait()
     others = (f"{agent.pid}/14:05:00", f"{agent.pid}/gone", "", "9" * 30 + "/1")
-    assert [process.running(one) for one in (stored, *others)] == [False, False, False, None, None]
+    assert [process.running(one) for one in (stored, *others)] == [None] * 5
 
 
 @on_linux

@@ -16,23 +16,25 @@ from vault_tools.vault import Vault
 
 LOG = "errors.log"
 MAX_BYTES = 100_000
-MARK = "failed "
+MARK = "failed "  # Starts the name of an empty file that stands in for a line of the log.
 
 
 def is_bug(error: BaseException) -> bool:
-    """A refusal of ours, or one of the system's or of SQLite's, is not."""
+    """Return whether an error is anything but a refusal by us, the system or SQLite."""
     return not isinstance(error, VaultError | OSError) and not hasattr(error, "sqlite_errorname")
 
 
 def describe(error: BaseException) -> str:
-    """A cause without the payload: the message of a bug may quote what was captured."""
+    """Return an error's cause. A bug's message is left out, as it may quote what was captured."""
     if isinstance(error, VaultError):
         return str(error)
     if isinstance(error, OSError):
         return error.strerror or type(error).__name__
-    if reason := getattr(error, "sqlite_errorname", None):
+    reason = getattr(error, "sqlite_errorname", None)
+    if reason:
         return f"the index cannot be used ({reason})"
-    place, trace = "", error.__traceback__
+    place = ""
+    trace = error.__traceback__
     while trace:
         place = f" at {os.path.basename(trace.tb_frame.f_code.co_filename)}:{trace.tb_lineno}"
         trace = trace.tb_next
@@ -51,12 +53,17 @@ def log(vault: Vault, cause: str) -> None:
 
 
 def log_once(vault: Vault, cause: str) -> None:
-    """For a failure that every later reader would meet again."""
-    if cause not in (logged for _, logged in recent(vault)[-1:]):
-        log(vault, cause)
+    """Log a failure unless it is the last one logged, for one that every later reader meets."""
+    logged = recent(vault)
+    if logged:
+        _, last_cause = logged[-1]
+        if last_cause == cause:
+            return
+    log(vault, cause)
 
 
 def log_error(vault: Vault, doing: str, error: Exception) -> None:
+    """Log what failed and why, with the traceback if it is a bug."""
     log(vault, f"{doing}: {describe(error)}")
     if is_bug(error):
         with suppress(OSError, VaultError):
@@ -64,7 +71,7 @@ def log_error(vault: Vault, doing: str, error: Exception) -> None:
 
 
 def report_bug(error: Exception) -> str:
-    """Save the traceback of a bug that stops a command. Returns the one line for the user."""
+    """Save the traceback of a bug that stops a command, and return one line for the user."""
     import tempfile
 
     line = f"stopped by {describe(error)}; please report it"
@@ -81,7 +88,10 @@ def report_bug(error: Exception) -> str:
 
 
 def _traceback(error: Exception) -> str:
-    """Without the error's message: no redaction could tell that it quotes a private text."""
+    """Return an indented traceback without the error's message.
+
+    No redaction could tell that the message quotes a private text.
+    """
     import textwrap
     import traceback
 
@@ -92,22 +102,24 @@ def _traceback(error: Exception) -> str:
 
 
 def _append(path: str, entry: str) -> None:
-    full = os.path.exists(path) and os.path.getsize(path) > MAX_BYTES
-    flags = os.O_WRONLY | (os.O_TRUNC if full else os.O_APPEND)
+    """Add an entry to a log, which starts afresh once it is full."""
+    is_full = files.size(path) > MAX_BYTES
+    flags = os.O_WRONLY | (os.O_TRUNC if is_full else os.O_APPEND)
     with open(files.create(path, flags), "wb") as file:
         file.write(f"\n{entry}".encode(errors="replace"))
 
 
 def _marks(vault: Vault) -> list[str]:
-    return [os.path.join(vault.state, n) for n in files.names(vault.state) if n.startswith(MARK)]
+    names = [name for name in files.names(vault.state) if name.startswith(MARK)]
+    return [os.path.join(vault.state, name) for name in names]
 
 
 def recent(vault: Vault) -> list[tuple[str, str]]:
-    """(time, cause) for the last week, oldest first."""
-    logged = [
-        (clock.stamp(os.path.getmtime(path)), os.path.basename(path).removeprefix(MARK))
-        for path in _marks(vault)
-    ]
+    """Return the (time, cause) of each failure in the last week, oldest first."""
+    logged = []
+    for path in _marks(vault):
+        time = clock.stamp(os.path.getmtime(path))
+        logged.append((time, os.path.basename(path).removeprefix(MARK)))
     with suppress(OSError, VaultError):
         for line in files.decode(files.read(vault.private(LOG))).split("\n"):
             time, _, cause = line.partition(" ")

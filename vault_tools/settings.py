@@ -42,8 +42,11 @@ class Settings:
     notes = "Notes"
 
     def __init__(self, values: dict[str, Any]) -> None:
-        self.unknown = sorted(key for key in values if key not in keys())
-        vars(self).update({key: values[key] for key in values if key in keys()})
+        known = keys()
+        self.unknown = sorted(key for key in values if key not in known)
+        for key in known:
+            if key in values:
+                setattr(self, key, values[key])
 
 
 def keys() -> list[str]:
@@ -51,8 +54,11 @@ def keys() -> list[str]:
 
 
 def load(data: bytes, cache: str, in_force: Callable[[], dict[str, Any]]) -> Settings:
-    """The settings for a file's contents. A cache of `in_force` saves hooks its imports."""
-    # Stored as hex: a `redact` pattern may be the very word that must not be in the store.
+    """Return the settings for a file's contents: from the cache, or else by calling `in_force`.
+
+    The cache saves hooks the imports that `in_force` needs. It is JSON written as hex, because a
+    `redact` pattern may be the very word that must not be in the store.
+    """
     source = [_CACHE_VERSION, data.decode("latin-1")]
     with suppress(ValueError, OSError):
         cached_source, values = json.loads(bytes.fromhex(files.read(cache).decode()))
@@ -65,6 +71,7 @@ def load(data: bytes, cache: str, in_force: Callable[[], dict[str, Any]]) -> Set
 
 
 def parse(data: bytes) -> dict[str, Any]:
+    """Return the checked values of a settings file. An unknown key gets the value None."""
     if not data:
         return {}
     import tomllib
@@ -75,26 +82,25 @@ def parse(data: bytes) -> dict[str, Any]:
         table = tomllib.loads(files.decode_exactly(data, FILE))
     except (ValueError, RecursionError) as error:
         raise VaultError(f"{FILE} is not valid TOML: {error}") from None
-    named = {key.lower().replace("-", "_"): value for key, value in table.items()}
-    return {key: _checked(key, value) if key in keys() else None for key, value in named.items()}
+    values = {key.lower().replace("-", "_"): value for key, value in table.items()}
+    for key in values:
+        values[key] = _checked(key, values[key]) if key in keys() else None
+    return values
 
 
 def _checked(key: str, value: Any) -> Any:
-    if key in ("redact", "lint_allow"):
-        value = [value] if isinstance(value, str) else value
-        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-            raise VaultError(f"{FILE}: {key} must be a list of strings")
-        for number, pattern in enumerate(value if key == "redact" else [], 1):
-            try:
-                re.compile(pattern)
-            except (re.error, OverflowError, RecursionError) as error:
-                raise VaultError(f"{FILE}: redact pattern {number} is invalid: {error}") from None
-    elif key == "budget":
+    """Return a known key's value in its normal form. Raises VaultError if it is not valid."""
+    if key == "redact":
+        return _checked_patterns(value)
+    if key == "lint_allow":
+        return _checked_list(key, value)
+    if key == "budget":
         if not isinstance(value, int) or value < MIN_BUDGET:
             raise VaultError(f"{FILE}: budget must be a whole number, {MIN_BUDGET} or more")
-    elif not isinstance(value, str):
+        return value
+    if not isinstance(value, str):
         raise VaultError(f"{FILE}: {key} must be text in quotes")
-    elif key == "capture":
+    if key == "capture":
         value = value.strip().lower()
         if value not in ("full", "metadata"):
             raise VaultError(f'{FILE}: capture must be "full" or "metadata"')
@@ -107,10 +113,29 @@ def _checked(key: str, value: Any) -> Any:
     return value
 
 
+def _checked_list(key: str, value: Any) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise VaultError(f"{FILE}: {key} must be a list of strings")
+    return value
+
+
+def _checked_patterns(value: Any) -> list[str]:
+    patterns = _checked_list("redact", value)
+    for number, pattern in enumerate(patterns, 1):
+        try:
+            re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise VaultError(f"{FILE}: redact pattern {number} is invalid: {error}") from None
+    return patterns
+
+
 def relative_path(value: str, subject: str) -> str:
-    """A path in normal form that stays in the repository, out of git's files and of ours."""
+    """Return a path in normal form. Refuse one that leaves the repository, or is git's or ours."""
     path = os.path.normpath(value.strip().replace("\\", "/")).replace(os.sep, "/")
-    hidden = {"..", ".git", ".memory"} & set(path.lower().split("/"))
-    if hidden or path.startswith(("/", "~")) or path[1:2] == ":" or not path.isprintable():
+    forbidden_names = {"..", ".git", ".memory"} & set(path.lower().split("/"))
+    is_absolute = path.startswith(("/", "~")) or path[1:2] == ":"
+    if forbidden_names or is_absolute or not path.isprintable():
         raise VaultError(f"{subject} must be a path inside the repository, not in .git or .memory")
     return path

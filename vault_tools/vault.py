@@ -23,6 +23,8 @@ WIKI_NAMES = ("wiki", "vault", "notes", "docs/wiki")
 
 
 class Vault(git.Checkout):
+    """A checkout, with its settings, its wiki and the store of its clone."""
+
     def __init__(self, root: str, git_dir: str) -> None:
         super().__init__(root, git_dir)
         # What `init` knows about this clone. No pull can write there, no clean can delete it.
@@ -30,6 +32,7 @@ class Vault(git.Checkout):
         self.spare_settings = os.path.join(self.state, "settings.toml")
         self.held_privacy = os.path.join(self.state, "privacy.json")
         self.bookmarks = os.path.join(self.state, "bookmarks")
+        # `home` is the main worktree, which holds the store.
         if self.common_dir == git_dir:
             self.home = root
         elif os.path.basename(self.common_dir) == ".git":
@@ -37,34 +40,37 @@ class Vault(git.Checkout):
         else:  # A worktree of a submodule, or of a bare repository.
             self.home = git.follow_pointer(self.state, "home") or self.common_dir
         self.store = os.path.join(self.home, STORE)
-        # Earlier releases kept it in the store, where `git clean -ffdx` would turn capture on.
+        # Capture is off while either file exists. The second is found in older stores, and is
+        # moved to the first, as `git clean -ffdx` would delete it and so turn capture on.
         self.off_switches = (os.path.join(self.state, "off"), os.path.join(self.store, "off"))
 
     @property
     def ready(self) -> bool:
-        """Has `init` run? A clone can bring a `.memory/` folder, but never a `.git` inside it."""
+        """Whether `init` has run. A clone can bring `.memory/`, but never a `.git` inside it."""
         return not os.path.islink(self.store) and os.path.isdir(os.path.join(self.store, ".git"))
 
     @property
     def off(self) -> bool:
+        """Whether capture is off, for this process or for the whole clone."""
         switch = os.environ.get("VAULT_MEMORY", "").strip().lower()
         return switch in ("off", "0", "false", "no") or bool(self.off_since)
 
     @property
     def off_since(self) -> float:
         """When capture was switched off for the whole clone; 0 if it is on."""
-        switch, earlier = self.off_switches
+        switch, switch_in_store = self.off_switches
         with suppress(OSError):  # There is none, or a sandbox may not move it.
-            os.rename(earlier, switch)
+            os.rename(switch_in_store, switch)
         times = [os.path.getmtime(path) for path in self.off_switches if os.path.exists(path)]
         return min(times, default=0)
 
     @property
     def machine(self) -> str:
         """This clone's id among the user's machines; nothing until it has synced."""
-        return files.read(os.path.join(self.state, "machine"), 8).decode(errors="replace")
+        return files.decode(files.read(os.path.join(self.state, "machine"), 8))
 
     def name_machine(self) -> None:
+        """Give this clone a random id, unless it has one."""
         if not self.machine:
             files.write(os.path.join(self.state, "machine"), os.urandom(4).hex().encode())
 
@@ -74,12 +80,14 @@ class Vault(git.Checkout):
 
     @property
     def restart(self) -> str:
+        """The words that say how capture is turned on again."""
         if self.off_since:
             return "only a person can turn it on, with `vault-memory on`"
         return "only a person can turn it on, by starting without VAULT_MEMORY"
 
     @cached_property
     def settings_file(self) -> bytes:
+        """The contents of the settings file that applies to this checkout."""
         path = self.inside(settings.FILE)
         if not os.path.exists(path):  # Not committed yet, or this worktree's branch is older.
             path = _contained(self.home, settings.FILE)
@@ -89,6 +97,7 @@ class Vault(git.Checkout):
 
     @cached_property
     def settings(self) -> settings.Settings:
+        """The settings in force, with the privacy settings that this clone holds on to."""
         if not self.ready:
             return settings.Settings(settings.parse(self.settings_file))
 
@@ -120,67 +129,83 @@ class Vault(git.Checkout):
     @cached_property
     def wiki(self) -> str:
         """The wiki folder, relative to the root: `.` when it is the root itself."""
-        wiki = self.settings.wiki or self.find_wiki() or ("wiki" if self.ready else ".")
+        wiki = self.settings.wiki or self.find_wiki()
+        if not wiki:
+            wiki = "wiki" if self.ready else "."
         return spelling.as_git_does(self.root, wiki)
 
     def find_wiki(self) -> str | None:
-        folders = [name for name in files.names(self.root) if not name.startswith(".")]
-        nested = [
-            f"{name}/{inner}"
-            for name in folders
-            if name.lower() in ("docs", "doc")
-            for inner in files.names(os.path.join(self.root, name))
-        ]
-        folders = [f for f in folders + nested if os.path.isdir(os.path.join(self.root, f))]
-        opened = [
-            f for f in [".", *folders] if os.path.isdir(os.path.join(self.root, f, ".obsidian"))
-        ]
-        named = [f for name in WIKI_NAMES for f in folders if f.lower() == name]
-        return next(iter(opened + named), None)
+        """Return a folder that Obsidian has opened, or else one with a wiki's usual name."""
+        folders = self._possible_wikis()
+        for folder in [".", *folders]:
+            if os.path.isdir(os.path.join(self.root, folder, ".obsidian")):
+                return folder
+        for name in WIKI_NAMES:
+            for folder in folders:
+                if folder.lower() == name:
+                    return folder
+        return None
+
+    def _possible_wikis(self) -> list[str]:
+        """Return the visible folders in the root, and then the folders in `docs/` or `doc/`."""
+        top = [name for name in files.names(self.root) if not name.startswith(".")]
+        nested = []
+        for name in top:
+            if name.lower() in ("docs", "doc"):
+                for inner in files.names(os.path.join(self.root, name)):
+                    nested.append(f"{name}/{inner}")
+        return [path for path in top + nested if os.path.isdir(os.path.join(self.root, path))]
 
     def in_wiki(self, name: str) -> str:
-        """The root-relative path of something in the wiki."""
+        """Return the root-relative path of something in the wiki."""
         return os.path.normpath(os.path.join(self.wiki, name)).replace(os.sep, "/")
 
     def inside(self, path: str) -> str:
-        """The real location of a root-relative path, which may not lead out of the checkout."""
+        """Return the real location of a root-relative path, which may not leave the checkout."""
         real = _contained(self.root, path)
-        if os.path.relpath(real, self.root).lower().split(os.sep)[0] in (".git", STORE):
+        top_folder = os.path.relpath(real, self.root).split(os.sep)[0]
+        if top_folder.lower() in (".git", STORE):
             raise VaultError(f"{path} leads into .git or {STORE}; remove that link")
         # PROJECT.md may be a link to README.md, but not to .env.
-        suffixes = {os.path.splitext(name.lower())[1] for name in (real, path)}
-        if len(suffixes) > 1 and os.path.isfile(real):
+        suffix = os.path.splitext(path)[1].lower()
+        real_suffix = os.path.splitext(real)[1].lower()
+        if real_suffix != suffix and os.path.isfile(real):
             raise VaultError(f"{path} leads to another kind of file; remove that link")
         return real
 
     def private(self, path: str) -> str:
-        """The real location of a path under `.memory/`, which may not lead out of it."""
+        """Return the real location of a path under `.memory/`, which may not lead out of it."""
         return _contained(self.store, path)
 
     def template(self, name: str) -> str:
-        """Where the project's own version of a template would be."""
+        """Return where the project's own version of a template would be."""
         return self.inside(f"{self.settings.templates}/{name}")
 
     def relative(self, path: str) -> str:
-        """From the root. A path on another drive can only stay absolute."""
+        """Return a path as named from the root. One on another drive can only stay absolute."""
         path = os.path.normpath(path)
         if spelling.same(path, self.root):
             return "."
-        if inside := spelling.below(self.root, path):
+        inside = spelling.below(self.root, path)
+        if inside:
             return inside
-        drives = {os.path.splitdrive(name)[0].lower() for name in (path, self.root)}
-        if os.path.isabs(path) and len(drives) == 1:
+        drive = os.path.splitdrive(path)[0].lower()
+        root_drive = os.path.splitdrive(self.root)[0].lower()
+        if os.path.isabs(path) and drive == root_drive:
             path = os.path.relpath(path, self.root)
         return path.replace(os.sep, "/")
 
     def named(self, path: str) -> str:
-        """Git's name for a path that was typed: through a link, or in another spelling."""
+        """Return git's name for a typed path, which may go through a link or differ in case."""
         folder, name = os.path.split(os.path.abspath(files.native(path)))
         relative = self.relative(os.path.join(os.path.realpath(folder), name))
-        return relative if is_outside(relative) else spelling.as_git_does(self.root, relative)
+        if is_outside(relative):
+            return relative
+        return spelling.as_git_does(self.root, relative)
 
     @cached_property
     def ignores_case(self) -> bool:
+        """Whether this disk ignores letter case in names."""
         return os.path.exists(os.path.join(self.root, ".GIT"))
 
     def other_worktrees(self) -> list[Vault]:
@@ -210,24 +235,27 @@ class Vault(git.Checkout):
 
 
 def is_outside(path: str) -> bool:
-    """Of what `Vault.relative` gives."""
+    """Return whether a path that `Vault.relative` gave lies outside the checkout."""
     return path.partition("/")[0] == ".." or os.path.isabs(path)
 
 
 def is_hidden(path: str) -> bool:
-    """Is it in a folder that holds no notes of the wiki, or only another file's attributes?"""
+    """Return whether a path is in a folder that holds no wiki notes, or is a macOS sidecar."""
     in_folder = any(f"/{folder}/" in f"/{path}" for folder in (".obsidian", ".trash", STORE))
     return in_folder or files.is_sidecar(path)
 
 
 def walk(top: str) -> Iterator[str]:
-    """The files under a folder that could be notes."""
+    """Yield the files under a folder that could be notes."""
     for folder, folders, names in os.walk(top):
         folders[:] = [name for name in folders if name != ".git" and not is_hidden(f"{name}/")]
-        yield from (os.path.join(folder, name) for name in names if not files.is_sidecar(name))
+        for name in names:
+            if not files.is_sidecar(name):
+                yield os.path.join(folder, name)
 
 
 def _contained(folder: str, path: str) -> str:
+    """Return the real location of a path in a folder, and refuse a link that leads out of it."""
     real = os.path.realpath(os.path.join(folder, path))
     if not (real + os.sep).startswith(os.path.join(folder, "")):
         raise VaultError(f"{path} leads outside {os.path.basename(folder)}/; remove that link")
@@ -235,10 +263,12 @@ def _contained(folder: str, path: str) -> str:
 
 
 def find(start: str = ".") -> Vault | None:
-    """The checkout that holds a folder, whether or not `init` has run there."""
+    """Return the checkout that holds a folder, whether or not `init` has run there."""
     folder = os.path.realpath(files.native(start))
-    if os.environ.get("GIT_DIR") and (tree := os.environ.get("GIT_WORK_TREE")):
-        return Vault(os.path.realpath(tree), os.path.realpath(os.environ["GIT_DIR"]))
+    git_dir = os.environ.get("GIT_DIR")
+    work_tree = os.environ.get("GIT_WORK_TREE")
+    if git_dir and work_tree:
+        return Vault(os.path.realpath(work_tree), os.path.realpath(git_dir))
     while True:
         dot_git = os.path.join(folder, ".git")
         if os.path.exists(dot_git) and os.path.basename(folder) != STORE:
@@ -249,12 +279,15 @@ def find(start: str = ".") -> Vault | None:
 
 
 def checkout() -> Vault:
-    if not (vault := find()):
+    """Return the checkout that holds the current folder, or refuse if there is none."""
+    vault = find()
+    if not vault:
         raise UsageError("this is not a git repository; change to one, or run `git init`")
     return vault
 
 
 def current() -> Vault:
+    """Return the checkout that holds the current folder, or refuse if `init` has not run."""
     vault = checkout()
     if os.path.islink(vault.store):
         raise VaultError(f"{STORE} is a symbolic link; remove it, then run `vault-memory init`")

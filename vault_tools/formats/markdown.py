@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
     Token = dict[str, Any]
 
-_OPEN, _CLOSE = "\ue001", "\ue002"  # Around a tag's number. They are private-use characters.
+# These private-use characters stand around a tag's number.
+_OPEN = "\ue001"
+_CLOSE = "\ue002"
 _CODE = ("block_code", "codespan")
 # A tag on such a line would change what it is: a fence's end, a rule, an underline, an empty item.
 _ONLY_MARKUP = r"[\s>`~=*_+\-\d.)]*"
@@ -24,15 +26,19 @@ _ONE_LINE_LEAD = r"(?:#{1,6} .*\n|\n)*([^\W\d_].*)(?:\n\n|\n?\Z)"
 
 
 def _ancestors(text: str, offsets: Iterable[int], *, inline: bool) -> dict[int, list[Token]]:
-    """The tokens around each place, outermost first. A place in a link's address has none."""
+    """Return the tokens around each offset, outermost first.
+
+    An offset in a link's address is left out. Without `inline`, only blocks are parsed.
+    """
     import mistune
 
     text = text.replace(_OPEN, "?")
-    pieces, start = [], 0
+    parts = []
+    start = 0
     for offset in sorted(offsets):
-        pieces += [text[start:offset], f"{_OPEN}{offset}{_CLOSE}"]
+        parts += [text[start:offset], f"{_OPEN}{offset}{_CLOSE}"]
         start = offset
-    tagged = "".join(pieces) + text[start:] + "\n"
+    tagged = "".join(parts) + text[start:] + "\n"
     parser = mistune.create_markdown(renderer=None)
     state = parser.block.state_cls()
     if inline:
@@ -44,16 +50,21 @@ def _ancestors(text: str, offsets: Iterable[int], *, inline: bool) -> dict[int, 
 
 
 def _tags(tokens: list[Token], outer: list[Token]) -> Iterator[tuple[int, list[Token]]]:
+    """Yield the offset of each tag in some tokens, with the tokens around it."""
     for token in tokens:
-        own = (token.get("raw"), token.get("text"), token.get("attrs", {}).get("info"))
-        for offset in re.findall(rf"{_OPEN}(\d+){_CLOSE}", "".join(filter(None, own))):
-            yield int(offset), [*outer, token]
-        yield from _tags(token.get("children", []), [*outer, token])
+        around = [*outer, token]
+        own_text = token.get("raw") or ""
+        own_text += token.get("text") or ""
+        own_text += token.get("attrs", {}).get("info") or ""
+        for offset in re.findall(rf"{_OPEN}(\d+){_CLOSE}", own_text):
+            yield int(offset), around
+        yield from _tags(token.get("children", []), around)
 
 
 def _by_line(lines: list[str]) -> dict[int, list[Token]]:
-    """The blocks around each line that holds more than markup, by its index."""
-    index_at_end, end = {}, -1
+    """Return the blocks around each line that holds more than markup, by the line's index."""
+    index_at_end = {}
+    end = -1
     for index, line in enumerate(lines):
         end += len(line) + 1
         if not re.fullmatch(_ONLY_MARKUP, line):
@@ -67,71 +78,88 @@ def _has_fence(lines: list[str]) -> bool:
 
 
 def code_lines(lines: list[str]) -> set[int]:
-    """The indexes of the lines with words in them that stand in a code block, at any nesting."""
-    if not _has_fence(lines) and not any("    " in line or "\t" in line for line in lines):
+    """Return the indexes of the lines that have words and stand in a code block, at any depth."""
+    has_indent = any("    " in line or "\t" in line for line in lines)
+    if not has_indent and not _has_fence(lines):
         return set()
     return {index for index, around in _by_line(lines).items() if around[-1]["type"] in _CODE}
 
 
 def open_fence(lines: list[str]) -> tuple[int, str] | None:
-    """(index of its first line with words, its marker) for a fence that is never closed."""
+    """Find a fence that is never closed. Return the index of its first words, and its marker."""
     if not _has_fence(lines):
         return None
-    blocks = _by_line([*lines, "", "end"])
+    blocks = _by_line([*lines, "", "end"])  # An open fence swallows the added line.
     last = blocks[len(lines) + 1][-1]
     if last["type"] != "block_code":
         return None
-    return min(index for index, around in blocks.items() if around[-1] is last), last["marker"]
+    first_index = min(index for index, around in blocks.items() if around[-1] is last)
+    return first_index, last["marker"]
 
 
 def headings(lines: list[str]) -> dict[int, int]:
-    """The level of each `#` heading that stands in no other block, by its line's index."""
+    """Return the level of each `#` heading that stands in no other block, by its line's index."""
     if not any("#" in line for line in lines):
         return {}
-    outermost = {index: around[0] for index, around in _by_line(lines).items()}
-    return {i: t["attrs"]["level"] for i, t in outermost.items() if t.get("style") == "atx"}
+    levels = {}
+    for index, around in _by_line(lines).items():
+        outermost = around[0]
+        if outermost.get("style") == "atx":
+            levels[index] = outermost["attrs"]["level"]
+    return levels
 
 
 def title(text: str) -> tuple[str, str]:
-    """(the top-level heading that opens a text, the rest). With no such heading, all is rest."""
+    """Split a text into its opening top-level heading, or "" if it has none, and the rest."""
     first, _, rest = text.lstrip().partition("\n")
-    return (first.lstrip("#").strip(), rest) if headings([first]) == {0: 1} else ("", text)
+    if headings([first]) != {0: 1}:
+        return "", text
+    return first.lstrip("#").strip(), rest
 
 
 def open_tasks(text: str) -> list[str]:
-    """The unticked tasks, less those in code or in one of Obsidian's `%%` comments."""
+    """Return the unticked tasks, except those in code or in one of Obsidian's `%%` comments."""
     lines = text.split("\n")
     code = code_lines(lines)
     prose = "\n".join(line for index, line in enumerate(lines) if index not in code)
-    visible = re.sub(r"(?s)%%.*?%%", "", prose).split("\n")
-    return [task[1] for line in visible if (task := re.match(_TASK, line))]
+    visible = re.sub(r"(?s)%%.*?%%", "", prose)
+    tasks = []
+    for line in visible.split("\n"):
+        task = re.match(_TASK, line)
+        if task:
+            tasks.append(task[1])
+    return tasks
 
 
 def first_paragraph(text: str) -> list[str]:
-    """The lines of the first paragraph, list or quote: no heading, code or comment."""
-    if simple := re.match(_ONE_LINE_LEAD, text):  # As we write rules, which spares hooks mistune.
+    """Return the lines of the first paragraph, list or quote, past headings, code and comments."""
+    simple = re.match(_ONE_LINE_LEAD, text)
+    if simple:  # We write rules this way, so hooks need not import mistune for them.
         return [simple[1]]
     lines = text.split("\n")
-    prose = {
-        index: around[0]
-        for index, around in _by_line(lines).items()
-        if around[-1]["type"] in ("paragraph", "block_text")
-    }
-    first = next(iter(prose.values()), None)
-    return [lines[index] for index, block in prose.items() if block is first]
+    paragraph = []
+    first_block = None
+    for index, around in _by_line(lines).items():
+        if around[-1]["type"] not in ("paragraph", "block_text"):
+            continue
+        if first_block is None:
+            first_block = around[0]
+        if around[0] is first_block:
+            paragraph.append(lines[index])
+    return paragraph
 
 
 def in_code(text: str, offsets: Iterable[int]) -> set[int]:
-    """Those of some places that are in a code block or in inline code."""
+    """Return the offsets that are in a code block or in inline code."""
     places = _ancestors(text, offsets, inline=True)
     return {offset for offset, around in places.items() if around[-1]["type"] in _CODE}
 
 
 def in_running_text(text: str, offsets: Iterable[int]) -> set[int]:
-    """Those of some places that are in no code, heading, link, image or HTML."""
-    return {
-        offset
-        for offset, around in _ancestors(text, offsets, inline=True).items()
-        if around[-1]["type"] == "text"
-        and not any(token["type"] in ("heading", "link", "image") for token in around)
-    }
+    """Return the offsets that are in no code, heading, link, image or HTML."""
+    found = set()
+    for offset, around in _ancestors(text, offsets, inline=True).items():
+        types = [token["type"] for token in around]
+        if types[-1] == "text" and {"heading", "link", "image"}.isdisjoint(types):
+            found.add(offset)
+    return found

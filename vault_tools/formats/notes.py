@@ -11,22 +11,28 @@ FORMAT = 1
 MAX_BYTES = 8_000_000
 
 Value = str | int | bool | list[str]
-_FRONT = r"(?s)\s*---+[ \t]*\n(.*?\n|)(?:---+|\.\.\.)[ \t]*(?:\n|\Z)"
+_FRONTMATTER = r"(?s)\s*---+[ \t]*\n(.*?\n|)(?:---+|\.\.\.)[ \t]*(?:\n|\Z)"
+# A property as we write it: a quoted text, a bare word or time, or a list of quoted texts.
 _PLAIN = r'(\w+):(?: "([^"\\\n]*)"| ([\w.-]+(?::\d\d)*)|((?:\n  - "[^"\\\n]*")*))'
 _TIME = r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?"
 _TIME_KEYS = ("started", "updated", "promoted", "date")
 
 
 def split(text: str) -> tuple[str, str]:
-    """(frontmatter, body) of any note, valid or not."""
-    match = re.match(_FRONT, text) if text else None
-    return (match[1], text[match.end() :]) if match else ("", text)
+    """Split any note, valid or not, into its frontmatter and its body."""
+    if not text:
+        return "", ""
+    match = re.match(_FRONTMATTER, text)
+    if not match:
+        return "", text
+    return match[1], text[match.end() :]
 
 
 def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:
-    plain = [re.fullmatch(_PLAIN, entry) for entry in re.split(r"\n(?! )", header) if entry]
-    if all(plain):  # As we wrote it, which spares hooks the import of a parser.
-        return {match[1].lower(): _plain_value(match) for match in plain if match}
+    """Return the properties in a note's frontmatter, by their names in lower case."""
+    plain = _plain_values(header)
+    if plain is not None:
+        return plain
     from vault_tools.formats import properties
 
     try:
@@ -37,66 +43,99 @@ def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:
         return properties.read_each(header)
 
 
-def _plain_value(match: re.Match[str]) -> str | list[str]:
-    _, quoted, bare, listed = match.groups()
-    return re.findall('"(.*)"', listed) if listed else quoted or bare or ""
+def _plain_values(header: str) -> dict[str, str | list[str]] | None:
+    """Read frontmatter that is as we write it, or return None. It spares hooks a YAML parser."""
+    values: dict[str, str | list[str]] = {}
+    for entry in re.split(r"\n(?! )", header):
+        if not entry:
+            continue
+        match = re.fullmatch(_PLAIN, entry)
+        if not match:
+            return None
+        key, quoted, bare, listed = match.groups()
+        if listed:
+            values[key.lower()] = re.findall('"(.*)"', listed)
+        else:
+            values[key.lower()] = quoted or bare or ""
+    return values
 
 
 def _scalar(key: str, value: str | int | bool) -> str:
-    if isinstance(value, str) and key in _TIME_KEYS and re.fullmatch(_TIME, value):
-        return value
-    if isinstance(value, str):  # JSON's quoting is YAML's, once unprintable characters are out.
+    """Return one value as YAML."""
+    if isinstance(value, str):
+        if key in _TIME_KEYS and re.fullmatch(_TIME, value):
+            return value
+        # JSON's quoting is YAML's, once unprintable characters are out. No-break spaces may stay.
         value = "".join(c if c.isprintable() or c in "\xa0\u202f" else " " for c in value)
     return json.dumps(value, ensure_ascii=False)
 
 
 class Note:
+    """A note's properties and its body."""
+
     def __init__(self, text: str = "", *, lenient: bool = False) -> None:
-        """`lenient` is for reading any wiki note: a broken property counts as absent."""
+        """Read a note. With `lenient`, as for any wiki note, a broken property counts as absent."""
         header, self.body = split(text)
         self.values = _values(header, lenient=lenient)
         self._header = header.split("\n")[:-1]
 
     def get(self, key: str) -> str:
+        """Return a property as text, with commas between a list's items."""
         return ", ".join(self.many(key))
 
     def many(self, key: str) -> list[str]:
+        """Return a property as a list."""
         value = self.values.get(key) or []
-        return [value.strip()] if isinstance(value, str) else value
+        if isinstance(value, str):
+            return [value.strip()]
+        return value
 
     def number(self, key: str) -> int:
+        """Return a property as a whole number that SQLite can hold, or else 0."""
         value = self.get(key)
-        return int(value) if value.isdecimal() and len(value) < 19 else 0
+        if value.isdecimal() and len(value) < 19:
+            return int(value)
+        return 0
 
     def set(self, **values: Value) -> None:
+        """Set some properties, each where it stands, or at the end if it is new."""
         for key, value in values.items():
             if isinstance(value, list):
-                lines = [f"{key}:", *(f"  - {_scalar(key, item)}" for item in value)]
+                lines = [f"{key}:"]
+                lines += [f"  - {_scalar(key, item)}" for item in value]
             else:
                 lines = [f"{key}: {_scalar(key, value)}"]
+            self._header[self._lines_of(key)] = lines
             self.values[key] = value if isinstance(value, list | str) else json.dumps(value)
-            names = [line.partition(":")[0].strip("\"'").rstrip().lower() for line in self._header]
-            places = [index for index, name in enumerate(names) if name == key]
-            start = end = places[-1] if places else len(names)
-            if places:
+
+    def _lines_of(self, key: str) -> slice:
+        """Return where a property stands in the header, or would be added. The last one counts."""
+        count = len(self._header)
+        for start in reversed(range(count)):
+            name = self._header[start].partition(":")[0]
+            if name.strip("\"'").rstrip().lower() != key:
+                continue
+            end = start + 1
+            while end < count and self._header[end].startswith((" ", "\t", "- ")):
                 end += 1
-                while end < len(names) and self._header[end].startswith((" ", "\t", "- ")):
-                    end += 1
-            self._header[start:end] = lines
+            return slice(start, end)
+        return slice(count, count)
 
     def set_or_drop(self, key: str, value: Value) -> None:
-        """For a one-line property that most notes lack. It always goes last."""
+        """Set a one-line property as the last one, or remove it if the value is empty."""
         self._header = [line for line in self._header if not line.startswith(f"{key}:")]
         self.values.pop(key, None)
         if value:
             self.set(**{key: value})
 
     def text(self) -> str:
-        return "\n".join(["---", *self._header, "---", self.body]) if self._header else self.body
+        if not self._header:
+            return self.body
+        return "\n".join(["---", *self._header, "---", self.body])
 
 
 def parse(data: bytes) -> Note:
-    """One of our own notes, fit to be rewritten."""
+    """Read one of our own notes. Raises Unreadable if we could not safely rewrite it."""
     if len(data) > MAX_BYTES:
         raise Unreadable(f"it is larger than {MAX_BYTES:,} bytes")
     note = Note(files.decode_exactly(data, "it"))
@@ -106,7 +145,7 @@ def parse(data: bytes) -> Note:
 
 
 def load(path: str) -> Note:
-    """One of our own notes; an empty one if it is not there."""
+    """Read one of our own notes from its file. A missing file gives an empty note."""
     return parse(files.read(path, MAX_BYTES + 1))
 
 
@@ -121,23 +160,33 @@ def update(path: str, change: Callable[[Note], Note | None]) -> None:
 
 
 def quote(text: str) -> list[str]:
-    """Text as a block quote, where no line of it can pass for a heading or a task of ours."""
+    """Return text as a block quote, where no line can pass for a heading or a task of ours."""
     return [f"> {line}" if line else ">" for line in text.split("\n")]
 
 
 def unquote(lines: list[str]) -> str:
-    """The text of a quote. A person who retypes it may leave the marks out."""
-    bare = (line[2:] if line[:2] == "> " else line.removeprefix(">") for line in lines if line)
+    """Return the text of a block quote. A person who retypes it may leave the marks out."""
+    bare = []
+    for line in lines:
+        if line.startswith("> "):
+            bare.append(line[2:])
+        elif line:
+            bare.append(line.removeprefix(">"))
     return "\n".join(bare).strip()
 
 
 def code(text: str) -> str:
-    """One line of text as inline code, whatever backticks it holds."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+    """Return one line of text as inline code, whatever backticks it holds."""
+    if "`" not in text:
+        return f"`{text}`"
+    longest_run = max(re.findall("`+", text), key=len)
+    fence = longest_run + "`"
+    return f"{fence} {text} {fence}"
 
 
 def uncode(text: str) -> tuple[str, str]:
-    """(leading inline code, what follows it)."""
+    """Split a text into its leading inline code and the rest. With no backticks, all is code."""
     match = re.match(r"(`+)(?!`)(.+?)(?<!`)\1(?!`)(.*)", text)
-    return (match[2].strip(), match[3]) if match else (text.strip(), "")
+    if not match:
+        return text.strip(), ""
+    return match[2].strip(), match[3]

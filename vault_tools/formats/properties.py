@@ -17,7 +17,10 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Ten times as fast, wh
 
 
 class _TextHandler(YAMLHandler):
-    """YAML's typing would turn a commit id into a number, and the branch `no` into false."""
+    """Reads every value as text.
+
+    YAML's typing would turn a commit id into a number, and the branch `no` into false.
+    """
 
     def load(self, fm: str, **kwargs: object) -> Any:
         try:
@@ -33,7 +36,7 @@ class _TextHandler(YAMLHandler):
 
 
 def _refuse_expansion(header: str) -> None:
-    """With aliases, a few hundred bytes can stand for megabytes."""
+    """Refuse deep nesting, and aliases, with which a few hundred bytes can stand for megabytes."""
     depth = 0
     for event in yaml.parse(header, _LOADER):
         if isinstance(event, yaml.CollectionStartEvent):
@@ -45,6 +48,7 @@ def _refuse_expansion(header: str) -> None:
 
 
 def _flat(value: object) -> str | list[str]:
+    """Return any YAML value as a text or a list of texts."""
     match value:
         case [[*words]]:  # An unquoted `[[Note]]`, which YAML takes for a list in a list.
             return f"[[{', '.join(map(str, words))}]]"
@@ -54,7 +58,7 @@ def _flat(value: object) -> str | list[str]:
 
 
 def read(header: str) -> Properties:
-    """By their names in lower case. Raises Unreadable."""
+    """Return the properties by their names in lower case. Raises Unreadable."""
     if len(header) > MAX_CHARS:
         raise Unreadable(f"its properties are longer than {MAX_CHARS:,} characters")
     values, _ = frontmatter.parse(f"---\n{header}\n---\n", handler=_TextHandler())
@@ -62,7 +66,10 @@ def read(header: str) -> Properties:
 
 
 def read_each(header: str) -> Properties:
-    """Those that can be read alone. A template's `date: {{date}}` must not hide the others."""
+    """Return the properties that can be read one at a time, and skip the broken ones.
+
+    A template's `date: {{date}}` must not hide the others.
+    """
     values: Properties = {}
     for entry in re.split(r"(?m)^(?=[^\s#-])", header[:MAX_CHARS]):
         with suppress(Unreadable):

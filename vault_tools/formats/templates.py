@@ -2,9 +2,8 @@
 
 import os
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
 
@@ -14,6 +13,7 @@ from jinja2.exceptions import SecurityError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from vault_tools.system import files
+from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import VaultError
 
 MAX_CHARS = 400_000
@@ -27,10 +27,13 @@ class BadTemplate(VaultError):
 
     def __init__(self, cause: str, name: str, line: int = 0) -> None:
         super().__init__(cause)
-        self.name, self.line = name, line
+        self.name = name
+        self.line = line
 
 
 class Templates(ImmutableSandboxedEnvironment):
+    """A set of templates, with no globals and nothing that makes a string grow quickly."""
+
     intercepted_binops = frozenset({"*", "**", "%"})
 
     def __init__(self, load: Callable[[str], str | None], cache: str = "") -> None:
@@ -52,13 +55,10 @@ class Templates(ImmutableSandboxedEnvironment):
         """Return a template's output. Pass only plain data, since methods can be called."""
         try:
             template = self.get_template(name)
-            output = ""
-            with nullcontext() if trusted else _watched():
-                for text in template.generate(values):
-                    output += text
-                    if len(output) > MAX_CHARS:
-                        raise VaultError("its output is too long")
-            return output
+            if trusted:
+                return _output(template, values)
+            with _watched():
+                return _output(template, values)
         except jinja2.TemplateSyntaxError as error:
             raise BadTemplate(str(error), error.name or name, error.lineno) from None
         except Exception as error:  # A template can raise anything.
@@ -71,6 +71,15 @@ class Templates(ImmutableSandboxedEnvironment):
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         return attr not in _GROWING and super().is_safe_attribute(obj, attr, value)
+
+
+def _output(template: jinja2.Template, values: dict[str, Any]) -> str:
+    output = ""
+    for text in template.generate(values):
+        output += text
+        if len(output) > MAX_CHARS:
+            raise VaultError("its output is too long")
+    return output
 
 
 class _Compiled(jinja2.BytecodeCache):
@@ -91,13 +100,13 @@ class _Compiled(jinja2.BytecodeCache):
 @contextmanager
 def _watched() -> Iterator[None]:
     """Stop a loop that prints nothing or a string that keeps doubling. The sandbox allows both."""
-    end = time.monotonic() + MAX_SECONDS
+    deadline = Deadline(MAX_SECONDS)
 
     def watch(frame: FrameType, event: str, argument: object) -> Any:
         if frame.f_code.co_filename != "<template>":
             return None
         sizes = (len(value) for value in frame.f_locals.values() if isinstance(value, str | list))
-        if time.monotonic() > end or max(sizes, default=0) > MAX_CHARS:
+        if deadline.has_passed or max(sizes, default=0) > MAX_CHARS:
             raise VaultError("it takes too much time or memory")
         return watch
 

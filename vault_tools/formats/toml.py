@@ -16,7 +16,7 @@ def with_values(text: str, table_path: Sequence[str], values: Mapping[str, Any])
     for name in table_path:
         table = _as_table(table.setdefault(name, {}), name)
     for key, value in values.items():
-        spelled = next((own for own in table if own.lower() == key), key)
+        spelled = _as_spelled(key, table)
         if table.get(spelled) != value:
             table[spelled] = value
     return tomlkit.dumps(document)
@@ -28,6 +28,14 @@ def without_table(text: str, parent: str, name: str) -> str:
     if name in _as_table(document.get(parent, {}), parent):
         del document[parent][name]
     return tomlkit.dumps(document)
+
+
+def _as_spelled(key: str, table: Mapping[str, Any]) -> str:
+    """Return a key in the letter case in which the table has it, if it does."""
+    for present in table:
+        if present.lower() == key:
+            return present
+    return key
 
 
 def _parse(text: str) -> MutableMapping[str, Any]:

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
+from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import Unreadable, VaultError
 
 if sys.platform == "win32":
@@ -29,6 +30,7 @@ else:
 TEMPORARY = ".vault-memory-*.tmp"
 MAX_BYTES = 200_000_000  # Of any file that has no smaller limit.
 IN_USE_SECONDS = 1.0  # Antivirus and sync services let go of a file sooner than that.
+_SIDECAR_PREFIX = "._"
 Lock = AbstractContextManager[None]
 
 
@@ -55,7 +57,7 @@ class Evicted(Unreadable):
 
 
 def executable(name: str) -> str:
-    """A program's absolute path; nothing if it is not on PATH.
+    """Return a program's absolute path, or "" if it is not on PATH.
 
     Windows and `shutil.which` look in the current folder first, where a clone could put one.
     """
@@ -69,7 +71,7 @@ def executable(name: str) -> str:
 
 
 def native(path: str) -> str:
-    """On Windows, a path that is spelled `/c:/a` as in a URL, or `/c/a` as in Git Bash."""
+    """On Windows, turn a URL's `/c:/a` or Git Bash's `/c/a` into `c:/a`. Elsewhere do nothing."""
     if sys.platform != "win32":
         return path
     import re
@@ -93,12 +95,20 @@ def decode_exactly(data: bytes, name: str) -> str:
         raise NotUtf8(name) from None
 
 
+def encode_like(text: str, original: bytes) -> bytes:
+    """Encode the edited text of a file, with CRLF line ends if the original had them."""
+    if b"\r\n" in original:
+        text = text.replace("\n", "\r\n")
+    return text.encode()
+
+
 def read(path: str, limit: int = MAX_BYTES) -> bytes:
-    """The first `limit` bytes of a file; nothing if it is not there."""
+    """Return the first `limit` bytes of a file, or no bytes if it is not there."""
     try:
         with open(path, "rb") as file:
             # Asking for more than there is would allocate it all.
-            return file.read(min(os.fstat(file.fileno()).st_size or 65_536, limit))
+            length = os.fstat(file.fileno()).st_size or 65_536  # Files in /proc report 0.
+            return file.read(min(length, limit))
     except FileNotFoundError:
         if os.fspath(path).endswith(".md") and _is_evicted(path):
             raise Evicted(path) from None
@@ -106,39 +116,44 @@ def read(path: str, limit: int = MAX_BYTES) -> bytes:
     except (NotADirectoryError, IsADirectoryError):
         return b""
     except PermissionError:
-        if os.path.isdir(path):  # As Windows says it.
+        if os.path.isdir(path):  # Windows raises this for a folder.
             return b""
         raise
 
 
 def read_whole(path: str, limit: int = MAX_BYTES) -> bytes:
-    """All of a file, which is refused if it is larger than `limit`."""
+    """Return all of a file. Raises Unreadable if it is larger than `limit`."""
     if size(path) > limit:
         raise Unreadable(f"{os.path.basename(path)} is larger than {limit:,} bytes")
     return read(path)
 
 
 def packaged(package: str, name: str) -> str:
-    """A file of our hooks/ or templates/. importlib.resources would cost a hook two starts."""
+    """Return the text of a file in our hooks/ or templates/ folder.
+
+    Importing importlib.resources for this would take twice as long as starting Python.
+    """
     folder = __import__(f"vault_tools.{package}", fromlist=["__path__"]).__path__[0]
     return decode(read(os.path.join(folder, name)))
 
 
 def size(path: str) -> int:
-    """Of a regular file; 0 if there is none."""
+    """Return the size of a regular file, or 0 if there is none."""
     return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def read_span(path: str, start: int, end: int) -> bytes:
-    """Some bytes of a regular file; nothing if there is none. A pipe would block its reader."""
-    if not os.path.isfile(path):
+    """Return the bytes from `start` to `end` of a regular file, or no bytes if there is none."""
+    if not os.path.isfile(path):  # Reading a pipe would block.
         return b""
     with open(path, "rb") as file:
+        end = min(end, os.fstat(file.fileno()).st_size)
         file.seek(start)
-        return file.read(max(min(end, os.fstat(file.fileno()).st_size) - start, 0))
+        return file.read(max(end - start, 0))
 
 
 def tail(path: str, length: int) -> bytes:
+    """Return the last `length` bytes of a regular file."""
     end = size(path)
     return read_span(path, max(end - length, 0), end)
 
@@ -152,7 +167,7 @@ def names(folder: str) -> list[str]:
 
 def is_sidecar(path: str) -> bool:
     """Return whether it is a `._NAME`, in which macOS keeps another file's attributes."""
-    return os.path.basename(path).startswith("._")
+    return os.path.basename(path).startswith(_SIDECAR_PREFIX)
 
 
 def is_file(path: str) -> bool:
@@ -212,11 +227,12 @@ def remove(path: str) -> None:
             raise Evicted(path)
         path = _placeholder(path)
     with suppress(FileNotFoundError):
-        _when_free(path, lambda: os.unlink(path))
+        _retry_while_in_use(path, lambda: os.unlink(path))
 
 
-def _when_free(path: str, change: Callable[[], object]) -> None:
-    deadline = time.monotonic() + IN_USE_SECONDS
+def _retry_while_in_use(path: str, change: Callable[[], object]) -> None:
+    """Call `change`. On Windows, wait a moment if another program has the file open."""
+    deadline = Deadline(IN_USE_SECONDS)
     while True:
         try:
             change()
@@ -224,13 +240,13 @@ def _when_free(path: str, change: Callable[[], object]) -> None:
         except PermissionError:
             if sys.platform != "win32" or os.path.isdir(path):
                 raise
-            if time.monotonic() > deadline:
+            if deadline.has_passed:
                 raise InUse(path) from None
             time.sleep(0.02)
 
 
 def remove_temporaries(folder: str) -> None:
-    """Those that a kill has left behind. Whoever calls this must hold the writers' lock."""
+    """Delete the temporary files that a kill left behind. The caller holds the writers' lock."""
     start, end = TEMPORARY.split("*")
     for name in names(folder):
         if name.startswith(start) and name.endswith(end):
@@ -238,18 +254,19 @@ def remove_temporaries(folder: str) -> None:
 
 
 def fingerprint(status: os.stat_result) -> int:
-    """Changes whenever a file does, even if an editor or a sync puts its date back."""
+    """Return a number that changes with a file, even if an editor or a sync puts its date back."""
     return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
 
 
 def markdown_in(folder: str) -> Iterator[os.DirEntry[str]]:
-    """The notes directly in a folder, less links."""
-    if os.path.isdir(folder):
-        with os.scandir(folder) as entries:
-            for entry in entries:
-                is_note = entry.name.endswith(".md") and not entry.name.startswith("._")
-                if is_note and entry.is_file(follow_symlinks=False):
-                    yield entry
+    """Yield the notes directly in a folder, leaving out links."""
+    if not os.path.isdir(folder):
+        return
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            is_note = entry.name.endswith(".md") and not entry.name.startswith(_SIDECAR_PREFIX)
+            if is_note and entry.is_file(follow_symlinks=False):
+                yield entry
 
 
 def write(path: str, data: bytes, mode: int = 0o600) -> None:
@@ -274,7 +291,9 @@ def update(
 
 
 def _replace(path: str, data: bytes, mode: int, expected: bytes | None) -> bool:
-    temporary = os.path.join(os.path.dirname(path), TEMPORARY.replace("*", os.urandom(4).hex()))
+    """Replace a file, unless it no longer holds `expected`. Return whether it was replaced."""
+    name = TEMPORARY.replace("*", os.urandom(4).hex())
+    temporary = os.path.join(os.path.dirname(path), name)
     try:
         with open(create(temporary, os.O_WRONLY | os.O_EXCL, mode), "wb") as file:
             file.write(data)
@@ -284,11 +303,11 @@ def _replace(path: str, data: bytes, mode: int, expected: bytes | None) -> bool:
         with suppress(FileNotFoundError):
             os.chmod(temporary, os.stat(path).st_mode)
 
-        def unless_changed() -> None:
+        def replace_if_unchanged() -> None:
             if expected is None or read(path) == expected:
                 os.replace(temporary, path)
 
-        _when_free(path, unless_changed)  # Whoever has it open may be saving it.
+        _retry_while_in_use(path, replace_if_unchanged)  # Whoever has it open may be saving it.
         return not os.path.exists(temporary)
     finally:
         remove(temporary)
@@ -298,14 +317,14 @@ def _replace(path: str, data: bytes, mode: int, expected: bytes | None) -> bool:
 def locked(path: str, wait: float) -> Iterator[None]:
     """Hold a lock that the system releases when its process dies."""
     descriptor = create(path)
-    deadline = time.monotonic() + wait
+    deadline = Deadline(wait)
     try:
         while True:
             try:
                 _try_lock(descriptor)
                 break
             except (BlockingIOError, PermissionError):
-                if time.monotonic() > deadline:
+                if deadline.has_passed:
                     raise Busy("another vault-memory process is busy here; try again") from None
                 time.sleep(0.005)
         yield

@@ -11,7 +11,7 @@ from vault_tools.system.errors import VaultError
 
 DETACHED = "HEAD"
 TRUNKS = ("main", "master", "trunk", "develop", "development", "dev")
-SUBMODULE = "160000"  # Its mode.
+SUBMODULE = "160000"  # The file mode that git gives a submodule.
 ID_CHARS = 12  # How much of a commit's id a note keeps.
 
 
@@ -35,6 +35,8 @@ def follow_pointer(folder: str, name: str) -> str:
 
 
 class Commit:
+    """A commit, read from one entry of what `log` asks git for."""
+
     def __init__(self, line: str) -> None:
         self.id, authored, parents, self.subject = line.split("\x1f", 3)
         self.authored = int(authored or 0)
@@ -43,23 +45,29 @@ class Commit:
 
 
 def _program() -> str:
-    if not (path := files.executable("git")):
+    path = files.executable("git")
+    if not path:
         raise VaultError("git is not on PATH; install git 2.39 or later")
     return path
 
 
 def raw(repo: Checkout, *args: str, check: bool = False) -> bytes:
-    """Git's output; nothing when it fails, unless `check`. Inherits a hook's GIT_INDEX_FILE."""
+    """Run git and return its output. A failure gives no bytes, or raises VaultError with `check`.
+
+    Git inherits our environment, and so a hook's GIT_INDEX_FILE.
+    """
     import subprocess  # Not at the top: the tool hook reads the branch and starts no process.
 
     command = [_program(), "--no-optional-locks", "--literal-pathspecs", *args]
     done = subprocess.run(command, cwd=repo.root, stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode and check and b"safe.directory" in done.stderr:
+    if done.returncode == 0:
+        return done.stdout
+    if not check:
+        return b""
+    if b"safe.directory" in done.stderr:
         raise _untrusted(repo)
-    if done.returncode and check:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise VaultError(f"git {args[0]} failed: {cause}")
-    return b"" if done.returncode else done.stdout
+    cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+    raise VaultError(f"git {args[0]} failed: {cause}")
 
 
 def _untrusted(repo: Checkout) -> VaultError:
@@ -73,26 +81,39 @@ def _untrusted(repo: Checkout) -> VaultError:
 
 
 def text(repo: Checkout, *args: str) -> str:
+    """Run git and return its output as text, or "" if it fails."""
     return raw(repo, *args).decode(errors="replace").rstrip("\n")
 
 
 def paths(repo: Checkout, command: str, *args: str, check: bool = False) -> list[str]:
-    return os.fsdecode(raw(repo, command, "-z", *args, check=check)).split("\0")[:-1]
+    """Run a git command with `-z`, and return the fields that it prints."""
+    return _fields(raw(repo, command, "-z", *args, check=check))
+
+
+def _fields(output: bytes) -> list[str]:
+    """Split output in which a NUL ends each field."""
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def branch(repo: Checkout, *, ask: bool = True) -> str:
-    """The branch in hand, mid-rebase too. Empty when only git knows and we may not ask it."""
+    """Return the current branch, or the one that is being rebased, or DETACHED.
+
+    Without `ask`, no process is started, and the answer is "" where only git could tell.
+    """
     for name in ("rebase-merge/head-name", "rebase-apply/head-name", "HEAD"):
         head = files.read(os.path.join(repo.git_dir, name), 4096).decode(errors="replace")
         if head:
             break
     name = head.partition("refs/heads/")[2].strip()
     if name == ".invalid":  # Reftable keeps HEAD elsewhere.
-        return (text(repo, "branch", "--show-current") or DETACHED) if ask else ""
+        if not ask:
+            return ""
+        name = text(repo, "branch", "--show-current")
     return name or DETACHED
 
 
 def branches(repo: Checkout) -> list[str]:
+    """Return the local branches, with the most recently committed first."""
     listing = ("--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads")
     return text(repo, "for-each-ref", *listing).split()
 
@@ -102,7 +123,7 @@ def is_rebasing(repo: Checkout) -> bool:
 
 
 def ref(name: str) -> str:
-    """A branch name that git cannot take for a tag, a path or an option."""
+    """Return a name for a branch that git cannot take for a tag, a path or an option."""
     return name if name == DETACHED else f"refs/heads/{name}"
 
 
@@ -115,17 +136,22 @@ def log(repo: Checkout, *args: str) -> list[Commit]:
 
 
 def has_any(repo: Checkout, commits: Sequence[str]) -> bool:
+    """Return whether the repository has at least one of the commits."""
     options = ("--no-walk", "--ignore-missing", "--missing=allow-any")
-    batches = (commits[start : start + 200] for start in range(0, len(commits), 200))
-    return any(text(repo, "rev-list", *options, *batch, "--") for batch in batches)
+    for start in range(0, len(commits), 200):
+        batch = commits[start : start + 200]
+        if text(repo, "rev-list", *options, *batch, "--"):
+            return True
+    return False
 
 
 def changed_by(repo: Checkout, commit: str) -> list[str]:
+    """Return the paths that a commit changes."""
     return paths(repo, "diff-tree", "--root", "--no-commit-id", "--name-only", "-r", commit)
 
 
 def hooks_folder(repo: Checkout) -> str:
-    """The one in effect, which `core.hooksPath` may name."""
+    """Return the folder whose hooks git runs, which `core.hooksPath` may name."""
     asked = text(repo, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
     return os.path.realpath(asked)
 
@@ -142,48 +168,59 @@ def require_trusted(repo: Checkout) -> None:
 
 
 def worktrees(repo: Checkout) -> list[str]:
-    fields = os.fsdecode(raw(repo, "worktree", "list", "--porcelain", "-z")).split("\0")
+    """Return the root of every worktree, this one included."""
+    fields = _fields(raw(repo, "worktree", "list", "--porcelain", "-z"))
     return [field.removeprefix("worktree ") for field in fields if field.startswith("worktree ")]
 
 
 def uncommitted(repo: Checkout) -> dict[str, str]:
-    """Path to status letters. An untracked folder is one entry that ends in a slash."""
+    """Return the two status letters of each changed path.
+
+    An untracked folder is one entry that ends in a slash.
+    """
     entries = paths(repo, "status", "--porcelain", "-unormal", "--no-renames")
     return {entry[3:]: entry[:2] for entry in entries}
 
 
 def listed(repo: Checkout, folder: str) -> list[str]:
-    """The files in a folder that are tracked, or that `git add` would take."""
+    """Return the files in a folder that are tracked, or that `git add` would take."""
     listing = paths(repo, "ls-files", "-co", "--exclude-standard", "--", folder, check=True)
     return list(dict.fromkeys(listing))
 
 
 def tracked(repo: Checkout, path: str) -> list[str]:
+    """Return the tracked files at or under a path."""
     return paths(repo, "ls-files", "--", path)
 
 
 def changes(repo: Checkout, command: str, *args: str) -> Iterator[tuple[str, str, str, str]]:
-    """(commit, mode, blob, path) for each file that `git diff` or `git log` adds or changes."""
+    """Yield (commit, mode, blob, path) for each file that `diff` or `log` adds or changes."""
     # Without --no-renames, a file moved into the wiki is missed by the usual filters.
     options = ("--raw", "--no-abbrev", "--no-renames", "--no-relative")
     fields = iter(paths(repo, command, *options, *args, "--", check=True))
     commit = ""
     for field in fields:
         if field.lstrip().startswith(":"):
-            words, parents = field.split(), field.count(":")  # A merge lists each parent's too.
+            # `:MODE MODE BLOB BLOB STATUS`. A merge has a colon, mode and blob for each parent.
+            words = field.split()
+            mode = words[field.count(":")]
+            blob = words[-2]
             path = next(fields)
-            if int(words[parents]):
-                yield commit, words[parents], words[-2], path
+            is_deleted = int(mode) == 0
+            if not is_deleted:
+                yield commit, mode, blob, path
         elif field.strip():
             commit = field.strip()
 
 
 def blobs(repo: Checkout, ids: Iterable[str], limit: int) -> Iterator[bytes]:
-    """The first `limit` bytes of each blob, through one process until a blob is longer."""
+    """Yield the first `limit` bytes of each blob. One process serves all, until one is longer."""
     import subprocess
 
-    command, pipe = [_program(), "cat-file", "--batch"], subprocess.PIPE
-    waiting = list(ids)[::-1]
+    command = [_program(), "cat-file", "--batch"]
+    pipe = subprocess.PIPE
+    waiting = list(ids)
+    waiting.reverse()
     while waiting:
         with subprocess.Popen(command, cwd=repo.root, stdin=pipe, stdout=pipe) as reader:
             assert reader.stdin and reader.stdout
@@ -203,29 +240,32 @@ def blobs(repo: Checkout, ids: Iterable[str], limit: int) -> Iterator[bytes]:
 
 
 def is_cut_short(repo: Checkout, span: str) -> bool:
-    """Does a range reach the edge of a shallow clone? Git shows a commit there as a first one."""
+    """Return whether a range of commits reaches the edge of a shallow clone."""
     if not os.path.exists(os.path.join(repo.common_dir, "shallow")):
         return False
-    firsts = text(repo, "rev-list", "--max-parents=0", span, "--").split()
-    headers = (text(repo, "cat-file", "commit", first).partition("\n\n")[0] for first in firsts)
-    return any("\nparent " in header for header in headers)
+    # Git lists a commit at the edge as having no parent, though its header names one.
+    for commit in text(repo, "rev-list", "--max-parents=0", span, "--").split():
+        header = text(repo, "cat-file", "commit", commit).partition("\n\n")[0]
+        if "\nparent " in header:
+            return True
+    return False
 
 
 def listed_in(repo: Checkout, folders: Iterable[str]) -> dict[str, bool]:
-    """Like `listed`, and for each file whether a sparse checkout leaves it off the disk."""
+    """Return the files that `listed` would, each with whether a sparse checkout leaves it out."""
     entries = paths(repo, "ls-files", "-cot", "--exclude-standard", "--", *folders, check=True)
     return {entry[2:].rstrip("/"): entry[0] == "S" for entry in entries}
 
 
 def listed_inside(repo: Checkout, folder: str) -> list[str]:
-    """Like `listed`, for a repository within this one. Its paths start from its own root."""
+    """Return the `listed` files of a repository within this one, named from its own root."""
     inner = ("-C", folder, "--git-dir=.git", "--work-tree=.")  # A hook's GIT_DIR names ours.
     listing = raw(repo, *inner, "ls-files", "-zco", "--exclude-standard", check=True)
-    return os.fsdecode(listing).split("\0")[:-1]
+    return _fields(listing)
 
 
 def other_repository(repo: Checkout, folder: str) -> str:
-    """The submodule or nested repository that holds a folder, if one does."""
+    """Return the submodule or nested repository that holds a folder, or "" if none does."""
     while folder not in ("", "."):
         place = os.path.join(repo.root, folder)
         if os.path.lexists(os.path.join(place, ".git")):

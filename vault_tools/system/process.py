@@ -1,6 +1,6 @@
-"""Is the agent behind a session still running? Its process says so; its silence does not.
+"""Telling from its process whether a session's agent still runs, as silence does not show it.
 
-A process is stored as `pid/start time/namespace`. Older journals lack the namespace.
+A process is stored as `pid/start time/namespace`.
 """
 
 import os
@@ -16,14 +16,16 @@ Process = namedtuple("Process", ["parent", "started", "command"])
 
 
 def agent(runtime: str) -> str:
-    """The process of the agent that called this hook; nothing if we cannot tell."""
-    told = os.environ.get(f"{runtime.upper()}_PID", "")
-    pid = int(told) if _is_pid(told) else os.getppid()
+    """Return the process of the agent that called this hook, or "" if we cannot tell."""
+    stated_pid = os.environ.get(f"{runtime.upper()}_PID", "")
+    is_stated = _is_pid(stated_pid)
+    pid = int(stated_pid) if is_stated else os.getppid()
     try:
         for _ in range(MAX_ANCESTORS):
-            if not (process := _describe(pid)):
+            process = _describe(pid)
+            if not process:
                 break
-            if _is_pid(told) or _runs(runtime, process.command):
+            if is_stated or _runs(runtime, process.command):
                 return f"{pid}/{process.started}/{_namespace()}"
             pid = process.parent
     except OSError:  # A sandbox has refused.
@@ -32,19 +34,18 @@ def agent(runtime: str) -> str:
 
 
 def running(stored: str) -> bool | None:
-    """None if we cannot tell."""
-    pid, started, namespace = f"{stored}//".split("/")[:3]
+    """Return whether a stored process still runs, or None if we cannot tell."""
+    pid, _, rest = stored.partition("/")
+    started, _, namespace = rest.partition("/")
     if not _is_pid(pid):
         return None
     try:
         process = _describe(int(pid))
         if process and process.started == started:
             return True
-        if namespace:
-            return False if namespace == _namespace() else None
-        if ":" in started:  # A time of day from `ps`, which psutil's cannot be compared with.
-            return None if process else False
-        return None if _predates_namespace(started) else False
+        if namespace != _namespace():
+            return None  # It may run where we cannot see it.
+        return False
     except OSError:
         return None
 
@@ -54,41 +55,44 @@ def _is_pid(word: str) -> bool:
 
 
 def _runs(runtime: str, command: list[str]) -> bool:
-    """A word with a space is a path, or else a script that may just mention the runtime."""
-    paths = (word for word in command[:4] if " " not in word or os.path.isfile(word))
-    programs = (os.path.basename(path).partition(".")[0] for path in paths)
-    return runtime in programs and "hook" not in command[:4]
+    """Return whether a command line starts the runtime, and not one of our hooks for it."""
+    first_words = command[:4]
+    if "hook" in first_words:
+        return False
+    for word in first_words:
+        if " " in word and not os.path.isfile(word):
+            continue  # It is a script, which may just mention the runtime.
+        if os.path.basename(word).partition(".")[0] == runtime:
+            return True
+    return False
 
 
 def _namespace() -> str:
-    """Where pids mean what they mean here. A container or a sandbox may have its own."""
+    """Return the name of our pid namespace. A container or a sandbox may have its own."""
     if sys.platform == "linux":
         return os.readlink("/proc/self/ns/pid").strip("pid:[]")
     else:
         return sys.platform
 
 
-def _predates_namespace(started: str) -> bool:
-    """If so, it cannot be seen from here: nothing in a namespace is older than its first pid."""
-    if sys.platform != "linux" or not started.isdecimal():
-        return False
-    first = _describe(1)
-    return not first or int(started) < int(first.started)
-
-
 def _describe(pid: int) -> Process | None:
-    """None if no such process lives. Raises OSError if the system will not say."""
-    return _from_proc(pid) if sys.platform == "linux" else _from_psutil(pid)
+    """Return a live process, or None. Raises OSError if the system will not say."""
+    if sys.platform == "linux":
+        return _from_proc(pid)
+    else:
+        return _from_psutil(pid)
 
 
 def _from_proc(pid: int) -> Process | None:
     try:
-        stat = files.read(f"/proc/{pid}/stat").rpartition(b")")[2].decode().split()
+        stat = files.read(f"/proc/{pid}/stat")
         command = files.read(f"/proc/{pid}/cmdline", 4096).decode(errors="replace")
     except ProcessLookupError:
         return None
-    alive = stat and stat[0] != "Z"
-    return Process(int(stat[1]), stat[19], command.split("\0")) if alive else None
+    fields = stat.rpartition(b")")[2].decode().split()  # They follow the name, in brackets.
+    if not fields or fields[0] == "Z":  # It is gone, or a zombie.
+        return None
+    return Process(parent=int(fields[1]), started=fields[19], command=command.split("\0"))
 
 
 def _from_psutil(pid: int) -> Process | None:

@@ -14,13 +14,13 @@ class Move:
 
     @property
     def switch(self) -> tuple[str, str] | None:
-        """(from, to) for a checkout. A detached HEAD goes by its commit's id."""
+        """The (old, new) branches of a checkout. A detached HEAD goes by its commit's id."""
         match = re.fullmatch(r"checkout: moving from (\S+) to (\S+)", self.cause)
         return (match[1], match[2]) if match else None
 
     @property
     def rename(self) -> tuple[str, str] | None:
-        """(old name, new name) of a branch."""
+        """The (old, new) names of a branch that was renamed."""
         match = re.fullmatch(r"Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)", self.cause)
         return (match[1], match[2]) if match else None
 
@@ -31,7 +31,7 @@ class Move:
 
     @property
     def merged(self) -> str:
-        """What a merge brought in."""
+        """The branch or commit that a merge brought in."""
         match = re.match(r"merge (\S+):", self.cause)
         return match[1] if match else ""
 
@@ -41,7 +41,7 @@ class Move:
 
     @property
     def makes_commit(self) -> bool:
-        """By any command but a rebase."""
+        """Whether a command other than a rebase made a new commit."""
         return bool(re.match(r"(commit|cherry-pick|revert|am)\b|merge .*: Merge made", self.cause))
 
     @property
@@ -50,7 +50,7 @@ class Move:
 
     @property
     def is_by_history(self) -> bool:
-        """Return whether `git history` made it, which runs no hook."""
+        """Whether `git history` made it, which runs no hook."""
         return bool(re.match(r"(reword|split|fixup|drop): ", self.cause))
 
     @property
@@ -71,7 +71,7 @@ class Move:
 
 
 def moves(repo: git.Checkout, branch: str, limit: int) -> list[Move]:
-    """The newest moves of a branch, or of HEAD, newest first."""
+    """Return the newest moves of a branch, or of HEAD, newest first."""
     options = ("--no-show-signature", "--date=unix", "--format=%H %gd %gs", f"-{limit}")
     listing = git.text(repo, "log", "-g", *options, git.ref(branch), "--")
     return [Move(line) for line in listing.split("\n") if line]

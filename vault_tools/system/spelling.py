@@ -1,5 +1,6 @@
-"""One file has several names on macOS and Windows: in any letter case, and in two forms of accents.
+"""Comparing and naming paths, where one file has several names.
 
+macOS and Windows take a name in any letter case, and macOS in two forms of accents.
 `realpath` follows links, but on macOS it keeps the rest of a name as it was typed.
 """
 
@@ -9,7 +10,7 @@ from vault_tools.system import files
 
 
 def composed(name: str) -> str:
-    """With each accented letter as one character. macOS may store it as two."""
+    """Return a name with each accented letter as one character. macOS may store it as two."""
     if name.isascii():
         return name
     import unicodedata
@@ -18,12 +19,12 @@ def composed(name: str) -> str:
 
 
 def folded(path: str) -> str:
-    """The same for every spelling."""
+    """Return a form of a path that is the same in any letter case and form of accents."""
     return composed(path).lower()
 
 
 def same(one: str, other: str) -> bool:
-    """Do two real paths name one file? Only the disk knows whether letter case counts."""
+    """Return whether two real paths name one file. Only the disk knows if letter case counts."""
     if one == other:
         return True
     try:
@@ -33,24 +34,30 @@ def same(one: str, other: str) -> bool:
 
 
 def below(folder: str, path: str) -> str:
-    """A real path as named from a folder, with slashes; nothing if it is not inside."""
+    """Return a real path as named from a folder, with slashes, or "" if it is not inside."""
     folder = folder.rstrip(os.sep)
-    names, depth = path.split(os.sep), folder.count(os.sep) + 1
-    return "/".join(names[depth:]) if same(os.sep.join(names[:depth]), folder) else ""
+    depth = folder.count(os.sep) + 1
+    names = path.split(os.sep)
+    if not same(os.sep.join(names[:depth]), folder):
+        return ""
+    return "/".join(names[depth:])
 
 
 def as_git_does(root: str, path: str) -> str:
-    """A path from the root, in the letter case and the form of accents that git reports."""
+    """Return a path from the root in the letter case and the form of accents that git reports."""
     spelled: list[str] = []
     for name in path.split("/"):
-        spelled.append(_in_folder(os.path.join(root, *spelled), name))
+        spelled.append(_name_on_disk(os.path.join(root, *spelled), name))
     return "/".join(spelled)
 
 
-def _in_folder(folder: str, name: str) -> str:
+def _name_on_disk(folder: str, name: str) -> str:
     names = files.names(folder)
     if name not in names:
-        name = next((other for other in names if folded(other) == folded(name)), name)
+        for other in names:
+            if folded(other) == folded(name):
+                name = other
+                break
     # Where the disk takes both forms for one name, git reports the composed one.
     if composed(name) not in names and os.path.exists(os.path.join(folder, composed(name))):
         return composed(name)
