@@ -91,6 +91,7 @@ def test_a_turn_goes_only_to_the_projects_that_it_touched(repo, make):
 
     window.turn("fraud", ("Write", {"file_path": theirs}))
     window.turn("audit", ("Shell", {"command": "cd ../bank && make audit"}))
+    window.turn("audit", ("Shell", {"command": "cd ../bank && cd wiki && echo 'a; cd .'"}))
     window.turn("ledger", attachments=[{"type": "file", "file_path": theirs}])
     window.turn("flour", ("Read", {"file_path": ours}))
     window.turn("yeast", ("Grep", {"path": ours}), ("Write", {"file_path": theirs}))

@@ -36,7 +36,7 @@ _UNQUOTED_SIGNS = (
 
 
 def escapes_with_backticks(command: str) -> bool:
-    """Are its backslashes those of Windows' paths?"""
+    """Return whether a command is PowerShell's, in which a backslash is part of a path."""
     if "\\" not in command and "`" not in command:
         return False
     unquoted = re.sub(_QUOTED, "''", command)
@@ -50,32 +50,43 @@ def without_here_strings(command: str) -> str:
 
 
 def after_assignment(words: list[str]) -> list[str] | None:
-    """What `$out = pytest -q` runs, or a step for `$env:CI = 1`. None if it is no assignment."""
+    """Return the words that an assignment runs, or None if this is no assignment.
+
+    `$out = pytest -q` runs `pytest -q`. A plain value, as in `$env:CI = 1`, runs ASSIGNMENT.
+    """
     name, equals, value = " ".join(words[:2]).partition("=")
-    if not (name.startswith("$") and equals) or " " in name.strip() or "/" in name:
+    if not name.startswith("$") or not equals:
         return None
-    rest = [*value.split(), *words[2:]]
-    return rest if rest[1:] and not name.lower().startswith("$env:") else [ASSIGNMENT]
+    if " " in name.strip() or "/" in name:
+        return None
+    assigned = [*value.split(), *words[2:]]
+    if len(assigned) < 2 or name.lower().startswith("$env:"):
+        return [ASSIGNMENT]
+    return assigned
 
 
 def script(words: list[str]) -> str:
-    """What `powershell -Command …` or `cmd /c …` runs; nothing for any other step."""
-    if words[0].lower() in ("powershell", "pwsh", "cmd"):
-        for index, word in enumerate(words):
-            if word.lower() in ("-command", "-c", "/c"):
-                return " ".join(words[index + 1 :])
-            if word.lower() == "-file":
-                return " ".join(f"'{argument}'" for argument in words[index + 1 :])
+    """Return what `powershell -Command …` or `cmd /c …` runs, or nothing for any other step."""
+    if words[0].lower() not in ("powershell", "pwsh", "cmd"):
+        return ""
+    for index, word in enumerate(words):
+        if word.lower() in ("-command", "-c", "/c"):
+            return " ".join(words[index + 1 :])
+        if word.lower() == "-file":
+            return " ".join(f"'{argument}'" for argument in words[index + 1 :])
     return ""
 
 
 def only_looks(words: list[str]) -> bool:
+    """Return whether a step is a cmdlet or an expression that checks nothing."""
     first = words[0]
     if first.lower() in _LOOKING.split() or first.startswith(("Get-", "@")):
         return True
     if first.startswith("."):  # As in `(Get-Content a.txt).Count`.
         return first[1:2].isupper()
-    # An expression. A POSIX variable that holds a program is in capitals, or has arguments.
-    is_variable = first.startswith("$") and first != "$"
-    is_alone = not words[1:] and (not first.isupper() or first.lower() == EXIT_CODE)
-    return is_variable and (is_alone or "".join(words[1:2]).lower() in _OPERATORS)
+    if not first.startswith("$") or first == "$":
+        return False
+    # It may be a POSIX variable that holds a program. That is in capitals, or has arguments.
+    if len(words) == 1:
+        return not first.isupper() or first.lower() == EXIT_CODE
+    return words[1].lower() in _OPERATORS

@@ -14,6 +14,7 @@ MAX_COMMAND_CHARS = 2000
 _READERS = ("read", "read_file", "readfile", "view")
 _FETCHERS = ("webfetch", "web_fetch", "fetch", "open_page")
 _PRINTERS = ("cat", "sed", "head", "tail", "nl", "pdftotext")
+_NOT_PRINTING = (">", "1>", "&>", "*>", "<<")  # Redirections, with which a printer writes a file.
 _URL = r"(?i)https?://[^\s<>\"'`]*[^\s<>\"'`.,;]"
 _NOT_PROSE = r"(?i)(?:requirements|constraints|cmakelists|robots)[^/]*\.txt"
 
@@ -38,33 +39,23 @@ def printed(name: str, arguments: object) -> Iterator[raw.Read]:
 
 
 def _printed_pages(command: str, args: Json) -> Iterator[str]:
-    folder = pick(args, "workdir", "working_directory", "cwd")
-    for program, *words in _steps(command):
-        if program == "cd":
-            folder = os.path.join(folder, *words[:1])
-        writes = any(word.startswith((">", "<<", "-i", "--in-place")) for word in words)
-        if program in _PRINTERS and not writes:
-            yield from (os.path.join(folder, word) for word in words if _is_page(word))
+    from vault_tools.formats import shell
 
-
-def _steps(command: str) -> Iterator[list[str]]:
-    """The words of each step. What follows a here-document's start is no command."""
-    import shlex
-
-    before, here, _ = command.replace("2>/dev/null", "").partition("<<")
-    lexer = shlex.shlex((before + here).replace("\n", " ; "), posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    try:
-        words = list(lexer)
-    except ValueError:
+    steps = shell.steps(shell.without_input(command))
+    if steps and steps[-1].has_open_quote:  # The shell has refused it.
         return
-    step: list[str] = []
-    for word in [*words, ";"]:
-        if word.strip("&|;()"):
-            step.append(word)
-        elif step:
-            yield step
-            step = []
+    folder = pick(args, "workdir", "working_directory", "cwd")
+    for step in steps:
+        if step.program not in _PRINTERS:
+            continue
+        if any(word.startswith(("-i", "--in-place")) for word in step.words):
+            continue
+        if any(operator.startswith(_NOT_PRINTING) for operator, _ in step.redirections):
+            continue
+        inputs = [target for operator, target in step.redirections if operator == "<"]
+        for word in step.words[1:] + inputs:
+            if _is_page(word):
+                yield os.path.join(folder, step.folder, word)
 
 
 def _is_page(path: str) -> bool:

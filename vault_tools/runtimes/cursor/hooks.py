@@ -1,7 +1,6 @@
 """Cursor's payloads, through its own hooks or Claude Code's."""
 
 import os
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -13,8 +12,6 @@ from vault_tools.runtimes.raw import RawEvent
 from vault_tools.system import files
 
 _PATH_FIELDS = ("file_path", "path", "target_file", "target_directory")
-_FORGETTING = r"(?m)(?:^|[;&] *)\S*vault-memory\S* +forget +(?:--json +)?--this-session\b"
-_CHANGE_OF_FOLDER = r"""(?:^|[;&(\n])\s*(?:cd|git -C) +(?:"([^"]+)"|'([^']+)'|([^\s;&|)]+))"""
 
 
 class Hooks(Adapter):
@@ -42,8 +39,7 @@ class Hooks(Adapter):
         start = pick(arguments, "working_directory", "cwd") or super().folder or self._roots[0]
         start = os.path.join(self._roots[0], files.native(start))
         if command := pick(arguments, "command") or pick(payload, "command"):
-            moves = re.findall(_CHANGE_OF_FOLDER, command)
-            places = ["".join(spellings) for spellings in moves] or ["."]
+            places = _folders_entered(command) or ["."]
         else:
             attached = [
                 one for one in objects(payload.get("attachments")) if one.get("type") == "file"
@@ -55,7 +51,7 @@ class Hooks(Adapter):
     @property
     def forgets_session(self) -> bool:
         command = pick(mapping(self.payload.get("tool_input")), "command")
-        return self.hook_name.lower() == "posttooluse" and bool(re.search(_FORGETTING, command))
+        return self.hook_name.lower() == "posttooluse" and _forgets_this_session(command)
 
     @property
     def ends_turn(self) -> bool:
@@ -96,6 +92,29 @@ class Hooks(Adapter):
 
     def reply(self, block: str) -> Json:
         return {"additional_context": block}
+
+
+def _folders_entered(command: str) -> list[str]:
+    """Return the folders that a command goes to, by `cd` or by `git -C`."""
+    from vault_tools.formats import shell
+
+    folders = []
+    for step in shell.steps(shell.without_input(command)):
+        if step.changes_folder:
+            folders.append(step.folder or ".")
+        elif step.words[:2] == ["git", "-C"] and len(step.words) > 2:
+            folders.append(os.path.join(step.folder, files.native(step.words[2])))
+    return folders
+
+
+def _forgets_this_session(command: str) -> bool:
+    from vault_tools.formats import shell
+
+    for step in shell.steps(shell.without_input(command)):
+        arguments = [word for word in step.words[1:] if word != "--json"]
+        if "vault-memory" in step.program and arguments[:2] == ["forget", "--this-session"]:
+            return True
+    return False
 
 
 def _repository(root: str) -> str:
