@@ -54,7 +54,7 @@ def test_imports_only_point_down():
         package, other, *_ = f"{imported}.".split(".")
         if package == "vault_tools" and other != own and ROW_OF[other] <= ROW_OF[own]:
             wrong.append(f"{name}: {other}")
-    assert [line for line in wrong if not line.startswith("memory/lanes.py")] == []
+    assert wrong == []
 
 
 def test_sql_stands_only_in_the_catalog_the_index_and_readers_of_clients_databases():
@@ -63,7 +63,6 @@ def test_sql_stands_only_in_the_catalog_the_index_and_readers_of_clients_databas
     own = {name for name in holders if not re.fullmatch(r"runtimes/\w+/database\.py", name)}
     assert own == {
         "memory/catalog.py",
-        "memory/lanes.py",
         "memory/wiki_table.py",
         "recall/search/index.py",
     }

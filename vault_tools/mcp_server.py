@@ -20,7 +20,6 @@ from vault_tools.memory import edits, profiles, store
 from vault_tools.recall import search as searching
 from vault_tools.recall import show as showing
 from vault_tools.recall.block import build, project_notes
-from vault_tools.recall.block.branches import Branch
 from vault_tools.recall.search import documents, hits
 from vault_tools.review import inbox
 from vault_tools.runtimes.runtime import Runtime
@@ -29,6 +28,7 @@ from vault_tools.system.deadline import soon
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import drafts
+from vault_tools.work.branches import Branch
 
 MAX_CHARS = 12_000
 MAX_HITS = 20

@@ -2,6 +2,7 @@
 
 from vault_tools.memory import candidates
 from vault_tools.work.overlap import overlapping
+from vault_tools.work.rules import is_worth_review
 
 FIRST, SECOND = "Never use floats for money.", "Money must not be a float."
 
@@ -20,7 +21,7 @@ def test_three_rules_are_three_candidates_and_each_is_forgotten_alone(repo):
     rules = ["Always use tabs", "never mock the clock", "write comments in French."]
     say(repo, "1", "{}, {}, and {}".format(*rules))
     made = kept(repo)
-    assert sorted(made) == rules and all(one.is_worth_review for one in made.values())
+    assert sorted(made) == rules and all(is_worth_review(one) for one in made.values())
     for count, rule in enumerate(rules[:2], 1):
         repo.run("forget", made[rule].id)
         assert [one for one in rules if one.encode() in repo.stored()] == rules[count:]
@@ -46,7 +47,7 @@ def test_other_words_count_up_and_are_kept_until_their_own_session_is_forgotten(
 def test_a_spent_correction_waits_for_review_only_once_it_is_repeated(repo):
     say(repo, "1", "Add refunds.", *["You forgot the changelog.", "No, the other file."] * 2)
     say(repo, "2", "Add fees.", "You forgot the import.", "Perfect!")
-    due = [text for text, one in kept(repo).items() if one.is_worth_review]
+    due = [text for text, one in kept(repo).items() if is_worth_review(one)]
     assert len(kept(repo)) == 4 and due == ["You forgot the changelog."]
 
 

@@ -34,7 +34,7 @@ def said(repo, session, words):
 
 def test_a_session_becomes_a_standalone_note_without_its_log(repo):
     claude = repo.agent("claude", "c")
-    claude.prompt("Tidy the refund tests.")
+    claude.prompt("Tidy the avatar tests.")
     commit = claude.commit("Tidy tests", "test.py")
     assert f"- `{commit}` Tidy tests" in repo.read(promoted(repo, "claude:c"))
     path = promoted(repo, "x:1", "--as", "decision")

@@ -1,4 +1,4 @@
-"""One review item for a piece of work, and the note that it gives."""
+"""One review item for a thread, and the note that it gives."""
 
 import itertools
 from contextlib import closing
@@ -11,7 +11,7 @@ from vault_tools.memory import scan
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.lines import Turn
 from vault_tools.wiki import substance, titles
-from vault_tools.work import queue, reports
+from vault_tools.work import backlog, queue, reports
 
 REFUNDS = ("Add partial refunds to the billing API.", "Partial refunds now go through billing.")
 CENTS = ("Round partial refunds in billing to cents.", "Partial refunds are rounded to cents.")
@@ -44,9 +44,9 @@ class Notes:
     def add(self, *turns, **options):
         scan.take_in(self.catalog, self.write(*turns, **options))
 
-    def pieces(self):
-        listed = sorted(piece.sessions for piece in queue.pending(self.catalog))
-        assert len(listed) == self.catalog.pending_count_and_start()[0]
+    def threads(self):
+        listed = sorted(thread.sessions for thread in queue.pending(self.catalog))
+        assert len(listed) == backlog.size(self.catalog).items
         return listed
 
 
@@ -58,37 +58,37 @@ def stored(make):
 
 
 @pytest.mark.parametrize(
-    ("second", "options", "pieces"),
+    ("second", "options", "threads"),
     [
         (AVATARS, {"branch": "feat/refunds"}, [["x:1", "x:2"]]),
         (AVATARS, {}, [["x:1"], ["x:2"]]),
-        (AVATARS, {"branch": "hotfix"}, [["x:1"], ["x:2"]]),
+        (AVATARS, {"branch": "HEAD"}, [["x:1"], ["x:2"]]),
         (CENTS, {}, [["x:1", "x:2"]]),
         (("continue", "The endpoint now checks the captured amount."), {}, [["x:1", "x:2"]]),
     ],
 )
-def test_sessions_that_carry_one_another_on_are_one_item(stored, second, options, pieces):
+def test_sessions_that_carry_one_another_on_are_one_item(stored, second, options, threads):
     stored.add(REFUNDS, **options)
     stored.add(second, **options)
-    assert stored.pieces() == pieces
+    assert stored.threads() == threads
 
 
-def test_pieces_do_not_depend_on_the_order_in_which_notes_are_read(stored):
+def test_threads_do_not_depend_on_the_order_in_which_notes_are_read(stored):
     paths = [stored.write(turn) for turn in (REFUNDS, CENTS, AVATARS, REFUNDS)]
     for order in itertools.permutations(paths):
         for path in paths:
             stored.catalog.drop(stored.catalog.relative(path))
         for path in (*order, order[0]):
             scan.take_in(stored.catalog, path)
-        assert stored.pieces() == [["x:1", "x:2"], ["x:3"], ["x:4"]]
+        assert stored.threads() == [["x:1", "x:2"], ["x:3"], ["x:4"]]
     stored.catalog.drop(stored.catalog.relative(paths[2]))
-    assert stored.pieces() == [["x:1", "x:2", "x:4"]]
+    assert stored.threads() == [["x:1", "x:2", "x:4"]]
 
 
-def test_work_after_a_long_pause_is_another_piece(stored):
+def test_work_after_a_long_pause_is_another_thread(stored):
     stored.add(REFUNDS)
     stored.add(CENTS, day=20)
-    assert stored.pieces() == [["x:1"], ["x:2"]]
+    assert stored.threads() == [["x:1"], ["x:2"]]
 
 
 def test_chores_looks_questions_and_scripts_stay_off_the_queue(stored):
@@ -102,7 +102,7 @@ def test_chores_looks_questions_and_scripts_stay_off_the_queue(stored):
     ):
         stored.add((request, report))
     stored.add(REFUNDS, scripted=True)
-    assert stored.pieces() == [] and stored.catalog.session_count() == 6
+    assert stored.threads() == [] and stored.catalog.session_count() == 6
 
 
 def test_the_note_answers_its_goal_and_gives_the_plan_and_the_decisions(stored):
@@ -113,9 +113,9 @@ def test_the_note_answers_its_goal_and_gives_the_plan_and_the_decisions(stored):
     plan = "# Plan: Partial refunds\n## Steps\n1. Add a column:\n## Verification\nRun it."
     aside = ("How many workers does staging run?", "Staging runs four workers. " * 20)
     stored.add(Turn(0, "", *REFUNDS, plan=plan, decided=decided), aside, COMMIT)
-    (piece,) = queue.pending(stored.catalog)
-    said = substance.of(piece)
-    assert substance.title(stored.catalog.vault, piece) == "Partial refunds"
+    (thread,) = queue.pending(stored.catalog)
+    said = substance.of(thread)
+    assert substance.title(stored.catalog.vault, thread) == "Partial refunds"
     assert (said.body, said.plan) == (REFUNDS[1], "## Steps\n\n1. Add a column.")
     assert said.decisions == [
         "Which queue? → Postgres",
@@ -188,7 +188,7 @@ def test_a_branch_is_promoted_whole_and_only_new_work_comes_back(repo):
     assert [one["provenance"] for one in row["sources"]] == ["replayable", "missing"]
 
 
-def test_a_session_with_two_pieces_keeps_the_other_in_the_queue(repo):
+def test_a_session_with_two_threads_keeps_the_other_in_the_queue(repo):
     work(repo, "1", REFUNDS, AVATARS)
     assert REFUNDS[1] not in repo.json("promote", "x:1")["text"]
     assert listed(repo) == [("x:1#1-1", ["x:1"])]
@@ -229,6 +229,6 @@ def test_a_branch_of_very_many_sessions_is_reviewed_fifty_at_a_time(repo):
     )
     repo.record("", *events, branch="v2")
     assert listed(repo) == [("x:119", [f"x:{number:03}" for number in range(70, 120)])]
-    assert repo.json("dismiss", "x:030")["dismissed"] == ["x:069"]
-    assert repo.json("dismiss", "--all")["dismissed"] == ["x:119", "x:019"]
+    assert repo.json("dismiss", "x:030")["dismissed"] == ["x:079"]
+    assert repo.json("dismiss", "--all")["dismissed"] == ["x:119", "x:029"]
     assert listed(repo) == []

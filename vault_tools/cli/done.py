@@ -5,9 +5,9 @@ import click
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
 from vault_tools.memory import access, edits, store
-from vault_tools.recall.block.branches import Branch
 from vault_tools.review import inbox
 from vault_tools.system import git
+from vault_tools.work.branches import Branch
 
 
 @click.command("done")

@@ -9,7 +9,6 @@ from vault_tools.cli import stepping
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, report, say_table, tell
 from vault_tools.memory import access, store
-from vault_tools.memory.catalog import ALL
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps, seen, ticks
 from vault_tools.review.overlaps import Overlaps
@@ -17,7 +16,7 @@ from vault_tools.system import text
 from vault_tools.vault import Vault
 from vault_tools.wiki import substance
 from vault_tools.wiki.targets import Wiki
-from vault_tools.work import backlog, queue
+from vault_tools.work import queue
 from vault_tools.work.queue import Waiting
 
 MAX_DESCRIBED = 200  # Of the items in --json. Working out a title takes time.
@@ -50,18 +49,20 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
         report(as_json, {"path": path, "items": listed}, words)
         return 0
     with store.opened(vault, reading=True) as catalog:
-        total, pending = backlog.size(catalog)[0], queue.pending(catalog, limit or ALL)
-        in_force = Overlaps(Wiki(catalog))
-        if total and not (as_json or can_step):
-            say_table([_row(vault, queue.short_id(catalog, item), item) for item in pending])
+        pending = islice(queue.pending(catalog), limit)
+        if as_json:
+            in_force = Overlaps(Wiki(catalog))
+            first = islice(pending, max(limit or 0, MAX_DESCRIBED))
+            described = [_described(vault, item, in_force) for item in first]
+            dump(described + [show.fields(vault, item) for item in pending])
+            return 0
+        items = list(pending)
+        if items and not can_step:
+            say_table([_row(vault, queue.short_id(catalog, item), item) for item in items])
             tell(_WITHOUT_TERMINAL if access.may_decide(vault) else _FOR_AGENTS)
             return 0
-    if as_json:
-        first = islice(pending, max(limit or 0, MAX_DESCRIBED))
-        described = [_described(vault, item, in_force) for item in first]
-        dump(described + [show.fields(vault, item) for item in pending])
-    elif total:
-        stepping.Stepper(vault, pending, min(total, limit or total)).run()
+    if items:
+        stepping.Stepper(vault, iter(items), len(items)).run()
     else:
         tell("Nothing awaits review.")
     return 0

@@ -22,7 +22,8 @@ from vault_tools.vault import Vault
 from vault_tools.wiki import promote, substance
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import backlog, queue
-from vault_tools.work.queue import Piece, Waiting
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Waiting
 
 MAX_WIDTH = 100
 FIELD_CHARS = 500
@@ -43,7 +44,7 @@ class Stepper:
         finally:
             inbox.keep_current(self.vault)
         with store.opened(self.vault, reading=True) as catalog:
-            say(f"\n{backlog.summary(catalog) or 'Nothing awaits review.'}")
+            say(f"\n{backlog.summary(backlog.size(catalog)) or 'Nothing awaits review.'}")
 
     def _ask(self) -> bool:
         """About the next item that still waits. False when the review is over."""
@@ -173,7 +174,7 @@ class Stepper:
         write(f"  {styled(name, dim=True)}\n")
         rows = [] if isinstance(item, Candidate) else [("Title", title)]
         rows.append(("Goal", said.goal_beyond(title)))
-        rows.append(("Outcome" if isinstance(item, Piece) else "Says", said.body))
+        rows.append(("Outcome" if isinstance(item, Thread) else "Says", said.body))
         if said.plan and not said.body:
             rows.append(("Planned", said.gist))
         rows.append(("Also", " · ".join(name for name, _ in said.also)))

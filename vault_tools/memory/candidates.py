@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from vault_tools.capture import feedback
@@ -41,13 +41,6 @@ class Candidate:
         self.updated = clock.parse(note.get("updated"), clock.stamp(0))
         self.started = clock.parse(note.get("started"), self.updated)
         self.review = note.get("review").lower() or "pending"
-
-    @property
-    def is_worth_review(self) -> bool:
-        """It would still be true next month, or had to be said again. Bare praise is neither."""
-        if standing.outlasts(self.kind, self.text):
-            return True
-        return self.count > 1 and self.kind != "validation" and standing.names_a_subject(self.text)
 
     @property
     def claim(self) -> str:
@@ -110,20 +103,31 @@ class Saying(NamedTuple):
         return name_of(self.said, self.report if is_bare else "")
 
 
-def add(vault: Vault, saying: Saying, paths_claiming: Callable[[str], list[str]]) -> str | None:
-    """Make or count up a candidate, and return its path. Folding an event twice counts it once."""
+def add(vault: Vault, saying: Saying, similar: Callable[[str], Iterable[Candidate]]) -> str | None:
+    """Make or count up a candidate, and return its path. Folding an event twice counts it once.
+
+    `similar` gives the candidates that share the most words with a text.
+    """
     if tombstones.has(vault, saying.name):
         return None
     path = vault.private(f"feedback/{saying.name}.md")
     is_reminder = saying.kind == feedback.REMINDER
     if is_reminder or not os.path.exists(path):
-        same = map(vault.private, paths_claiming(claim_of(saying.kind, saying.said)))
-        known = next(filter(os.path.exists, same), None)
+        known = _same_rule(saying, similar)
         if is_reminder and not known:
             return None
         path = known or path
     notes.update(path, lambda note: _counted(note if note.text() else _new_note(saying), saying))
     return path
+
+
+def _same_rule(saying: Saying, similar: Callable[[str], Iterable[Candidate]]) -> str:
+    """Return the path of the oldest candidate that states this rule in other words, if any."""
+    claim = claim_of(saying.kind, saying.said)
+    if not claim:
+        return ""
+    same = [candidate for candidate in similar(saying.said) if candidate.claim == claim]
+    return min(same, key=lambda candidate: candidate.started).path if same else ""
 
 
 def _counted(note: Note, saying: Saying) -> Note | None:

@@ -1,55 +1,64 @@
-"""Which note holds what, so that no hook has to read them all. It stores none of their text.
+"""Which note holds what, so that no hook has to read them all.
 
-Only this module, `lanes` and `wiki_table` know the tables. `scan` keeps them in step with the disk.
+The catalog stores facts about notes, and neither their text nor what a word rule makes of it. So
+no change to a rule or a word list can put it out of date.
+
+Only this module and `wiki_table` know the tables. `scan` keeps them in step with the disk.
 """
 
 import os
+import re
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Self
 
-from vault_tools.memory import candidates, database, lanes, wiki_table
+from vault_tools.memory import candidates, database, wiki_table
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
-from vault_tools.memory.session.model import Session
-from vault_tools.system import files
+from vault_tools.memory.session.model import Part, Session
+from vault_tools.system import files, text
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-_VERSION = 4
+_VERSION = 5
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
 _SCHEMA = f"""
 CREATE TABLE notes (
     path TEXT PRIMARY KEY, folder, fingerprint, kind, id, review, started, sort, weight, cursor,
-    problem, claim, due
+    problem, unreviewed
 );
 CREATE INDEX notes_by_id ON notes (id);
-CREATE INDEX notes_by_claim ON notes (claim) WHERE claim IS NOT NULL;
 CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
 CREATE INDEX notes_by_review ON notes (review, kind, started);
-CREATE INDEX notes_due ON notes (kind, started) WHERE due;
-CREATE TABLE parts (path, branch, sort, worker, reports, changed);
+CREATE INDEX notes_unreviewed ON notes (unreviewed, sort) WHERE unreviewed;
+CREATE TABLE words (path, word);
+CREATE INDEX words_by_path ON words (path);
+CREATE INDEX words_by_word ON words (word);
+CREATE TABLE parts (path, branch, sort, worker, reports, changed, longest_report, reviewable);
 CREATE INDEX parts_by_path ON parts (path);
 CREATE INDEX parts_by_branch ON parts (branch, worker, sort, reports);
 CREATE INDEX parts_that_changed ON parts (branch, worker, sort) WHERE changed;
+CREATE INDEX parts_reviewable ON parts (branch, sort, path) WHERE reviewable;
 CREATE TABLE commits (path, id, branch, current, sort);
 CREATE INDEX commits_by_path ON commits (path);
 CREATE INDEX commits_by_id ON commits (id);
 CREATE INDEX commits_by_branch ON commits (branch, current, sort);
 CREATE TABLE folders (path TEXT PRIMARY KEY, fingerprint);
-{wiki_table.SCHEMA};
-{lanes.SCHEMA}
+{wiki_table.SCHEMA}
 """
 ALL = -1  # As a limit.
+SHORT_REPORT_CHARS = 30  # As "Committed and pushed." is.
+SIMILAR_CANDIDATES = 12
+_TALK, _DEEDS = 1, 2  # What a session has that is unreviewed: only turns, or also changes or memos.
 
 
 class Catalog:
     def __init__(self, vault: Vault, path: str) -> None:
         self.vault, self.writable = vault, path != ":memory:"
         self._db = database.connect(path, _SCHEMA, _VERSION)
-        self.lanes = lanes.Lanes(self._db)
         self.wiki = wiki_table.WikiTable(self._db, os.path.basename(vault.git_dir))
         self._in_use: dict[str, str] = {}
 
@@ -71,8 +80,9 @@ class Catalog:
 
     def sessions(self, *, only_with_work: bool = False) -> Iterator[Session]:
         """Newest first."""
-        work = "AND path IN (SELECT path FROM parts UNION SELECT path FROM stretches)"
-        query = f"SELECT path FROM notes WHERE kind = 'session' {work if only_with_work else ''}"
+        query = "SELECT path FROM notes WHERE kind = 'session'"
+        if only_with_work:
+            query += " AND weight"
         return self.sessions_at(self._column(f"{query} ORDER BY sort DESC"))
 
     def latest_work(self) -> Session | None:
@@ -97,9 +107,15 @@ class Catalog:
         query = f"SELECT path FROM notes WHERE folder = 'feedback' AND {review} ORDER BY sort DESC"
         return self._candidates(f"{query} LIMIT ?", limit)
 
-    def paths_claiming(self, claim: str) -> list[str]:
-        """The candidates that state the same rule, oldest first."""
-        return self._column("SELECT path FROM notes WHERE claim = ? ORDER BY started", claim)
+    def candidates_like(self, said: str) -> Iterator[Candidate]:
+        """Yield the few candidates that share the most words with a text, for their length."""
+        words = list(_word_sums(said))
+        query = f"""
+            SELECT path FROM words AS shared WHERE word IN ({_placeholders(words)}) GROUP BY path
+            ORDER BY 3 * count(*) - (SELECT count(*) FROM words WHERE path = shared.path) DESC
+            LIMIT {SIMILAR_CANDIDATES}
+        """
+        return self._candidates(query, *words)
 
     def older_than(self, time: str) -> list[Session | Candidate]:
         old = "SELECT path FROM notes WHERE sort < ? AND review != 'problem' AND kind"
@@ -138,28 +154,39 @@ class Catalog:
 
     # Review
 
-    def due_candidate_ids(self) -> set[str]:
-        return set(self._column("SELECT id FROM notes WHERE due"))
-
-    def pending_count_and_start(self) -> tuple[int, str]:
-        """The length of the review queue, and since when its oldest item has waited."""
-        said, first_said = self._rows("SELECT count(*), min(started) FROM notes WHERE due")[0]
-        pieces, first_done = self.lanes.due_count_and_start()
-        return said + pieces, min(filter(None, (first_said, first_done)), default="")
-
-    def due_candidates(self, kinds: Collection[str], limit: int) -> Iterator[Candidate]:
-        """Those that are worth a review, by how often they were said."""
-        query = f"SELECT path FROM notes WHERE due AND kind IN ({_placeholders(kinds)})"
-        return self._candidates(f"{query} ORDER BY weight DESC, sort DESC LIMIT ?", *kinds, limit)
-
-    def pending_rules(self, limit: int) -> Iterator[Candidate]:
-        """Preferences, then corrections: those said more than once, then the newest."""
-        query = (
-            "SELECT path FROM notes WHERE review = 'pending' "
-            "AND kind IN ('correction', 'preference') "
-            "ORDER BY kind DESC, weight > 1 DESC, sort DESC LIMIT ?"
-        )
+    def pending_candidates(self, limit: int = ALL) -> Iterator[Candidate]:
+        """Yield preferences, corrections and validations; of each the repeated, then the newest."""
+        query = """
+            SELECT path FROM notes WHERE review = 'pending'
+            ORDER BY kind = 'validation', kind DESC, weight > 1 DESC, sort DESC LIMIT ?
+        """
         return self._candidates(query, limit)
+
+    def unreviewed_paths(self, limit: int = ALL) -> list[str]:
+        """Return sessions with unreviewed work, newest first. Past a limit, mere talk gives way."""
+        query = """
+            SELECT path FROM (
+                SELECT path, sort FROM notes WHERE unreviewed
+                ORDER BY unreviewed DESC, sort DESC LIMIT ?
+            ) ORDER BY sort DESC, path DESC
+        """
+        return self._column(query, limit)
+
+    def oldest_unreviewed_paths(self, limit: int) -> list[str]:
+        """Return the oldest few of those with changes or memos, and of those with only talk."""
+        query = "SELECT path FROM notes WHERE unreviewed AND unreviewed = ? ORDER BY sort LIMIT ?"
+        return self._column(query, _DEEDS, limit) + self._column(query, _TALK, limit)
+
+    def paths_beside(self, path: str, branch: str, *, later: bool) -> Iterator[str]:
+        """Yield the sessions with turns or memos on a branch, from a note's on or back in time."""
+        side, order = (">", "ASC") if later else ("<", "DESC")
+        query = f"""
+            SELECT sort, path FROM parts WHERE reviewable AND branch = ?
+            AND (sort, path) {side} (?, ?) ORDER BY sort {order}, path {order} LIMIT 1
+        """
+        rows = self._rows("SELECT sort, path FROM notes WHERE path = ?", path)
+        while rows and (rows := self._rows(query, branch, *rows[0])):
+            yield rows[0][1]
 
     def pending_preferences(self) -> int:
         query = "SELECT count(*) FROM notes WHERE review = 'pending' AND kind = 'preference'"
@@ -176,7 +203,7 @@ class Catalog:
         """A few of each kind, so that no kind of session can crowd the others out."""
         kinds = {
             "worker = 'agent'": 12,
-            "worker = 'agent' AND reports": 8,
+            f"worker = 'agent' AND longest_report > {SHORT_REPORT_CHARS}": 8,
             "worker = 'agent' AND changed": 6,
             "worker = 'script'": 8,
             "worker = 'git'": 4,
@@ -266,7 +293,12 @@ class Catalog:
         )
 
     def put_session(self, session: Session) -> None:
-        path, parts = self.relative(session.path), session.parts
+        path = self.relative(session.path)
+        with_work = [part for part in session.parts if part.has_work]
+        unreviewed = 0
+        if session.has_unreviewed:
+            has_deeds = any(part.changed_something or part.memos for part in with_work)
+            unreviewed = _DEEDS if has_deeds else _TALK
         self._put(
             path,
             kind="session",
@@ -274,39 +306,52 @@ class Catalog:
             review="",
             started=session.updated,
             sort=session.order,
+            weight=bool(with_work or session.moved),
             cursor=session.cursor,
+            unreviewed=unreviewed,
         )
-        self.lanes.put(path, session)
-        for part in parts:
-            if part.has_work:
-                row = (path, part.branch, session.order, part.worker, part.report_count)
-                insert = "INSERT INTO parts VALUES (?,?,?,?,?,?)"
-                self._db.execute(insert, (*row, part.changed_something))
-            for index, commit in enumerate(part.commits):
-                sort = f"{commit.time} {index:06}"
-                ids = [(commit.id, True), *((old, False) for old in commit.was)]
-                rows = [(path, name, part.branch, current, sort) for name, current in ids]
-                self._db.executemany("INSERT INTO commits VALUES (?,?,?,?,?)", rows)
+        for part in with_work:
+            self._put_part(path, part)
+
+    def _put_part(self, path: str, part: Part) -> None:
+        self._insert(
+            "parts",
+            path=path,
+            branch=part.branch,
+            sort=part.session.order,
+            worker=part.worker,
+            reports=part.report_count,
+            changed=part.changed_something,
+            longest_report=max((len(turn.report) for turn in part.turns), default=0),
+            reviewable=bool(part.memos) or (part.talks and not part.session.scripted),
+        )
+        for index, commit in enumerate(part.commits):
+            sort = f"{commit.time} {index:06}"
+            for name in (commit.id, *commit.was):
+                current = name == commit.id
+                self._insert(
+                    "commits", path=path, id=name, branch=part.branch, current=current, sort=sort
+                )
 
     def put_candidate(self, candidate: Candidate) -> None:
+        path = self.relative(candidate.path)
         self._put(
-            self.relative(candidate.path),
+            path,
             kind=candidate.kind,
             id=candidate.id,
             review=candidate.review,
             started=candidate.started,
             sort=candidate.updated,
             weight=candidate.count,
-            claim=candidate.claim or None,
-            due=candidate.review == "pending" and candidate.is_worth_review,
         )
+        for word in _word_sums(candidate.text):
+            self._insert("words", path=path, word=word)
 
     def put_problem(self, path: str, cause: str) -> None:
         self._put(path, kind="", id="", review="problem", sort="", problem=cause)
 
     def drop(self, path: str) -> None:
-        self.lanes.drop(path)
-        for table in ("notes", "parts", "commits"):
+        for table in ("notes", "parts", "commits", "words"):
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
     def _rows(self, query: str, *values: object) -> list[Any]:
@@ -327,10 +372,20 @@ class Catalog:
     def _put(self, path: str, **columns: object) -> None:
         self.drop(path)
         folder = path.rpartition("/")[0]
-        columns |= {"path": path, "folder": folder, "fingerprint": self.fingerprint(path)}
-        insert = f"INSERT INTO notes ({', '.join(columns)}) VALUES ({_placeholders(columns)})"
-        self._db.execute(insert, tuple(columns.values()))
+        self._insert(
+            "notes", path=path, folder=folder, fingerprint=self.fingerprint(path), **columns
+        )
+
+    def _insert(self, table: str, **columns: object) -> None:
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({_placeholders(columns)})"
+        self._db.execute(statement, tuple(columns.values()))
 
 
 def _placeholders(values: Collection[object]) -> str:
-    return ",".join("?" * len(values))
+    return ", ".join("?" * len(values))
+
+
+def _word_sums(said: str) -> set[int]:
+    """Return a checksum for the start of each word, which its other forms mostly share."""
+    words = re.findall(r"\w{2,}", text.comparable(said))
+    return {zlib.crc32(word[:4].encode()) & 0xFFFFF for word in words}

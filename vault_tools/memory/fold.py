@@ -149,7 +149,7 @@ def _write_new_events(
 
 def _count(catalog: Catalog, saying: candidates.Saying) -> None:
     with suppress(Unreadable):  # The catalog reports that note.
-        if path := candidates.add(catalog.vault, saying, catalog.paths_claiming):
+        if path := candidates.add(catalog.vault, saying, catalog.candidates_like):
             scan.take_in(catalog, path)
 
 

@@ -12,11 +12,11 @@ from vault_tools.memory.items import CommitItem, Item
 from vault_tools.memory.session.model import Session
 from vault_tools.system import clock, text
 from vault_tools.vault import Vault
-from vault_tools.work.queue import Piece
+from vault_tools.work.grouping import Thread
 
 
-def fields(vault: Vault, item: Item | Piece | Draft) -> dict[str, Any]:
-    if isinstance(item, Piece):
+def fields(vault: Vault, item: Item | Thread | Draft) -> dict[str, Any]:
+    if isinstance(item, Thread):
         return fields(vault, item.session) | {
             "id": item.id,
             "review": "",
@@ -83,9 +83,9 @@ def find(catalog: Catalog, name: str) -> Item | Draft:
     return drafts.find(catalog.vault, name) if drafts.is_id(name) else items.find(catalog, name)
 
 
-def markdown(vault: Vault, item: Item | Piece | Draft) -> str:
-    if isinstance(item, Piece):
-        sessions = {stretch.session.id: stretch.session for stretch in item.stretches}
+def markdown(vault: Vault, item: Item | Thread | Draft) -> str:
+    if isinstance(item, Thread):
+        sessions = {share.session.id: share.session for share in item.shares}
         return "\n\n".join(markdown(vault, session) for session in sessions.values())
     if isinstance(item, Draft):
         sources = ", ".join(source.id for source in item.sources)

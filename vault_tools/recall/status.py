@@ -16,11 +16,11 @@ from vault_tools.work import backlog
 
 def state(vault: Vault) -> dict[str, Any]:
     ledger, problems = Ledger(vault), bypassed.warnings(vault)
-    sessions, pending, days, summary = 0, 0, 0, ""
+    sessions, waiting = 0, backlog.Size(0, 0, is_whole=True)
     try:
         with store.opened(vault, reading=True) as catalog:
             sessions = catalog.session_count()
-            (pending, days), summary = backlog.size(catalog), backlog.summary(catalog)
+            waiting = backlog.size(catalog)
             unread = [*catalog.problems(), *drafts.problems(vault)]
             problems += [f"{STORE}/{path} is not used: {why}." for path, why in unread]
         problems += promoted.eviction_notice(promoted.evicted(vault))
@@ -36,7 +36,11 @@ def state(vault: Vault) -> dict[str, Any]:
         "agents": ledger.agents,
         "sessions": sessions,
         "last_events": dict.fromkeys([caller.BY_HAND, *ledger.agents]) | journal.last_heard(vault),
-        "backlog": {"items": pending, "oldest_days": days, "summary": summary},
+        "backlog": {
+            "items": waiting.items,
+            "oldest_days": waiting.days,
+            "summary": backlog.summary(waiting),
+        },
         "failures": [{"time": time, "cause": cause} for time, cause in failures.recent(vault)],
         "problems": problems,
         "warnings": [

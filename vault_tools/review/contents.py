@@ -16,7 +16,8 @@ from vault_tools.system import clock, text
 from vault_tools.system.deadline import Deadline
 from vault_tools.vault import Vault
 from vault_tools.wiki import substance
-from vault_tools.work.queue import Piece, Waiting
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Waiting
 
 EMPTY = "*Nothing awaits review.*"
 MAX_TODOS = 30
@@ -74,7 +75,7 @@ def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
     lines += [words("{}: ", words.phrase(name)) + value for name, value in fields.items() if value]
     lines += ["", *wording(vault, item)]
     section = Section(cards.ITEM, item.id, lines)
-    section.shown_until = item.latest if isinstance(item, Piece) else ""
+    section.shown_until = item.latest if isinstance(item, Thread) else ""
     return section
 
 

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 
 from vault_tools import __version__
 from vault_tools.capture import events
@@ -24,9 +25,11 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import queue
-from vault_tools.work.queue import Piece, Waiting
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Waiting
 
 MAX_ITEMS = 30
+MAX_NOTES = 100  # Of sessions and of candidates, how many are read to find those items.
 
 
 class Outcomes:
@@ -98,7 +101,7 @@ def _cards(catalog: Catalog, present: list[Section], memory: Seen) -> Iterator[S
         one.name: one for one in present if one.role == cards.ITEM and not _is_touched(one)
     }
     before, memory.states = memory.states, {}
-    for item in queue.pending(catalog, MAX_ITEMS):
+    for item in islice(queue.pending(catalog, MAX_NOTES), MAX_ITEMS):
         key, state = events.checksum(item.id), events.checksum(f"{setting} {_fingerprints(item)}")
         memory.states[key] = state
         old = untouched.get(item.id)
@@ -108,7 +111,7 @@ def _cards(catalog: Catalog, present: list[Section], memory: Seen) -> Iterator[S
 
 
 def _fingerprints(item: Waiting) -> list[int]:
-    paths = item.paths if isinstance(item, Piece) else [item.path]
+    paths = item.paths if isinstance(item, Thread) else [item.path]
     return [files.fingerprint(os.lstat(path)) for path in paths if os.path.exists(path)]
 
 

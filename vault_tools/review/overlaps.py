@@ -6,7 +6,8 @@ from vault_tools.system import text
 from vault_tools.wiki import substance
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import overlap
-from vault_tools.work.queue import Piece, Waiting
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Waiting
 
 MAX_SHOWN = 3
 
@@ -22,7 +23,7 @@ class Overlaps:
         if not self.old:
             return []
         said = substance.of(item)
-        new = said.decisions if isinstance(item, Piece) else [f"{title}. {said.body}"]
+        new = said.decisions if isinstance(item, Thread) else [f"{title}. {said.body}"]
         places = (place for one in new for place in overlap.overlapping(one, self.texts))
         others = (self.old[place] for place in dict.fromkeys(places))
         return [entry for entry in others if entry.source != item.id][:MAX_SHOWN]

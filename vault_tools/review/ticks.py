@@ -5,7 +5,6 @@ from functools import cached_property
 from vault_tools.memory import edits, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import KINDS
-from vault_tools.recall.block.branches import Branch
 from vault_tools.review import cards, contents, inbox, overlaps, seen
 from vault_tools.review.cards import Section
 from vault_tools.system import files, text
@@ -16,7 +15,9 @@ from vault_tools.wiki import substance
 from vault_tools.wiki.promote import Options, Promotion
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import backlog, queue
-from vault_tools.work.queue import Piece, Waiting
+from vault_tools.work.branches import Branch
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Waiting
 
 Result = dict[str, str]  # Its `action` is promoted, dismissed, closed or left.
 
@@ -66,9 +67,9 @@ class _Ticks:
     def decide(self, card: Section) -> None:
         if not (item := queue.waiting(self.catalog, card.name)):
             return
-        if isinstance(item, Piece) and card.shown_until:
+        if isinstance(item, Thread) and card.shown_until:
             item.cut_at(card.shown_until)
-            if not item.stretches:  # All that the card showed has been decided on.
+            if not item.shares:  # All that the card showed has been decided on.
                 return self.outcomes.finished.add(card.name)
         try:
             self._require_as_shown(card, item)

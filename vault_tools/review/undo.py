@@ -14,7 +14,8 @@ from vault_tools.vault import Vault
 from vault_tools.wiki import audit
 from vault_tools.wiki.promote import Result
 from vault_tools.work import backlog, queue
-from vault_tools.work.queue import Piece, Subject
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Subject
 
 _MARKS = ("review", "reviewed", "promoted_turns")
 
@@ -40,7 +41,7 @@ class Snapshot:
             for source in queue.behind(catalog, subject):
                 self._remember(catalog, source)
             return
-        for path in subject.paths if isinstance(subject, Piece) else [subject.path]:
+        for path in subject.paths if isinstance(subject, Thread) else [subject.path]:
             note = notes.load(path)
             self._marks[path] = {name: note.get(name) for name in _MARKS}
 

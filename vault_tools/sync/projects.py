@@ -20,6 +20,7 @@ from vault_tools.sync.state import Choices
 from vault_tools.system import git, text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
+from vault_tools.work import trunks
 
 NEW = "new"  # What `--project` takes for a memory of the project's own.
 MAX_COMMITS = 100
@@ -53,7 +54,9 @@ def short(key: str) -> str:
 
 def this_clone(vault: Vault, choices: Choices) -> Clone:
     listing = ("rev-list", f"-{MAX_COMMITS}", "--ignore-missing")
-    commits = git.text(vault, *listing, *_trunks(), "--") or git.text(vault, *listing, "HEAD", "--")
+    commits = git.text(vault, *listing, *_trunks(vault), "--") or git.text(
+        vault, *listing, "HEAD", "--"
+    )
     origin = git.text(vault, "ls-remote", "--get-url", "origin")  # Its name, if there is none.
     return Clone(
         folder=events.one_line(vault, os.path.basename(vault.home), 60),
@@ -73,13 +76,14 @@ def _sum_of(vault: Vault, url: str) -> str:
     return hashlib.sha256(os.fsencode(address.place(vault, url))).hexdigest()[: git.ID_CHARS]
 
 
-def _trunks() -> list[str]:
-    return [f"{top}/{name}" for name in git.TRUNKS for top in ("refs/heads", "refs/remotes/origin")]
+def _trunks(vault: Vault) -> list[str]:
+    names = trunks.of(vault).defaults
+    return [f"{top}/{name}" for name in names for top in ("refs/heads", "refs/remotes/origin")]
 
 
 def first_commit(vault: Vault) -> str:
     """Return a trunk's first commit, since another branch may have a root of its own."""
-    for start in (*_trunks(), "HEAD"):
+    for start in (*_trunks(vault), "HEAD"):
         if first := git.text(vault, "rev-list", "--first-parent", "--max-parents=0", start, "--"):
             if git.is_cut_short(vault, first):
                 raise VaultError(

@@ -10,7 +10,6 @@ from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 
 DETACHED = "HEAD"
-TRUNKS = ("main", "master", "trunk", "develop", "development", "dev")
 SUBMODULE = "160000"  # The file mode that git gives a submodule.
 ID_CHARS = 12  # How much of a commit's id a note keeps.
 
@@ -110,12 +109,6 @@ def branch(repo: Checkout, *, ask: bool = True) -> str:
             return ""
         name = text(repo, "branch", "--show-current")
     return name or DETACHED
-
-
-def branches(repo: Checkout) -> list[str]:
-    """Return the local branches, with the most recently committed first."""
-    listing = ("--sort=-committerdate", "--format=%(refname:lstrip=2)", "refs/heads")
-    return text(repo, "for-each-ref", *listing).split()
 
 
 def is_rebasing(repo: Checkout) -> bool:

@@ -1,8 +1,9 @@
 """What a reflog says happened. Hooks miss events, and git tells some of them nowhere else."""
 
+import os
 import re
 
-from vault_tools.system import git
+from vault_tools.system import files, git
 
 
 class Move:
@@ -45,6 +46,14 @@ class Move:
         return bool(re.match(r"(commit|cherry-pick|revert|am)\b|merge .*: Merge made", self.cause))
 
     @property
+    def is_first_commit(self) -> bool:
+        return self.cause.startswith("commit (initial)")
+
+    @property
+    def makes_branch(self) -> bool:
+        return self.cause.startswith(("branch: Created", "fetch"))
+
+    @property
     def is_amend(self) -> bool:
         return self.cause.startswith("commit (amend)")
 
@@ -75,3 +84,24 @@ def moves(repo: git.Checkout, branch: str, limit: int) -> list[Move]:
     options = ("--no-show-signature", "--date=unix", "--format=%H %gd %gs", f"-{limit}")
     listing = git.text(repo, "log", "-g", *options, git.ref(branch), "--")
     return [Move(line) for line in listing.split("\n") if line]
+
+
+def oldest_moves(repo: git.Checkout, branches: list[str]) -> dict[str, Move]:
+    """Return the oldest move that is still known of each branch that has any."""
+    oldest = {}
+    is_reftable = os.path.isdir(os.path.join(repo.common_dir, "reftable"))
+    for branch in branches:
+        if is_reftable:
+            known = moves(repo, branch, 10_000)[-1:]
+        else:
+            known = _first_in_file(os.path.join(repo.common_dir, "logs", git.ref(branch)))
+        if known:
+            oldest[branch] = known[0]
+    return oldest
+
+
+def _first_in_file(path: str) -> list[Move]:
+    """Read a reflog's first line, which spares a process for each branch."""
+    line = files.read(path, 1024).decode(errors="replace").partition("\n")[0]
+    match = re.match(r"\w+ (\w+) .*?> (\d+) \S+\t?(.*)", line)
+    return [Move(f"{match[1]} @{{{match[2]}}} {match[3]}")] if match else []

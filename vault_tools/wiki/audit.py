@@ -12,16 +12,17 @@ from vault_tools.memory.items import Item
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.model import Session
 from vault_tools.system import files
-from vault_tools.work.queue import Piece, Subject
+from vault_tools.work.grouping import Thread, source_id
+from vault_tools.work.queue import Subject
 
 
 def sources(catalog: Catalog, item: Subject) -> list[Source]:
     """What a note made of an item comes from. For a piece of work, the newest session first."""
     if isinstance(item, Draft):
         return [Source(item.id, "".join(one.journal for one in item.sources[:1])), *item.sources]
-    if not isinstance(item, Piece):
+    if not isinstance(item, Thread):
         return [Source(item.id, trail(catalog, item))]
-    return [Source(one.source_id, trail(catalog, one.session)) for one in item.stretches[::-1]]
+    return [Source(source_id(one), trail(catalog, one.session)) for one in item.shares[::-1]]
 
 
 def trail(catalog: Catalog, item: Item) -> str:

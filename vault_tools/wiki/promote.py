@@ -23,7 +23,8 @@ from vault_tools.wiki.inert import inert, nested
 from vault_tools.wiki.lint import rules
 from vault_tools.wiki.targets import Replaced, Wiki
 from vault_tools.work import backlog, queue
-from vault_tools.work.queue import Piece, Subject
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Subject
 
 
 class Options(NamedTuple):
@@ -113,7 +114,7 @@ class Promotion:
         """The note that was made of it already. A private rule may still go into the wiki."""
         item, entries = self.item, wiki.entries + (wiki.private if self.options.private else [])
         made = [entry for entry in entries if entry.source == self.sources[0].id]
-        if not made and isinstance(item, Piece) and not item.is_due:
+        if not made and isinstance(item, Thread) and not item.is_due:
             made = [e for e in entries if any(item.was_promoted_as(one.id) for one in e.sources)]
         return Result(made[-1].path, "", already=True) if made else None
 

@@ -17,16 +17,17 @@ from vault_tools.redact import redact
 from vault_tools.system import clock, text
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import titles
-from vault_tools.wiki.account import Account
+from vault_tools.wiki import summary, titles
 from vault_tools.wiki.inert import inert
 from vault_tools.wiki.lint import fix
+from vault_tools.wiki.summary import Summary
 from vault_tools.work import reports, wording
 from vault_tools.work.goal import Step
-from vault_tools.work.queue import Piece, Subject, Waiting
+from vault_tools.work.grouping import Thread
+from vault_tools.work.queue import Subject, Waiting
 
 GIST_CHARS = 700
-_account = lru_cache(maxsize=1)(Account)  # A card or a note asks for the same one several times.
+_summary = lru_cache(maxsize=1)(Summary)  # A card or a note asks for the same one several times.
 
 
 class Substance(NamedTuple):
@@ -112,14 +113,14 @@ def title(vault: Vault, item: Subject | Session) -> str:
     if isinstance(item, Draft):
         return text.line(safe(vault, item.title)) or "Note"
     if isinstance(item, Session):
-        item = Piece.alone(vault, item)
-    if isinstance(item, Piece) and item.session.moved:
+        item = Thread.alone(vault, item)
+    if isinstance(item, Thread) and item.session.moved:
         return safe(vault, os.path.splitext(os.path.basename(item.session.source))[0])
     said = of(item).changed(partial(safe, vault))
     subjects = [subject for _, subject in said.commits]
     named = ""
-    if isinstance(item, Piece):
-        named = safe(vault, _account(item).title)
+    if isinstance(item, Thread):
+        named = safe(vault, _summary(item).title)
     elif isinstance(item, Report):
         turn = item.turn._replace(request=said.goal, plan=safe(vault, item.turn.plan))
         named = titles.of_work(turn, subjects, said.body)
@@ -145,15 +146,16 @@ def of(item: Subject) -> Substance:
             read=_read([Step(part, turn) for part in session.parts if turn in part.turns]),
             commits=_listed([one for one in made if one.turn == turn.number and not one.backups]),
         )
-    work = _account(item)
+    work = _summary(item)
     return Substance(
         clock.day(item.updated),
         branch=work.branch,
-        body=(work.main.report if work.main else "") or fix.last_answer(item.session.moved),
+        body=(summary.report_of(work.main) if work.main else "")
+        or fix.last_answer(item.session.moved),
         goal=work.goal,
         plan=_plan(work.main.turn.plan) if work.main else "",
         decisions=work.decisions,
-        also=[(task.title, task.summary) for task in work.others],
+        also=[(summary.title_of(task), summary.short_report_of(task)) for task in work.others],
         open=work.open_points,
         commits=_listed(work.commits),
         read=_read(work.steps),
@@ -162,7 +164,7 @@ def of(item: Subject) -> Substance:
 
 def quoted(item: Subject) -> list[Step]:
     """The turns of a piece of work that its note tells of."""
-    return _account(item).quoted if isinstance(item, Piece) else []
+    return _summary(item).quoted if isinstance(item, Thread) else []
 
 
 def _plan(stored: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vault_tools.language import condense
 from vault_tools.memory.session.lines import Turn
 from vault_tools.system import text
-from vault_tools.work import stretches, wording
+from vault_tools.work import wording
 
 TITLE_CHARS = 76
 BRANCH_TITLE_CHARS = 86
@@ -107,7 +107,7 @@ def on_branch(title: str, branch: str) -> str:
     topic = " ".join(re.split(r"[-_]+", name))
     named = wording.subjects(topic)
     is_named = 2 * len(named & wording.subjects(title)) > len(named)
-    if not stretches.is_feature(branch) or not named or is_named:
+    if not named or is_named:
         return title
     rest = _shortened(title.replace(": ", " ", 1), max(BRANCH_TITLE_CHARS - len(topic), 1))
     return f"{_capitalised(topic)}: {rest}" if _reads_well(rest) else _capitalised(topic)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
+from typing import NamedTuple
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
@@ -16,40 +17,84 @@ from vault_tools.memory.session.model import Session, review_mark
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import queue
+from vault_tools.work import queue, rules, unreviewed
 from vault_tools.work.goal import Step
-from vault_tools.work.queue import Piece, Subject, Waiting
-from vault_tools.work.stretches import Stretch
+from vault_tools.work.grouping import Grouping, Thread
+from vault_tools.work.queue import Subject, Waiting
+from vault_tools.work.threads import SessionThread
 
 OLD_DAYS = 14
+GLANCE_SESSIONS = 10
+GLANCE_CANDIDATES = 20
 
 
-def size(catalog: Catalog) -> tuple[int, int]:
-    """(how many items wait, how many days the oldest has)."""
-    total, oldest = catalog.pending_count_and_start()
-    if drafted := drafts.pending(catalog.vault):
-        total += len(drafted) - len(queue.covered(catalog, drafted))
-        oldest = min(oldest or drafted[-1].updated, drafted[-1].updated)
-    return total, int(clock.age(oldest) // clock.DAY) if oldest else 0
+class Size(NamedTuple):
+    items: int
+    days: int  # How long the oldest has waited.
+    is_whole: bool  # If not, there may be more.
 
 
-def summary(catalog: Catalog, words: Phrases | None = None) -> str:
+def size(catalog: Catalog) -> Size:
+    """Count the whole queue, which reads every note that has had no review."""
+    return _size(catalog, queue.due_feedback(catalog), catalog.unreviewed_paths())
+
+
+def size_at_a_glance(catalog: Catalog) -> Size:
+    """Count the queue from a few notes, so that the cost does not grow with the store."""
+    candidates = list(catalog.pending_candidates(GLANCE_CANDIDATES + 1))
+    paths = catalog.unreviewed_paths(GLANCE_SESSIONS + 1)
+    seen = _size(catalog, list(filter(rules.is_worth_review, candidates)), paths)
+    if len(paths) > GLANCE_SESSIONS:
+        seen = seen._replace(days=max(seen.days, _days_of_the_oldest(catalog)))
+    is_whole = len(paths) <= GLANCE_SESSIONS and len(candidates) <= GLANCE_CANDIDATES
+    return seen._replace(is_whole=is_whole)
+
+
+def _size(catalog: Catalog, feedback: list[Candidate], paths: list[str]) -> Size:
+    drafted = drafts.pending(catalog.vault)
+    times = [draft.updated for draft in drafted] + [one.started for one in feedback]
+    grouping = Grouping(catalog)
+    times += [share.time for share in grouping.due(paths)]
+    items = max(len(times) - len(queue.covered(catalog, drafted)), len(drafted))
+    if grouping.oldest_due:
+        times.append(grouping.oldest_due)
+    return Size(items, _days_since(times), is_whole=True)
+
+
+def _days_of_the_oldest(catalog: Catalog) -> int:
+    grouping = Grouping(catalog)
+    times = []
+    for path in catalog.oldest_unreviewed_paths(2):
+        times += [share.time for share in grouping.in_session(path) if unreviewed.is_due(share)]
+    return _days_since(times)
+
+
+def _days_since(times: list[str]) -> int:
+    return int(clock.age(min(times)) // clock.DAY) if times else 0
+
+
+def summary(waiting: Size, words: Phrases | None = None) -> str:
+    """Say how many items wait, and whether they are growing old; nothing if none does."""
     words = words or phrases.named("en")
-    total, days = size(catalog)
-    if not total:
+    if not waiting.items:
         return ""
-    waiting = words("{} items await `vault-memory review`.", f"{total:,}")
-    if total == 1:
-        waiting = words("1 item awaits `vault-memory review`.")
-    old = words("The backlog is growing old: the oldest is {} days.", days)
-    return f"{waiting} {old}" if days >= OLD_DAYS else waiting
+    if not waiting.is_whole:
+        sentence = words("{} or more items await `vault-memory review`.", f"{waiting.items:,}")
+    elif waiting.items == 1:
+        sentence = words("1 item awaits `vault-memory review`.")
+    else:
+        sentence = words("{} items await `vault-memory review`.", f"{waiting.items:,}")
+    if waiting.days < OLD_DAYS:
+        return sentence
+    old = words("The backlog is growing old: the oldest is {} days.", waiting.days)
+    return f"{sentence} {old}"
 
 
 def dismiss(vault: Vault, names: list[str]) -> list[str]:
     """Returns the items' whole ids."""
     with store.opened(vault) as catalog:
         named = [queue.find(catalog, name) for name in names]
-        if not all(isinstance(item, Piece | Candidate | Draft) for item in named):
+        if not all(isinstance(item, Thread | Candidate | Draft) for item in named):
             raise VaultError("only a session, a draft or a feedback candidate can be dismissed")
         for item in named:
             dismiss_one(catalog, item)
@@ -70,7 +115,7 @@ def dismiss_all(vault: Vault, before: str | None) -> list[str]:
             return bool(left)
 
         dismiss_old(drafts.pending(vault))
-        while dismiss_old(queue.pending(catalog)):  # A long piece comes a part at a time.
+        while dismiss_old(queue.pending(catalog)):  # A long thread comes a part at a time.
             pass
     return dismissed
 
@@ -84,17 +129,17 @@ def dismiss_one(catalog: Catalog, item: Subject) -> None:
 def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] = ()) -> None:
     """`review` is promoted or dismissed. A single turn can only be promoted.
 
-    A whole piece leaves the queue, but only its `quoted` turns count as promoted, and not one that
+    A whole thread leaves the queue, but only its `quoted` turns count as promoted, and not one that
     is still open: its report will need a review.
     """
-    if isinstance(item, Piece):
+    if isinstance(item, Thread):
         answered = [step for step in quoted if not step.turn.open]
-        for stretch in item.stretches:
+        for share in item.shares:
             numbers = [
-                turn.number for part, turn in answered if part.session.id == stretch.session.id
+                turn.number for part, turn in answered if part.session.id == share.session.id
             ]
-            change = partial(_mark_stretch, stretch, review, numbers)
-            change_note(catalog, stretch.session.path, change)
+            change = partial(_mark_share, share, review, numbers)
+            change_note(catalog, share.session.path, change)
     elif isinstance(item, Draft):
         if review == "promoted":
             for covered in queue.behind(catalog, item):
@@ -108,9 +153,9 @@ def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] 
 
 def _steps(item: Subject) -> list[Step]:
     """The turns that a draft tells of."""
-    if not isinstance(item, Piece):
+    if not isinstance(item, Thread):
         return []
-    return [step for stretch in item.stretches for step in stretch.steps]
+    return [step for share in item.shares for step in share.steps]
 
 
 def change_note(catalog: Catalog, path: str, change: Callable[[Note], None]) -> None:
@@ -126,13 +171,12 @@ def change_note(catalog: Catalog, path: str, change: Callable[[Note], None]) -> 
     scan.take_in(catalog, path)
 
 
-def _mark_stretch(stretch: Stretch, review: str, promoted: list[int], note: Note) -> None:
+def _mark_share(share: SessionThread, review: str, promoted: list[int], note: Note) -> None:
     session = Session(note)
-    memos = [memo for part in session.parts for memo in part.memos]
     earlier = [turn for turn in session.turns if session.has_reviewed(turn)]
-    earlier_memos = [memo for memo in memos if session.has_reviewed(memo)]
-    marks = [review_mark(turn) for turn in earlier + stretch.turns]
-    marks += [review_mark(memo) for memo in earlier_memos + stretch.memos]
+    earlier_memos = [memo for memo in session.memos if session.has_reviewed(memo)]
+    marks = [review_mark(turn) for turn in earlier + share.turns]
+    marks += [review_mark(memo) for memo in earlier_memos + share.memos]
     note.set(review=review, reviewed=" ".join(dict.fromkeys(marks)) or "none")
     if promoted:
         _mark_promoted(promoted, note)

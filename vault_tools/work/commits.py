@@ -16,7 +16,7 @@ from vault_tools.system.deadline import Deadline
 from vault_tools.system.git import ID_CHARS
 from vault_tools.system.reflog import Move
 from vault_tools.vault import Vault
-from vault_tools.work import squashes
+from vault_tools.work import squashes, trunks
 
 RENAME_SECONDS = 0.15
 RECENT_MOVES = 10
@@ -79,7 +79,7 @@ def record(vault: Vault, news: News, deadline: Deadline) -> None:
         if news.hook == "post-checkout" and _left_detached_head_in_place(news, moves[0]):
             _adopt_detached(catalog, branch)
         store.fold_pending(catalog)
-        if branch in git.TRUNKS and news.hook != "post-commit":
+        if news.hook != "post-commit" and branch in trunks.of(vault):
             rewrites.apply(catalog, squashes.new_ids(catalog))
         _follow_renames(catalog, git.branch(vault), deadline.step(RENAME_SECONDS))
 

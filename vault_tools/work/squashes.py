@@ -5,6 +5,7 @@ import re
 from vault_tools.memory.catalog import Catalog
 from vault_tools.system import git
 from vault_tools.vault import Vault
+from vault_tools.work import trunks
 
 BRANCHES = 6
 ARRIVALS = 50
@@ -15,7 +16,7 @@ def new_ids(catalog: Catalog) -> dict[str, str]:
     """By their old ids, for the latest branches' commits that HEAD now holds in another form."""
     vault, replaced = catalog.vault, dict[str, str]()
     branches = catalog.latest_committed_branches(BRANCHES)
-    for branch in (name for name in branches if name not in (*git.TRUNKS, git.DETACHED)):
+    for branch in filter(trunks.of(vault).is_feature, branches):
         tip = catalog.newest_commit_on(branch)
         if own := git.log(vault, "--reverse", "-500", f"HEAD..{tip}"):
             arrivals = git.log(vault, "--no-merges", f"-{ARRIVALS}", f"{tip}..HEAD")

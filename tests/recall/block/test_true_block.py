@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from vault_tools.memory.session.lines import Turn
-from vault_tools.recall.block.said import is_rule
 from vault_tools.work import goal
+from vault_tools.work.rules import is_rule
 
 REQUEST = "Add partial refunds to the billing API."
 REPORT = "Refunds are stored in their own table."

@@ -121,6 +121,20 @@ class Session:
             return True
         return isinstance(entry, Turn) and not entry.open and entry.number in self.promoted_turns
 
+    @property
+    def memos(self) -> list[Memo]:
+        return [memo for part in self.parts for memo in part.memos]
+
+    @property
+    def has_unreviewed(self) -> bool:
+        """Whether it holds a memo, a person's turn or a moved transcript that has had no review."""
+        if self.moved and not self.review:
+            return True
+        if not all(map(self.has_reviewed, self.memos)):
+            return True
+        talks = any(part.talks for part in self.parts) and not self.scripted
+        return talks and (not self.review or not all(map(self.has_reviewed, self.turns)))
+
     def review_of(self, turn: Turn) -> str:
         """`promoted` only if a note tells of it; else `dismissed`, or nothing."""
         if turn.number in self.promoted_turns:
@@ -176,12 +190,8 @@ class Part:
         return bool(self._spans or self.goal)
 
     @property
-    def has_report(self) -> bool:
-        return any(useful(self._turn(span).report) for span in reversed(self._spans))
-
-    @property
     def report_count(self) -> int:
-        return self._lines(outline.TURNS).count(REPORT) if self.has_report else 0
+        return self._lines(outline.TURNS).count(REPORT)
 
     @cached_property
     def todos(self) -> list[Todo]:

@@ -1,15 +1,14 @@
 """The lines about what the user asked for and said, the most useful first in each section."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault_tools.language import condense
-from vault_tools.recall.block import said
 from vault_tools.recall.block.excerpts import Line, shown
 from vault_tools.recall.block.facts import Lines, Sources
-from vault_tools.recall.block.said import Statement
-from vault_tools.recall.block.work import LIVE, State
 from vault_tools.system import clock
+from vault_tools.work import decisions as decided
 from vault_tools.work import wording
+from vault_tools.work.current import LIVE, State
 from vault_tools.work.goal import Step
 from vault_tools.work.goal import line as goal_line
 
@@ -32,7 +31,7 @@ def goal(sources: Sources) -> Lines:
 
 
 def context(sources: Sources) -> Lines:
-    if (step := sources.work.context) and (first := goal_line(step.turn)) != sources.goal:
+    if (step := sources.work.beginning) and (first := goal_line(step.turn)) != sources.goal:
         if sources.work.branch.is_trunk:
             yield Line(first, sources.label("The session began with"), place=-1)
         else:
@@ -79,7 +78,7 @@ def go_ahead(sources: Sources) -> Lines:
 def others_requests(sources: Sources) -> Lines:
     """Of other sessions on the branch, beside the lead or since."""
     work, words = sources.work, sources.words
-    people = (part for part in work.window if work.is_beside(part) and not part.session.scripted)
+    people = (part for part in work.recent if work.is_beside(part) and not part.session.scripted)
     for part in list(people)[:3]:
         if requests := [turn for turn in part.turns if turn.request]:
             live = work.state(part) in LIVE
@@ -94,6 +93,12 @@ def others_requests(sources: Sources) -> Lines:
 # What the user has said about the work
 
 
+class Statement(NamedTuple):
+    text: str
+    time: str
+    times: int = 1
+
+
 def said_line(sources: Sources, statement: Statement) -> Line:
     words = sources.words
     often = ""
@@ -106,7 +111,7 @@ def said_line(sources: Sources, statement: Statement) -> Line:
     return Line(statement.text, after=f" ({marks})", place=newest_first, shorten=condense.request)
 
 
-def _still_applying(sources: Sources, statements: Iterator[Statement]) -> Lines:
+def _still_applying(sources: Sources, statements: list[Statement]) -> Lines:
     """Less repeats, and orders for the moment that a later turn has overtaken."""
     seen = [rule.text for rule in sources.rules]
     latest = sources.work.steps[0].turn.time if sources.work.steps else ""
@@ -119,11 +124,20 @@ def _still_applying(sources: Sources, statements: Iterator[Statement]) -> Lines:
 
 
 def decisions(sources: Sources) -> Lines:
-    stored = said.decisions(sources.work.steps)
-    worded = (one._replace(text=sources.words.opening(one.text)) for one in stored)
-    return _still_applying(sources, worded)
+    statements = []
+    for index, (_, turn) in enumerate(sources.work.steps):
+        for decision in reversed(decided.made_in(turn)):
+            if index == 0 or decision.outlasts_its_turn:
+                statements.append(Statement(sources.words.opening(decision.line), turn.time))
+    return _still_applying(sources, statements)
 
 
 def constraints(sources: Sources) -> Lines:
     corrections = [one.text for one in sources.candidates if one not in sources.rules]
-    return _still_applying(sources, said.constraints(sources.work.in_hand, corrections))
+    statements = []
+    for part, turn in sources.work.in_hand:
+        if not part.session.scripted:
+            said = [one for one in corrections if one in turn.request]
+            said += decided.constraints(turn.request)
+            statements += [Statement(one, turn.time) for one in said]
+    return _still_applying(sources, statements)

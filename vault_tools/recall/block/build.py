@@ -9,15 +9,15 @@ from vault_tools.memory import items, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.profiles import Profile
 from vault_tools.recall.block import fit, project_notes
-from vault_tools.recall.block.branches import REPORTS, Branch
 from vault_tools.recall.block.excerpts import PROJECT_NOTES, shown
 from vault_tools.recall.block.facts import MAX_CANDIDATES, Sources
-from vault_tools.recall.block.work import State, Work
 from vault_tools.system import git, text
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import backlog
+from vault_tools.work.branches import Branch
+from vault_tools.work.current import REPORTS, State, Work
 
 
 class Asker(NamedTuple):
@@ -138,5 +138,5 @@ def _footer(sources: Sources, asker: Asker) -> Iterator[str]:
         yield words(
             "Save a decision with `vault-memory note`; find {} with `vault-memory search`.", sought
         )
-    if summary := backlog.summary(sources.catalog, words):
+    if summary := backlog.summary(backlog.size_at_a_glance(sources.catalog), words):
         yield summary

@@ -25,7 +25,7 @@ def _absent_commits(sources: Sources, lead: Part) -> str:
     """The agents' own, and those that the person has made there since the work began."""
     work = sources.work
     began = min(part.session.started for part in work.thread)
-    by_hand = [p for p in work.window if p.session.by_hand and p.session.updated >= began]
+    by_hand = [p for p in work.recent if p.session.by_hand and p.session.updated >= began]
     every = dict.fromkeys([*by_hand, *work.thread])
     parts = (part for part in every if part.session.machine and part.branch == lead.branch)
     # A rebase there has changed their ids, and not their subjects.

@@ -8,14 +8,14 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.machines import Machine
 from vault_tools.memory.session.model import Part, Session
-from vault_tools.recall.block import project_notes, said
+from vault_tools.recall.block import project_notes
 from vault_tools.recall.block.excerpts import Line, shown
-from vault_tools.recall.block.work import Work
 from vault_tools.redact import excerpt
 from vault_tools.system import clock, files, text
 from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import VaultError
-from vault_tools.work import reports, wording
+from vault_tools.work import reports, rules, wording
+from vault_tools.work.current import Work
 from vault_tools.work.goal import Step
 from vault_tools.work.goal import line as goal_line
 
@@ -49,9 +49,13 @@ class Sources:
     def candidates(self) -> list[Candidate]:
         settled = {source.id for entry in self.promoted for source in entry.sources}
         settled.update(name for entry in self.promoted for name in entry.supersedes.split())
-        pending = self.catalog.pending_rules(MAX_CANDIDATES)
+        pending = self.catalog.pending_candidates(MAX_CANDIDATES)
         stated = {standing.key(rule.text) for rule in self.standing_rules}
-        new = (one for one in pending if one.text and one.id not in settled)
+        new = (
+            one
+            for one in pending
+            if one.text and one.kind != "validation" and one.id not in settled
+        )
         return [one for one in new if standing.key(one.rule) not in stated]
 
     @cached_property
@@ -61,8 +65,8 @@ class Sources:
     @cached_property
     def rules(self) -> list[Candidate]:
         """Newest first: of two that conflict, the later leads."""
-        rules = filter(said.is_rule, self.candidates)
-        return sorted(rules, key=lambda rule: (rule.updated, rule.seen[-1:]), reverse=True)
+        stated = filter(rules.is_rule, self.candidates)
+        return sorted(stated, key=lambda rule: (rule.updated, rule.seen[-1:]), reverse=True)
 
     @cached_property
     def main_report(self) -> str:

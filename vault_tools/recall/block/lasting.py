@@ -4,10 +4,9 @@ from vault_tools import failures
 from vault_tools.formats import markdown, notes
 from vault_tools.memory import bypassed, promoted
 from vault_tools.memory.promoted import Promoted
-from vault_tools.recall.block.asked import said_line
+from vault_tools.recall.block.asked import Statement, said_line
 from vault_tools.recall.block.excerpts import Line
 from vault_tools.recall.block.facts import Lines, Sources
-from vault_tools.recall.block.said import Statement
 from vault_tools.redact import without_private
 from vault_tools.settings import PROJECT_CHARS
 from vault_tools.system import files

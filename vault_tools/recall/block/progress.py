@@ -7,7 +7,6 @@ from vault_tools.language import condense
 from vault_tools.memory import checkpoints
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Part
-from vault_tools.recall.block import failing
 from vault_tools.recall.block.excerpts import Line, shown
 from vault_tools.recall.block.facts import Lines, Sources
 from vault_tools.system import clock
@@ -51,7 +50,7 @@ def next_steps(sources: Sources) -> Lines:
 
 
 def failures(sources: Sources) -> Lines:
-    for part, run in failing.still_failing(sources.work):
+    for part, run in sources.work.failures:
         since = []
         if run.changed:
             edited = ", ".join(shown(path, 60) for path in run.changed[:2])
@@ -78,7 +77,7 @@ def finished_todos(sources: Sources) -> Lines:
 
 
 def memos(sources: Sources) -> Lines:
-    parts = dict.fromkeys([*sources.work.window, *sources.work.thread])
+    parts = dict.fromkeys([*sources.work.recent, *sources.work.thread])
     return (Line(memo.text) for part in parts for memo in reversed(part.memos))
 
 

@@ -1,0 +1,111 @@
+"""A trunk is what git and the history say it is, whatever its name."""
+
+import shutil
+import time
+
+import pytest
+from conftest import Repo
+
+from vault_tools import vault as vaults
+from vault_tools.work.trunks import Trunks
+
+
+def trunks(repo):
+    return Trunks(vaults.find(str(repo.path))).names
+
+
+def feature(repo, name, base, *merge):
+    """Work on a new branch, and merge it back if some options for that are given."""
+    repo.git("switch", "-c", name, base)
+    repo.commit(f"Work on {name}", f"{name}.py")
+    repo.git("switch", base)
+    if merge:
+        repo.git("merge", "--no-edit", *merge, name)
+
+
+def clone(repo, *options):
+    repo.git("clone", *options, ".", "../copy")
+    return Repo(repo.path.parent / "copy")
+
+
+def test_the_first_branch_is_the_trunk_under_any_name(make, plain):
+    assert trunks(make("empty", "-b", "v2")) == ["v2"]
+    plain.git("branch", "-m", "staging")
+    for name in ("main", "develop"):
+        feature(plain, name, "staging")
+    assert trunks(plain) == ["staging"]
+
+
+def test_a_clone_takes_the_remotes_word_whichever_branch_it_starts_on(plain):
+    plain.git("branch", "-m", "release/2")
+    feature(plain, "refunds", "release/2")
+    assert trunks(clone(plain, "--branch", "refunds")) == ["release/2"]
+
+
+def test_the_oldest_branch_stands_in_once_the_first_commit_has_left_the_reflog(plain):
+    plain.commit("Second")
+    plain.git("reflog", "delete", "main@{1}")
+    plain.git("switch", "-c", "refunds")
+    plain.commit("Third")
+    assert trunks(plain) == ["main"]
+
+
+def test_a_repository_without_reflogs_has_a_trunk(plain):
+    shutil.rmtree(plain.path / ".git/logs")
+    assert trunks(plain) == ["main"]
+
+
+@pytest.mark.parametrize("merge", [(), ("--ff",), ("--no-ff",)])
+def test_a_branch_that_others_start_from_or_go_into_is_a_trunk(plain, merge):
+    plain.git("switch", "-c", "next")
+    feature(plain, "refunds", "next", *merge)
+    assert trunks(plain) == ["main"]
+    feature(plain, "avatars", "next", *merge)
+    assert trunks(plain) == ["main", "next"]
+
+
+def test_a_new_clone_learns_it_from_the_merges(plain):
+    plain.git("switch", "-c", "next")
+    for name in ("refunds", "avatars"):
+        feature(plain, name, "next", "--no-ff")
+    plain.git("switch", "main")
+    copy = clone(plain)
+    copy.git("switch", "next")
+    assert trunks(copy) == ["main", "next"]
+
+
+def test_a_branch_that_goes_on_after_being_merged_is_a_trunk(plain):
+    plain.git("branch", "hotfix")
+    for number, expected in enumerate((["main"], ["main", "hotfix"])):
+        plain.git("switch", "hotfix")
+        plain.commit("Mend", f"{number}.py")
+        plain.git("switch", "main")
+        plain.git("merge", "--no-ff", "-m", f"Merge pull request #{number} from a/hotfix", "hotfix")
+        assert trunks(plain) == expected
+
+
+def test_a_feature_that_keeps_up_with_its_trunk_stays_a_feature(plain):
+    feature(plain, "refunds", "main")
+    for number in range(3):
+        plain.commit("Other work", f"{number}.py")
+        plain.git("switch", "refunds")
+        plain.git("merge", "--no-edit", "main")
+        plain.git("switch", "main")
+    assert trunks(plain) == ["main"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_one_thread"),
+    [("branch -m staging", False), ("branch -m v2", False), ("switch -c dev", True)],
+)
+def test_the_block_and_the_queue_agree_on_what_is_the_same_work(repo, command, is_one_thread):
+    repo.git(*command.split())
+    sessions = (
+        (20, "Migrate the invoices table to partitions.", "The invoices table is partitioned."),
+        (0, "Write the onboarding guide for merchants.", "The onboarding guide is written."),
+    )
+    for days, request, report in sessions:
+        then = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - days * 86_400 - 60))
+        repo.record(str(days), ("prompt", request), ("answer", report), time=then)
+    assert ("Migrate" in repo.out("resume").partition("## Reports")[0]) == is_one_thread
+    assert len(repo.json("review")) == (1 if is_one_thread else 2)

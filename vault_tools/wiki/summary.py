@@ -1,0 +1,128 @@
+"""What a note tells of a thread: its main task, the others, the decisions and what is open."""
+
+from vault_tools.formats import notes
+from vault_tools.system import text
+from vault_tools.wiki import titles
+from vault_tools.work import decisions, goal, open_failures, reports, tasks, wording
+from vault_tools.work.goal import Step
+from vault_tools.work.grouping import Thread
+from vault_tools.work.tasks import Task
+from vault_tools.work.threads import SessionThread
+
+MAX_OTHER_TASKS = 8
+MAX_FAILURES = 3
+OTHER_TASK_CHARS = 500
+
+
+class Summary:
+    def __init__(self, thread: Thread) -> None:
+        self.shares = thread.shares
+        self.steps = [step for share in self.shares for step in share.steps]
+        self.commits = [commit for share in self.shares for commit in share.commits]
+        self.branch = self.shares[-1].branch if self.shares else thread.session.branch
+        self.tasks = tasks.split(self.steps)
+        major = [task for task in self.tasks if not task.is_minor] or self.tasks
+        self.main = _main(major) if major else None
+        self.others = _others(major, self.main)
+
+    @property
+    def title(self) -> str:
+        if not self.main:
+            return ""
+        title = title_of(self.main)
+        names_only_a_step = len(self.tasks) > 1 or not titles.names_work(self.main.turn)
+        if names_only_a_step and self.shares[-1].trunks.is_feature(self.branch):
+            return titles.on_branch(title, self.branch)
+        return title
+
+    @property
+    def goal(self) -> str:
+        """The main task's request, as a person has edited it if they have."""
+        if self.main:
+            return self.main.turn.request
+        return self.shares[0].session.goal if self.shares else ""
+
+    @property
+    def decisions(self) -> list[str]:
+        lines = [memo.text for share in self.shares for memo in share.memos]
+        for step in self.steps:
+            lines += [one.summary for one in decisions.made_in(step.turn) if one.outlasts_its_turn]
+        return list(dict.fromkeys(lines))
+
+    @property
+    def open_points(self) -> list[str]:
+        """What the last session left open. What was open before it may have been done since."""
+        if not self.shares:
+            return []
+        last = self.shares[-1]
+        points = [*self._unanswered(last), *_todos(last), *_failures(last)]
+        return [text.line(point) for point in points]
+
+    def _unanswered(self, share: SessionThread) -> list[str]:
+        for turn in share.turns[-1:]:
+            is_main = self.main is not None and turn == self.main.turn
+            if turn.open and not is_main and wording.stands_alone(turn.request):
+                return [goal.line(turn)]
+        return []
+
+    @property
+    def quoted(self) -> list[Step]:
+        """The turns that the note tells of."""
+        steps = [task.outcome for task in (*self.others, self.main) if task and task.outcome]
+        if self.main and self.main.turn.plan:
+            steps.append(self.main.steps[0])
+        return steps
+
+
+def report_of(task: Task) -> str:
+    return reports.account(task.outcome.turn.report) if task.outcome else ""
+
+
+def short_report_of(task: Task) -> str:
+    return reports.opening(report_of(task), OTHER_TASK_CHARS)
+
+
+def title_of(task: Task) -> str:
+    subjects = [commit.subject for commit in task.commits]
+    return titles.of_work(task.turn, subjects, report_of(task))
+
+
+def _main(major: list[Task]) -> Task:
+    """Return the latest task, unless it only followed up what its session planned or asked."""
+    own = [task for task in major if task.session is major[-1].session]
+    if all(task.is_answer for task in own):
+        return own[0]
+    planned = [task for task in own if task.turn.plan]
+    return (planned or own)[-1]
+
+
+def _others(major: list[Task], main: Task | None) -> list[Task]:
+    """Return the first task, and the latest of those that make sense alone."""
+    others = []
+    for task in major:
+        if task is main or not short_report_of(task):
+            continue
+        if task is major[0] or titles.names_work(task.turn) or task.is_answer or task.commits:
+            others.append(task)
+    return others[:1] + others[1:][-(MAX_OTHER_TASKS - 1) :]
+
+
+def _todos(share: SessionThread) -> list[str]:
+    """Return its open todos. A branch has one list, which belongs to the last work on it."""
+    todos = []
+    for part in share.parts:
+        if not part.turns or part.turns[-1] in share.turns:
+            todos += [todo.text for todo in part.todos if not todo.done]
+    return todos
+
+
+def _failures(share: SessionThread) -> list[str]:
+    """Return its latest open failures. A note lasts, so any doubt leaves one out."""
+    own_turns = {0, *(turn.number for turn in share.turns)}
+    last_committed = max((commit.turn for commit in share.commits), default=-1)
+    lines = []
+    for _, run in open_failures.among(share.parts[::-1], share.steps[::-1]):
+        is_sure = run.turn > last_committed and not (run.changed or run.retried)
+        if is_sure and run.turn in own_turns:
+            lines.append(f"{notes.code(run.command)} fails: {run.why}".removesuffix(": "))
+    return lines[:MAX_FAILURES][::-1]

@@ -1,0 +1,143 @@
+"""Turns read as tasks. A task is a request that sets work, with the turns that follow it."""
+
+from functools import cached_property
+
+from vault_tools.memory.session.lines import Commit, Turn
+from vault_tools.memory.session.model import Part, Session
+from vault_tools.work import goal, reports, wording
+from vault_tools.work.goal import Step
+
+RECENT_TURNS = 8  # How many earlier turns a request is compared with.
+RELATED_SHARE = 0.34  # The share of a request's subjects that those turns must have named.
+ANSWER_CHARS = 200  # A shorter answer is quicker to ask for again than to review.
+ON_TOPIC_SHARE = 0.75  # A report is on topic with this share of the best one's words from the goal.
+
+
+class Task:
+    def __init__(self, steps: list[Step], lead_in: list[Step]) -> None:
+        """`steps` begin with the request. `lead_in` has the turns before a first task."""
+        self.steps = steps
+        self.lead_in = lead_in
+        self.turn = steps[0].turn
+        self.session = steps[0].part.session
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        commits = []
+        for part, turn in self.steps:
+            commits += [one for one in part.commits if one.turn == turn.number and not one.backups]
+        return commits
+
+    @cached_property
+    def outcome(self) -> Step | None:
+        """The turn whose report answers the request, which an answer to a later aside does not."""
+        on_topic = self._on_topic(self._with_results())
+        main = reports.main([step.turn.report for step in reversed(on_topic)])
+        for step in reversed(on_topic):
+            if step.turn.report == main:
+                return step
+        return None
+
+    def _with_results(self) -> list[Step]:
+        """Return the turns that report on the work, from the first that was committed."""
+        told = [s for s in self.steps if wording.gives_account(s.turn.request, s.turn.report)]
+        work = [s for s in told if s is self.steps[0] or not _is_aside(s.turn.request)] or told
+        committed = {commit.turn for commit in self.commits}
+        for index, step in enumerate(work):
+            if step.turn.number in committed:
+                return work[index:]  # Earlier reports tell of work that was not finished.
+        return work
+
+    def _on_topic(self, steps: list[Step]) -> list[Step]:
+        asked = wording.subjects(goal.line(self.turn))
+        shared = [len(asked & wording.subjects(step.turn.report)) for step in steps]
+        enough = ON_TOPIC_SHARE * max(shared, default=0)
+        return [step for step, count in zip(steps, shared, strict=True) if count >= enough]
+
+    @property
+    def is_answer(self) -> bool:
+        return is_sourced_answer(self.steps[0])
+
+    @property
+    def is_minor(self) -> bool:
+        """Whether it is upkeep, only a look, or led to nothing."""
+        if self.turn.plan or self.is_answer:
+            return False
+        if wording.is_upkeep(self.turn.request) or wording.only_looks(self.turn.request):
+            return True
+        return not self.outcome and not self.steps[-1].turn.open
+
+
+def steps_of(session: Session) -> list[Step]:
+    """Return a session's turns on all branches, oldest first."""
+    steps = [Step(part, turn) for part in session.parts for turn in part.turns]
+    return sorted(steps, key=lambda step: (step.turn.time, step.turn.number))
+
+
+def split(steps: list[Step]) -> list[Task]:
+    """Cut some turns into tasks. Both are oldest first."""
+    if len(steps) < 2:
+        return [Task(steps, [])] if steps else []
+    starts: list[int] = []
+    for index, step in enumerate(steps):
+        in_hand = steps[starts[-1] : index] if starts else []
+        if _starts_task(step, in_hand):
+            starts.append(index)
+    if not starts:
+        starts = [steps.index(goal.choose(steps[::-1]) or steps[0])]
+    tasks: list[Task] = []
+    for start, end in zip(starts, [*starts[1:], len(steps)], strict=True):
+        tasks.append(Task(steps[start:end], lead_in=[] if tasks else steps[:start]))
+    return tasks
+
+
+def _starts_task(step: Step, in_hand: list[Step]) -> bool:
+    """Return whether a turn sets new work. Most requests only steer the task in hand."""
+    if step.part.has_edited_goal:
+        return step.turn.is_goal
+    if is_sourced_answer(step):
+        return True
+    if not goal.sets_goal(step, is_latest=False):
+        return False
+    if step.turn.plan or not in_hand:
+        return True
+    if wording.only_looks(step.turn.request):
+        return False
+    if wording.only_looks(in_hand[0].turn.request):
+        return True
+    is_resumed = in_hand[0].part is not step.part
+    return is_resumed or step.follows_a_commit or not is_related(step.turn, in_hand)
+
+
+def sets_work(turn: Turn) -> bool:
+    """Return whether a turn asks for work of its own, and not for a chore of git or a look."""
+    if turn.plan:
+        return True
+    if wording.is_chore(turn.request) or wording.only_looks(turn.request):
+        return False
+    return wording.sets_work(turn.request)
+
+
+def is_related(turn: Turn, before: list[Step]) -> bool:
+    """Return whether a request is about what the turns just before it have named."""
+    asked = wording.subjects(goal.line(turn))
+    named: set[str] = set()
+    for _, earlier in before[-RECENT_TURNS:]:
+        named |= wording.subjects(earlier.request) | wording.subjects(earlier.report)
+    return len(asked & named) >= RELATED_SHARE * len(asked)
+
+
+def is_sourced_answer(step: Step) -> bool:
+    """Return whether a turn answers from pages that it read. Without code, that is the work."""
+    part, turn = step
+    if not turn.read_from or turn.plan or part.edits_code:
+        return False
+    return len(turn.report) >= ANSWER_CHARS and wording.gives_account(turn.request, turn.report)
+
+
+def is_mid_turn(part: Part) -> bool:
+    return bool(part.turns) and part.turns[-1].open
+
+
+def _is_aside(request: str) -> bool:
+    return wording.is_question(request) or wording.only_looks(request) or wording.is_upkeep(request)
