@@ -28,12 +28,13 @@ REPORTS = {
 }
 STRINGS = r""""(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\\n])*+'"""
 HEREDOC = r"<<[-~]?([A-Z_]+)\n.*?\1"
+# Strings and comments: in Python and Ruby, and in the languages that write them as C does.
 NOT_CODE_IN_SCRIPTS = rf"""(?s)\"\"\".*?\"\"\"|'''.*?'''|#[^\n]*|{HEREDOC}|{STRINGS}"""
 NOT_CODE = rf"(?s)/\*.*?\*/|//[^\n]*|`[^`]*`|'[^\n]'|&'\w+|{STRINGS}"
 
 
 def names_in(path, language):
-    """(name, its line without strings and comments)."""
+    """Yield each long name in a file, with its line less strings and comments."""
     pattern = NOT_CODE_IN_SCRIPTS if language in ("Python", "Ruby") else NOT_CODE
     code = re.sub(pattern, '""', path.read_text(encoding="utf-8", errors="replace"))
     for line in code.split("\n"):
@@ -43,6 +44,7 @@ def names_in(path, language):
 
 
 def collect(roots):
+    """Map each language to its long names, and each name to the first line that holds it."""
     lines = defaultdict(dict)
     for root in roots:
         for path in sorted(Path(root).rglob("*")):
@@ -54,7 +56,7 @@ def collect(roots):
 
 
 def damage(name, texts):
-    """The first result from which the name is missing."""
+    """Describe the first text from which redaction takes the name, or return an empty string."""
     for text in texts:
         result = redact(text)
         if result.count(name) < text.count(name):
@@ -66,12 +68,16 @@ def main():
     roots = [argument for argument in sys.argv[1:] if argument != "--show"]
     for language, lines in sorted(collect(roots).items()):
         report = REPORTS[language]
-        results = [damage(name, [name, line, report.format(name)]) for name, line in lines.items()]
-        damaged = list(filter(None, results))
+        damaged = []
+        for name, line in lines.items():
+            result = damage(name, [name, line, report.format(name)])
+            if result:
+                damaged.append(result)
         rate = 1000 * len(damaged) / len(lines)
         print(f"{language:7} {len(damaged):6,} of {len(lines):7,} damaged: {rate:.2f} in 1,000")
         if "--show" in sys.argv:
-            print("".join(f"    {result}\n" for result in damaged), end="")
+            for result in damaged:
+                print(f"    {result}")
 
 
 if __name__ == "__main__":

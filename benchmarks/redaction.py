@@ -39,19 +39,26 @@ PAIRS = 6000
 
 
 def leaks(secret, text):
-    """Any twelve characters in a row count as a leak."""
+    """Return whether any twelve characters in a row of the secret are left in the text."""
     return any(secret[i : i + 12] in text for i in range(max(len(secret) - 11, 1)))
 
 
 def print_recall(corpus):
-    totals, wrong, examples = Counter(), Counter(), {}
+    totals = Counter()
+    wrong = Counter()
+    examples = {}
     for line in Path(corpus).read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         result = redact(row["text"])
         secret = row.get("secret")
-        group = "secret" if secret else "keep"
+        if secret:
+            group = "secret"
+            is_wrong = leaks(secret, result)
+        else:
+            group = "keep"
+            is_wrong = row["keep"] not in result
         totals[group] += 1
-        if leaks(secret, result) if secret else row["keep"] not in result:
+        if is_wrong:
             wrong[group] += 1
             examples[row["kind"].rsplit("/", 1)[0]] = result
     print(f"recall  {1 - wrong['secret'] / totals['secret']:.1%} of {totals['secret']} secrets")
@@ -62,26 +69,31 @@ def print_recall(corpus):
 
 
 def triggers():
+    """Return the words that make some rule compile and run its pattern."""
     rules = [*named._POSITIONS.values(), *tokens._SHAPES.values(), *scripts._RULES.values()]
-    words = [trigger for rule in rules for trigger in rule.triggers]
+    words = []
+    for rule in rules:
+        words += rule.triggers
     words += [*labels.TRIGGERS, *prose._TRIGGERS, *codes._TRIGGERS, *tokens.PREFIXES[::10]]
     return sorted({*words, *FOREIGN, "password", "api key", "access_token", "sk_", *OTHERS})
 
 
 def inputs():
-    """(how the text starts, what is repeated after that)."""
+    """Yield each input as how it starts, and what is repeated after that."""
     words = triggers()
     for word in words:
         for sign in SEPARATORS:
             yield word, sign or "a"
-            yield from (("", word + sign + value) for value in VALUES)
+            for value in VALUES:
+                yield "", word + sign + value
     rng = random.Random(0)
     for _ in range(PAIRS):
-        yield "", "".join(map(rng.choice, (words, SEPARATORS, words, SEPARATORS, VALUES)))
+        parts = [rng.choice(pool) for pool in (words, SEPARATORS, words, SEPARATORS, VALUES)]
+        yield "", "".join(parts)
 
 
 def cost(text, runs):
-    """Nanoseconds a byte, at best."""
+    """Return the nanoseconds that a byte takes, in the quickest of some runs."""
     times = []
     for _ in range(runs):
         start = time.process_time_ns()
@@ -94,8 +106,8 @@ def repeated(start, unit, size):
     return start + unit * (size // len(unit))
 
 
-def screened(start, unit):
-    """A long run is cheap, so it is tried at a size where a quadratic cost would stand out."""
+def rough_cost(start, unit):
+    """Time an input once. A long run is cheap, so it gets a size where a quadratic cost shows."""
     return cost(repeated(start, unit, 8000 if start else 800), 1)
 
 
@@ -103,10 +115,12 @@ def print_costs(prose_file):
     usual = Path(prose_file).read_text(encoding="utf-8")
     plain = cost(repeated("", "the parser reads ", 50_000), 5)
     print(f"prose: {cost(usual, 9):.0f} ns a byte; words with no trigger among them: {plain:.0f}")
-    drawn = sorted(inputs(), key=lambda parts: screened(*parts), reverse=True)
+    drawn = sorted(inputs(), key=lambda parts: rough_cost(*parts), reverse=True)
     dearest = sorted(drawn[:300], key=lambda parts: cost(repeated(*parts, 8000), 3), reverse=True)
     # Prose is timed anew beside each, since the speed of a machine drifts.
-    ratios = {parts: cost(repeated(*parts, 100_000), 3) / cost(usual, 5) for parts in dearest[:20]}
+    ratios = {}
+    for parts in dearest[:20]:
+        ratios[parts] = cost(repeated(*parts, 100_000), 3) / cost(usual, 5)
     print(f"the dearest of {len(drawn):,} inputs at 100 kB, in times the cost of prose:")
     for start, unit in sorted(ratios, key=ratios.get, reverse=True)[:10]:
         print(f"{ratios[start, unit]:6.1f}  {start}{unit!r}…")

@@ -14,12 +14,17 @@ from vault_tools.wiki.transcript import find
 
 
 def listing(corpus: Path) -> list[dict[str, str]]:
+    """Return the `file`, `label` and `format` of each file in the corpus."""
     sources = corpus / "SOURCES.tsv"
-    if not sources.exists():
-        paths = sorted(p for p in corpus.rglob("*") if p.suffix in (".md", ".txt", ".canvas"))
-        return [{"file": str(p.relative_to(corpus)), "label": "note", "format": "-"} for p in paths]
-    lines = sources.read_text("utf-8").splitlines()
-    return list(csv.DictReader((x for x in lines if not x.startswith("#")), delimiter="\t"))
+    if sources.exists():
+        lines = sources.read_text("utf-8").splitlines()
+        table = [line for line in lines if not line.startswith("#")]
+        return list(csv.DictReader(table, delimiter="\t"))
+    rows = []
+    for path in sorted(corpus.rglob("*")):
+        if path.suffix in (".md", ".txt", ".canvas"):
+            rows.append({"file": str(path.relative_to(corpus)), "label": "note", "format": "-"})
+    return rows
 
 
 def main() -> None:
@@ -29,7 +34,9 @@ def main() -> None:
     total: Counter[tuple[str, str]] = Counter()
     blocked: Counter[tuple[str, str]] = Counter()
     misses = []
-    whole, seconds, characters = 0, 0.0, 0
+    whole = 0
+    seconds = 0.0
+    characters = 0
     for row in listing(corpus):
         path = corpus / row["file"]
         text = path.read_text("utf-8-sig", errors="replace")
@@ -41,7 +48,8 @@ def main() -> None:
         for group in ((row["label"], "(all)"), (row["label"], row["format"])):
             total[group] += 1
             blocked[group] += found is not None
-        whole += bool(found and found.whole)
+        if found and found.whole:
+            whole += 1
         if found and row["label"] == "note":
             misses.append(f"wrongly blocked: {row['file']}: {found.evidence}")
         elif not found and row["label"] == "transcript":

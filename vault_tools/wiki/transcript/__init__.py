@@ -1,22 +1,20 @@
 """Tell a raw conversation with an AI from a real note.
 
-Each reader knows one way of writing a conversation down: `records`, `dialogue`, `copilot`,
-`terminal`, `unlabelled`, `markers`, `prompts` and `article`. It looks for turns in a `Page`, asks
-`voice` what they sound like, and asks `turns` whether they are more than a quotation and fill the
-whole file.
-`document` tells code, lists of fields and a guide's sections from turns.
+Each reader knows one way of writing a conversation down:
+
+- `records`: JSON and JSON Lines
+- `dialogue`: turns under labels such as "User:" and "Assistant:"
+- `clients`: Obsidian Copilot's saved chats, terminal sessions and copied chat windows
+- `markers`: turns under markup that we do not know, but that recurs
+- `prompts`: chats in which only the prompts are set off
+- `article`: a chat that its author has spread through an article
+
+A reader first asks `prefilter` whether the `Page` is worth reading, and then looks for turns in
+it. `voice` tells what they sound like, and `document` whether they are really code, fields or a
+guide's sections. `turns` tells whether they are more than a quotation, and fill the whole file.
 """
 
-from vault_tools.wiki.transcript import (
-    article,
-    copilot,
-    dialogue,
-    markers,
-    prompts,
-    records,
-    terminal,
-    unlabelled,
-)
+from vault_tools.wiki.transcript import article, clients, dialogue, markers, prompts, records
 from vault_tools.wiki.transcript.page import Page
 from vault_tools.wiki.transcript.turns import Transcript
 
@@ -30,15 +28,26 @@ def find(text: str, suffix: str = ".md") -> Transcript | None:
     """
     if suffix != ".canvas":
         return _search(Page(text))
-    # Moving a canvas would lose its layout and its other cards, so it is never whole.
-    for cards in records.canvas_readings(text):
-        if transcript := _search(cards):
+    for page in records.canvas_pages(text):
+        transcript = _search(page)
+        if transcript:
+            # Moving a canvas would lose its layout and its other cards, so it is never whole.
             return transcript._replace(whole=False)
-    return _search(Page(text)) if '"nodes"' not in text else None
+    if '"nodes"' in text:
+        return None
+    return _search(Page(text))  # It is a canvas only by its name.
 
 
 def _search(page: Page) -> Transcript | None:
-    # Messages quote other conversations, so the one that starts first is the outermost.
-    readings = (reader.find(page) for reader in (records, dialogue, copilot, terminal, unlabelled))
-    first = min(filter(None, readings), key=lambda each: (each.line, not each.whole), default=None)
-    return first or markers.find(page) or prompts.find(page) or article.find(page)
+    results = [
+        records.find(page),
+        dialogue.find(page),
+        clients.find_copilot_chat(page),
+        clients.find_terminal_session(page),
+        prompts.find_under_header(page) or clients.find_copied_window(page),
+    ]
+    found = [transcript for transcript in results if transcript]
+    if found:
+        # Messages quote other conversations, so the one that starts first is the outermost.
+        return min(found, key=lambda transcript: (transcript.line, not transcript.whole))
+    return markers.find(page) or prompts.find_hasty(page) or article.find(page)

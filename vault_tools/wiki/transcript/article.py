@@ -10,13 +10,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vault_tools.wiki.transcript import document, turns, voice
-from vault_tools.wiki.transcript.page import Line, Page, plain_form
-from vault_tools.wiki.transcript.screen import may_have_own_chat, names_machine, tells_of_chat
+from vault_tools.wiki.transcript.page import Line, Page, plain_form, plain_text
+from vault_tools.wiki.transcript.prefilter import may_have_own_chat, names_machine, tells_of_chat
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, classify, read_label
 from vault_tools.wiki.transcript.turns import OPENING, Transcript, Turn
 
 _PERSON_KINDS = ("user", "prompt", "question")
 _POSSESSIVE = re.compile(r"'s\b|^(?:ma|mon|sa) ")
+# Where a lead-in ends and its quotation opens, as in `I asked: "`.
 _QUOTATION = re.compile(r"[:,] [*_]{0,3}[\"“«]")
 _SECTION = re.compile(r"##? ")
 _LONGEST_REMARK = 3  # lines between a prompt and its reply
@@ -35,11 +36,12 @@ def find(page: Page) -> Transcript | None:
     if turns.size(page.plain) < turns.LONGEST_QUOTATION or not may_have_own_chat(page.plain):
         return None
     run = list(_exchanges(page))
-    prompts, replies = run[::2], run[1::2]
+    prompts = run[::2]
+    replies = run[1::2]
     length = turns.total_size(run)
     if length < max(turns.LONGEST_QUOTATION, turns.size(page.plain) / 3):
         return None
-    if len(prompts) == 1 and (not _are_a_machines(replies) or turns.is_example(page, run[0].at)):
+    if len(prompts) == 1 and (not _are_by_a_machine(replies) or turns.is_example(page, run[0].at)):
         return None
     if turns.total_size(replies) < turns.total_size(prompts) or not _is_authors_own(page, run):
         return None
@@ -48,23 +50,28 @@ def find(page: Page) -> Transcript | None:
 
 
 def _is_authors_own(page: Page, run: list[Turn]) -> bool:
-    """Whether the labels are "Me" and a machine, or the text around the turns tells of a chat."""
-    if voice.is_own_label(run[0].name) and _are_a_machines(run[1::2]):
+    """Return whether the labels are "Me" and a machine, or the text around tells of a chat."""
+    if voice.is_own_label(run[0].name) and _are_by_a_machine(run[1::2]):
         return True
     # A FAQ's question may tell of a chat too, so only the author's own lines count.
-    labelled = {at for turn in run if turn.name for at in range(turn.at, turn.end)}
-    around = range(max(run[0].at - _LONGEST_INTRODUCTION, 0), run[-1].at + 1)
-    lines = (page.lines[at] for at in around if at not in labelled)
-    return any(tells_of_chat(line.plain) for line in lines if not _is_set_off(line))
+    labelled: set[int] = set()
+    for turn in run:
+        if turn.name:
+            labelled.update(range(turn.at, turn.end))
+    for at in range(max(run[0].at - _LONGEST_INTRODUCTION, 0), run[-1].at + 1):
+        line = page.lines[at]
+        if at not in labelled and not _is_set_off(line) and tells_of_chat(line.plain):
+            return True
+    return False
 
 
-def _are_a_machines(replies: list[Turn]) -> bool:
-    """Whether the replies bear a machine's name. A man named Claude speaks of his own life."""
+def _are_by_a_machine(replies: list[Turn]) -> bool:
+    """Return whether the replies bear a machine's name. A man named Claude tells of his life."""
     name = replies[0].name
     if classify(name).kind == "ai" or name in ("ai", "ia"):
         return True
-    personal = sum(voice.reminisces(turn.speech[:OPENING]) for turn in replies)
-    offers_help = any(voice.offers(turn.speech) for turn in replies)
+    personal = sum(voice.speaks_of_own_life(turn.speech[:OPENING]) for turn in replies)
+    offers_help = any(voice.offers_help(turn.speech) for turn in replies)
     return names_machine(name) and (offers_help or personal * 2 < len(replies))
 
 
@@ -78,12 +85,15 @@ def _exchanges(page: Page) -> Iterator[Turn]:
         prompt = _read_turn(page, start, following.at)
         if not following.person and following.at - prompt.end <= _LONGEST_REMARK:
             reply = _read_turn(page, following, starts[index + 2].at)
-        elif unannounced := _unannounced_reply(page, prompt.end, following.at):
-            reply = _read_turn(page, unannounced, following.at)
         else:
-            continue
-        if _is_prompt(page, prompt) and reply.speech and not voice.reports(reply.speech[:80]):
-            yield from (prompt, reply)
+            unannounced = _unannounced_reply(page, prompt.end, following.at)
+            if not unannounced:
+                continue
+            reply = _read_turn(page, unannounced, following.at)
+        is_reply = reply.speech and not voice.is_reported_speech(reply.speech[:80])
+        if is_reply and _is_prompt(page, prompt):
+            yield prompt
+            yield reply
 
 
 def _starts(page: Page) -> Iterator[_Start]:
@@ -116,9 +126,12 @@ def _narrated(page: Page, at: int) -> _Start | None:
     line = page.lines[at]
     if _is_set_off(line):
         return None
-    lead, said = line.plain, ""
-    if quotation := _QUOTATION.search(lead):
-        lead, said = lead[: quotation.start()], lead[quotation.end() :]
+    lead = line.plain
+    said = ""
+    quotation = _QUOTATION.search(lead)
+    if quotation:
+        said = lead[quotation.end() :]
+        lead = lead[: quotation.start()]
     elif not lead.rstrip("*_").endswith(":"):
         return None
     sentence = lead[-200:].rpartition(". ")[2]
@@ -134,7 +147,8 @@ def _quoted_request(page: Page, at: int) -> _Start | None:
     line = page.lines[at]
     if not line.quoted or page.lines[at - 1].quoted or len(line.plain) > OPENING:
         return None
-    if voice.assists(line.plain) or not (line.plain.endswith("?") or voice.requests(line.plain)):
+    is_asking = line.plain.endswith("?") or voice.is_request(line.plain)
+    if not is_asking or voice.sounds_like_assistant(line.plain):
         return None
     return _Start(at, person=True, said=line.plain)
 
@@ -143,7 +157,7 @@ def _unannounced_reply(page: Page, at: int, limit: int) -> _Start | None:
     """Find a reply soon after line `at` that is set off, or opens in an assistant's words."""
     for index in range(at, min(at + _LONGEST_REMARK, limit)):
         line = page.lines[index]
-        if _is_set_off(line) or voice.assists(line.plain[:OPENING]):
+        if _is_set_off(line) or voice.sounds_like_assistant(line.plain[:OPENING]):
             return _Start(index, person=False, said=line.plain)
         if turns.is_heading(line):
             break
@@ -153,18 +167,18 @@ def _unannounced_reply(page: Page, at: int, limit: int) -> _Start | None:
 def _read_turn(page: Page, start: _Start, limit: int) -> Turn:
     """Read a turn to the end of its quotation or fence, or else until the author resumes."""
     lines = page.lines
-    first = lines[start.at if start.said else min(start.at + 1, limit - 1)]
+    first = lines[start.at]
+    if not start.said:
+        first = lines[min(start.at + 1, limit - 1)]
     end = start.at + 1
     if first.quoted:
-        while end < limit and lines[end].quoted:
-            end += 1
+        end = page.end_of_quotation(end, limit)
     elif first.block:
-        while end < limit and lines[end].block == first.block:
-            end += 1
+        end = page.end_of_block(first.block, end, limit)
     elif start.name or not start.person or not start.said:
         while end < limit and not _is_authors_line(lines[end]):
             end += 1
-    speech = "\n".join([start.said, *(line.plain for line in lines[start.at + 1 : end])])
+    speech = f"{start.said}\n{plain_text(lines[start.at + 1 : end])}"
     return Turn(start.at, end, start.name, start.person, speech.strip())
 
 
@@ -173,15 +187,17 @@ def _is_set_off(line: Line) -> bool:
 
 
 def _is_authors_line(line: Line) -> bool:
-    """Whether a line starts a new section, or says what the author did or thinks."""
+    """Return whether a line starts a new section, or says what the author did or thinks."""
     if _is_set_off(line):
         return False
     opening = line.plain[:OPENING]
-    return bool(_SECTION.match(opening)) or voice.comments(opening) or voice.recounts(opening)
+    if _SECTION.match(opening):
+        return True
+    return voice.opens_authors_notes(opening) or voice.tells_what_writer_did(opening)
 
 
 def _is_prompt(page: Page, turn: Turn) -> bool:
-    """Whether a person's turn holds their words. "I asked for a script:" may lead to the script."""
+    """Return whether a turn holds the person's words. "I asked for a script:" leads to none."""
     if not turn.speech:
         return False
     is_brief_quotation = page.lines[turn.end - 1].quoted and len(turn.speech) < OPENING

@@ -3,65 +3,85 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from vault_tools.wiki.transcript import document, talk, turns, voice
-from vault_tools.wiki.transcript.cast import Cast, Doubt, LabelledLine, Labels, casts
+from vault_tools.wiki.transcript import document, pairs, talk, turns, voice
 from vault_tools.wiki.transcript.page import Line, Page, plain_form
-from vault_tools.wiki.transcript.screen import may_have_speakers
+from vault_tools.wiki.transcript.pairs import Doubt, LabelledLine, Labels, Pair
+from vault_tools.wiki.transcript.prefilter import may_have_speakers
 from vault_tools.wiki.transcript.speakers import Label, read_label
 from vault_tools.wiki.transcript.turns import Transcript, Turn
 
+# A heading that counts the exchanges, as `## 3` or `## Turn #3`.
 _COUNTER = re.compile(r"[\W_]*+(?:\w++[ -])?#?\d")
+# What a template has in place of speech: `(your question)`, `{input}` or `...`.
 _PLACEHOLDER = re.compile(r"\W{0,3}(?:\(.*\)|\[[^\]]*\]|\{.*\}|<[^>]*>|\.\.\.|…)\W{0,3}$")
 _TAG = re.compile(r"^<(?:p|div|span)\b[^<>]*+>")
+# A line of nothing but marks and tags.
 _MARKUP = re.compile(r"(?:[-=_*`~#%<!> ─]|</?\w[^<>]*+>)*+$")
 
 
 def find(page: Page) -> Transcript | None:
+    """Return the first conversation between two labelled speakers."""
     if not may_have_speakers(page.plain):
         return None
     for labels in _label_groups(page):
-        for cast, doubt in casts(labels):
-            if transcript := search(page, cast, doubt):
+        for pair, doubt in pairs.propose(labels):
+            transcript = search(page, pair, doubt)
+            if transcript:
                 return transcript
     return None
 
 
 def _label_groups(page: Page) -> list[Labels]:
-    """The labels that could make one conversation: those of the body, or of one fence."""
+    """Return the labels that could make one conversation: those of the body, or of one fence."""
     labels: Labels = []
     blocks: dict[int, Labels] = defaultdict(list)
     for at, line in enumerate(page.lines):
-        if label := read_label(line.text):
-            labels.append(LabelledLine(at, label))
-            # A fence that is itself the label holds one turn, not a conversation of its own.
-            blocks[0 if line.text.startswith("```") else line.block].append(labels[-1])
-    groups = list(blocks.values())
-    # A fence left open in one message would hide the turns after it.
-    opener = next((each for each in blocks[0] if each.label.kind == "user"), None)
-    if opener and len(groups) > 1 and (not opener.label.said or turns.opens_page(page, opener.at)):
-        shape = opener.label.shape
-        alike = [each for each in labels if each.label.shape == shape and each.at >= opener.at]
-        groups.insert(0 if page.unclosed else len(groups), alike)
-    return groups
-
-
-def search(page: Page, cast: Cast, doubt: Doubt) -> Transcript | None:
-    """Return the first conversation between the two speakers of `cast`."""
-    sure = any(label.sure and not person for _, label, person in cast)  # "ChatGPT said"
-    runs = list(_runs(page, cast, sure))
-    for run in runs:
-        if turns.is_trifling(page, run[0].at, turns.total_size(run)):
+        label = read_label(line.text)
+        if not label:
             continue
-        if talk.is_with_machine(page, run, doubt, sure) and _outgrows_a_quotation(page, run, sure):
+        labelled = LabelledLine(at, label)
+        labels.append(labelled)
+        # A fence that is itself the label holds one turn, not a conversation of its own.
+        block = 0 if line.text.startswith("```") else line.block
+        blocks[block].append(labelled)
+    groups = list(blocks.values())
+    users = [line for line in blocks[0] if line.label.kind == "user"]
+    if not users or len(groups) < 2:
+        return groups
+    # A fence left open in one message would hide the turns after it. So the labels that are
+    # marked up like the user's first one are a group too, whatever their block.
+    opener = users[0]
+    if opener.label.said and not turns.opens_page(page, opener.at):
+        return groups
+    shape = opener.label.shape
+    alike = [line for line in labels if line.label.shape == shape and line.at >= opener.at]
+    if page.unclosed:
+        return [alike, *groups]
+    return [*groups, alike]
+
+
+def search(page: Page, pair: Pair, doubt: Doubt) -> Transcript | None:
+    """Return the first conversation between the two speakers of `pair`."""
+    # Whether the machine's label is worded as only a chat interface would: "ChatGPT said".
+    sure = any(label.sure and not person for _, label, person in pair)
+    runs = list(_runs(page, pair, sure))
+    for run in runs:
+        if turns.is_negligible(page, run[0].at, turns.total_size(run)):
+            continue
+        if talk.is_with_machine(page, run, doubt, sure) and _exceeds_a_quotation(page, run, sure):
             if turns.opens_page(page, runs[0][0].at):
-                run = [turn for each in runs for turn in each]
+                run = list(chain.from_iterable(runs))
             return turns.report(page, run, _is_whole(page, run, sure))
     return None
 
 
 def _is_whole(page: Page, run: Sequence[Turn], sure: bool) -> bool:
-    """A whole transcript may be moved away, so any sign of a document speaks against it."""
+    """Return whether the file holds nothing but the conversation.
+
+    Such a file may be moved away, so any sign of a document speaks against it.
+    """
     if not turns.fills_page(page, run) or document.lists_fields(page, run):
         return False
     if sure or run[0].person:
@@ -69,11 +89,14 @@ def _is_whole(page: Page, run: Sequence[Turn], sure: bool) -> bool:
     return document.is_marked_alike(page, run) and not document.spans_sections(page, run)
 
 
-def _runs(page: Page, cast: Cast, sure: bool) -> Iterator[list[Turn]]:
+def _runs(page: Page, pair: Pair, sure: bool) -> Iterator[list[Turn]]:
     """Cut the turns into runs that no author interrupts."""
-    lines, first = page.lines, cast[0]
-    run = _unlabelled_opening(page, first.at) if sure and not first.person else []
-    for (at, label, person), following in zip(cast, [*cast[1:], None], strict=True):
+    lines = page.lines
+    first = pair[0]
+    run = []
+    if sure and not first.person:
+        run = _unlabelled_opening(page, first.at)
+    for (at, label, person), following in zip(pair, [*pair[1:], None], strict=True):
         end = following.at if following else _last_turn_end(page, at, first.at)
         opening = opening_words(label, lines[at + 1 : min(end, at + 4)])
         speech = _speech(label.said, lines[at + 1 : end])
@@ -85,41 +108,53 @@ def _runs(page: Page, cast: Cast, sure: bool) -> Iterator[list[Turn]]:
 
 
 def opening_words(label: Label, following: Sequence[Line]) -> str:
-    """How a turn begins, in its own letter case."""
-    texts = (label.said, *(line.text for line in following))
-    return next((_TAG.sub("", text) for text in texts if not _MARKUP.match(text)), "")
+    """Return how a turn begins, in its own letter case."""
+    texts = [label.said] + [line.text for line in following]
+    for text in texts:
+        if not _MARKUP.match(text):
+            return _TAG.sub("", text)
+    return ""
 
 
 def _speech(said: str, lines: Sequence[Line]) -> str:
+    """Return what a turn says, in its plain form. A template's placeholder says nothing."""
     body = [_TAG.sub("", line.plain) for line in lines if not _MARKUP.match(line.plain)]
     speech = "\n".join([plain_form(said), *body]).strip()
-    return "" if len(speech) < 200 and _PLACEHOLDER.match(speech) else speech
+    if len(speech) < 200 and _PLACEHOLDER.match(speech):
+        return ""
+    return speech
 
 
 def _unlabelled_opening(page: Page, at: int) -> list[Turn]:
-    """Some plugins, and a hasty selection in a browser, leave the first prompt without a label."""
+    """Return the prompt before line `at` that has no label, if there is one.
+
+    Some plugins, and a hasty selection in a browser, leave the first prompt so.
+    """
     before = page.lines[page.body : at]
     speech = _speech("", before)
     if not speech or page.lines[at].block or any(map(turns.is_heading, before)):
         return []
-    prompt = "::" in page.lines[at].text or (len(before) == 1 and speech.endswith("?"))
-    return [Turn(page.body, at, "", True, speech)] if prompt else []
+    is_from_plugin = "::" in page.lines[at].text  # role::assistant
+    is_one_question = len(before) == 1 and speech.endswith("?")
+    if is_from_plugin or is_one_question:
+        return [Turn(page.body, at, "", True, speech)]
+    return []
 
 
 def _last_turn_end(page: Page, at: int, first: int) -> int:
-    """The last turn ends with the fence, comment or quote around the whole conversation."""
+    """Return where the last turn ends: with the fence, comment or quote around all the turns."""
     lines = page.lines
     block = lines[at].block
-    later = range(at + 1, len(lines))
+    end = at + 1
     if block and block == lines[first].block:
-        return next((index for index in later if lines[index].block != block), len(lines))
-    if first < at and all(line.quoted for line in lines[first : at + 1]):
-        return next((index for index in later if not lines[index].quoted), len(lines))
+        return page.end_of_block(block, end, len(lines))
+    if first < at and all(line.quoted for line in lines[first:end]):
+        return page.end_of_quotation(end, len(lines))
     return len(lines)
 
 
 def _changes_subject(lines: Sequence[Line], at: int, limit: int, label: Label) -> bool:
-    """Whether an author steps in before the next question, as between a guide's examples."""
+    """Return whether an author steps in before the next question, as a guide's author does."""
     for line in lines[max(at + 1, limit - 3) : limit]:
         if line.block != lines[at].block:
             continue
@@ -132,17 +167,20 @@ def _changes_subject(lines: Sequence[Line], at: int, limit: int, label: Label) -
     return False
 
 
-def _outgrows_a_quotation(page: Page, run: Sequence[Turn], sure: bool) -> bool:
-    """Whether there is more of the conversation than an author would quote to make a point."""
-    first, last = run[0], run[-1]
-    count, length = turns.switches(run), turns.total_size(run)
+def _exceeds_a_quotation(page: Page, run: Sequence[Turn], sure: bool) -> bool:
+    """Return whether there is more of the conversation than an author would quote."""
+    first = run[0]
+    last = run[-1]
+    count = turns.count_turns(run)
+    length = turns.total_size(run)
     example = _is_illustration(page, run, sure)
     if turns.fills_page(page, run):
         if example and not voice.names_chat(turns.header(page, first.at)):
             return length >= turns.LONGEST_QUOTATION
         return count >= 3 or length >= 80
     if sure and not example:
-        return count >= 3 or length >= (600 if count < 2 else 200)
+        shortest = 600 if count < 2 else 200
+        return count >= 3 or length >= shortest
     if sure and not page.lines[first.at].block:
         return length >= 600
     if not page.lines[last.at].block:
@@ -151,10 +189,11 @@ def _outgrows_a_quotation(page: Page, run: Sequence[Turn], sure: bool) -> bool:
 
 
 def _is_illustration(page: Page, run: Sequence[Turn], sure: bool) -> bool:
+    """Return whether the turns are an example, or an exchange that their author made up."""
     at = run[0].at
     # Authors put the lines of a made-up or recalled exchange in quotation marks.
-    recited = sum(turn.speech.startswith(('"', "“", "«")) for turn in run) * 2 >= len(run)
-    if recited and not sure and at >= page.body:
+    quoted = sum(turn.speech.startswith(('"', "“", "«")) for turn in run)
+    if quoted * 2 >= len(run) and not sure and at >= page.body:
         return True
     if page.language(at) in ("yaml", "yml") and not turns.fills_page(page, run):
         return True
@@ -165,12 +204,12 @@ def _is_illustration(page: Page, run: Sequence[Turn], sure: bool) -> bool:
 
 
 def _last_turn_size(page: Page, run: Sequence[Turn]) -> int:
-    """Nothing marks where a pasted reply stops, so count only what is surely part of it."""
+    """Return the size of what surely belongs to the last turn, since nothing marks its end."""
     speech = run[-1].speech
     opening, _, rest = speech.split("\n#")[0].partition("\n")
     label = read_label(page.lines[run[-1].at].text)
     inline = bool(label and label.said)
-    if voice.offers(rest) or (not inline and voice.assists(speech[:300])):
+    if voice.offers_help(rest) or (not inline and voice.sounds_like_assistant(speech[:300])):
         return turns.size(speech)
     if inline and not any("\n" in turn.speech for turn in run[:-1] if not turn.person):
         return turns.size(opening)

@@ -7,7 +7,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import NamedTuple
 
 from vault_tools.wiki.transcript import document, turns
@@ -15,15 +15,21 @@ from vault_tools.wiki.transcript.page import Line, Page
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, classify
 from vault_tools.wiki.transcript.turns import Transcript
 
+# A JSON string, which may be cut off. The group is what it holds.
 _STRING = r'"((?:[^"\\\n]++|\\.)*+)'
+# `"role": "user"`, `"parts": ["…"` or `"is_user": true`. The groups are key, string and flag.
 _FIELD = re.compile(rf'(?<!\\)"(\w{{1,30}})" ?: ?(?:\[ ?)?(?:{_STRING}|(true|false))?')
 _KEY = re.compile(r'"\w++" ?:')
 _CARD = re.compile(rf'"text"\s*+:\s*+{_STRING}')
+# The first line of a JSON document.
 _OPENS = re.compile(r'\[? ?\{ ?(?:"|$)|\[$')
-_RECORD = re.compile(r'["{}\]]|\[(?![\[\w])|(?:[\d.]++|null|true|false),?$|```')
+# How any line of JSON starts, or the fence around it. `[[` and `[word` start links.
+_JSON_LINE = re.compile(r'["{}\]]|\[(?![\[\w])|(?:[\d.]++|null|true|false),?$|```')
+# Keys whose value names the speaker, says whether it is the user, or is what was said.
 _ROLES = {"role", "type", "sender", "author", "from", "speaker", "source", "who", "chat_role"}
 _FLAGS = {"is_user", "isuser", "iscreatedbyuser"}
 _SPEECH = {"content", "text", "message", "parts", "value", "mes", "msg", "body", "display"}
+# Keys that name the speaker and hold the speech at once.
 _ASKS = {"prompt", "user", "human", "user_message", "user_input", "usermessage", "request"}
 _REPLIES = {"response", "assistant", "ai", "bot", "completion", "ai_response", "assistant_message"}
 _SESSION = re.compile(r'"(?:session_?id|conversation_?id|parentuuid|responderusername)"')
@@ -41,6 +47,7 @@ class _Field(NamedTuple):
 
 
 def find(page: Page) -> Transcript | None:
+    """Return the first block of JSON that holds a conversation."""
     if "{" not in page.text or not _KEY.search(page.text):
         return None
     blocks: dict[int, list[_Field]] = defaultdict(list)
@@ -48,52 +55,63 @@ def find(page: Page) -> Transcript | None:
         blocks[page.lines[field.at].block].append(field)
     for fields in blocks.values():
         roles = [field for field in fields if field.role]
-        if roles and (transcript := _judge(page, roles, sum(field.length for field in fields))):
+        if not roles:
+            continue
+        transcript = _judge(page, roles, sum(field.length for field in fields))
+        if transcript:
             return transcript
     return None
 
 
 def _fields(page: Page) -> Iterator[_Field]:
-    in_parts = False
+    """Yield each field that names a speaker or holds speech."""
+    in_parts = False  # ChatGPT's export has the speech on the line after `"parts": [`.
     for at, line in enumerate(page.lines):
         if in_parts and line.plain.startswith('"') and not _FIELD.match(line.plain):
             yield _Field(at, "", False, turns.size(line.plain))
         in_parts = line.plain.endswith('"parts": [')
         for key, value, flag in _FIELD.findall(line.plain):
-            if field := _field(at, key, value, flag):
+            field = _read_field(at, key, value, flag)
+            if field:
                 yield field
 
 
-def _field(at: int, key: str, value: str, flag: str) -> _Field | None:
-    """What a key with a string `value` or a boolean `flag` tells of who speaks, and how much."""
+def _read_field(at: int, key: str, value: str, flag: str) -> _Field | None:
+    """Return what a key with a string `value` or a boolean `flag` tells of who says how much."""
     if key in _FLAGS and flag:
-        return _Field(at, "user" if flag == "true" else "assistant", flag == "true", 0)
+        is_user = flag == "true"
+        return _Field(at, "user" if is_user else "assistant", is_user, 0)
     if key in _ROLES and 0 < len(value) < 30:
         name = re.sub(r"[._]?message$", "", value)
         kind = classify(name).kind
-        return _Field(at, name, kind == "user", 0) if kind in ("user", *MACHINE_KINDS) else None
+        if kind not in ("user", *MACHINE_KINDS):
+            return None
+        return _Field(at, name, kind == "user", 0)
     if key in _SPEECH:
         return _Field(at, "", False, turns.size(value))
     if (key in _ASKS or key in _REPLIES) and (" " in value or not value.isascii()):
         return _Field(at, key, key in _ASKS, turns.size(value))
     if key in ("requestid", "responseid"):
         role = key.removesuffix("id")
-        return _Field(at, role, role == "request", 0) if value.startswith(f"{role}_") else None
+        if value.startswith(f"{role}_"):
+            return _Field(at, role, role == "request", 0)
     return None
 
 
 def _judge(page: Page, roles: list[_Field], length: int) -> Transcript | None:
     """Judge the messages of one block, which hold `length` bytes of speech."""
-    lines, first = page.lines, roles[0].at
-    if len(roles) < 6 and turns.is_trifling(page, first, 2 * length):
+    lines = page.lines
+    first = roles[0].at
+    if len(roles) < 6 and turns.is_negligible(page, first, 2 * length):
         return None
-    roles = roles[:1] + [b for a, b in pairwise(roles) if a.person != b.person]
-    count, start = len(roles), _json_start(lines, first)
+    roles = _alternating(roles)
+    count = len(roles)
+    start = _json_start(lines, first)
     whole = _fills_page(page, start, first)
     if whole and _is_bare(page, start) and not _is_specification(page, first):
         enough = length > 0 and (count > 1 or _SESSION.search(page.plain) is not None)
     else:
-        enough = count > 1 and _outgrows_a_payload(page, roles, start, length, whole)
+        enough = count > 1 and _exceeds_a_payload(page, roles, start, length, whole)
     if not enough:
         return None
     names = " and ".join(f'"{role.role}"' for role in roles[:2])
@@ -101,10 +119,19 @@ def _judge(page: Page, roles: list[_Field], length: int) -> Transcript | None:
     return turns.cite(f"{what} {names}", [lines[role.at].number for role in roles], whole)
 
 
+def _alternating(roles: list[_Field]) -> list[_Field]:
+    """Return only the first of several messages in a row from one side."""
+    kept = [roles[0]]
+    for previous, role in pairwise(roles):
+        if role.person != previous.person:
+            kept.append(role)
+    return kept
+
+
 def _json_start(lines: list[Line], at: int) -> int:
-    """The first line of the JSON around line `at`, or of the fence that holds it."""
+    """Return the first line of the JSON around line `at`, or of the fence that holds it."""
     block = lines[at].block
-    while at and lines[at - 1].block == block and _RECORD.match(lines[at - 1].plain):
+    while at and lines[at - 1].block == block and _JSON_LINE.match(lines[at - 1].plain):
         at -= 1
     return at
 
@@ -116,12 +143,12 @@ def _fills_page(page: Page, start: int, first_role: int) -> bool:
     return (
         _OPENS.match(opening.plain) is not None
         and turns.opens_page(page, start)
-        and all(_RECORD.match(line.plain) for line in lines[start:])
+        and all(_JSON_LINE.match(line.plain) for line in lines[start:])
     )
 
 
 def _is_bare(page: Page, start: int) -> bool:
-    """Whether the JSON starts the body of the file, with no title or fence."""
+    """Return whether the JSON starts the body of the file, with no title or fence."""
     return start == page.body and not page.lines[start].block
 
 
@@ -130,45 +157,57 @@ def _is_specification(page: Page, first_role: int) -> bool:
     return _SPECIFICATION.search(top) is not None
 
 
-def _outgrows_a_payload(
+def _exceeds_a_payload(
     page: Page, roles: list[_Field], start: int, length: int, whole: bool
 ) -> bool:
-    """One record to a line is a log; anything else in a note is most often an API's payload."""
+    """Return whether there is more of the JSON than a note would show of an API's payload.
+
+    One record to a line is a log, of which less is enough.
+    """
     count = len(roles)
     example = turns.is_example(page, start)
     records = [page.lines[role.at].plain for role in roles]
-    log = all(record.startswith("{") for record in records) and not records[0].endswith(",")
-    if not log and not whole and document.is_in_program(page, roles[0].at):
+    is_log = all(record.startswith("{") for record in records) and not records[0].endswith(",")
+    if not is_log and not whole and document.is_in_program(page, roles[0].at):
         return count >= 4 and length >= _LONGEST_FIXTURE
-    if not log:
+    if not is_log:
         return turns.long_enough(count, length, example or (not whole and count < 6))
-    return (
-        turns.long_enough(count, 2 * length, example)
-        or _bulk(page, start) > (8000 if example else 2500)
-        or (_is_bare(page, start) and length > 0 and roles[-1].at > roles[0].at)
-    )
+    if turns.long_enough(count, 2 * length, example):
+        return True
+    longest_excerpt = 8000 if example else 2500
+    if _log_size(page, start) > longest_excerpt:
+        return True
+    return _is_bare(page, start) and length > 0 and roles[-1].at > roles[0].at
 
 
-def _bulk(page: Page, start: int) -> int:
-    """The size of the unbroken run of records from line `start`, bookkeeping included."""
-    lines = (page.lines[at].plain for at in range(start + 1, len(page.lines)))
-    return sum(map(len, takewhile(lambda line: line.startswith("{"), lines)))
+def _log_size(page: Page, start: int) -> int:
+    """Return the size of the unbroken records after line `start`, bookkeeping included."""
+    size = 0
+    for at in range(start + 1, len(page.lines)):
+        record = page.lines[at].plain
+        if not record.startswith("{"):
+            break
+        size += len(record)
+    return size
 
 
-def canvas_readings(text: str) -> Iterator[Page]:
+def canvas_pages(text: str) -> Iterator[Page]:
     """Yield each card alone, then all of them from top to bottom, then in file order."""
     cards = _cards(text)
-    yield from (_join([(number, card)]) for number, card in cards if len(card) > 300)
-    yield _join(_from_top_to_bottom(text, cards))
-    yield _join(cards)
+    for number, card in cards:
+        if len(card) > 300:
+            yield _as_page([(number, card)])
+    yield _as_page(_from_top_to_bottom(text, cards))
+    yield _as_page(cards)
 
 
 def _cards(text: str) -> list[_Card]:
     cards = []
-    number, seen = 1, 0
+    number = 1
+    counted_to = 0
     for match in _CARD.finditer(text):
-        number += text.count("\n", seen, match.start())
-        seen = match.start()
+        number += text.count("\n", counted_to, match.start())
+        counted_to = match.start()
         try:
             cards.append((number, str(json.loads(f'"{match[1]}"', strict=False))))
         except ValueError:
@@ -177,22 +216,26 @@ def _cards(text: str) -> list[_Card]:
 
 
 def _from_top_to_bottom(text: str, cards: list[_Card]) -> list[_Card]:
-    """The cards as they are laid out, each under the role that a chat plugin gave it."""
+    """Return the cards as they are laid out, each under the role that a chat plugin gave it."""
     try:
         nodes = [node for node in json.loads(text)["nodes"] if "text" in node]
-        placed = sorted(zip(nodes, cards, strict=True), key=lambda x: (x[0]["y"], x[0]["x"]))
+        placed = list(zip(nodes, cards, strict=True))
+        placed.sort(key=lambda pair: (pair[0]["y"], pair[0]["x"]))
         roles = [node.get("chat_role") or node.get("ai_role") or "user" for node, _ in placed]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return []
     ordered = [card for _, card in placed]
     if "assistant" not in roles:
         return ordered
-    return [
-        (number, f"role::{role}\n{card}")
-        for role, (number, card) in zip(roles, ordered, strict=True)
-    ]
+    labelled = []
+    for role, (number, card) in zip(roles, ordered, strict=True):
+        labelled.append((number, f"role::{role}\n{card}"))
+    return labelled
 
 
-def _join(cards: list[_Card]) -> Page:
-    numbers = [number for number, card in cards for _ in range(card.count("\n") + 1)]
+def _as_page(cards: list[_Card]) -> Page:
+    """Join cards into a page, on which each line has the number of its card's line in the file."""
+    numbers = []
+    for number, card in cards:
+        numbers += [number] * (card.count("\n") + 1)
     return Page("\n".join(card for _, card in cards), numbers)

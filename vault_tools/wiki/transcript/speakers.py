@@ -11,28 +11,45 @@ from vault_tools.wiki.transcript.page import plain_form
 MACHINE_KINDS = ("ai", "helper")
 
 _WORD = re.compile(r"[a-z]+|[^\W\d_a-z]+")
-_ROLE_FIELD = re.compile(
-    r"""\W{0,8}(?:role|sender|speaker|from|author)\W{0,3}[:=]\W{0,5}(\w+)\W*(?:$|<|[(|,])"""
-    r"""|<[\w!][^<>]{0,200}?(?:role|class|author)=["'](?:[^"'<>]{0,60}?[ _-])?"""
-    r"""(user|human|assistant|bot|ai|model)(?![a-z])[^<>]*>"""
-    r"""|`{3,9}(?:[\w-]{1,30}-)?(user|human|assistant|ai)$|\d.{0,90}?\[(user|assistant)\]"""
-    r"""|(sent|received) message\."""
-    r"""|<(?:\|im_start\||\|start_header_id\||start_of_turn)>(\w+)"""
-    r"""|<\|?(user|human|assistant|ai|model|bot)(?:[_-](?:message|query|response|turn))?\|?>""",
-    re.IGNORECASE,
+# The ways in which programs write down a role. The only group of each is the role.
+_ROLE_FIELDS = (
+    # role: user, "sender": "assistant", role::user
+    r"\W{0,8}(?:role|sender|speaker|from|author)\W{0,3}[:=]\W{0,5}(\w+)\W*(?:$|<|[(|,])",
+    # <div class="message user">
+    r"""<[\w!][^<>]{0,200}?(?:role|class|author)=["'](?:[^"'<>]{0,60}?[ _-])?"""
+    r"(user|human|assistant|bot|ai|model)(?![a-z])[^<>]*>",
+    # ```chat-user
+    r"`{3,9}(?:[\w-]{1,30}-)?(user|human|assistant|ai)$",
+    # 2026-01-05 09:30 INFO [user]
+    r"\d.{0,90}?\[(user|assistant)\]",
+    # Sent message.
+    r"(sent|received) message\.",
+    # <|im_start|>user
+    r"<(?:\|im_start\||\|start_header_id\||start_of_turn)>(\w+)",
+    # <user_query>, <|assistant|>
+    r"<\|?(user|human|assistant|ai|model|bot)(?:[_-](?:message|query|response|turn))?\|?>",
 )
+_ROLE_FIELD = re.compile("|".join(_ROLE_FIELDS), re.IGNORECASE)
+_KIND_OF_DIRECTION = {"sent": "user", "received": "helper"}
+# `🤖`, `## 👤` or `1. **🧑`
 _ICON = re.compile(r"(?:#+ (?=.$)|\d+\. )?\**([🤖👤🧑🙋])")
+# `[!user]+ `, `!!! user ` or `::: user `. The group is the callout's type.
 _CALLOUT = re.compile(r"(?:\[!|!!! |::: ?)([\w-]{1,30})[^\] ]{0,30}\]?[+-]? ?")
-_LINK = re.compile(
-    r"[-*+\d. ]{0,6}(?:\[!)?\[[^\[\]]++\]\([^()]*+\)(?![*_ ]{0,3}[:：])"
-)  # Or a badge.
+# `- [ChatGPT](https://…)` or a badge, with no colon after it.
+_LINK = re.compile(r"[-*+\d. ]{0,6}(?:\[!)?\[[^\[\]]++\]\([^()]*+\)(?![*_ ]{0,3}[:：])")
+# What may stand around a name and says nothing: `<b>`, `(edited)`, `09:30` or `[2026-01-05]`.
 _NOISE = re.compile(
     r"<[/a-zA-Z][^<>]*>|\([^()]*\)|\d{1,2}:\d\d(?::\d\d)?|\[[\d ][^\[\]]*\d[^\[\]]*\]"
 )
-_LEAD = re.compile(r"(?:[\W\d_]++|(?<=\d)[tz](?![a-z])|[ap]m\b)*+", re.IGNORECASE)
+# The marks, numbers and remains of a time before a name: `## 3. ` or `2026-01-05T pm - `.
+_BEFORE_NAME = re.compile(r"(?:[\W\d_]++|(?<=\d)[tz](?![a-z])|[ap]m\b)*+", re.IGNORECASE)
+# A colon, closing markup, the start of a date as in `, on 5 May`, a dash or an arrow.
 _NAME_END = re.compile(r"[:：】]|\*\*|__|\]|>|, (?:on|at|le) (?=\d)| [-–—·|•/@] | ?[❯›»→]")
+# `2026-01-05 at 9 am UTC`
 _TIMESTAMP = re.compile(r"\W*+\d{1,4}[-/.]\d\d?[-/.](?:[\W\dtz_]|[ap]m|at|utc)*+", re.IGNORECASE)
 _SENTENCE_MARK = re.compile(r"[,;!?=，。？\"`\[]|\.$")
+_VERSIONED_MODEL = r"(?i)(claude|gemini|llama|mistral)[ -](\d|code|cli)"
+_LONGEST_LABEL = 240  # characters
 
 
 class Speaker(NamedTuple):
@@ -70,22 +87,25 @@ def _unspaced_words() -> re.Pattern[str]:
 
 @lru_cache(maxsize=4096)
 def classify(name: str) -> Speaker:
-    words = _WORD.findall(_unspaced_words().sub(r" \g<0> ", plain_form(name)))
+    """Return what kind of speaker a name means."""
+    spaced = _unspaced_words().sub(r" \g<0> ", plain_form(name))
+    words = _WORD.findall(spaced)
     kinds = [vocabulary().get(word, "name") for word in words]
     speaks = "said" in kinds
-    if words == ["le", "chat"]:
+    if words == ["le", "chat"]:  # Mistral's product
         return Speaker("helper")
     if not 0 < len(words) <= 7:
         return Speaker("")
     if kinds == ["name", "reply"] and len(words[1]) > 4:
         return Speaker("reply")  # "Planner Response"
     if "name" in kinds:
-        return Speaker("name" if kinds.count("name") <= 3 and len(words) <= 4 else "")
+        is_short = kinds.count("name") <= 3 and len(words) <= 4
+        return Speaker("name" if is_short else "")
     if "aside" in kinds:
         return Speaker("aside")
     if "helper" in kinds and "user" not in kinds:
         # "Claude 3.5", "Claude Code" and "AI Assistant" are not people.
-        versioned = re.search(r"(?i)(claude|gemini|llama|mistral)[ -](\d|code|cli)", name)
+        versioned = re.search(_VERSIONED_MODEL, name)
         if "ai" in kinds or versioned or kinds.count("helper") > 1:
             return Speaker("ai", speaks)
     for kind in ("user", "ai", "helper", "prompt", "question", "reply"):
@@ -97,37 +117,55 @@ def classify(name: str) -> Speaker:
 @lru_cache(maxsize=1024)  # Several readers ask about the same lines.
 def read_label(line: str) -> Label | None:
     """Return the label that `line` starts with."""
-    head, overflow = line[:240], line[240:]
-    if field := _ROLE_FIELD.match(head):
+    head = line[:_LONGEST_LABEL]
+    field = _ROLE_FIELD.match(head)
+    if field:
         name = field[field.lastindex or 1]
-        kind = {"sent": "user", "received": "helper"}.get(name.lower()) or classify(name).kind
+        kind = _KIND_OF_DIRECTION.get(name.lower()) or classify(name).kind
         if kind in ("user", "ai", "helper", "aside"):
             return Label(kind, name, line[field.end() :], sure="::" in field[0])
     if _LINK.match(head):
         return None
-    if callout := _CALLOUT.match(head):
-        titled = _name_label(head[callout.end() :], overflow, marked=True)
-        kind = classify(callout[1]).kind
-        if titled and (titled.kind != "name" or kind in ("name", "question", "")):
-            return titled
-        return Label(kind, callout[1], line[callout.end() :], sure=False) if kind else None
-    label = _name_label(head, overflow, marked=not head[:1].isalnum())
-    if (not label or label.kind == "name") and (icon := _ICON.match(head)):
-        said = label.said if label else line[icon.end() :]
-        return Label("helper" if icon[1] == "🤖" else "user", icon[1], said, sure=False)
-    return label
+    callout = _CALLOUT.match(head)
+    if callout:
+        return _callout_label(line, callout)
+    label = _name_label(head, line[_LONGEST_LABEL:], marked=not head[:1].isalnum())
+    if label and label.kind != "name":
+        return label
+    icon = _ICON.match(head)
+    if not icon:
+        return label
+    kind = "helper" if icon[1] == "🤖" else "user"
+    said = label.said if label else line[icon.end() :]
+    return Label(kind, icon[1], said, sure=False)
+
+
+def _callout_label(line: str, callout: re.Match[str]) -> Label | None:
+    """Read the speaker from a callout's title, or else from its type."""
+    title = _name_label(line[callout.end() : _LONGEST_LABEL], line[_LONGEST_LABEL:], marked=True)
+    kind = classify(callout[1]).kind
+    if title and (title.kind != "name" or kind in ("name", "question", "")):
+        return title
+    if not kind:
+        return None
+    return Label(kind, callout[1], line[callout.end() :], sure=False)
 
 
 def _name_label(head: str, overflow: str, *, marked: bool, nested: bool = False) -> Label | None:
-    """Read a name and what follows it. A `marked` name has markup before it."""
+    """Read a name and what follows it.
+
+    The line is `head` and then `overflow`, which is not searched. A `marked` name has markup
+    before it, and a `nested` one follows words that name nobody.
+    """
     text = _NOISE.sub(" ", head)
-    lead = _LEAD.match(text)
-    prefix = lead[0] if lead else ""
+    before_name = _BEFORE_NAME.match(text)
+    prefix = before_name[0] if before_name else ""
     text = text[len(prefix) :]
     if _is_link_task_code_or_table(prefix, text):
         return None
     end = _NAME_END.search(text, 0, 70)
-    name, rest = (text[: end.start()], text[end.end() :]) if end else (text, "")
+    name = text[: end.start()] if end else text
+    rest = text[end.end() :] if end else ""
     name = name.strip(" *_-=#%─\ufffd")
     if not _could_be_name(name) or rest.startswith("//"):
         return None
@@ -136,12 +174,16 @@ def _name_label(head: str, overflow: str, *, marked: bool, nested: bool = False)
         if nested or not end or not _WORD.search(name):
             return None
         inner = _name_label(rest, overflow, marked=True, nested=True)  # "Turn 3: Assistant"
-        return inner if inner and inner.kind != "name" else None
+        if inner and inner.kind != "name":
+            return inner
+        return None
     # Alone on its line, a bullet is only an item of a list, and an unknown name only a word.
     if not end and (prefix.strip() in ("-", "+") or (kind == "name" and not marked)):
         return None
     said = _words_after_name(rest, marked)
-    shape = "".join(sorted(set(prefix) & set("#*_["))) + (":" if end and not marked else "")
+    shape = "".join(mark for mark in "#*[_" if mark in prefix)
+    if end and not marked:
+        shape += ":"
     return Label(kind, " ".join(name.split()), said + overflow, speaks and not said, shape)
 
 
@@ -155,7 +197,7 @@ def _could_be_name(text: str) -> bool:
 
 
 def _words_after_name(rest: str, marked: bool) -> str:
-    """The rest of a label's line, unless it is only markup or a time."""
+    """Return the rest of a label's line, unless it is only markup or a time."""
     rest = rest.lstrip(" *_:]")
     if not rest.strip(" -=#%>|*_)/\ufffd") or (marked and _TIMESTAMP.fullmatch(rest)):
         return ""

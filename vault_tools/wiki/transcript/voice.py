@@ -17,7 +17,7 @@ def _test(pattern: str) -> Callable[[str], bool]:
     return lru_cache(maxsize=1)(lambda text: re.search(unaccented, text) is not None)
 
 
-requests = _test(
+is_request = _test(
     r"\b(?:(?:can|could) you|(?:do|can|should) i|my|please|(?:peux|pourrais)-tu|tu peux"
     r"|(?:dois|puis)-je|mon|mes|stp|kannst du|puedes|por favor|пожалуйста)\b"
     r"|[请請帮]|ください|教えて"
@@ -61,19 +61,19 @@ _follows_on = _test(
 )
 
 # People speak of their own lives and views; an assistant has none.
-reminisces = _test(
+speaks_of_own_life = _test(
     r"\b(?:my|our|we|i (?:was|had|think|thought|remember|feel)|i'm|j'ai|j'étais|je (?:suis|pense"
     r"|crois|vais|m'en)|mon|ma|mes|nous|notre|nos|on a|meine?|wir|mi|nuestr[oa])\b"
 )
 
 
 def asks(text: str) -> bool:
-    """Whether the words are addressed to someone, as opposed to describing something."""
-    return _addresses(text) or requests(text)
+    """Return whether the words are addressed to someone, as opposed to describing something."""
+    return _addresses(text) or is_request(text)
 
 
 def is_hasty(words: str) -> bool:
-    """Whether a line, in its own letter case, was typed as people type at a machine."""
+    """Return whether a line, in its own letter case, was typed as people type at a machine."""
     start = re.sub(r"^@\w+ ", "", words[:60])
     prose = len(start.split()) > 2 and not _looks_like_code(start[:30])
     return (prose and start[0].islower()) or _follows_on(start.lower())
@@ -84,16 +84,16 @@ def _looks_like_code(text: str) -> bool:
 
 
 @lru_cache(maxsize=1)
-def offers(text: str) -> bool:
-    """Whether there is a phrase that assistants use all the time and people seldom do."""
+def offers_help(text: str) -> bool:
+    """Return whether there is a phrase that assistants use all the time and people seldom do."""
     if not text.isascii() and any(phrase in text for phrase in _OFFERS_UNSPACED):
         return True
     return _offers(" ".join(["", *text.split()]))
 
 
-def assists(text: str) -> bool:
-    """Like `offers`, but an eager opening that a person might use too is enough."""
-    return offers(text) or _obliges(text)
+def sounds_like_assistant(text: str) -> bool:
+    """Like `offers_help`, but an eager opening that a person might use too is enough."""
+    return offers_help(text) or _obliges(text)
 
 
 # A link to a chat, a field that names a model, or a title such as "Chat with Gemini".
@@ -137,19 +137,19 @@ names_people = _test(
 )
 
 # A writer tells what they did or concluded.
-recounts = _test(
+tells_what_writer_did = _test(
     r"(?:^|[.,] )(?:i (?:tried|tested|used|kept|went|ended|think|need|should|will (?:keep|try|use))"
     r"|my |j'ai (?:essayé|testé|gardé|choisi)|je (?:garde|retiens|pense)|finalement)"
 )
 
 # A reader's own remark, written into a reply.
-annotates = _test(
+is_readers_remark = _test(
     r"^[\W_]{1,8}(?:!\w+\W+)?(?:(?:my|mes|mon|ma) (?:own )?(?:notes?|thoughts|comments?|take|avis"
     r"|remarques?)|note to self|note perso)|^%%"
 )
 
 # A heading or lead-in under which the author of a note takes over from the machine.
-comments = _test(
+opens_authors_notes = _test(
     r"^\W{0,8}(?:(?:my|our|mes|mon|ma|mis|meine?) \w|(?:own |personal )?(?:notes|takeaways?"
     r"|thoughts|reflections?|afterthoughts?|to ?dos?|follow-?ups?|decisions?|décisions?|verdict"
     r"|related|see also|à retenir|à faire|bilan|voir aussi)\W{0,4}$|note to self|todo\b"
@@ -160,7 +160,7 @@ comments = _test(
 is_own_label = _test(r"^(?:me|moi|i (?:asked|said)|my (?:prompt|question|input|reply|response))\b")
 
 # An author tells of a talk of their own. Who it was with is for the caller to find out.
-consulted = _test(
+tells_of_asking = _test(
     r"\b(?:i (?:\w+ ){0,2}(?:asked|prompted|interviewed|chatted)"
     r"|(?:my|our|i had an?|ma|mon|notre) (?:\w+ )?(?:conversation|chat|discussion|échange)"
     r"|(?:conversation|chat|discussion) i had|(?:j'|lui )ai (?:\w+ )?(?:demandé|posé|interrogé))\b"
@@ -178,6 +178,6 @@ introduces_reply = _test(
 )
 
 # An author reports what a machine did, in place of its words: "Gemini suggested a map".
-reports = _test(
+is_reported_speech = _test(
     r"^\W{0,4}(?:the )?(?:it|ai|chatgpt|claude|gemini|copilot) (?:\w+ed|gave|said|wrote)\b"
 )

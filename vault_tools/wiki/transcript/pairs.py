@@ -1,4 +1,4 @@
-"""Work out from a page's labels who might be talking to whom."""
+"""Pair a page's labels into the two speakers who might be talking to each other."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from vault_tools.wiki.transcript.page import plain_form
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, Label, classify
 
+# The value of a field, as `gpt-4` or `Opus 4.1 (thinking)`.
 _SETTING = re.compile(r"\S{0,60}$|\S+ \S*\d\S*(?: \S+){0,2}$")
 _MOST_NAMES = 12
 
@@ -26,7 +27,7 @@ class TurnStart(NamedTuple):
 
 
 Labels = list[LabelledLine]
-Cast = list[TurnStart]  # the labels of two speakers, in the order of the page
+Pair = list[TurnStart]  # the labels of two speakers, in the order of the page
 
 
 class Doubt(IntEnum):
@@ -39,11 +40,13 @@ class Doubt(IntEnum):
     TOTAL = 4  # Marie and Nova, Question and Answer
 
 
-def casts(labels: Labels) -> Iterator[tuple[Cast, Doubt]]:
+def propose(labels: Labels) -> Iterator[tuple[Pair, Doubt]]:
     """Propose pairs of speakers, the likeliest first."""
     kinds, recurring = _group(labels)
-    user, reply = kinds["user"], kinds["reply"]
-    if machine := sorted(kinds["ai"] + kinds["helper"]):
+    user = kinds["user"]
+    reply = kinds["reply"]
+    machine = sorted(kinds["ai"] + kinds["helper"])
+    if machine:
         yield _pair(_surest(user), _surest(machine)), Doubt.NONE
         doubt = _doubt_without_user(kinds["ai"], kinds["helper"])
         named = _partner(machine, recurring) or _lone_asker(labels, machine[0])
@@ -58,32 +61,36 @@ def casts(labels: Labels) -> Iterator[tuple[Cast, Doubt]]:
         yield _pair(kinds["prompt"], reply), Doubt.MUCH
     if reply and kinds["question"]:
         yield _pair(kinds["question"], reply), Doubt.TOTAL
-    if recurring and (partner := _partner(recurring[0], recurring[1:])):
-        opener, answerer = sorted((partner, recurring[0]))
-        yield _pair(opener, answerer), Doubt.TOTAL
+    if recurring:
+        partner = _partner(recurring[0], recurring[1:])
+        if partner:
+            opener, answerer = sorted((partner, recurring[0]))
+            yield _pair(opener, answerer), Doubt.TOTAL
 
 
 def _group(labels: Labels) -> tuple[dict[str, Labels], list[Labels]]:
-    """The known labels by kind, and the unknown names that recur, the commonest first."""
+    """Return the known labels by kind, and the unknown names that recur, the commonest first."""
     kinds: dict[str, Labels] = defaultdict(list)
     names: dict[str, Labels] = defaultdict(list)
     for line in labels:
         if line.label.kind == "name":
             names[plain_form(line.label.name)].append(line)
-        elif not _is_setting(line.label):
+        elif not _is_model_field(line.label):
             kinds[line.label.kind].append(line)
-    recurring = sorted((each for each in names.values() if len(each) > 1), key=len, reverse=True)
+    recurring = [lines for lines in names.values() if len(lines) > 1]
+    recurring.sort(key=len, reverse=True)
     return kinds, recurring[:_MOST_NAMES]
 
 
 def _doubt_without_user(ai: Labels, helper: Labels) -> Doubt:
-    if len({plain_form(label.name)[:3] for _, label in ai + helper}) > 1:
+    products = {plain_form(label.name)[:3] for _, label in ai + helper}
+    if len(products) > 1:
         return Doubt.MORE  # more likely a comparison of products
     return Doubt.SOME if len(ai) > len(helper) else Doubt.MORE
 
 
-def _is_setting(label: Label) -> bool:
-    """Whether the line is a field such as "Model: gpt-4", not a turn."""
+def _is_model_field(label: Label) -> bool:
+    """Return whether the line is a field such as "Model: gpt-4", not a turn."""
     name = plain_form(label.name)
     if not label.said or not (name.startswith("mod") or name in ("llm", "agent")):
         return False
@@ -92,31 +99,44 @@ def _is_setting(label: Label) -> bool:
 
 
 def _lone_asker(labels: Labels, reply: LabelledLine) -> Labels:
-    """The name that asks the only question: the last one before the reply, marked up like it."""
-    before = [each for each in labels if each.at < reply.at and each.label.kind == "name"]
-    alike = [each for each in before if each.label.shape == reply.label.shape]
-    return alike[-1:] or [each for each in before if each.at == 0 and each.label.said]
+    """Return the name that asks the only question, if any.
+
+    It is the last name before the reply that is marked up like it, or else one on the first line.
+    """
+    before = [line for line in labels if line.at < reply.at and line.label.kind == "name"]
+    for line in reversed(before):
+        if line.label.shape == reply.label.shape:
+            return [line]
+    return [line for line in before if line.at == 0 and line.label.said]
 
 
 def _surest(labels: Labels) -> Labels:
-    return [each for each in labels if each.label.sure] or labels
+    """Return the labels that only a chat interface would write, or all of them if none is."""
+    sure = [line for line in labels if line.label.sure]
+    return sure or labels
 
 
-def _pair(person: Labels, machine: Labels) -> Cast:
+def _pair(person: Labels, machine: Labels) -> Pair:
     asking = [TurnStart(at, label, True) for at, label in person]
     answering = [TurnStart(at, label, False) for at, label in machine]
     return sorted(asking + answering)
 
 
 def _partner(known: Labels, candidates: list[Labels]) -> Labels:
-    """The name that takes turns with `known` most often: marked up like it, or without fail."""
-    shape = Counter(label.shape for _, label in known).most_common(1)[0][0]
+    """Return the name that takes turns with `known` most often.
+
+    It must be marked up like `known`, unless it opens a talk with an AI and never misses a turn.
+    """
+    shapes = Counter(label.shape for _, label in known)
+    usual_shape, _ = shapes.most_common(1)[0]
     best: Labels = []
-    most = 0
+    most_changes = 0
     for labels in sorted(candidates):
-        changes = sum(a.person != b.person for a, b in pairwise(_pair(labels, known)))
-        without_fail = changes >= 3 and changes == len(labels) + len(known) - 1
-        leads_an_ai = labels < known and known[0].label.kind == "ai"
-        if changes > most and (labels[0].label.shape == shape or (without_fail and leads_an_ai)):
-            best, most = labels, changes
+        changes = sum(one.person != other.person for one, other in pairwise(_pair(labels, known)))
+        is_alike = labels[0].label.shape == usual_shape
+        never_misses = changes >= 3 and changes == len(labels) + len(known) - 1
+        opens_with_ai = labels < known and known[0].label.kind == "ai"
+        if changes > most_changes and (is_alike or (never_misses and opens_with_ai)):
+            best = labels
+            most_changes = changes
     return best

@@ -1,8 +1,12 @@
-"""Quick tests that spare most notes from having every line read."""
+"""Quick tests that spare most notes from having every line read.
+
+Most of them ask where a text names a machine. "Plain" text is in the form of `page.plain_form`.
+"""
 
 import re
 from functools import cache, lru_cache
 
+from vault_tools.redact.spans import contains_any
 from vault_tools.wiki.transcript import voice
 from vault_tools.wiki.transcript.page import Page
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, read_label, vocabulary
@@ -29,10 +33,11 @@ _PERSON = re.compile(r"\n\W{0,9}(?:user|you|human|utilisateur|vous)(?: input)?\W
 _FIRST_PERSON = {b"i", b"my", b"our", b"j", b"lui", b"ma", b"mon", b"notre"}
 _AN_AI = re.compile(r"\b(?:(?:the|an) ai|(?:l'|une )ia|bard|bing)\b")
 _AUTHOR = re.compile(r"\n[^\w\n]{0,9}+(?:me|moi|my ++\w++|i ++\w++)[*_ ]{0,4}+[:\n]")
-_HASTY = re.compile(
-    r"\n(?:\n|[#>*❯›»]+ ?|\[INST\] |(?<=[.`]\n))"
-    r"[a-zà-ÿа-я][\w',]*+ [\w'.,%]++ \w|\n[^\s<>][^>\n]{0,40}+> \w++ \w"
-)
+# Three words in lower case that open a paragraph, follow a mark, or follow a line that has ended.
+_HASTY_START = r"\n(?:\n|[#>*❯›»]+ ?|\[INST\] |(?<=[.`]\n))[a-zà-ÿа-я][\w',]*+ [\w'.,%]++ \w"
+# Two words after a shell's prompt, as in `llm> explain this`.
+_SHELL_PROMPT = r"\n[^\s<>][^>\n]{0,40}+> \w++ \w"
+_HASTY = re.compile(f"{_HASTY_START}|{_SHELL_PROMPT}")
 
 
 def _words(plain: str) -> list[bytes]:
@@ -42,7 +47,7 @@ def _words(plain: str) -> list[bytes]:
 
 @cache
 def _machine_words() -> tuple[set[bytes], re.Pattern[str]]:
-    """The names of machines: a set of those in ASCII, and a pattern for the others."""
+    """Return the names of machines: a set of those in ASCII, and a pattern for the others."""
     words = [word for word, kind in vocabulary().items() if kind in MACHINE_KINDS]
     latin = {word.encode() for word in (*words, "response", "rponse", "chat") if word.isascii()}
     return latin, re.compile("|".join(word for word in (*words, "🤖") if not word.isascii()))
@@ -50,7 +55,7 @@ def _machine_words() -> tuple[set[bytes], re.Pattern[str]]:
 
 @lru_cache(maxsize=1)
 def _mentions(plain: str) -> list[tuple[str, str]]:
-    """The lines of plain text that name a machine, each with the first such name."""
+    """Return the lines of plain text that name a machine, each with the first such name."""
     latin, other = _machine_words()
     letters = plain.encode(errors="replace").translate(_LETTERS)
     named = latin.intersection(letters.split())
@@ -61,39 +66,53 @@ def _mentions(plain: str) -> list[tuple[str, str]]:
     for line, line_letters in zip(plain.split("\n"), letters.split(b"\n"), strict=True):
         words = line_letters.split()
         if not named.isdisjoint(words):
-            mentions.append((line, next(word for word in words if word in named).decode()))
-        elif foreign and (match := other.search(line)):
-            mentions.append((line, match[0]))
+            first = min(named.intersection(words), key=words.index)
+            mentions.append((line, first.decode()))
+        elif foreign:
+            match = other.search(line)
+            if match:
+                mentions.append((line, match[0]))
     return mentions
 
 
 @lru_cache(maxsize=1)
 def announces_chat(plain: str) -> bool:
-    lines = (line[:300] for line, _ in _mentions(plain)[:25])
-    return any(
-        voice.names_chat(line) for line in lines if any(hint in line for hint in _CHAT_HINTS)
-    )
+    """Return whether one of the first lines that name a machine also announces a chat."""
+    for line, _ in _mentions(plain)[:25]:
+        start = line[:300]
+        if contains_any(start, _CHAT_HINTS) and voice.names_chat(start):
+            return True
+    return False
 
 
 def may_have_speakers(plain: str) -> bool:
-    """Whether plain text labels lines as a machine's or a user's, or sounds like a chat."""
+    """Return whether plain text labels a machine's or a user's lines, or sounds like a chat."""
     for line, name in _mentions(plain):
         line = " ".join(line.split()).lstrip("> ")
         label = read_label(line) if line.find(name) < 100 else None
         if line[:1] == "<" or (label and label.kind != "name"):
             return True
-    return announces_chat(plain) or len(_PERSON.findall(f"\n{plain}")) > 1 or voice.offers(plain)
+    return (
+        announces_chat(plain) or len(_PERSON.findall(f"\n{plain}")) > 1 or voice.offers_help(plain)
+    )
 
 
 def may_have_markers(page: Page) -> bool:
-    """Whether two lines start alike, digits apart, as far as a machine's name."""
-    heads = [line[: line.find(name) + len(name)] for line, name in _mentions(page.plain)]
-    starts = [re.sub(r"\d", "", head) for head in heads if len(head) < 70 and head[:2] != "- "]
-    return len(set(starts)) < len(starts)
+    """Return whether two lines start alike, digits apart, as far as a machine's name."""
+    seen = set()
+    for line, name in _mentions(page.plain):
+        head = line[: line.find(name) + len(name)]
+        if len(head) >= 70 or head.startswith("- "):
+            continue
+        head = re.sub(r"\d", "", head)
+        if head in seen:
+            return True
+        seen.add(head)
+    return False
 
 
 def may_name_machine(line: str) -> bool:
-    """Whether a line of plain text holds any word that can mean a machine."""
+    """Return whether a line of plain text holds any word that can mean a machine."""
     if not line.isascii():
         return True
     latin, _ = _machine_words()
@@ -101,14 +120,14 @@ def may_name_machine(line: str) -> bool:
 
 
 def may_have_prompts(page: Page) -> bool:
-    """Whether two paragraphs or marked lines start in lower case, as hasty prompts do."""
+    """Return whether two paragraphs or marked lines start in lower case, as hasty prompts do."""
     if len(_HASTY.findall(f"\n\n{page.text}")) < 2:
         return False
-    return names_machine(page.plain) or voice.assists(page.plain)
+    return names_machine(page.plain) or voice.sounds_like_assistant(page.plain)
 
 
 def may_have_own_chat(plain: str) -> bool:
-    """Whether plain text names a machine, and labels turns "Me" or tells of asking one."""
+    """Return whether plain text names a machine, and labels turns "Me" or tells of asking one."""
     mentions = _mentions(plain)
     if not mentions:
         return False
@@ -116,17 +135,17 @@ def may_have_own_chat(plain: str) -> bool:
 
 
 def tells_of_chat(line: str) -> bool:
-    """Whether a line of plain text says that its author talked to a machine, or links to it."""
+    """Return whether a plain line says that its author talked to a machine, or links to that."""
     if "/share/" in line and voice.names_chat(line):
         return True
     if _FIRST_PERSON.isdisjoint(_words(line)):
         return False
     line = " ".join(line.split())
-    return voice.consulted(line) and (names_machine(line) or _AN_AI.search(line) is not None)
+    return voice.tells_of_asking(line) and (names_machine(line) or _AN_AI.search(line) is not None)
 
 
 def names_machine(plain: str) -> bool:
-    """Whether plain text holds a name that means a machine and little else."""
+    """Return whether plain text holds a name that means a machine and little else."""
     words = {word.decode() for word in set(_words(plain))}
     return (
         "🤖" in plain
