@@ -7,7 +7,7 @@ import click
 
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say_table, tell
-from vault_tools.memory import access, items, promoted, standing, store
+from vault_tools.memory import access, items, kept_rules, promoted, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.session.model import Session
@@ -82,7 +82,9 @@ def _said(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Iterator[
 
 
 def _list_rules(catalog: Catalog, limit: int | None, as_json: bool) -> None:
-    rules = standing.rules(standing.with_kept(catalog.vault, promoted.everything(catalog)))[:limit]
+    rules = kept_rules.in_force(kept_rules.with_kept(catalog.vault, promoted.everything(catalog)))[
+        :limit
+    ]
     if as_json:
         names = ("path", "text", "date", "private")
         dump(

@@ -9,7 +9,7 @@ from vault_tools import failures
 from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, drafts, items, scan, standing
+from vault_tools.memory import candidates, drafts, items, kept_rules, scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
@@ -59,7 +59,7 @@ class Erasure:
         This comes after `erase_copies`, which removes the candidates that were said nowhere else.
         """
         removed = [item_id for item_id in self.affected if not self.catalog.paths_of(item_id)]
-        for kept in standing.kept(self.vault):
+        for kept in kept_rules.kept(self.vault):
             if any(_refers_to(source, self.item, removed) for source in kept.rule.sources):
                 files.remove(kept.file)
         for draft in self.derived_drafts():

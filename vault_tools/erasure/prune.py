@@ -4,7 +4,7 @@ import os
 
 from vault_tools.capture import journal
 from vault_tools.erasure import copies, views
-from vault_tools.memory import drafts, promoted, scan, standing, store, tombstones
+from vault_tools.memory import drafts, kept_rules, promoted, scan, store, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
@@ -43,7 +43,7 @@ def _still_needed(catalog: Catalog, all_drafts: list[Draft]) -> set[str]:
     if notice:
         raise VaultError(f"cannot tell what backs a promoted note: {notice[0]}")
     sources: set[str] = set()
-    for note in [*promoted.everything(catalog), *standing.private(catalog.vault)]:
+    for note in [*promoted.everything(catalog), *kept_rules.private(catalog.vault)]:
         sources.update(source.id for source in note.sources)
     for draft in all_drafts:
         if draft.is_pending:

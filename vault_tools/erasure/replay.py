@@ -7,7 +7,7 @@ from vault_tools.capture import journal
 from vault_tools.erasure import copies, forget, kinds, prune, turns
 from vault_tools.erasure.prune import Prunable
 from vault_tools.formats import notes
-from vault_tools.memory import drafts, standing, tombstones
+from vault_tools.memory import drafts, kept_rules, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
@@ -136,6 +136,6 @@ def _remove_drafts_and_rules(catalog: Catalog, tombstone_names: set[str]) -> Non
     for draft in drafts.everything(catalog.vault):
         if has_forgotten_source(draft.sources):
             files.remove(draft.path)
-    for kept in standing.kept(catalog.vault):
+    for kept in kept_rules.kept(catalog.vault):
         if has_forgotten_source(kept.rule.sources):
             files.remove(kept.file)

@@ -5,7 +5,7 @@ from functools import partial
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
-from vault_tools.memory import drafts, standing, store
+from vault_tools.memory import drafts, kept_rules, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.system import files
@@ -31,7 +31,7 @@ class Snapshot:
         self._files: dict[str, bytes] = {}
         with store.opened(vault) as catalog:
             for subject in (queue.find(catalog, name) for name in names):
-                rule = standing.path_for(vault, audit.sources(catalog, subject)[0].id)
+                rule = kept_rules.path_for(vault, audit.sources(catalog, subject)[0].id)
                 self._files[rule] = files.read(rule)
                 self._remember(catalog, subject)
 

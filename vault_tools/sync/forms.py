@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from vault_tools.capture import events
 from vault_tools.formats import notes
-from vault_tools.memory import standing
+from vault_tools.memory import kept_rules
 from vault_tools.redact import redact
 from vault_tools.sync import layout
 from vault_tools.system import files
@@ -33,7 +33,7 @@ class Forms:
         return self.redacted(name, self.stamped(name, data))
 
     def stamped(self, name: str, data: bytes) -> bytes:
-        if not (layout.is_session(name) or name.startswith(standing.FOLDER)):
+        if not (layout.is_session(name) or name.startswith(kept_rules.FOLDER)):
             return data
         opening = re.match(_FIRST_LINE, data)
         if not opening or re.search(_MACHINE, data.partition(b"\n---")[0] + b"\n"):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from vault_tools.capture import events, journal
 from vault_tools.formats import notes
-from vault_tools.memory import machines, standing, tombstones
+from vault_tools.memory import kept_rules, machines, tombstones
 from vault_tools.sync.state import FOLDER
 from vault_tools.system import files
 from vault_tools.vault import Vault
@@ -25,10 +25,10 @@ MAX_NAME_BYTES = 200  # Most file systems allow 255.
 MAX_JOURNAL_BYTES = 50_000_000  # Hosts refuse much more in one file.
 IMPORTED = "imported"
 _NOTE_FOLDERS = (
-    "feedback", "drafts", "drafts/reviewed", "profiles", "runs", standing.FOLDER, machines.FOLDER
+    "feedback", "drafts", "drafts/reviewed", "profiles", "runs", kept_rules.FOLDER, machines.FOLDER
 )  # fmt: skip
 _NOUNS = {
-    "sessions": "session", "feedback": "candidate", "drafts": "draft", standing.FOLDER: "rule",
+    "sessions": "session", "feedback": "candidate", "drafts": "draft", kept_rules.FOLDER: "rule",
     "profiles": "profile", "runs": "checkpoint", tombstones.FOLDER: "erasure",
 }  # fmt: skip
 _SESSION = re.compile(r"sessions/([0-9a-f]{2})/([a-z0-9][a-z0-9-]{0,60}\1)\.(?:md|jsonl)")

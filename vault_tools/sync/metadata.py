@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from vault_tools.capture import events, journal
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, fold, standing
+from vault_tools.memory import candidates, fold, kept_rules
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.model import Session
 from vault_tools.sync import header, layout, repository
@@ -123,7 +123,7 @@ class _Filter:
         return self.view.read(self.before.get(name), layout.size_limit(name)) or b""
 
     def _holds_new_conversation(self, name: str, content: bytes) -> bool:
-        if not name.startswith(("feedback/", "drafts/", f"{standing.FOLDER}/")):
+        if not name.startswith(("feedback/", "drafts/", f"{kept_rules.FOLDER}/")):
             return False
         note = notes.Note(files.decode(content), lenient=True)
         if note.body == notes.split(files.decode(self._before(name)))[1]:

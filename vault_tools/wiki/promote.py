@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vault_tools import failures
 from vault_tools.formats import markdown
 from vault_tools.formats.notes import Note, Value
-from vault_tools.memory import drafts, promoted, standing, store
+from vault_tools.memory import drafts, kept_rules, promoted, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Promoted, Source
@@ -151,8 +151,8 @@ class Promotion:
     def _result(self) -> Result:
         vault, first = self.vault, self.sources[0]
         if self.options.private:
-            path = vault.relative(standing.path_for(vault, first.id))
-            return Result(path, standing.written(vault, self._as_entry(path)))
+            path = vault.relative(kept_rules.path_for(vault, first.id))
+            return Result(path, kept_rules.written(vault, self._as_entry(path)))
         if self.is_edited and "\ufffd" in self.body:
             raise files.NotUtf8("what the editor saved")
         if self.target:
@@ -205,7 +205,7 @@ class Promotion:
 
     def _write(self, result: Result, wiki: Wiki) -> None:
         vault, entry = self.vault, self._as_entry(result.path)
-        kept = standing.path_for(vault, entry.source)
+        kept = kept_rules.path_for(vault, entry.source)
         if self.options.private:
             files.write(kept, result.text.encode())
             return wiki.private.append(entry)
@@ -213,4 +213,4 @@ class Promotion:
         wiki.entries.append(entry)
         if self.kind == "preference":  # So that it also holds on branches that lack its note.
             real = vault.relative(os.path.realpath(os.path.join(vault.root, result.path)))
-            files.write(kept, standing.written(vault, entry, real).encode())
+            files.write(kept, kept_rules.written(vault, entry, real).encode())

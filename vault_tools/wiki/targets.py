@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vault_tools.formats import markdown
-from vault_tools.memory import items, promoted, standing
+from vault_tools.memory import items, kept_rules, promoted
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import INSTRUCTION_FILES, Promoted
 from vault_tools.settings import PROJECT_CHARS
@@ -24,7 +24,7 @@ class Wiki:
     def __init__(self, catalog: Catalog) -> None:
         self.vault = vault = catalog.vault
         self.entries = promoted.everything(catalog)
-        self.private = standing.private(vault)
+        self.private = kept_rules.private(vault)
         self.evicted = "".join(promoted.eviction_notice(promoted.evicted_promotions(catalog)))
         outside = () if vault.wiki == "." else INSTRUCTION_FILES
         self.paths = sorted(path for path in catalog.wiki.seen() if path not in outside)

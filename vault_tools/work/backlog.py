@@ -8,7 +8,7 @@ from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import phrases
 from vault_tools.language.phrases import Phrases
-from vault_tools.memory import drafts, scan, standing, store
+from vault_tools.memory import drafts, kept_rules, scan, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
@@ -123,7 +123,7 @@ def dismiss_all(vault: Vault, before: str | None) -> list[str]:
 def dismiss_one(catalog: Catalog, item: Subject) -> None:
     """A private rule that was made of it ends too."""
     mark(catalog, item, "dismissed")
-    files.remove(standing.path_for(catalog.vault, item.id))
+    files.remove(kept_rules.path_for(catalog.vault, item.id))
 
 
 def mark(catalog: Catalog, item: Subject, review: str, quoted: Collection[Step] = ()) -> None:

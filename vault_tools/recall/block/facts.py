@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from vault_tools.memory import machines, promoted, standing
+from vault_tools.memory import kept_rules, machines, promoted
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.machines import Machine
@@ -39,7 +39,7 @@ class Sources:
         self.todo_note = self.wiki_problem = ""
         try:
             in_wiki = promoted.everything(catalog, deadline)
-            self.promoted = standing.with_kept(self.vault, in_wiki)
+            self.promoted = kept_rules.with_kept(self.vault, in_wiki)
             path = project_notes.wiki_file(self.vault, self.vault.settings.todo)
             self.todo_note = files.decode(files.read(self.vault.inside(path), 200_000))
         except VaultError as error:
@@ -50,17 +50,17 @@ class Sources:
         settled = {source.id for entry in self.promoted for source in entry.sources}
         settled.update(name for entry in self.promoted for name in entry.supersedes.split())
         pending = self.catalog.pending_candidates(MAX_CANDIDATES)
-        stated = {standing.key(rule.text) for rule in self.standing_rules}
+        stated = {kept_rules.key(rule.text) for rule in self.standing_rules}
         new = (
             one
             for one in pending
             if one.text and one.kind != "validation" and one.id not in settled
         )
-        return [one for one in new if standing.key(one.rule) not in stated]
+        return [one for one in new if kept_rules.key(one.rule) not in stated]
 
     @cached_property
     def standing_rules(self) -> list[promoted.Promoted]:
-        return standing.rules(self.promoted)
+        return kept_rules.in_force(self.promoted)
 
     @cached_property
     def rules(self) -> list[Candidate]:

@@ -26,10 +26,12 @@ class Kept(NamedTuple):
 
 
 def path_for(vault: Vault, source: str) -> str:
-    return vault.private(f"{FOLDER}/rule-{hashlib.sha256(source.encode()).hexdigest()[:10]}.md")
+    name = hashlib.sha256(source.encode()).hexdigest()[:10]
+    return vault.private(f"{FOLDER}/rule-{name}.md")
 
 
 def written(vault: Vault, rule: Promoted, wiki_note: str = "") -> str:
+    """Return the text of the note that keeps a rule."""
     note = Note(rule.body.strip() + "\n")
     note.set(format=notes.FORMAT, title=rule.title, date=rule.date, updated=clock.stamp())
     note.set(sources=[source.written() for source in rule.sources])
@@ -40,6 +42,7 @@ def written(vault: Vault, rule: Promoted, wiki_note: str = "") -> str:
 
 
 def kept(vault: Vault) -> list[Kept]:
+    """Return every readable rule in the folder, newest first."""
     listed = []
     for entry in files.markdown_in(vault.private(FOLDER)):
         with suppress(Unreadable):
@@ -74,34 +77,39 @@ def private(vault: Vault) -> list[Promoted]:
 
 
 def with_kept(vault: Vault, in_wiki: list[Promoted]) -> list[Promoted]:
-    """All that is promoted here, and the rules that this branch's wiki lacks."""
+    """Return what the wiki holds as promoted, and the kept rules that this branch's wiki lacks."""
     present = {entry.source for entry in in_wiki}
     absent = [one for one in kept(vault) if one.rule.private or one.rule.source not in present]
-    removed = _removed(vault, [one for one in absent if one.wiki_note])
-    return [*in_wiki, *(one.rule for one in absent if one not in removed)]
+    retired = _taken_out_of_the_wiki(vault, [one for one in absent if one.wiki_note])
+    return in_wiki + [one.rule for one in absent if one not in retired]
 
 
-def _removed(vault: Vault, absent: list[Kept]) -> list[Kept]:
-    """Those whose note this branch once had: someone took it out, which retires the rule."""
+def _taken_out_of_the_wiki(vault: Vault, absent: list[Kept]) -> list[Kept]:
+    """Return the rules whose note this branch once had. Taking a note out retires its rule."""
     if not absent:
         return []
     since = min(clock.parse(one.rule.date, clock.stamp(0)) for one in absent)
     day_before = clock.stamp(max(clock.seconds(since) - clock.DAY, 0))
-    paths = (one.wiki_note for one in absent)
+    paths = [one.wiki_note for one in absent]
     patches = ("--patch", "--no-ext-diff", "--no-textconv", "--format=")
     history = git.text(vault, "log", f"--since={day_before}Z", *patches, "--", *paths)
     here = git.branch(vault)
-    return [
-        one for one in absent if one.branch == here or promoted.encoded(one.rule.source) in history
-    ]
+    taken_out = []
+    for one in absent:
+        if one.branch == here or promoted.encoded(one.rule.source) in history:
+            taken_out.append(one)
+    return taken_out
 
 
-def rules(entries: list[Promoted]) -> list[Promoted]:
-    """Those in force, newest first, and each once: two clones may promote the same sentence."""
-    in_force = [entry for entry in promoted.in_force(entries) if entry.kind == "preference"]
-    distinct = {key(rule.text): rule for rule in sorted(in_force, key=lambda r: not r.private)}
-    return sorted(distinct.values(), key=lambda rule: rule.date, reverse=True)
+def in_force(entries: list[Promoted]) -> list[Promoted]:
+    """Return the rules in force, newest first and each once: two clones may promote the same."""
+    rules = [entry for entry in promoted.in_force(entries) if entry.kind == "preference"]
+    by_text = {}
+    for rule in sorted(rules, key=lambda rule: not rule.private):  # The wiki's takes its place.
+        by_text[key(rule.text)] = rule
+    return sorted(by_text.values(), key=lambda rule: rule.date, reverse=True)
 
 
 def key(rule: str) -> str:
+    """Return a form of a rule's text that letter case and a final stop do not change."""
     return text.comparable(rule).rstrip(".! ")
