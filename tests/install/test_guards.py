@@ -50,6 +50,7 @@ def test_we_lint_unless_the_frameworks_own_file_does(
         (LISTED_IN_TOML, "", False),
         (LISTED_IN_TOML, "--skip=vault-memory-lint ", True),
         (None, "--cd=web ", True),
+        (None, "--script-version='4 ", True),
     ],
 )
 def test_we_lint_unless_prek_will(repo, toml, options, is_ours_to_run):

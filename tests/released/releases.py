@@ -5,6 +5,7 @@ names them. In `files`, `dot-` stands for a leading dot, @PROGRAM@ for the progr
 @REMOTE@ for the remote of `sync`. `answers.json` holds what that release answered.
 """
 
+import json
 from pathlib import Path
 
 SAME_COMMIT_IDS = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-03-09T12:00:00Z")
@@ -19,6 +20,40 @@ def restore(repo, release):
         for mark, place in places.items():
             content = content.replace(mark, place.as_posix().encode())
         repo.write(path, content, 0o755 if content.startswith(b"#!") else None)
+
+
+def hook_files(repo):
+    paths = (repo.path / ".git/hooks").iterdir()
+    return {path.name: path.read_text() for path in paths if path.suffix != ".sample"}
+
+
+def installed(repo):
+    """Return what the git hooks, the launcher and the agents' files hold, whatever the layout."""
+    held = hook_files(repo)
+    ledger = json.loads(repo.read(".git/vault-memory/installed.json"))
+    for file in [".git/vault-memory/run", *ledger["own"]]:
+        content = repo.read(file)
+        held[file] = json.loads(content) if file.endswith(".json") else content.split()
+    return held
+
+
+def assert_init_renews(upgraded, new, *options):
+    """`status` asks for `init`, after which all is as in a new clone, and can be taken away."""
+    before = upgraded.json("status", code=1)
+    assert all("`vault-memory init`" in problem for problem in before["problems"])
+
+    upgraded.run("init")
+
+    after = upgraded.json("status")
+    assert after["problems"] == [] and "`vault-memory init`" not in "".join(after["hints"])
+    new.run("init", *(f"--agent={name}" for name in after["agents"]), *options)
+    assert installed(upgraded) == installed(new)
+
+    upgraded.run("uninstall")
+
+    left = {path.name for path in upgraded.path.iterdir()}
+    assert left == {".git", ".memory", ".vault-memory.toml", "wiki"}
+    assert hook_files(upgraded) == {}
 
 
 def assert_holds(now, then):

@@ -1,4 +1,4 @@
-"""What the first release stored and installed works unchanged after an upgrade in place."""
+"""What the first release stored opens whole, and `init` renews what it installed."""
 
 import json
 import sqlite3
@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from releases import SAME_COMMIT_IDS, assert_holds, restore
+from releases import SAME_COMMIT_IDS, assert_holds, assert_init_renews, hook_files, restore
 
 RELEASED = Path(__file__).parent / "format-1"
 
@@ -74,16 +74,30 @@ def test_the_installed_hooks_go_on_working(upgraded):
     assert (shown["session"], shown["report"]) == ("claude:a1", "Attempts stop at five now.")
     assert "Ask finance about half cents." in upgraded.read(shown["path"])
     assert "The manual has a page on retries." in upgraded.out("resume")
-    assert upgraded.json("status")["problems"] == []
     assert upgraded.read(".claude/settings.local.json") == installed
     upgraded.write("wiki/Copy.md", upgraded.read(shown["path"]))
     assert "transcript" in upgraded.call("sh", "-c", "git add -A; git commit -m x", code=1).stderr
 
 
+def test_status_asks_for_init_which_leaves_what_a_new_clone_gets(upgraded, make):
+    assert_init_renews(upgraded, make("new"), "--mcp")
+
+
+@pytest.mark.parametrize("commands", [["init", "uninstall"], ["uninstall"]])
+def test_uninstall_gives_a_renamed_hook_its_name_back(upgraded, commands):
+    script = "#!/bin/sh\necho mine\n"
+    upgraded.write(".git/hooks/pre-commit.before-vault-memory", script, 0o755)
+
+    for command in commands:
+        upgraded.run(command)
+
+    assert hook_files(upgraded) == {"pre-commit": script}
+
+
 def test_init_gives_a_renamed_hook_its_name_back_and_renews_the_rest(upgraded):
     script = '#!/bin/sh\n[ "${0##*/}" != pre-commit ]\n'
     upgraded.write(".git/hooks/pre-commit.before-vault-memory", script, 0o755)
-    assert "another name" in "".join(upgraded.json("status")["hints"])
+    assert "`vault-memory init`" in "".join(upgraded.json("status", code=1)["hints"])
 
     assert "approve the hooks" in upgraded.out("init")
 

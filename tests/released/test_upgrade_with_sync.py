@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import Repo
-from releases import SAME_COMMIT_IDS, assert_holds, restore
+from releases import SAME_COMMIT_IDS, assert_holds, assert_init_renews, restore
 
 RELEASED = Path(__file__).parent / "82ee6f1"
 
@@ -33,8 +33,13 @@ def test_commands_answer_as_they_did_and_rewrite_no_note(upgraded):
         assert_holds(upgraded.json(*command.split()), answer)
 
     assert {path: path.read_bytes() for path in notes} == notes
+    upgraded.run("init")
     state = upgraded.json("status")
     assert (state["capture"], state["problems"]) == ("off", [])
+
+
+def test_status_asks_for_init_which_leaves_what_a_new_clone_gets(upgraded, make):
+    assert_init_renews(upgraded, make("new"))
 
 
 def test_its_hooks_carry_out_the_tick_and_give_all_that_was_stored(upgraded):

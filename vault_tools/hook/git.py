@@ -82,9 +82,9 @@ def _restore_files(vault: Vault) -> None:
         with suppress(files.InUse):  # On Windows, by this very hook. `init` renews them too.
             setup.renew_scripts(vault, ledger)
     if ledger.lacks_files():
-        from vault_tools.install import agents, skills
+        from vault_tools.install import agents
 
-        for file in (*agents.restore(vault, ledger), *skills.restore(vault, ledger)):
+        for file in agents.restore_settings(vault, ledger) + agents.restore_skills(vault, ledger):
             _tell(f"vault-memory: wrote {file}, which this worktree lacked")
 
 

@@ -8,16 +8,15 @@ import re
 import shlex
 from typing import NamedTuple
 
-from vault_tools.install import program
 from vault_tools.runtimes.payload import Json
 from vault_tools.runtimes.runtime import Runtime
 
 
 def through_git(arguments: str) -> list[str]:
-    """Starts this clone's launcher on any system, since git runs an alias in a shell of its own.
+    """Return a command that starts this clone's launcher on any system.
 
-    It holds no double quote, which Windows PowerShell would drop, and no variable, which some
-    clients would expand.
+    It works because git runs an alias in a shell of its own. It holds no double quote, which
+    Windows PowerShell would drop, and no variable, which some clients would expand.
     """
     launcher = "$(git rev-parse --git-common-dir)/vault-memory/run"
     script = f"exec 2>/dev/null; IFS=; exec {launcher} {arguments}"
@@ -25,20 +24,21 @@ def through_git(arguments: str) -> list[str]:
 
 
 def in_powershell(path: str, arguments: str) -> str:
-    quoted = re.sub("['‘’‚‛]", r"\g<0>\g<0>", path)  # It takes each of these for a quote.
+    """Return a PowerShell line that calls the program by its path, or else through git."""
+    quoted = re.sub("['‘’‚‛]", r"\g<0>\g<0>", path)  # PowerShell takes each of these for a quote.
     otherwise = shlex.join(through_git(arguments))
     call = f"& '{quoted}' {arguments} 2>$null; if ($LASTEXITCODE) {{ throw }}"
     return f"try {{ {call} }} catch {{ {otherwise} }}; exit 0"
 
 
 class Commands(NamedTuple):
-    """Those for one runtime. `path` is the program's, or None for a file that a team shares."""
+    """The commands in one of a runtime's files."""
 
     runtime: Runtime
-    path: str | None
+    path: str | None  # The program's, or None for a file that a team shares.
 
     def hook(self, extra: str = "", **options: object) -> Json:
-        """An entry that calls `hook RUNTIME`, by the path where that is safe, as it is quicker."""
+        """Return an entry that calls `hook RUNTIME`. It tries the path first, as that is quick."""
         arguments = f"hook {self.runtime.name} {extra}".strip()
         # This line means the same to a POSIX shell and to PowerShell.
         posix = powershell = f"{shlex.join(through_git(arguments))}; exit 0"
@@ -46,7 +46,8 @@ class Commands(NamedTuple):
             posix = f"{shlex.quote(self.path)} {arguments} 2>/dev/null || {posix}"
         elif self.path:
             powershell = in_powershell(self.path, arguments)
-        entry, setup = {"type": "command", "command": posix}, self.runtime.setup
+        entry = {"type": "command", "command": posix}
+        setup = self.runtime.setup
         if setup.powershell_key:
             entry[setup.powershell_key] = powershell
         if setup.names_hooks:
@@ -54,21 +55,7 @@ class Commands(NamedTuple):
         return entry | options
 
     def server(self) -> Json:
+        """Return the entry that starts our MCP server."""
         arguments = f"mcp --runtime {self.runtime.name}"
         command = [self.path, *arguments.split()] if self.path else through_git(arguments)
         return self.runtime.setup.server(command)
-
-
-class FirstReleaseCommands(Commands):
-    """What the first release wrote. It still works, in a POSIX shell and from one machine."""
-
-    def hook(self, extra: str = "", **options: object) -> Json:
-        start = shlex.quote(self.path) if self.path else program.SHARED
-        call = f"{start} hook {self.runtime.name} {extra}".strip()
-        return {"type": "command", "command": f"{call} 2>/dev/null || true", **options}
-
-    def server(self) -> Json:
-        arguments = f"mcp --runtime {self.runtime.name}"
-        shared = ["sh", "-c", f"exec {program.SHARED} {arguments}"]
-        entry = self.runtime.setup.server([self.path, *arguments.split()] if self.path else shared)
-        return {key: entry[key] for key in ("type", "command", "args") if key in entry}

@@ -7,25 +7,28 @@ from collections.abc import Iterable
 from vault_tools.system import files
 from vault_tools.vault import Vault
 
-_START, _END = "# Added by vault-memory\n", "# End of what vault-memory added\n"
+_START = "# Added by vault-memory\n"
+_END = "# End of what vault-memory added\n"
 
 
 def update(vault: Vault, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
-    """Paths are relative to the root."""
-    added, gone = [*map(pattern, add)], {"", *map(pattern, remove)}
+    """Hide some files from git, and stop hiding others. Paths are relative to the root."""
+    added = [pattern(path) for path in add]
+    removed = [pattern(path) for path in remove]
 
     def changed(old: bytes) -> bytes:
         before, _, rest = os.fsdecode(old).partition(_START)
-        ours, _, after = rest.partition(_END)
+        old_lines, _, after = rest.partition(_END)
         if before and not before.endswith("\n"):
             before += "\n"
-        lines = dict.fromkeys([files.TEMPORARY, *ours.split("\n"), *added])
-        ours = "".join(f"{line}\n" for line in lines if line not in gone)
-        return os.fsencode(before + _START + ours + _END + after)
+        new_lines = ""
+        for line in dict.fromkeys([files.TEMPORARY, *old_lines.split("\n"), *added]):
+            if line and line not in removed:
+                new_lines += f"{line}\n"
+        return os.fsencode(before + _START + new_lines + _END + after)
 
-    files.update(
-        os.path.realpath(os.path.join(vault.common_dir, "info", "exclude")), changed, 0o644
-    )
+    path = os.path.realpath(os.path.join(vault.common_dir, "info", "exclude"))
+    files.update(path, changed, 0o644)
 
 
 def pattern(path: str) -> str:

@@ -28,35 +28,40 @@ class Configuration:
     """The `build` table of `hatch.toml`, or of `pyproject.toml`. Raises ValueError if not TOML."""
 
     def __init__(self, content: str, file: str) -> None:
-        self.place = ("build",) if file.endswith("hatch.toml") else ("tool", "hatch", "build")
+        self.table_path = ["build"] if file.endswith("hatch.toml") else ["tool", "hatch", "build"]
         self.build: dict[str, Any] = tomllib.loads(content)
-        for name in self.place:
+        for name in self.table_path:
             self.build = self.build.get(name, {})
 
-    def _of(self, target: str) -> dict[str, Any]:
+    def _options(self, target: str) -> dict[str, Any]:
+        """Return the options for the sdist or the wheel. Its own outrank the general ones."""
         own: dict[str, Any] = self.build.get("targets", {}).get(target, {})
         return self.build | own
 
     def additions(self, patterns: list[str], *, obeys_gitignore: bool) -> dict[str, list[str]]:
         """Return the patterns that the sdist's lists lack, by the list's name."""
-        sdist, wanted = self._of("sdist"), {}
+        sdist = self._options("sdist")
+        wanted = {}
         if sdist.get("ignore-vcs") or not obeys_gitignore:
             wanted["exclude"] = patterns
         if any("*" in pattern for pattern in sdist.get("artifacts", [])):  # They outrank the rest.
             wanted["artifacts"] = [f"!{pattern}" for pattern in patterns]
-        lacking = {
-            name: [line for line in lines if line not in sdist.get(name, [])]
-            for name, lines in wanted.items()
-        }
-        return {name: lines for name, lines in lacking.items() if lines}
+        additions = {}
+        for name, lines in wanted.items():
+            lacking = [line for line in lines if line not in sdist.get(name, [])]
+            if lacking:
+                additions[name] = lacking
+        return additions
 
     def with_added(self, name: str, content: str, lines: list[str]) -> str:
         """Return the file with one of the sdist's lists made longer."""
-        whole = [*self._of("sdist").get(name, []), *lines]
-        return toml.with_values(content, (*self.place, "targets", "sdist"), {name: whole})
+        whole = [*self._options("sdist").get(name, []), *lines]
+        return toml.with_values(content, [*self.table_path, "targets", "sdist"], {name: whole})
 
     def forces_in(self, path: str) -> bool:
         """Return whether `force-include`, which nothing outranks, takes a file along."""
-        sources = [*self._of("sdist").get("force-include", {})]
-        sources += self._of("wheel").get("force-include", {})
-        return any(path.startswith(f"{posixpath.normpath(source)}/") for source in sources)
+        for target in ("sdist", "wheel"):
+            for source in self._options(target).get("force-include", {}):
+                if path.startswith(f"{posixpath.normpath(source)}/"):
+                    return True
+        return False

@@ -10,8 +10,6 @@ from vault_tools import runtimes
 from vault_tools.system import files
 from vault_tools.vault import Vault
 
-# For git hooks that teammates share, where a path of this machine has no place.
-SHARED = '"$(git rev-parse --git-common-dir)/vault-memory/run"'
 CANNOT_START = (
     "vault-memory cannot start, as happens after an upgrade of Python, so this session has no "
     "memory and is not recorded. The user must install it again, and then run `vault-memory init`."
@@ -20,17 +18,18 @@ _VERSION = rb"(?m)^# Version (\d+)\."
 
 
 def location() -> str:
-    """The running command, by the name it was called: pipx and uv keep that link stable."""
+    """Return the running command, by the name it was called: pipx and uv keep that link stable."""
     import shutil
     import sysconfig
 
-    called = sys.argv[0] if os.path.basename(sys.argv[0]).startswith("vault-memory") else ""
-    path = called or os.path.join(sysconfig.get_path("scripts"), "vault-memory")
+    path = sys.argv[0]
+    if not os.path.basename(path).startswith("vault-memory"):
+        path = os.path.join(sysconfig.get_path("scripts"), "vault-memory")
     return os.path.abspath(shutil.which(path) or path).replace(os.sep, "/")
 
 
 def script(name: str, **values: str) -> bytes:
-    """A file from hooks/, with its @NAMES@ filled in."""
+    """Return a file from hooks/, with its @NAMES@ filled in."""
     content = files.packaged("hooks", name)
     for key, value in values.items():
         content = content.replace(f"@{key.upper()}@", value)
@@ -38,10 +37,12 @@ def script(name: str, **values: str) -> bytes:
 
 
 def launcher(vault: Vault) -> str:
+    """Return the path of this clone's copy of hooks/run.sh, which starts the program."""
     return os.path.join(vault.state, "run")
 
 
 def _launcher_for(program: str) -> bytes:
+    """Return the launcher, with each runtime's way to say that the program cannot start."""
     cases = []
     for runtime in runtimes.every():
         notice = json.dumps(runtime.adapter({}, "SessionStart").notice(CANNOT_START))
@@ -55,7 +56,7 @@ def write_launcher(vault: Vault, program: str) -> None:
 
 
 def is_outdated(vault: Vault) -> bool:
-    """Return whether an earlier release wrote the launcher. Every commit asks, so it is quick."""
+    """Return whether the launcher states another version than ours. Every commit asks this."""
     content = files.read(launcher(vault))
     current = re.findall(_VERSION, script("run.sh"))
     return bool(content) and re.findall(_VERSION, content) != current
@@ -66,7 +67,9 @@ def has_current_launcher(vault: Vault, program: str) -> bool:
 
 
 def on_path(vault: Vault) -> str:
-    """The copy that the launcher takes when the recorded one is gone."""
+    """Return the copy that the launcher takes when the recorded one is gone, or "" if none."""
     path = files.executable("vault-memory")
     folder = os.path.join(os.path.realpath(os.path.dirname(path)), "")
-    return "" if folder.startswith((vault.root + os.sep, vault.home + os.sep)) else path
+    if folder.startswith((vault.root + os.sep, vault.home + os.sep)):
+        return ""  # It may have come with a pull.
+    return path

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from vault_tools import runtimes, settings
 from vault_tools.formats import toml
-from vault_tools.install import agents, exclude, health, packagers, program, skills
+from vault_tools.install import agents, exclude, health, packagers, program
 from vault_tools.install.git_hooks import HOOKS, SYNC_HOOKS, Hooks
 from vault_tools.install.ledger import Ledger
 from vault_tools.system import files, git
@@ -15,6 +15,8 @@ from vault_tools.vault import STORE, Vault
 
 @dataclass
 class Summary:
+    """The lines that `init` or `uninstall` has to report."""
+
     done: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)  # For the user to do.
     failed: list[str] = field(default_factory=list)
@@ -24,7 +26,11 @@ class Summary:
 
 
 def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summary:
-    """`wiki` is relative to the root."""
+    """Set this clone up, or bring it up to date, with hooks for the named runtimes.
+
+    `wiki` is relative to the root. With no names, the runtimes are those that were set up before,
+    or else those that the project uses.
+    """
     if os.path.islink(vault.store) or os.path.isfile(vault.store):
         raise VaultError(f"{STORE} is a link or a file; remove it, then run `vault-memory init`")
     git.require_trusted(vault)
@@ -32,24 +38,24 @@ def init(vault: Vault, wiki: str | None, names: list[str], *, mcp: bool) -> Summ
     wiki = wiki or vault.settings.wiki or vault.find_wiki() or "wiki"
     if os.path.isfile(vault.inside(wiki)):
         raise UsageError(f"{wiki} is a file; name a folder with --wiki")
-    summary, ledger = Summary(), Ledger(vault)
-    if _save_wiki(vault, wiki):
-        summary.left.append(f"Commit {settings.FILE}, so that teammates and CI find the wiki.")
-    os.makedirs(vault.inside(wiki), exist_ok=True)
+
+    summary = Summary()
+    ledger = Ledger(vault)
+    _set_up_wiki(vault, wiki, summary)
     _make_store(vault)
-    summary.done.append(f"Wiki: {'the repository root' if wiki == '.' else wiki + '/'}")
     summary.done.append(f"Memory: {vault.relative(vault.store)}/, private to this clone")
     ledger.program = program.location()
     program.write_launcher(vault, ledger.program)
     _install_git_hooks(vault, summary)
-    _keep_out_of_packages(vault, wiki, summary)
+    _keep_out_of_packages(vault, summary)
+
     known = list(ledger.agents)
-    ledger.agents = list(dict.fromkeys([*known, *(names or known or agents.in_use(vault))]))
-    ledger.mcp = list(ledger.agents) if mcp or ledger.mcp else []
+    for name in names or known or agents.in_use(vault):
+        if name not in ledger.agents:
+            ledger.agents.append(name)
+    if mcp or ledger.mcp:
+        ledger.mcp = list(ledger.agents)
     _install_agents(vault, ledger, summary, known)
-    _update_skills(vault, ledger, summary)
-    if ledger.agents:
-        summary.done.append(f"Skill: {', '.join(skills.wanted(vault, ledger))}")
     if mcp and not health.has_mcp():
         summary.left.append(health.NO_MCP)
     ledger.save()
@@ -67,13 +73,13 @@ def _install_git_hooks(vault: Vault, summary: Summary) -> None:
     hooks.install()
     Hooks(vault, SYNC_HOOKS).renew()
     missing = hooks.missing()
-    if working := [hook for hook in HOOKS if hook not in missing]:
+    working = [hook for hook in HOOKS if hook not in missing]
+    if working:
         summary.done.append(f"Git hooks: {', '.join(working)}")
     summary.left += hooks.advice(missing)
 
 
-def _keep_out_of_packages(vault: Vault, wiki: str, summary: Summary) -> None:
-    vault.wiki = wiki  # It may only just have been chosen.
+def _keep_out_of_packages(vault: Vault, summary: Summary) -> None:
     changed = []
     for leak in packagers.leaks(vault):
         try:
@@ -89,40 +95,61 @@ def _keep_out_of_packages(vault: Vault, wiki: str, summary: Summary) -> None:
 
 
 def _install_agents(vault: Vault, ledger: Ledger, summary: Summary, known: list[str]) -> None:
-    """The user has already been told what is left to do for those that are `known`."""
-    for runtime in map(runtimes.get, ledger.agents):
-        hooks_file = os.path.join(vault.root, runtime.setup.hooks_file)
-        before = files.read(hooks_file)
-        if changed := _update(vault, ledger, runtime.name, summary):
-            summary.done.append(f"{runtime.title}: {', '.join(changed)}")
-            summary.left += agents.ignored(vault, ledger, runtime.name)
-            asks_again = runtime.setup.approves_commands and files.read(hooks_file) != before
-            if runtime.setup.left and (asks_again or runtime.name not in known):
-                summary.left.append(runtime.setup.left)
-    if not ledger.agents:
+    """Write the ledger's runtimes their settings files and the skill.
+
+    The user has already been told what is left to do for the runtimes that are `known`.
+    """
+    for name in ledger.agents:
+        _install_agent(vault, ledger, name, summary, is_new=name not in known)
+    _update_skills(vault, ledger, summary)
+    if ledger.agents:
+        summary.done.append(f"Skill: {', '.join(agents.skill_files(vault, ledger.agents))}")
+    else:
         choices = "|".join(runtimes.NAMES)
         summary.left.append(f"No agent is set up here yet: `vault-memory init --agent {choices}`.")
 
 
-def _save_wiki(vault: Vault, wiki: str) -> bool:
-    """Returns whether the setting changed."""
+def _install_agent(
+    vault: Vault, ledger: Ledger, name: str, summary: Summary, *, is_new: bool
+) -> None:
+    runtime = runtimes.get(name)
+    hooks_file = os.path.join(vault.root, runtime.setup.hooks_file)
+    before = files.read(hooks_file)
+    updated = _update_settings(vault, ledger, name, summary)
+    if not updated:
+        return
+    summary.done.append(f"{runtime.title}: {', '.join(updated)}")
+    summary.left += agents.ignored_settings(vault, ledger, name)
+    asks_again = runtime.setup.approves_commands and files.read(hooks_file) != before
+    if runtime.setup.left and (is_new or asks_again):
+        summary.left.append(runtime.setup.left)
+
+
+def _set_up_wiki(vault: Vault, wiki: str, summary: Summary) -> None:
+    """Make the wiki's folder, and name it in the settings file."""
     path = vault.inside(settings.FILE)
     spare = vault.spare_settings  # For when `git clean` takes the first.
     changed = vault.settings.wiki != wiki
 
     def with_wiki(old: bytes) -> bytes:
-        old = old if os.path.exists(path) else files.read(spare)
+        if not os.path.exists(path):
+            old = files.read(spare)
         if old and not changed:
             return old
         return toml.with_values(files.decode(old), (), {"wiki": wiki}).encode()
 
     files.update(path, with_wiki, 0o644)
     files.write(spare, files.read(path))
-    return changed
+    if changed:
+        summary.left.append(f"Commit {settings.FILE}, so that teammates and CI find the wiki.")
+    os.makedirs(vault.inside(wiki), exist_ok=True)
+    vault.wiki = wiki  # The vault has read its settings already.
+    shown = "the repository root" if wiki == "." else f"{wiki}/"
+    summary.done.append(f"Wiki: {shown}")
 
 
 def _make_store(vault: Vault) -> None:
-    """An empty repository of its own, which `git clean -fdx` and `git stash -a` leave alone."""
+    """Make the store an empty repository, which `git clean -fdx` and `git stash -a` leave alone."""
     exclude.update(vault, add=[STORE])
     os.makedirs(vault.store, mode=0o700, exist_ok=True)
     os.chmod(vault.store, 0o700)
@@ -135,55 +162,63 @@ def _make_store(vault: Vault) -> None:
         files.write(os.path.join(vault.state, "home"), os.fsencode(pointer))
 
 
-def _update(vault: Vault, ledger: Ledger, name: str, summary: Summary) -> list[str]:
-    """One agent's files in every worktree. Returns those of this one."""
-    changed = []
+def _update_settings(vault: Vault, ledger: Ledger, name: str, summary: Summary) -> list[str]:
+    """Update one runtime's settings files in every worktree, and return those of this one."""
+    updated = []
     try:
-        changed = list(agents.update(vault, ledger, name))
-        adds_to_shared_file = name in ledger.agents and not set(changed) <= set(ledger.own)
+        updated = agents.update_settings(vault, ledger, name)
+        has_shared_file = any(file not in ledger.own for file in updated)
         for other in vault.other_worktrees():
-            if adds_to_shared_file:  # It is for the user to ask for that, from there.
-                list(agents.restore(other, ledger))
+            if has_shared_file and name in ledger.agents:
+                # We add to a shared file only in the worktree where the user asks for it.
+                agents.restore_settings(other, ledger)
             else:
-                list(agents.update(other, ledger, name))
+                agents.update_settings(other, ledger, name)
     except VaultError as error:
         summary.add_failure(error)
-    return changed
+    return updated
 
 
 def _update_skills(vault: Vault, ledger: Ledger, summary: Summary) -> None:
     try:
         for tree in (vault, *vault.other_worktrees()):
-            skills.update(tree, ledger)
+            agents.update_skills(tree, ledger)
     except VaultError as error:
         summary.add_failure(error)
 
 
 def uninstall(vault: Vault, names: list[str]) -> Summary:
-    """Everything, or only some agents' entries. The notes stay, and git still ignores them."""
-    summary, ledger = Summary(), Ledger(vault)
+    """Remove the named runtimes' entries, or with no names all that `init` installed.
+
+    The notes stay, and git still ignores them.
+    """
+    summary = Summary()
+    ledger = Ledger(vault)
     going = names or list(runtimes.NAMES)
     ledger.agents = [name for name in ledger.agents if name not in going]
     ledger.mcp = [name for name in ledger.mcp if name not in going]
     for name in going:
-        if changed := _update(vault, ledger, name, summary):
-            summary.done.append(f"Removed from {runtimes.get(name).title}: {', '.join(changed)}")
+        updated = _update_settings(vault, ledger, name, summary)
+        if updated:
+            summary.done.append(f"Removed from {runtimes.get(name).title}: {', '.join(updated)}")
         if ledger.own:
-            agents.disown(vault, ledger, name)
+            agents.disown_settings(vault, ledger, name)
     if not ledger.program:
         return summary
     _update_skills(vault, ledger, summary)
     if not names:
-        hooks = Hooks(vault)
-        hooks.uninstall()
-        Hooks(vault, SYNC_HOOKS).uninstall()
-        if len(hooks.missing()) < len(HOOKS):
-            summary.left.append(
-                "The lines you added to your own hooks now do nothing; delete them."
-            )
-        files.remove(program.launcher(vault))
+        _uninstall_git_hooks(vault, summary)
         ledger.program = ""
-        summary.done.append("Removed the git hooks")
         summary.done.append(f"Kept {vault.relative(vault.store)}/ and {settings.FILE}")
     ledger.save()
     return summary
+
+
+def _uninstall_git_hooks(vault: Vault, summary: Summary) -> None:
+    hooks = Hooks(vault)
+    hooks.uninstall()
+    Hooks(vault, SYNC_HOOKS).uninstall()
+    if len(hooks.missing()) < len(HOOKS):
+        summary.left.append("The lines you added to your own hooks now do nothing; delete them.")
+    files.remove(program.launcher(vault))
+    summary.done.append("Removed the git hooks")
