@@ -11,13 +11,18 @@ from vault_tools.vault import Vault
 
 
 def profile(vault: Vault, given: str | None = None) -> Profile:
-    """An agent that names another profile gains nothing by it."""
+    """Return the caller's profile. Only a person may choose another by giving its name."""
     runtime = caller.runtime_name(vault)
-    return profiles.chosen(vault, None if runtime else given, runtime)
+    if runtime:
+        return profiles.chosen(vault, None, runtime)
+    return profiles.chosen(vault, given)
 
 
 def allowed(given: str | None = None, *, search: bool = True) -> Vault:
-    """This vault, if both the caller's profile and the one it names may look things up in it."""
+    """Return the current vault, or refuse a caller who may not look things up in it.
+
+    Both the caller's own profile and the `given` one must allow it.
+    """
     vault = vaults.current()
     profile(vault).require(search=search)
     if given:
@@ -25,8 +30,15 @@ def allowed(given: str | None = None, *, search: bool = True) -> Vault:
     return vault
 
 
+def may_read_notes(vault: Vault, wanted: Profile) -> bool:
+    """Return whether the caller may read a profile's notes. An agent may read only its own."""
+    if not caller.agents():
+        return True
+    return profile(vault).name == wanted.name and wanted.memory
+
+
 def require_person(what: str) -> None:
-    """Refuse an agent what no profile can allow it."""
+    """Refuse any agent, whatever its profile. `what` names the things that it would change."""
     if caller.agents():
         raise VaultError(
             f"{what} are for people to change, and an agent is running this command. Ask the "
@@ -39,19 +51,16 @@ def may_decide(vault: Vault) -> bool:
     return not caller.agents() or profile(vault).decide
 
 
-def require_decider(vault: Vault, deed: str, command: list[str]) -> None:
+def require_decider(vault: Vault, action: str, command: list[str]) -> None:
+    """Refuse an agent whose profile does not have `decide` on."""
     if not may_decide(vault):
-        raise refusal(deed, command)
+        raise refusal(action, command)
 
 
-def refusal(deed: str, command: list[str]) -> VaultError:
-    """Return the error for an agent that tries a person's deed, with a line to pass on."""
+def refusal(action: str, command: list[str]) -> VaultError:
+    """Return the error for an agent that tries a person's action, with a command to pass on."""
     typed = shlex.join(["vault-memory", *command])
     return VaultError(
-        f"only a person may {deed}. Do not try another way, but tell the user: "
+        f"only a person may {action}. Do not try another way, but tell the user: "
         f"“If you agree, run `{typed}` in a terminal of your own.”"
     )
-
-
-def may_read_notes(vault: Vault, wanted: Profile) -> bool:
-    return not caller.agents() or (profile(vault).name == wanted.name and wanted.memory)

@@ -1,7 +1,6 @@
 """Checkpoints of long runs: temporary, and apart from memory."""
 
 import os
-from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools.capture import caller, events, journal, pauses
@@ -13,6 +12,8 @@ from vault_tools.system.errors import Unreadable, UsageError
 from vault_tools.vault import Vault
 
 MAX_CHARS = 4000
+_NAME_CHARS = 80
+_FOLDER = "runs"
 
 
 class Checkpoint(NamedTuple):
@@ -21,46 +22,59 @@ class Checkpoint(NamedTuple):
     text: str
 
 
-def _path(vault: Vault, name: str) -> str:
-    return vault.private(f"runs/{journal.key(f'run:{events.one_line(vault, name, 80)}')}.md")
-
-
 def save(vault: Vault, name: str, state: str) -> str:
-    author = caller.session(vault)
-    pauses.require_recorded(vault, author)
+    """Write a run's checkpoint in place of its last, and return the note's path."""
+    session = caller.session(vault)
+    pauses.require_recorded(vault, session)
     if not name.strip() or not state.strip():
         raise UsageError("a checkpoint needs a name and some text")
     if len(state) > MAX_CHARS:
         raise UsageError(
             f"a checkpoint holds at most {MAX_CHARS:,} characters; name a file instead"
         )
-    note = Note("\n".join(notes.quote(excerpt(state, 2 * MAX_CHARS, vault.settings.redact))) + "\n")
-    note.set(format=notes.FORMAT, name=events.one_line(vault, name, 80), updated=clock.stamp())
-    note.set_or_drop("session", author or "")
-    files.write(_path(vault, name), note.text().encode())
-    return _path(vault, name)
+    redacted = excerpt(state, 2 * MAX_CHARS, vault.settings.redact)
+    note = Note("\n".join(notes.quote(redacted)) + "\n")
+    note.set(format=notes.FORMAT, name=_stored_name(vault, name), updated=clock.stamp())
+    note.set_or_drop("session", session or "")
+    path = _path(vault, name)
+    files.write(path, note.text().encode())
+    return path
 
 
 def finish(vault: Vault, name: str) -> bool:
-    existed = os.path.exists(_path(vault, name))
-    files.remove(_path(vault, name))
+    """Delete a run's checkpoint, and return whether it had one."""
+    path = _path(vault, name)
+    existed = os.path.exists(path)
+    files.remove(path)
     return existed
 
 
 def erase_those_of(vault: Vault, session: str) -> None:
-    for entry in list(files.markdown_in(vault.private("runs"))):
-        if Note(files.decode(files.read(entry.path)), lenient=True).get("session") == session:
+    """Delete the checkpoints that a session saved."""
+    for entry in list(files.markdown_in(vault.private(_FOLDER))):
+        note = Note(files.decode(files.read(entry.path)), lenient=True)
+        if note.get("session") == session:
             files.remove(entry.path)
 
 
 def left(vault: Vault) -> list[Checkpoint]:
-    """Newest first."""
-    saved = []
-    for entry in files.markdown_in(vault.private("runs")):
-        with suppress(Unreadable):
+    """Return the checkpoints of the runs that have not finished, newest first."""
+    checkpoints = []
+    for entry in files.markdown_in(vault.private(_FOLDER)):
+        try:
             note = notes.load(entry.path)
-            updated = clock.parse(note.get("updated"), clock.stamp(entry.stat().st_mtime))
-            saved.append(
-                Checkpoint(updated, note.get("name"), notes.unquote(note.body.split("\n")))
-            )
-    return sorted(saved, reverse=True)
+        except Unreadable:
+            continue
+        updated = clock.parse(note.get("updated"), clock.stamp(entry.stat().st_mtime))
+        state = notes.unquote(note.body.split("\n"))
+        checkpoints.append(Checkpoint(updated, note.get("name"), state))
+    return sorted(checkpoints, reverse=True)
+
+
+def _stored_name(vault: Vault, name: str) -> str:
+    return events.one_line(vault, name, _NAME_CHARS)
+
+
+def _path(vault: Vault, name: str) -> str:
+    key = journal.key(f"run:{_stored_name(vault, name)}")
+    return vault.private(f"{_FOLDER}/{key}.md")

@@ -6,7 +6,10 @@ import sqlite3
 from vault_tools.system import files
 
 SEARCH_FILE = "cache/search.sqlite"
-INDEX_WAIT = 600  # Seconds, for another process that is building it.
+INDEX_WAIT = 600  # Seconds to wait for another process that is building the search index.
+
+# These errors tell of the disk or of another process, and not of the file's contents.
+_NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 
 
 def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
@@ -31,10 +34,12 @@ def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    passing = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
-    return not getattr(error, "sqlite_errorname", "").startswith(passing)
+    """Return whether an error means that the file must be made anew."""
+    name = getattr(error, "sqlite_errorname", "")
+    return not name.startswith(_NOT_DAMAGE)
 
 
 def discard(path: str) -> None:
-    for suffix in ("", "-journal"):
-        files.remove(path + suffix)
+    """Delete a cache, with SQLite's journal for it."""
+    files.remove(path)
+    files.remove(f"{path}-journal")

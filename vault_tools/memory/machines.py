@@ -18,8 +18,8 @@ class Clone(NamedTuple):
     """What tells one project from another. A machine with an earlier release leaves it empty."""
 
     folder: str = ""  # Its name.
-    place: str = ""  # A hash of its path,
-    origin: str = ""  # and one of its origin's URL.
+    place: str = ""  # A hash of its path.
+    origin: str = ""  # A hash of its origin's URL.
     agreed: Sequence[str] = ()  # Other origins that a person has called the same project.
     commits: Sequence[str] = ()  # The latest on its trunks, newest first.
 
@@ -32,8 +32,13 @@ class Machine(NamedTuple):
     clone: Clone
 
     def uncommitted_on(self, branch: str) -> list[str]:
-        pairs = (entry.partition(" ") for entry in self.uncommitted)
-        return [path for owner, _, path in pairs if owner == branch]
+        """Return the files that the machine had not committed on a branch."""
+        paths = []
+        for entry in self.uncommitted:
+            its_branch, _, file = entry.partition(" ")
+            if its_branch == branch:
+                paths.append(file)
+        return paths
 
 
 def path(vault: Vault, machine_id: str) -> str:
@@ -41,24 +46,34 @@ def path(vault: Vault, machine_id: str) -> str:
 
 
 def every(vault: Vault) -> dict[str, Machine]:
-    entries = files.markdown_in(vault.private(FOLDER))
-    listed = (parse(entry.name, files.read(entry.path, MAX_BYTES)) for entry in entries)
-    return {machine.id: machine for machine in listed if machine}
+    """Return each machine whose note can be read, by its id."""
+    machines = {}
+    for entry in files.markdown_in(vault.private(FOLDER)):
+        machine = parse(entry.name, files.read(entry.path, MAX_BYTES))
+        if machine:
+            machines[machine.id] = machine
+    return machines
 
 
 def parse(file: str, data: bytes) -> Machine | None:
-    """Read a machine's note. Returns None if it cannot be read."""
+    """Read a machine's note, or return None if it cannot be read."""
     try:
         note = notes.parse(data)
     except Unreadable:
         return None
-    folder, place, origin, agreed, commits = map(note.get, Clone._fields)
+    clone = Clone(
+        folder=note.get("folder"),
+        place=note.get("place"),
+        origin=note.get("origin"),
+        agreed=_ids(note.get("agreed")),
+        commits=_ids(note.get("commits")),
+    )
     return Machine(
-        os.path.basename(file).removesuffix(".md"),
-        note.get("name"),
-        clock.parse(note.get("updated"), clock.stamp(0)),
-        note.many("uncommitted"),
-        Clone(folder, place, origin, _ids(agreed), _ids(commits)),
+        id=os.path.basename(file).removesuffix(".md"),
+        name=note.get("name"),
+        updated=clock.parse(note.get("updated"), clock.stamp(0)),
+        uncommitted=note.many("uncommitted"),
+        clone=clone,
     )
 
 
@@ -68,7 +83,8 @@ def _ids(words: str) -> list[str]:
 
 
 def save(vault: Vault, machine: Machine) -> None:
-    note, clone = Note(), machine.clone
+    clone = machine.clone
+    note = Note()
     note.set(format=notes.FORMAT, name=machine.name, updated=machine.updated)
     note.set(uncommitted=machine.uncommitted)
     note.set(folder=clone.folder, place=clone.place, origin=clone.origin)

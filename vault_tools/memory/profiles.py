@@ -1,6 +1,7 @@
 """Agent profiles: a person's notes for one agent, and its switches."""
 
 import os
+import re
 import sys
 
 from vault_tools import settings
@@ -11,41 +12,45 @@ from vault_tools.system.errors import Unreadable, UsageError, VaultError
 from vault_tools.vault import STORE, Vault
 
 MAX_CHARS = 20_000
-_NAMING = "a profile's name may hold letters, digits, `-` and `_`"
-_DEVICES = {"con", "prn", "aux", "nul"}
-_DEVICES |= {f"{port}{number}" for port in ("com", "lpt") for number in range(1, 10)}
 SWITCHES = {"memory": True, "search": True, "decide": False}  # With their defaults.
-_ON, _OFF = ("true", "yes", "on", "1", "oui"), ("false", "no", "off", "0", "non")
+
+_ON = ("true", "yes", "on", "1", "oui")
+_OFF = ("false", "no", "off", "0", "non")
+_NAMING = "a profile's name may hold letters, digits, `-` and `_`"
+_WINDOWS_DEVICE = r"con|prn|aux|nul|(com|lpt)[1-9]"
 
 
 class Profile:
-    """With no file, each switch has its default. With one that cannot be read, all are off."""
+    """One agent's notes and switches.
+
+    If it has no file, each switch has its default. If its file cannot be read, all are off.
+    """
 
     def __init__(self, vault: Vault, name: str) -> None:
-        self.name, self.problem = name.strip().lower(), ""
-        if not _is_name(self.name):
-            raise UsageError(_NAMING)
-        if sys.platform == "win32" and self.name.partition(".")[0].strip() in _DEVICES:
-            raise UsageError(f"Windows keeps the name {self.name} for a device; choose another")
-        spelled = {known.lower(): known for known in names(vault)}.get(self.name, self.name)
-        self.path = vault.private(f"profiles/{spelled}.md")
-        self.note, self.budget = Note(), 0
+        self.name = name.strip().lower()
+        _require_valid(self.name)
+        file = f"profiles/{_as_spelled_on_disk(vault, self.name)}.md"
+        self.path = vault.private(file)
+        self.problem = ""
+        self.note = Note()
+        self.budget = 0
         self.memory = self.search = self.decide = False
         try:
             self._read()
         except Unreadable as error:
-            self.problem = f"{STORE}/profiles/{spelled}.md cannot be read: {error}"
+            self.problem = f"{STORE}/{file} cannot be read: {error}"
 
     def _read(self) -> None:
+        """Take in the profile's file. If any of it is wrong, raise before anything is set."""
         note = notes.load(self.path)
         if not note.values and note.body.lstrip().startswith("---"):
             raise Unreadable("its properties have no closing `---`")
-        switches = [_switch(note, key) for key in SWITCHES]
-        budget = "".join(note.get("budget").replace(",", "").replace("_", "").split())
-        if budget and not (budget.isdecimal() and int(budget[:9]) >= settings.MIN_BUDGET):
-            raise Unreadable(f"`budget` must be a whole number, {settings.MIN_BUDGET} or more")
-        self.note, self.budget = note, int(budget[:9] or 0)
-        self.memory, self.search, self.decide = switches
+        switches = {key: _read_switch(note, key) for key in SWITCHES}
+        self.budget = _read_budget(note)
+        self.note = note
+        self.memory = switches["memory"]
+        self.search = switches["search"]
+        self.decide = switches["decide"]
 
     @property
     def switches(self) -> dict[str, bool]:
@@ -59,50 +64,86 @@ class Profile:
         """Refuse what this profile's switches forbid."""
         if self.problem:
             raise VaultError(self.problem)
-        if not self.memory or (search and not self.search):
-            switch = "search" if self.memory else "memory"
-            raise VaultError(f"{switch} is switched off for the profile {self.name}")
+        if not self.memory:
+            raise VaultError(f"memory is switched off for the profile {self.name}")
+        if search and not self.search:
+            raise VaultError(f"search is switched off for the profile {self.name}")
 
 
-def _switch(note: Note, key: str) -> bool:
-    word = note.get(key).lower()
-    if word and word not in _ON + _OFF:
-        raise Unreadable(f"`{key}` must be true or false")
-    return word in _ON if word else SWITCHES[key]
+def chosen(vault: Vault, given: str | None, runtime: str = "") -> Profile:
+    """Return the profile that `--profile` gave, else VAULT_MEMORY_PROFILE's, else the runtime's."""
+    return Profile(vault, given or os.environ.get("VAULT_MEMORY_PROFILE") or runtime)
+
+
+def names(vault: Vault) -> list[str]:
+    """Return the names of the profiles that have a file, as those files spell them."""
+    found = []
+    for file in files.names(vault.private("profiles")):
+        name = file.removesuffix(".md")
+        if file.endswith(".md") and _is_name(name):
+            found.append(name)
+    return found
 
 
 def save(vault: Vault, profile: Profile, values: dict[str, Value], content: str | None) -> Profile:
-    """Set some switches, and replace the notes unless `content` is None."""
-    if not profile.name or profile.problem:
-        raise VaultError(f"{profile.problem}; mend it in an editor" if profile.name else _NAMING)
+    """Set some switches, and replace the notes unless `content` is None. Return the result."""
     from vault_tools.redact import redact
 
+    if not profile.name:
+        raise VaultError(_NAMING)
+    if profile.problem:
+        raise VaultError(f"{profile.problem}; mend it in an editor")
     body = redact(text.clean(content or ""), vault.settings.redact).strip()
     if len(body) > MAX_CHARS:
         raise UsageError(
             f"a profile's notes hold at most {MAX_CHARS:,} characters; nothing was changed"
         )
 
-    def changed(note: Note) -> Note:
-        note.set(format=notes.FORMAT, **{**profile.switches, **values})
+    def change(note: Note) -> Note:
+        properties = {**profile.switches, **values}
+        note.set(format=notes.FORMAT, **properties)
         if content is not None:
             note.body = body + "\n"
         return note
 
-    notes.update(profile.path, changed)
+    notes.update(profile.path, change)
     return Profile(vault, profile.name)
 
 
 def _is_name(name: str) -> bool:
-    return all(c.isalnum() or c in "-_. " for c in name) and name[:1] != "." and len(name) <= 64
+    if name.startswith(".") or len(name) > 64:
+        return False
+    return all(character.isalnum() or character in "-_. " for character in name)
 
 
-def names(vault: Vault) -> list[str]:
-    folder = vault.private("profiles")
-    listed = files.names(folder)
-    return [name[:-3] for name in listed if name.endswith(".md") and _is_name(name[:-3])]
+def _require_valid(name: str) -> None:
+    if not _is_name(name):
+        raise UsageError(_NAMING)
+    stem = name.partition(".")[0].strip()
+    if sys.platform == "win32" and re.fullmatch(_WINDOWS_DEVICE, stem):
+        raise UsageError(f"Windows keeps the name {name} for a device; choose another")
 
 
-def chosen(vault: Vault, given: str | None, runtime: str = "") -> Profile:
-    """`--profile`, else VAULT_MEMORY_PROFILE, else the runtime's name."""
-    return Profile(vault, given or os.environ.get("VAULT_MEMORY_PROFILE") or runtime)
+def _as_spelled_on_disk(vault: Vault, name: str) -> str:
+    """Return a name in the letter case of its file, if it has one."""
+    spellings = {known.lower(): known for known in names(vault)}
+    return spellings.get(name, name)
+
+
+def _read_switch(note: Note, key: str) -> bool:
+    word = note.get(key).lower()
+    if not word:
+        return SWITCHES[key]
+    if word not in _ON + _OFF:
+        raise Unreadable(f"`{key}` must be true or false")
+    return word in _ON
+
+
+def _read_budget(note: Note) -> int:
+    """Return the profile's budget, or 0 if it sets none. Its thousands may be set apart."""
+    digits = re.sub(r"[\s,_]", "", note.get("budget"))
+    if not digits:
+        return 0
+    if not digits.isdecimal() or int(digits[:9]) < settings.MIN_BUDGET:
+        raise Unreadable(f"`budget` must be a whole number, {settings.MIN_BUDGET} or more")
+    return int(digits[:9])

@@ -20,8 +20,11 @@ HOOK_SECONDS = 1.0  # For a hook to read the notes that it has not seen.
 KINDS = ("decision", "preference", "skill", "note")
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")  # At the root, where agents read them unasked.
 RETIRED = ("superseded", "retired", "deprecated")  # As a note's `status`.
-_LASTING = ("decision", "preference", "skill")  # The kinds that the block tells of.
-_COMMENT = re.compile(r"^<!-- vault-memory (.*) -->[ \t]*$")
+COMMENT_START = "<!-- vault-memory"  # Of the comment above a section that promotion appended.
+
+_KINDS_IN_BLOCK = ("decision", "preference", "skill")
+_COMMENT = re.compile(rf"^{COMMENT_START} (.*) -->[ \t]*$")
+_WIKILINK_OR_COMMENT = r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|<!--.*?-->"  # Its group is a link's words.
 
 
 class Source(NamedTuple):
@@ -40,6 +43,8 @@ class Source(NamedTuple):
 
 
 class Promoted(NamedTuple):
+    """A wiki note, or a section of one, that was promoted or is a decision, a rule or a skill."""
+
     path: str
     kind: str
     title: str
@@ -56,7 +61,8 @@ class Promoted(NamedTuple):
     @property
     def sources(self) -> list[Source]:
         """All that it came from, its `memory_id` first."""
-        return [one for one in (Source(self.source, self.journal), *self.further) if one.id]
+        first = Source(self.source, self.journal)
+        return [source for source in (first, *self.further) if source.id]
 
     @property
     def name(self) -> str:
@@ -66,132 +72,74 @@ class Promoted(NamedTuple):
     def text(self) -> str:
         """Its first paragraph: for a preference, the rule."""
         paragraph = notes.unquote(markdown.first_paragraph(without_private(self.body)))
-        unlinked = re.sub(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|<!--.*?-->", r"\1", paragraph)
+        unlinked = re.sub(_WIKILINK_OR_COMMENT, r"\1", paragraph)
         return text.line(unlinked) or self.title
-
-
-def title_of(path: str) -> str:
-    return os.path.splitext(os.path.basename(path))[0]
-
-
-def linked_titles(content: str) -> list[str]:
-    """Of the notes that a text's wikilinks name."""
-    targets = re.findall(r"\[\[([^\]|#]+)", content)
-    return [target.rpartition("/")[2].strip() for target in targets]
-
-
-def untagged(name: str) -> str:
-    """A note's name, less the tag that promotion adds."""
-    return re.sub(r" \([0-9a-f]{4,}\)$", "", name)
-
-
-def wiki_files(vault: Vault, suffixes: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-    """(path, fingerprint) of the wiki's regular files, leaving out what git ignores."""
-    vault.inside(vault.wiki)
-    inbox, root = vault.in_wiki(vault.settings.inbox), os.path.join(vault.root, "")
-    for path in _listed(vault):
-        hidden = (path[0] == "." or "/." in path) and is_hidden(path)
-        if path.lower().endswith(suffixes) and path != inbox and not hidden:
-            try:
-                status = os.lstat(root + path)
-            except OSError:
-                continue
-            # A name that is not valid Unicode can be neither stored nor linked to.
-            is_unicode = path.isascii() or path.encode(errors="replace").decode() == path
-            if stat.S_ISREG(status.st_mode) and is_unicode:
-                yield path, files.fingerprint(status)
-
-
-def evicted(vault: Vault) -> list[str]:
-    """The wiki's notes that iCloud has taken off this disk. Any of them may be a promoted one."""
-    paths = files.evicted(vault.root, _listed(vault))
-    return [path for path in paths if path.lower().endswith(".md") and not is_hidden(path)]
-
-
-def evicted_promotions(catalog: Catalog) -> list[str]:
-    """Those that held something promoted when they were last read."""
-    return files.evicted(catalog.vault.root, catalog.wiki.marked())
-
-
-def eviction_notice(paths: list[str]) -> list[str]:
-    """One line for them all, if there are any."""
-    if not paths:
-        return []
-    more = f" and {text.count(len(paths) - 1, 'other note')}" if paths[1:] else ""
-    return [f"iCloud has taken {paths[0]}{more} off this disk; download the wiki."]
-
-
-def _listed(vault: Vault) -> list[str]:
-    """Git lists nothing of a wiki that it ignores whole, or that is a repository of its own."""
-    listed = git.listed(vault, vault.wiki)
-    if vault.wiki == "." or any(path.rstrip("/") != vault.wiki for path in listed):
-        return listed
-    return list(map(vault.relative, walk(os.path.join(vault.root, vault.wiki))))
-
-
-def encoded(value: str) -> str:
-    """An id in a form that means nothing to HTML or to a plugin."""
-    return quote(value, safe=":#/").replace("--", "-%2D")
-
-
-def comment(**fields: str) -> str:
-    """Provenance for a section appended to a note, whose properties are its author's."""
-    pairs = (f"{key}={encoded(value)}" for key, value in fields.items() if value)
-    return f"<!-- vault-memory {' '.join(pairs)} -->"
 
 
 def everything(catalog: Catalog, deadline: Deadline = NEVER) -> list[Promoted]:
     """Return all that the wiki holds as promoted. Only notes that have changed are searched.
 
-    The folders that promotion writes to come first. If time runs out, the next call goes on.
+    If time runs out, the next call goes on from there.
     """
-    vault, seen = catalog.vault, catalog.wiki.seen()
-    present = dict(wiki_files(vault, (".md",))) | dict(_instruction_files(vault))
-    changed = [(path, now) for path, now in present.items() if seen.pop(path, None) != now]
-    chosen = vault.settings
-    places = (chosen.preferences, chosen.skills, chosen.decisions, "PROJECT")
-    likely = tuple(map(vault.in_wiki, places))
+    vault = catalog.vault
+    seen = catalog.wiki.seen()
+    present = dict(wiki_files(vault, (".md",)))
+    present.update(_instruction_files(vault))
+    changed = [path for path, fingerprint in present.items() if seen.get(path) != fingerprint]
+
     deadline = deadline.step(HOOK_SECONDS)
-    for path, fingerprint in sorted(changed, key=lambda entry: not entry[0].startswith(likely)):
+    for path in _likeliest_first(vault, changed):
         if deadline.has_passed:
             break
-        catalog.wiki.see(path, fingerprint, marked=any(read(vault, path)))
-    away = files.evicted(vault.root, seen)  # Their rows stay, to say what is missing.
-    for path in seen.keys() - away:
+        catalog.wiki.see(path, present[path], marked=any(read(vault, path)))
+
+    missing = seen.keys() - present.keys()
+    in_icloud = files.evicted(vault.root, missing)  # Their rows stay, to say what is missing.
+    for path in missing.difference(in_icloud):
         catalog.wiki.drop(path)
-    marked = [path for path in catalog.wiki.marked() if path not in away]
-    return [entry for path in marked for entry in read(vault, path)]
+
+    entries: list[Promoted] = []
+    for path in catalog.wiki.marked():
+        if path not in in_icloud:
+            entries += read(vault, path)
+    return entries
 
 
-def _instruction_files(vault: Vault) -> Iterator[tuple[str, int]]:
-    """One that is a link to the other counts once."""
-    for name in INSTRUCTION_FILES:
-        path = os.path.join(vault.root, name)
-        if os.path.isfile(path) and not os.path.islink(path):
-            yield name, files.fingerprint(os.lstat(path))
+def in_force(entries: list[Promoted]) -> list[Promoted]:
+    """Return the entries that are not retired, and that no other supersedes by link or by id."""
+    superseded = " ".join(entry.supersedes for entry in entries)
+    superseded_titles = {title.lower() for title in linked_titles(superseded)}
+    superseded_ids = set(superseded.split())
+    current = []
+    for entry in entries:
+        is_superseded = entry.source in superseded_ids or entry.title.lower() in superseded_titles
+        if not entry.retired and not is_superseded:
+            current.append(entry)
+    return current
 
 
-def _kind_by_folder(vault: Vault, path: str) -> str:
-    """A person's own note may be a skill or a decision just by where it is."""
-    folders = {"skill": vault.settings.skills, "decision": vault.settings.decisions}
-    holding = (kind for kind, name in folders.items() if path.startswith(f"{vault.in_wiki(name)}/"))
-    return next(holding, "")
+def _likeliest_first(vault: Vault, paths: list[str]) -> list[str]:
+    """Sort paths so that the places where promotion writes come first."""
+    settings = vault.settings
+    places = (settings.preferences, settings.skills, settings.decisions, "PROJECT")
+    prefixes = tuple(vault.in_wiki(place) for place in places)
+    return sorted(paths, key=lambda path: not path.startswith(prefixes))
 
 
-def is_retired(note: notes.Note) -> bool:
-    return note.get("status").lower() in RETIRED
+# Reading one note
 
 
 def read(vault: Vault, path: str) -> Iterator[Promoted]:
-    content = files.decode(files.read(vault.inside(path), MAX_BYTES))
-    title = title_of(path)
+    """Yield a note itself if it counts as promoted, and then each section appended to it."""
+    content = read_text(vault, path)
     header, body = notes.split(content)
-    by_folder = _kind_by_folder(vault, path)
+    title = title_of(path)
+    folder_kind = _kind_by_folder(vault, path)
     # Most notes are spared the parser.
-    if by_folder or any(word in header.lower() for word in ("memory_id", *_LASTING)):
+    if folder_kind or any(word in header.lower() for word in ("memory_id", *_KINDS_IN_BLOCK)):
         note = notes.Note(content, lenient=True)
-        kind = note.get("kind").lower() or by_folder or "note"
-        if by_folder or note.get("memory_id") or kind in _LASTING:
+        kind = note.get("kind").lower() or folder_kind or "note"
+        if folder_kind or note.get("memory_id") or kind in _KINDS_IN_BLOCK:
             yield Promoted(
                 path,
                 kind,
@@ -204,36 +152,154 @@ def read(vault: Vault, path: str) -> Iterator[Promoted]:
                 further=tuple(map(Source.read, note.many("memory_sources"))),
                 date=clock.day_within(f"{note.get('date')} {note.get('created')} {title}"),
             )
-    if "<!-- vault-memory" in body:
-        yield from _appended(path, title, body.split("\n"))
+    if COMMENT_START in body:
+        yield from _appended_sections(path, body.split("\n"))
 
 
-def _appended(path: str, note_title: str, lines: list[str]) -> Iterator[Promoted]:
+def read_text(vault: Vault, path: str) -> str:
+    """Return the text of a wiki note, or the start of a huge one."""
+    return files.decode(files.read(vault.inside(path), MAX_BYTES))
+
+
+def is_retired(note: notes.Note) -> bool:
+    return note.get("status").lower() in RETIRED
+
+
+def _kind_by_folder(vault: Vault, path: str) -> str:
+    """Return `skill` or `decision` for a note in that folder, even one that a person wrote."""
+    if path.startswith(f"{vault.in_wiki(vault.settings.skills)}/"):
+        return "skill"
+    if path.startswith(f"{vault.in_wiki(vault.settings.decisions)}/"):
+        return "decision"
+    return ""
+
+
+def _appended_sections(path: str, lines: list[str]) -> Iterator[Promoted]:
     code = markdown.code_lines(lines)
     for index, line in enumerate(lines):
-        if index in code or not (mark := _COMMENT.match(line)):
+        fields = _read_comment(line)
+        if fields is None or index in code:
             continue
-        pairs = (pair.partition("=") for pair in mark[1].split())
-        fields = {key: unquote(value) for key, _, value in pairs}
         body = "\n".join(lines[index + 1 : index + 100])[:BODY_CHARS]
         heading = re.match(r"\s*#+ (.*)", body)  # As promotion wrote it, under its comment.
+        further = fields.get("sources", "").split(",")
         yield Promoted(
             path,
-            fields.get("kind", ""),
-            heading[1] if heading else note_title,
-            body,
+            kind=fields.get("kind", ""),
+            title=heading[1] if heading else title_of(path),
+            body=body,
             source=fields.get("id", ""),
             journal=fields.get("journal", ""),
             supersedes=fields.get("supersedes", ""),
             appended=True,
             date=fields.get("date", ""),
-            further=tuple(map(Source.read, filter(None, fields.get("sources", "").split(",")))),
+            further=tuple(Source.read(source) for source in further if source),
         )
 
 
-def in_force(entries: list[Promoted]) -> list[Promoted]:
-    """Those that no other has superseded, whether it names them by link or by id."""
-    named = " ".join(entry.supersedes for entry in entries)
-    links = {title.lower() for title in linked_titles(named)}
-    ids = set(named.split())
-    return [e for e in entries if not (e.retired or e.source in ids or e.title.lower() in links)]
+# Comments, ids and titles
+
+
+def comment(**fields: str) -> str:
+    """Return the comment that says where an appended section came from.
+
+    Properties cannot say so, as they belong to the note's author.
+    """
+    pairs = [f"{key}={encoded(value)}" for key, value in fields.items() if value]
+    return f"{COMMENT_START} {' '.join(pairs)} -->"
+
+
+def _read_comment(line: str) -> dict[str, str] | None:
+    """Return the fields of a line that `comment` wrote, or None for any other line."""
+    match = _COMMENT.match(line)
+    if not match:
+        return None
+    fields = {}
+    for pair in match[1].split():
+        key, _, value = pair.partition("=")
+        fields[key] = unquote(value)
+    return fields
+
+
+def encoded(value: str) -> str:
+    """Return an id in a form that means nothing to HTML or to a plugin."""
+    return quote(value, safe=":#/").replace("--", "-%2D")
+
+
+def title_of(path: str) -> str:
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def linked_titles(content: str) -> list[str]:
+    """Return the titles of the notes that a text's wikilinks name."""
+    targets = re.findall(r"\[\[([^\]|#]+)", content)
+    return [target.rpartition("/")[2].strip() for target in targets]
+
+
+def untagged(name: str) -> str:
+    """Return a note's name without the tag that promotion adds."""
+    return re.sub(r" \([0-9a-f]{4,}\)$", "", name)
+
+
+# The wiki's files
+
+
+def wiki_files(vault: Vault, suffixes: tuple[str, ...]) -> Iterator[tuple[str, int]]:
+    """Yield the path and fingerprint of each regular file of the wiki that has such a suffix.
+
+    The inbox, hidden files and those that git ignores are left out.
+    """
+    vault.inside(vault.wiki)  # Refuse a wiki that lies outside the project.
+    inbox = vault.in_wiki(vault.settings.inbox)
+    root = os.path.join(vault.root, "")
+    for path in _list_wiki(vault):
+        if path == inbox or not path.lower().endswith(suffixes):
+            continue
+        has_dotted_name = path[0] == "." or "/." in path  # This is quicker than `is_hidden`.
+        if has_dotted_name and is_hidden(path):
+            continue
+        try:
+            status = os.lstat(root + path)
+        except OSError:
+            continue
+        # A name that is not valid Unicode can be neither stored nor linked to.
+        is_unicode = path.isascii() or path.encode(errors="replace").decode() == path
+        if stat.S_ISREG(status.st_mode) and is_unicode:
+            yield path, files.fingerprint(status)
+
+
+def evicted(vault: Vault) -> list[str]:
+    """Return the wiki's notes that iCloud has taken off this disk. Any may be a promoted one."""
+    paths = files.evicted(vault.root, _list_wiki(vault))
+    return [path for path in paths if path.lower().endswith(".md") and not is_hidden(path)]
+
+
+def evicted_promotions(catalog: Catalog) -> list[str]:
+    """Return the evicted notes that held something promoted when they were last read."""
+    return files.evicted(catalog.vault.root, catalog.wiki.marked())
+
+
+def eviction_notice(paths: list[str]) -> list[str]:
+    """Return one line that tells of some evicted notes, or no line if there are none."""
+    if not paths:
+        return []
+    named = paths[0]
+    if len(paths) > 1:
+        named += f" and {text.count(len(paths) - 1, 'other note')}"
+    return [f"iCloud has taken {named} off this disk; download the wiki."]
+
+
+def _list_wiki(vault: Vault) -> list[str]:
+    listed = git.listed(vault, vault.wiki)
+    if vault.wiki == "." or any(path.rstrip("/") != vault.wiki for path in listed):
+        return listed
+    # Git lists nothing of a wiki that it ignores whole, or that is a repository of its own.
+    return [vault.relative(path) for path in walk(os.path.join(vault.root, vault.wiki))]
+
+
+def _instruction_files(vault: Vault) -> Iterator[tuple[str, int]]:
+    """Yield the name and fingerprint of each. One that is a link to the other is left out."""
+    for name in INSTRUCTION_FILES:
+        path = os.path.join(vault.root, name)
+        if os.path.isfile(path) and not os.path.islink(path):
+            yield name, files.fingerprint(os.lstat(path))

@@ -10,15 +10,19 @@ SCHEMA = "CREATE TABLE wiki (worktree, path, fingerprint, marked, PRIMARY KEY (w
 
 class WikiTable:
     def __init__(self, database: sqlite3.Connection, worktree: str) -> None:
-        self._db, self._worktree = database, worktree
+        self._db = database
+        self._worktree = worktree
 
     def seen(self) -> dict[str, int]:
-        """The fingerprint of each note when it was last read."""
+        """Return the fingerprint that each note had when it was last read."""
         query = "SELECT path, fingerprint FROM wiki WHERE worktree = ?"
         return dict(self._db.execute(query, (self._worktree,)))
 
     def see(self, path: str, fingerprint: int, marked: bool) -> None:
-        """`marked`: it holds something promoted, a decision, a rule or a skill."""
+        """Record that a note was read.
+
+        It is `marked` if it holds something promoted, a decision, a rule or a skill.
+        """
         row = (self._worktree, path, fingerprint, marked)
         self._db.execute("REPLACE INTO wiki VALUES (?,?,?,?)", row)
 
@@ -26,5 +30,6 @@ class WikiTable:
         self._db.execute("DELETE FROM wiki WHERE worktree = ? AND path = ?", (self._worktree, path))
 
     def marked(self) -> list[str]:
+        """Return the paths of the marked notes."""
         query = "SELECT path FROM wiki WHERE worktree = ? AND marked ORDER BY path"
         return [path for (path,) in self._db.execute(query, (self._worktree,))]

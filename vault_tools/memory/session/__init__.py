@@ -1,1 +1,1 @@
-"""A session note: what it holds, how it is read, and how events are folded into it."""
+"""A session's note: what it holds, how it is read, and what each event writes in it."""

@@ -7,16 +7,122 @@ import re
 
 from vault_tools.formats import notes
 
-GOAL, TODOS, NOTES, TURNS = "Goal", "Open work", "Notes", "Reports"
-COMMANDS, COMMITS, FILES, BRANCH = "Commands", "Commits", "Files", "Branch"
+GOAL = "Goal"
+TODOS = "Open work"
+NOTES = "Notes"
+TURNS = "Reports"
+COMMANDS = "Commands"
+COMMITS = "Commits"
+FILES = "Files"
+BRANCH = "Branch"
 MOVED = "Moved from the wiki"
 ORDER = (GOAL, TODOS, NOTES, TURNS, COMMANDS, COMMITS, FILES, BRANCH, MOVED)
-_KNOWN = {name.lower(): name for name in ORDER}
-_PART = re.compile(r"(?i)# +on branch +(.+)")
+
+_NAMES_BY_LOWER_CASE = {name.lower(): name for name in ORDER}
+_BRANCH_HEADING = re.compile(r"(?i)# +on branch +(.+)")
+
+
+class Section:
+    """A heading, and the lines under it."""
+
+    def __init__(self, branch: str, name: str, heading: str | None) -> None:
+        self.branch = branch
+        # One of ORDER, or a person's own. It is empty for the lines that open a branch's part.
+        self.name = name
+        self.heading = heading  # The line as it was typed. The first section has none.
+        self.lines: list[str] = []
+
+
+class Outline:
+    def __init__(self, body: str, first_branch: str) -> None:
+        lines = body.split("\n")
+        code: set[int] = set()
+        if "```" in body or "~~~" in body:
+            code = fenced(lines)
+
+        section = Section(first_branch, "", None)
+        self.sections = [section]
+        for index, line in enumerate(lines):
+            if line.startswith(("## ", "# ")) and index not in code:
+                following = _start_section(line, section.branch)
+                if following:
+                    section = following
+                    self.sections.append(section)
+                    continue
+            section.lines.append(line)
+        for section in self.sections:
+            section.lines = _strip_blank_lines(section.lines)
+
+    @property
+    def first_branch(self) -> str:
+        return self.sections[0].branch
+
+    def branches(self) -> list[str]:
+        return list(dict.fromkeys(section.branch for section in self.sections))
+
+    def find(self, name: str, branch: str | None = None) -> list[Section]:
+        """Return the sections with a name, on one branch or on all."""
+        return [
+            section
+            for section in self.sections
+            if section.name == name and branch in (None, section.branch)
+        ]
+
+    def lines(self, name: str, branch: str) -> list[str]:
+        """Return the lines of a section, to be changed in place. A missing section is added."""
+        sections = self.find(name, branch)
+        if sections:
+            return sections[0].lines
+        if branch not in self.branches():
+            if not self._has_work():  # Nothing was done on the branch where the session began.
+                self.rename(self.first_branch, branch)
+                return self.lines(name, branch)
+            self.sections.append(Section(branch, "", _branch_heading(branch)))
+        return self._add_section(name, branch).lines
+
+    def rename(self, old: str, new: str) -> None:
+        """Give a branch's sections to another branch."""
+        for section in self.sections:
+            if section.branch == old:
+                section.branch = new
+                if section.heading and not section.name:
+                    section.heading = _branch_heading(new)
+
+    def drop_if_empty(self, name: str) -> None:
+        self.sections = [
+            section for section in self.sections if section.lines or section.name != name
+        ]
+
+    def text(self) -> str:
+        blocks = []
+        for section in self.sections:
+            if section.heading:
+                blocks.append(section.heading)
+            content = "\n".join(section.lines)
+            if content:
+                blocks.append(content)
+        return "\n\n".join(blocks) + "\n"
+
+    def _has_work(self) -> bool:
+        for section in self.sections:
+            if section.lines and section.name in ORDER and section.name != BRANCH:
+                return True
+        return False
+
+    def _add_section(self, name: str, branch: str) -> Section:
+        """Add an empty section after those of its branch that come before it in ORDER."""
+        earlier_names = ("", *ORDER[: ORDER.index(name)])
+        position = 0
+        for index, section in enumerate(self.sections):
+            if section.branch == branch and section.name in earlier_names:
+                position = index + 1
+        added = Section(branch, name, f"## {name}")
+        self.sections.insert(position, added)
+        return added
 
 
 def fenced(lines: list[str]) -> set[int]:
-    """The lines in a person's code blocks. A fence that is never closed holds none."""
+    """Return the indexes of the lines in a person's code blocks. An unclosed fence holds none."""
     if not any(line.lstrip().startswith(("```", "~~~")) for line in lines):
         return set()
     from vault_tools.formats import markdown
@@ -27,71 +133,27 @@ def fenced(lines: list[str]) -> set[int]:
     return {index for index in markdown.code_lines(lines) if index < unclosed_from}
 
 
-class Section:
-    """`name` is one of ORDER, a person's own heading, or empty for the lines before any."""
+def _start_section(heading: str, branch: str) -> Section | None:
+    """Return the section that a heading starts, if any. `branch` is that of the lines above."""
+    if heading.startswith("## "):
+        name = heading[3:].strip()
+        return Section(branch, _NAMES_BY_LOWER_CASE.get(name.lower(), name), heading)
+    match = _BRANCH_HEADING.match(heading)
+    if not match:
+        return None
+    new_branch, _ = notes.uncode(match[1])
+    return Section(new_branch, "", heading)
 
-    def __init__(self, branch: str, name: str, heading: str | None) -> None:
-        self.branch, self.name, self.heading = branch, name, heading
-        self.lines: list[str] = []
+
+def _branch_heading(branch: str) -> str:
+    return f"# On branch {notes.code(branch)}"
 
 
-class Outline:
-    def __init__(self, body: str, first_branch: str) -> None:
-        self.sections = [Section(first_branch, "", None)]
-        lines = body.split("\n")
-        code = fenced(lines) if "```" in body or "~~~" in body else set()
-        for index, line in enumerate(lines):
-            last = self.sections[-1]
-            if index in code:
-                last.lines.append(line)
-            elif line.startswith("## "):
-                name = line[3:].strip()
-                self.sections.append(Section(last.branch, _KNOWN.get(name.lower(), name), line))
-            elif line.startswith("# ") and (part := _PART.match(line)):
-                self.sections.append(Section(notes.uncode(part[1])[0], "", line))
-            else:
-                last.lines.append(line)
-        for section in self.sections:
-            filled = [index for index, line in enumerate(section.lines) if line.strip()]
-            section.lines = section.lines[filled[0] : filled[-1] + 1] if filled else []
-
-    @property
-    def first_branch(self) -> str:
-        return self.sections[0].branch
-
-    def branches(self) -> list[str]:
-        return list(dict.fromkeys(section.branch for section in self.sections))
-
-    def find(self, name: str, branch: str | None = None) -> list[Section]:
-        return [s for s in self.sections if s.name == name and branch in (None, s.branch)]
-
-    def lines(self, name: str, branch: str) -> list[str]:
-        """The lines of a section, to be changed in place. It is made if it is not there."""
-        if sections := self.find(name, branch):
-            return sections[0].lines
-        if branch not in self.branches():
-            if any(s.lines for s in self.sections if s.name in ORDER and s.name != BRANCH):
-                self.sections.append(Section(branch, "", f"# On branch {notes.code(branch)}"))
-            else:  # Nothing was done on the branch where the session began.
-                self.rename(self.first_branch, branch)
-                return self.lines(name, branch)
-        earlier = ("", *ORDER[: ORDER.index(name)])
-        after = max(
-            i for i, s in enumerate(self.sections) if s.branch == branch and s.name in earlier
-        )
-        self.sections.insert(after + 1, Section(branch, name, f"## {name}"))
-        return self.sections[after + 1].lines
-
-    def rename(self, old: str, new: str) -> None:
-        for section in self.sections:
-            if section.branch == old:
-                section.branch = new
-                if section.heading and not section.name:
-                    section.heading = f"# On branch {notes.code(new)}"
-
-    def drop_if_empty(self, name: str) -> None:
-        self.sections = [s for s in self.sections if s.lines or s.name != name]
-
-    def text(self) -> str:
-        blocks = (block for s in self.sections for block in (s.heading, "\n".join(s.lines)))
-        return "\n\n".join(filter(None, blocks)) + "\n"
+def _strip_blank_lines(lines: list[str]) -> list[str]:
+    start = 0
+    end = len(lines)
+    while start < end and not lines[start].strip():
+        start += 1
+    while end > start and not lines[end - 1].strip():
+        end -= 1
+    return lines[start:end]

@@ -10,22 +10,10 @@ from collections.abc import Callable
 from vault_tools.capture import outcomes
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
-from vault_tools.memory.session.lines import (
-    Command,
-    Commit,
-    Memo,
-    Todo,
-    dated_line,
-)
+from vault_tools.memory.session import todos
+from vault_tools.memory.session.lines import Command, Commit, Memo, dated_line
 from vault_tools.memory.session.model import Session
-from vault_tools.memory.session.outline import (
-    BRANCH,
-    COMMANDS,
-    COMMITS,
-    FILES,
-    NOTES,
-    TODOS,
-)
+from vault_tools.memory.session.outline import BRANCH, COMMANDS, COMMITS, FILES, NOTES
 from vault_tools.memory.session.todos import TodoList
 from vault_tools.memory.session.turn_writer import TurnWriter
 from vault_tools.runtimes.raw import Kind
@@ -33,15 +21,16 @@ from vault_tools.system.git import ID_CHARS
 
 MAX_COMMANDS = 40
 MAX_COMMIT_FILES = 12
-_NO_HOOKS = (
-    r"^(fatal|hint|error: pathspec)|(nothing|no changes) (added )?to commit"  # Git's own refusals.
-)
+MAX_EDITED_SINCE = 3  # Files named beside a failure.
+
+# Why git itself refuses a commit. Any other failure may be that of a hook's check.
+_REFUSED_BY_GIT = r"^(fatal|hint|error: pathspec)|(nothing|no changes) (added )?to commit"
 _NOT_WORK = (Kind.START, Kind.END, Kind.COMPACT, Kind.REWRITE, Kind.RENAME, Kind.SWITCH)
 # These are read from a transcript, perhaps long after, so their ids say nothing of their order.
 _READ_LATER = (
     Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.REWIND, Kind.OUTCOME, Kind.READ
 )  # fmt: skip
-_STATUS: dict[str, str] = {
+_STATUS_AFTER: dict[str, str] = {
     Kind.START: "waiting",
     Kind.PROMPT: "working",
     Kind.ANSWER: "waiting",
@@ -50,10 +39,12 @@ _STATUS: dict[str, str] = {
 
 
 class Writer:
-    def __init__(self, session: Session, todos: TodoList) -> None:
-        self.session, self.outline, self.todos = session, session.outline, todos
+    def __init__(self, session: Session, todo_list: TodoList) -> None:
+        self.session = session
+        self.outline = session.outline
+        self.todo_list = todo_list
         self.turns = TurnWriter(session)
-        self.branch = ""
+        self.branch = ""  # That of the event being written.
         self._handlers: dict[str, Callable[[Event], None]] = {
             Kind.PROMPT: self._prompt,
             Kind.ANSWER: self.turns.answer,
@@ -77,16 +68,21 @@ class Writer:
         }
 
     def write(self, event: Event) -> None:
+        """Write one event's lines, and bring the session's properties up to date."""
         session = self.session
-        self.branch = self.turns.branch = event.branch or session.head or session.branch
-        if handler := self._handlers.get(event.kind):
+        self.branch = event.branch or session.head or session.branch
+        self.turns.branch = self.branch
+        handler = self._handlers.get(event.kind)
+        if handler:
             handler(event)
+
         session.started = min(session.started, event.time)
         if event.kind not in _NOT_WORK:
             session.updated = max(session.updated, event.time)
-        if event.kind not in _NOT_WORK + _READ_LATER:
-            session.last_work, session.machine = event.id, ""
-        if event.kind in _STATUS:
+            if event.kind not in _READ_LATER:
+                session.last_work = event.id
+                session.machine = ""
+        if event.kind in _STATUS_AFTER:
             self._set_status(event)
         if event.kind not in (Kind.REWRITE, Kind.RENAME):
             session.head = self.branch
@@ -97,24 +93,23 @@ class Writer:
         same_process = bool(event.process) and event.process == session.process
         if event.source == "compact" or (event.kind == Kind.START and same_process):
             return
-        session.status = _STATUS[event.kind]
+        session.status = _STATUS_AFTER[event.kind]
         if event.process or event.kind in (Kind.START, Kind.END):
             session.process = event.process
 
-    def _bring_open_turn_here(self) -> None:
-        """With the todos that it added."""
-        if origin := self.turns.bring_open_turn_here():
-            for section in self.outline.find(TODOS, origin):
-                for line in list(section.lines):
-                    if (todo := Todo.read(line)) and todo.text in self.todos.added_this_turn:
-                        section.lines.remove(line)
-                        self.outline.lines(TODOS, self.branch).append(line)
-            self.outline.drop_if_empty(TODOS)
+    def _move_open_turn_here(self) -> None:
+        """Move the open turn to this event's branch, with the todos that it added."""
+        old_branch = self.turns.move_open_turn_here()
+        if old_branch:
+            todos.move(self.outline, self.todo_list.added_this_turn, old_branch, self.branch)
+
+    # Prompts, memos, todos and edits
 
     def _prompt(self, event: Event) -> None:
-        self.todos.start_turn()
+        self.todo_list.start_turn()
         if not self.session.turn_count:
-            self.session.folder, self.session.scripted = event.folder, bool(event.scripted)
+            self.session.folder = event.folder
+            self.session.scripted = bool(event.scripted)
         elif not event.scripted:  # Once a person has typed in it, it is theirs.
             self.session.scripted = False
         self.turns.prompt(event)
@@ -124,158 +119,202 @@ class Writer:
             self.outline.lines(NOTES, self.branch).append(Memo(event.text, event.time).line())
 
     def _todos(self, event: Event) -> None:
-        for former_text, text, status in self.todos.update(event):
-            line = Todo(text, status == "done").line()
-            if place := self._place_of_todo(former_text or text):
-                lines, index = place
-                if status == "dropped":
-                    del lines[index]
-                    self.outline.drop_if_empty(TODOS)
-                elif status == "done" or former_text:
-                    lines[index] = line
-            elif not former_text and status != "dropped":  # Else a person has deleted it.
-                self.outline.lines(TODOS, self.branch).append(line)
-
-    def _place_of_todo(self, text: str) -> tuple[list[str], int] | None:
-        for section in self.outline.find(TODOS):
-            for index, todo in enumerate(map(Todo.read, section.lines)):
-                if todo and todo.text == text:
-                    return section.lines, index
-        return None
+        for change in self.todo_list.update(event):
+            todos.write(self.outline, self.branch, change)
 
     def _edit(self, event: Event) -> None:
-        self._bring_open_turn_here()
+        """List the edited files last, and name them beside each failure that they may mend."""
+        self._move_open_turn_here()
         lines = self.outline.lines(FILES, self.branch)
         edited = dict.fromkeys(f"- {notes.code(path)}" for path in event.paths)
-        lines[:] = [*(line for line in lines if line not in edited), *edited]  # The latest go last.
+        lines[:] = [line for line in lines if line not in edited]
+        lines += edited
         for section in self.outline.find(COMMANDS, self.branch):
-            for index, run in enumerate(map(Command.read, section.lines)):
+            for index, line in enumerate(section.lines):
+                run = Command.read(line)
                 if run and run.outcome == "failed":
-                    changed = tuple(dict.fromkeys([*run.changed, *event.paths]))[:3]
+                    changed = _distinct([*run.changed, *event.paths])[:MAX_EDITED_SINCE]
                     section.lines[index] = run._replace(changed=changed).line()
 
+    # Commands
+
     def _command(self, event: Event) -> None:
-        if outcomes.commits(event.command) and event.outcome == "passed":
+        is_commit = outcomes.commits(event.command)
+        if is_commit and event.outcome == "passed":
             self._drop_refused_commits()
-        refused = outcomes.commits(event.command) and event.outcome == "failed"
-        if not outcomes.only_looks(event.command) or (
-            refused and not re.search(_NO_HOOKS, event.why)
-        ):
-            lines = self.outline.lines(COMMANDS, self.branch)
-            turn = self.turns.number_in_hand()
-            run = Command(event.command, event.outcome, event.why, turn=turn, job=event.task)
-            lines[:] = _with_run(lines, run)
-            _drop_oldest_run(lines)
+        is_refused_by_hook = (
+            is_commit and event.outcome == "failed" and not re.search(_REFUSED_BY_GIT, event.why)
+        )
+        if outcomes.only_looks(event.command) and not is_refused_by_hook:
+            return
+        lines = self.outline.lines(COMMANDS, self.branch)
+        turn = self.turns.number_in_hand()
+        _add_run(lines, Command(event.command, event.outcome, event.why, turn=turn, job=event.task))
+        _limit_runs(lines)
 
     def _drop_refused_commits(self) -> None:
-        def is_refused_commit(line: str) -> bool:
-            run = Command.read(line) if "commit" in line else None
-            return bool(
-                run
-                and run.outcome == "failed"
-                and outcomes.commits(run.command)
-                and outcomes.only_looks(run.command)
-            )
-
         for section in self.outline.find(COMMANDS, self.branch):
-            section.lines[:] = [line for line in section.lines if not is_refused_commit(line)]
+            section.lines[:] = [line for line in section.lines if not _is_refused_commit(line)]
         self.outline.drop_if_empty(COMMANDS)
 
     def _outcome(self, event: Event) -> None:
-        """A command that has been run again since has lost its job, and keeps its own outcome."""
+        """Write how a command ended that ran in the background.
+
+        One that has been run again since has lost its job, and keeps its own outcome.
+        """
         for section in self.outline.find(COMMANDS):
-            for run in filter(None, map(Command.read, list(section.lines))):
-                if run.job and run.job == event.task:
-                    trusted = (
-                        event.outcome == "failed"
-                        or outcomes.outcome(run.command, 0, "") == "passed"
-                    )
-                    outcome = event.outcome if trusted else "unknown"
-                    ended = Command(run.command, outcome, event.why, turn=run.turn)
-                    section.lines[:] = _with_run(section.lines, ended)
+            for line in list(section.lines):
+                run = Command.read(line)
+                if not run or not run.job or run.job != event.task:
+                    continue
+                outcome = event.outcome
+                # For some commands, such as a pipeline, an exit code of 0 proves nothing.
+                if outcome != "failed" and outcomes.outcome(run.command, 0, "") != "passed":
+                    outcome = "unknown"
+                _add_run(section.lines, Command(run.command, outcome, event.why, turn=run.turn))
+
+    # Commits
 
     def _commit(self, event: Event) -> None:
-        short = event.commit[:ID_CHARS]
-        if any(short in line for s in self.outline.find(COMMITS) for line in s.lines):
-            return
-        self._bring_open_turn_here()
+        """List a commit once. Automatic backups in a row share one line."""
+        short_id = event.commit[:ID_CHARS]
+        for section in self.outline.find(COMMITS):
+            if any(short_id in line for line in section.lines):
+                return
+        self._move_open_turn_here()
         self._drop_refused_commits()
-        number = self.turns.number_in_hand()
-        paths, backups = tuple(event.paths), 1 if event.backup else 0
+        turn = self.turns.number_in_hand()
         lines = self.outline.lines(COMMITS, self.branch)
-        if backups and lines and (last := Commit.read(lines[-1])) and last.backups:
-            lines.pop()
-            paths, backups = tuple(dict.fromkeys(last.files + paths)), last.backups + 1
+        paths = tuple(event.paths)
+        backups = 0
+        if event.backup:
+            backups = 1
+            previous = Commit.read(lines[-1]) if lines else None
+            if previous and previous.backups:
+                lines.pop()
+                paths = _distinct([*previous.files, *paths])
+                backups += previous.backups
         files = paths[:MAX_COMMIT_FILES]
-        lines.append(Commit(short, event.subject, event.time, number, files, (), backups).line())
+        commit = Commit(short_id, event.subject, event.time, turn, files, backups=backups)
+        lines.append(commit.line())
 
     def _rewrite(self, event: Event) -> None:
-        old, new = event.old[:ID_CHARS], event.new[:ID_CHARS]
+        """Replace a commit by what an amend, a rebase or a squash made of it, or drop it."""
+        old_id = event.old[:ID_CHARS]
+        new_id = event.new[:ID_CHARS]
         for section in self.outline.find(COMMITS):
-            lines = section.lines
-            likely = [i for i, line in enumerate(lines) if old in line or (new or old) in line]
-            commits = {i: c for i in likely if (c := Commit.read(lines[i])) and c.id in (old, new)}
+            commits = _find_commits(section.lines, old_id, new_id or old_id)
             for index in reversed(commits):
-                del lines[index]
-            if commits and new:  # Several, if they were squashed together.
-                lines.insert(min(commits), _survivor(list(commits.values()), new, event).line())
+                del section.lines[index]
+            if commits and new_id:  # There are several if they were squashed together.
+                survivor = _merge_commits(list(commits.values()), new_id, event)
+                section.lines.insert(min(commits), survivor.line())
         self.outline.drop_if_empty(COMMITS)
 
-    def _tell_move(self, event: Event, branch: str, words: str) -> None:
-        self.outline.lines(BRANCH, branch).append(dated_line(words, event.time))
+    # Branches
 
     def _merge(self, event: Event) -> None:
-        self._tell_move(event, self.branch, f"Merged {notes.code(event.old)}")
+        self._add_branch_line(event, self.branch, f"Merged {notes.code(event.old)}")
 
     def _switch(self, event: Event) -> None:
-        # Told where the session already has work, so that passing through a branch adds no part.
-        here = self.branch if self.branch in self.outline.branches() else self.session.branch
+        branch = self.branch
+        if branch not in self.outline.branches():  # Passing through a branch adds no part for it.
+            branch = self.session.branch
         words = f"Switched from {notes.code(event.old)} to {notes.code(self.branch)}"
-        self._tell_move(event, here, words)
+        self._add_branch_line(event, branch, words)
 
     def _rename(self, event: Event) -> None:
         had_work = event.old in self.outline.branches()
         self.session.rename_branch(event.old, event.new)
         if had_work:
             words = f"Renamed from {notes.code(event.old)} to {notes.code(event.new)}"
-            self._tell_move(event, event.new, words)
+            self._add_branch_line(event, event.new, words)
+
+    def _add_branch_line(self, event: Event, branch: str, words: str) -> None:
+        self.outline.lines(BRANCH, branch).append(dated_line(words, event.time))
 
 
-def _with_run(lines: list[str], new: Command) -> list[str]:
-    """The list of commands, less what a new run repeats or settles, and with that run."""
-    kept, listed = [], False
+def _add_run(lines: list[str], new: Command) -> None:
+    """Add a run to a list of commands, and remove the earlier runs that it repeats or settles."""
+    kept = []
+    is_listed = False
     for line in lines:
-        if not (old := Command.read(line)):
+        old = Command.read(line)
+        if not old:
             kept.append(line)
             continue
-        same = old.command == new.command
-        if same and old.comment:
+        is_same = old.command == new.command
+        if is_same and old.comment:
             new = new._replace(comment=old.comment)
-        if old.outcome == "failed" and outcomes.covers(new.command, old.command):
-            if new.outcome == "unknown":  # The failure stands until a pass is known.
-                kept.append(old._replace(retried=True, job=new.job if same else old.job).line())
-                listed = listed or same
-            elif new.outcome == "failed" and not outcomes.covers(old.command, new.command):
+        retries_failure = old.outcome == "failed" and outcomes.covers(new.command, old.command)
+        if not retries_failure:
+            if not is_same:
                 kept.append(line)
-        elif not same:
-            kept.append(line)
-    return kept if listed else [*kept, new.line()]
+        elif new.outcome == "unknown":  # The failure stands until a pass is known.
+            if is_same:
+                old = old._replace(job=new.job)
+                is_listed = True
+            kept.append(old._replace(retried=True).line())
+        elif new.outcome == "failed" and not outcomes.covers(old.command, new.command):
+            kept.append(line)  # A wider run that fails does not replace the narrower failure.
+    if not is_listed:
+        kept.append(new.line())
+    lines[:] = kept
 
 
-def _drop_oldest_run(lines: list[str]) -> None:
-    """If there are too many. Failures go last."""
-    if len(lines) > MAX_COMMANDS:
-        runs = {index: run for index, run in enumerate(map(Command.read, lines)) if run}
-        if len(runs) > MAX_COMMANDS:
-            del lines[next((i for i, run in runs.items() if run.outcome != "failed"), min(runs))]
+def _limit_runs(lines: list[str]) -> None:
+    """Drop the oldest run if there are too many. A failure goes only if all are failures."""
+    if len(lines) <= MAX_COMMANDS:
+        return
+    failures = []
+    others = []
+    for index, line in enumerate(lines):
+        run = Command.read(line)
+        if run and run.outcome == "failed":
+            failures.append(index)
+        elif run:
+            others.append(index)
+    if len(failures) + len(others) > MAX_COMMANDS:
+        droppable = others or failures
+        del lines[droppable[0]]
 
 
-def _survivor(commits: list[Commit], new: str, rewrite: Event) -> Commit:
-    was = (name for commit in commits for name in (*commit.was, commit.id) if name != new)
-    paths = [*(path for commit in commits for path in commit.files), *rewrite.paths]
+def _is_refused_commit(line: str) -> bool:
+    """Return whether a line tells of a failed command that did no more than commit."""
+    if "commit" not in line:  # Most lines are spared the parser.
+        return False
+    run = Command.read(line)
+    if not run or run.outcome != "failed":
+        return False
+    return outcomes.commits(run.command) and outcomes.only_looks(run.command)
+
+
+def _find_commits(lines: list[str], one_id: str, other_id: str) -> dict[int, Commit]:
+    """Return the commits that have either id, by the index of their line."""
+    commits = {}
+    for index, line in enumerate(lines):
+        if one_id in line or other_id in line:  # Most lines are spared the parser.
+            commit = Commit.read(line)
+            if commit and commit.id in (one_id, other_id):
+                commits[index] = commit
+    return commits
+
+
+def _merge_commits(commits: list[Commit], new_id: str, rewrite: Event) -> Commit:
+    """Return the commit that a rewrite made of some others, with all their ids and files."""
+    old_ids: list[str] = []
+    paths: list[str] = []
+    for commit in commits:
+        old_ids += [name for name in (*commit.was, commit.id) if name != new_id]
+        paths += commit.files
+    paths += rewrite.paths
     return commits[0]._replace(
-        id=new,
+        id=new_id,
         subject=rewrite.subject,
-        was=tuple(dict.fromkeys(was)),
-        files=tuple(dict.fromkeys(paths))[:MAX_COMMIT_FILES],
+        was=_distinct(old_ids),
+        files=_distinct(paths)[:MAX_COMMIT_FILES],
     )
+
+
+def _distinct(names: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
