@@ -1,9 +1,7 @@
 """Ranked search over memory and the wiki."""
 
-from itertools import islice
-
 from vault_tools.memory import promoted, store
-from vault_tools.recall.search import documents, hits, index, terms, touched
+from vault_tools.recall.search import documents, hits, index, terms
 from vault_tools.recall.search.documents import Filters
 from vault_tools.recall.search.hits import Hit
 from vault_tools.system import text
@@ -18,18 +16,27 @@ MAX_QUERY_CHARS = 2000
 def search(
     vault: Vault, question: str, filters: Filters, limit: int, progress: index.Progress = iter
 ) -> list[Hit]:
+    """Return the best hits for a question, after bringing the index up to date.
+
+    With `filters.file`, only the sessions that changed that file are searched. If there is no
+    question, the newest of those sessions are the hits.
+    """
     if len(question) > MAX_QUERY_CHARS:
         raise UsageError(f"a query holds at most {MAX_QUERY_CHARS:,} characters")
+    history = []
     with store.opened(vault, reading=True) as catalog:
-        present = {f"{STORE}/{path}": seen for path, seen in catalog.seen_readable().items()}
-        stories = list(touched.sessions(catalog, filters.file)) if filters.file else None
-    given = None
-    if stories is not None and not question.strip():
-        told = (documents.with_patterns(vault, one) for one in stories if filters.allow(one))
-        given = list(islice(told, limit))
-    present |= promoted.wiki_files(vault, documents.SUFFIXES)
+        fingerprints = {f"{STORE}/{path}": seen for path, seen in catalog.seen_readable().items()}
+        if filters.file:
+            history = documents.file_history(catalog, filters.file)
+    fingerprints.update(promoted.wiki_files(vault, documents.SUFFIXES))
+
     expression, any_word = terms.query(text.clean(question))
-    paths = None if stories is None else [one.path for one in stories]
-    query = index.Query(expression, filters, paths, limit, given)
-    best = index.best(vault, present, query, progress, on_disk=catalog.writable)
+    query = index.Query(expression, filters, limit)
+    if filters.file and question.strip():
+        query = query._replace(paths=[document.path for document in history])
+    elif filters.file:
+        allowed = [document for document in history if filters.allow(document)]
+        given = [documents.redact_again(vault, document) for document in allowed[:limit]]
+        query = query._replace(given=given)
+    best = index.best(vault, fingerprints, query, progress, on_disk=catalog.writable)
     return [hits.make(vault, found, any_word) for found in best]

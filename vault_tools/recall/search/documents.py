@@ -9,20 +9,26 @@ from typing import NamedTuple
 
 from vault_tools.formats import notes
 from vault_tools.memory import candidates, promoted
+from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
+from vault_tools.memory.session.lines import Commit
+from vault_tools.memory.session.model import Part
 from vault_tools.redact import redact
-from vault_tools.system import clock, files, text
+from vault_tools.system import clock, git, text
 from vault_tools.system.errors import Unreadable
+from vault_tools.system.git import ID_CHARS
 from vault_tools.vault import STORE, Vault
 
 KINDS = ("report", "request", "note", "feedback", "commit", "wiki")
 SUFFIXES = (".md", ".canvas")
 PASSAGE_LINES = 4
 MAX_PASSAGES = 4096
+_TITLE_CHARS = 80
+_LABEL_CHARS = 2000
 
 
 class Document(NamedTuple):
-    path: str
+    path: str  # From the root. That of a note in memory starts with `.memory/`.
     kind: str
     id: str
     title: str
@@ -44,131 +50,245 @@ class Filters(NamedTuple):
     file: str | None = None  # Relative to the root.
 
     def allow(self, document: Document) -> bool:
-        """For a document that is not in the index."""
-        return (
-            (not self.kinds or document.kind in self.kinds)
-            and (not self.branch or document.branch == text.clean(self.branch))
-            and (not self.runtime or document.runtime == self.runtime.lower())
-            and (self.since or "") <= document.date <= (self.until or "9999")
-        )
+        """Return whether a document passes. The index makes the same tests in SQL."""
+        if self.kinds and document.kind not in self.kinds:
+            return False
+        if self.branch and document.branch != text.clean(self.branch):
+            return False
+        if self.runtime and document.runtime != self.runtime.lower():
+            return False
+        return (self.since or "") <= document.date <= (self.until or "9999")
 
 
 def read(vault: Vault, path: str) -> list[Document]:
-    """`path` is relative to the root, or starts with `.memory/`."""
-    with suppress(Unreadable):
-        if not path.startswith(f"{STORE}/"):
-            return [with_patterns(vault, one) for one in _wiki(vault, path)]
-        reader = _feedback if path.startswith(f"{STORE}/feedback/") else _session
-        real = vault.private(path.removeprefix(f"{STORE}/"))
-        return [with_patterns(vault, one) for one in reader(path, real) if one.text]
-    return []
+    """Return the documents of one note, or none if it cannot be read."""
+    try:
+        if path.startswith(f"{STORE}/"):
+            found = _memory_documents(vault, path)
+        else:
+            found = _wiki_documents(vault, path)
+    except Unreadable:
+        return []
+    return [redact_again(vault, document) for document in found]
 
 
-def with_patterns(vault: Vault, document: Document) -> Document:
-    """Memory is redacted already, but perhaps before one of the user's patterns was added."""
+def redact_again(vault: Vault, document: Document) -> Document:
+    """Apply the user's own patterns. One may have been added since this text was redacted."""
     patterns = vault.settings.redact
-    texts = {"title": document.title, "labels": document.labels, "text": document.text}
-    if not any(re.search(pattern, value) for pattern in patterns for value in texts.values()):
-        return document
-    title, labels, content = (redact(value, patterns) for value in texts.values())
-    return document._replace(title=title, labels=labels, text=content)
+    for pattern in patterns:
+        texts = (document.title, document.labels, document.text)
+        if any(re.search(pattern, value) for value in texts):
+            return document._replace(
+                title=redact(document.title, patterns),
+                labels=redact(document.labels, patterns),
+                text=redact(document.text, patterns),
+            )
+    return document
 
 
-def _feedback(path: str, real: str) -> Iterator[Document]:
-    candidate = candidates.load(real)
-    if candidate.review != "dismissed":
-        yield Document(
-            path,
-            "feedback",
-            candidate.id,
-            title=text.headline(candidate.text, 80),
-            date=clock.day(candidate.updated),
-            review="unreviewed" if candidate.review == "pending" else candidate.review,
-            branch=candidate.branch,
-            runtime=candidate.session.partition(":")[0],
-            text="\n".join([candidate.text, *candidate.other_words]),
-        )
+# Memory
 
 
-def _session(path: str, real: str) -> Iterator[Document]:
-    session = model.load(real)
+def _memory_documents(vault: Vault, path: str) -> list[Document]:
+    full_path = vault.private(path.removeprefix(f"{STORE}/"))
+    found: list[Document] = []
+    if path.startswith(f"{STORE}/feedback/"):
+        found += _candidate_documents(path, candidates.load(full_path))
+    else:
+        found += _session_documents(path, model.load(full_path))
+    return [document for document in found if document.text]
+
+
+def _candidate_documents(path: str, candidate: candidates.Candidate) -> Iterator[Document]:
+    if candidate.review == "dismissed":
+        return
+    yield Document(
+        path,
+        kind="feedback",
+        id=candidate.id,
+        title=text.headline(candidate.text, _TITLE_CHARS),
+        date=clock.day(candidate.updated),
+        review="unreviewed" if candidate.review == "pending" else candidate.review,
+        branch=candidate.branch,
+        runtime=candidate.session.partition(":")[0],
+        text="\n".join([candidate.text, *candidate.other_words]),
+    )
+
+
+def _session_documents(path: str, session: model.Session) -> Iterator[Document]:
     for part in session.parts:
-        base = Document(
-            path,
-            "note",
-            session.id,
-            title=text.headline(part.goal or session.goal, 80) or session.id,
-            date=clock.day(session.updated),
-            review=session.review or "unreviewed",
-            branch=part.branch,
-            runtime=session.runtime,
-            session=session.id,
-        )
-        yield from _turns(base, part)
+        title = text.headline(part.goal or session.goal, _TITLE_CHARS) or session.id
+        base = _empty_document(path, part, title)
+        yield from _turn_documents(base, part)
         for memo in part.memos:
             yield base._replace(text=memo.text, date=clock.day(memo.time or session.updated))
         yield base._replace(text="\n".join(todo.text for todo in part.todos))
         for commit in part.commits:
-            labels = " ".join([*commit.files, *(name[:7] for name in (commit.id, *commit.was))])
-            one = base._replace(kind="commit", id=commit.id, title=commit.subject, labels=labels)
-            yield one._replace(text=commit.subject, date=clock.day(commit.time or session.updated))
-    yield base._replace(text=session.moved)
+            short_ids = [name[:7] for name in (commit.id, *commit.was)]
+            yield base._replace(
+                kind="commit",
+                id=commit.id,
+                title=commit.subject,
+                date=clock.day(commit.time or session.updated),
+                labels=" ".join([*commit.files, *short_ids]),
+                text=commit.subject,
+            )
+    yield base._replace(text=session.moved)  # A session always has a part.
 
 
-def _turns(base: Document, part: model.Part) -> Iterator[Document]:
+def _empty_document(path: str, part: Part, title: str) -> Document:
+    """Return a document with no text, and with what all those of a session's part share."""
+    session = part.session
+    return Document(
+        path,
+        kind="note",
+        id=session.id,
+        title=title,
+        date=clock.day(session.updated),
+        review=session.review or "unreviewed",
+        branch=part.branch,
+        runtime=session.runtime,
+        session=session.id,
+    )
+
+
+def _turn_documents(base: Document, part: Part) -> Iterator[Document]:
     if not any(turn.is_goal for turn in part.turns):
         yield base._replace(kind="request", text=part.goal)
     for turn in part.turns:
-        one = base._replace(
+        request = base._replace(
+            kind="request",
             id=f"{base.id}#{turn.number}",
-            title=text.headline(turn.request, 80) or base.title,
+            title=text.headline(turn.request, _TITLE_CHARS) or base.title,
             date=clock.day(turn.time),
             review=part.session.review_of(turn) or "unreviewed",
+            text=turn.request,
         )
-        yield one._replace(kind="request", text=turn.request)
+        yield request
         if model.useful(turn.report):
-            yield one._replace(kind="report", text=turn.report)
+            yield request._replace(kind="report", text=turn.report)
 
 
-def _wiki(vault: Vault, path: str) -> Iterator[Document]:
-    real = vault.inside(path)
-    content = text.clean(files.decode(files.read(real, promoted.MAX_BYTES)))
-    content = redact(content, vault.settings.redact)
-    title, suffix = os.path.splitext(text.line(os.path.basename(path)))
-    note = notes.Note(content, lenient=True)
-    stated = (note.get(key) for key in ("date", "created", "promoted", "published"))
-    date = next(filter(None, map(clock.day_within, [*stated, title])), "")
-    names = (name for name in note.values if not name.startswith("memory_") and name != "date")
-    base = Document(
-        path,
-        "wiki",
-        id=path,
-        title=note.get("title") or title,
-        date=date or clock.day(clock.stamp(max(os.path.getmtime(real), 0))),
-        review="promoted" if note.get("memory_id") else "",
-        branch=note.get("branch"),
-        runtime="",
-        labels=" ".join([title, *map(note.get, names)])[:2000],
-        text=note.body,
-    )
-    if suffix.lower() != ".canvas":
-        yield base
-        return
-    with suppress(ValueError, RecursionError, AttributeError, TypeError):
-        for card in json.loads(content).get("nodes", []):
-            if words := card.get("text") or card.get("label"):
-                yield base._replace(text=text.clean(str(words)))
+# The history of a file
+
+
+def file_history(catalog: Catalog, file: str) -> list[Document]:
+    """Return a document for each session that edited or committed a file, newest first.
+
+    The file is followed through its renames.
+    """
+    commit_ids, names = _commits_and_names(catalog.vault, file)
+    history = []
+    for session in catalog.sessions():
+        for part in session.parts:
+            commits = [
+                commit
+                for commit in part.commits
+                if commit.id in commit_ids or names.intersection(commit.files)
+            ]
+            if commits or names.intersection(part.files):
+                path = f"{STORE}/{catalog.relative(session.path)}"
+                history.append(_history_document(path, part, commits))
+                break
+    return history
+
+
+def _commits_and_names(vault: Vault, file: str) -> tuple[set[str], set[str]]:
+    """Return the commits that changed a file and the names it has had, as notes spell them."""
+    commit_ids = set()
+    names = {text.clean(file)}  # Notes have composed accents.
+    options = ("--follow", "--name-only", "--format=%x01%H", "-1000")
+    for field in git.paths(vault, "log", *options, "--", file):
+        if field.startswith("\x01"):
+            commit_ids.add(field[1 : ID_CHARS + 1])
+        else:
+            names.add(text.clean(field.lstrip("\n")))
+    return commit_ids, names
+
+
+def _history_document(path: str, part: Part, commits: list[Commit]) -> Document:
+    """Say why a part changed a file: by its last report, else its commits, else its request."""
+    numbers = {commit.turn for commit in commits}
+    turns = [turn for turn in part.turns if turn.number in numbers] or part.turns
+    request = next((turn.request for turn in turns if turn.request), part.goal)
+    report = next((turn.report for turn in reversed(turns) if model.useful(turn.report)), "")
+    if report:
+        kind = "report"
+        content = report
+    elif commits:
+        kind = "commit"
+        content = " · ".join(f"{commit.id[:7]} {commit.subject}" for commit in commits)
+    else:
+        kind = "request"
+        content = request
+    title = text.headline(request or content, _TITLE_CHARS)
+    return _empty_document(path, part, title)._replace(kind=kind, text=content)
+
+
+# The wiki
 
 
 def wiki_text(vault: Vault, path: str) -> str:
-    """The text of a note that search could have named; nothing for any other path."""
+    """Return the text of a note that search could have named, or nothing for any other path."""
     if path not in dict(promoted.wiki_files(vault, SUFFIXES)):
         return ""
-    return "\n\n".join(document.text for document in _wiki(vault, path))
+    return "\n\n".join(document.text for document in _wiki_documents(vault, path))
+
+
+def _wiki_documents(vault: Vault, path: str) -> list[Document]:
+    """Return one document for a note, or one for each card of a canvas."""
+    content = redact(text.clean(promoted.read_text(vault, path)), vault.settings.redact)
+    note = notes.Note(content, lenient=True)
+    name, suffix = os.path.splitext(text.line(os.path.basename(path)))
+    labels = [name]
+    for key in note.values:
+        if key != "date" and not key.startswith("memory_"):
+            labels.append(note.get(key))
+    document = Document(
+        path,
+        kind="wiki",
+        id=path,
+        title=note.get("title") or name,
+        date=_stated_day(note, name) or _modified_day(vault.inside(path)),
+        review="promoted" if note.get("memory_id") else "",
+        branch=note.get("branch"),
+        runtime="",
+        labels=" ".join(labels)[:_LABEL_CHARS],
+        text=note.body,
+    )
+    if suffix.lower() == ".canvas":
+        return [document._replace(text=card) for card in _canvas_cards(content)]
+    return [document]
+
+
+def _stated_day(note: notes.Note, name: str) -> str:
+    """Return the day that a note's properties give, or else its name, or else nothing."""
+    for key in ("date", "created", "promoted", "published"):
+        day = clock.day_within(note.get(key))
+        if day:
+            return day
+    return clock.day_within(name)
+
+
+def _modified_day(full_path: str) -> str:
+    seconds = max(os.path.getmtime(full_path), 0)
+    return clock.day(clock.stamp(seconds))
+
+
+def _canvas_cards(content: str) -> Iterator[str]:
+    """Yield the text of each card of an Obsidian canvas, as far as it is well formed."""
+    with suppress(ValueError, RecursionError, AttributeError, TypeError):
+        for card in json.loads(content).get("nodes", []):
+            words = card.get("text") or card.get("label")
+            if words:
+                yield text.clean(str(words))
+
+
+# Passages
 
 
 def paragraphs(content: str) -> list[str]:
-    """Lines, with short ones joined to the next and very long ones cut."""
+    """Split a text into its lines, with short ones joined to the next and very long ones cut."""
     joined = [""]
     for line in re.findall(r"\S.{0,900}(?!\S)|\S{1,900}", content):
         if len(joined[-1]) < 40:
@@ -179,7 +299,11 @@ def paragraphs(content: str) -> list[str]:
 
 
 def passages(parts: Sequence[str]) -> list[str]:
-    """Runs of about four paragraphs, each overlapping the next by half."""
+    """Group paragraphs into runs of four, each overlapping the next by half.
+
+    A huge text gets longer runs, so that there are never more than MAX_PASSAGES.
+    """
     size = max(PASSAGE_LINES, 2 * (len(parts) // MAX_PASSAGES + 1))
-    starts = range(0, max(len(parts) - size // 2, 1), size // 2)
+    step = size // 2
+    starts = range(0, max(len(parts) - step, 1), step)
     return ["\n".join(parts[start : start + size]) for start in starts]

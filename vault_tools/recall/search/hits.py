@@ -6,80 +6,124 @@ from typing import Any
 from urllib.parse import quote
 
 from vault_tools.recall.search import index, terms
-from vault_tools.recall.search.lineage import Found
+from vault_tools.recall.search.index import Found
 from vault_tools.system import text
 from vault_tools.vault import Vault
 
 EXCERPT_CHARS = 240
 LEAD_CHARS = 60  # Shown before the first match.
+_MAX_STARTS = 200  # How many matches are tried as the start of an excerpt.
+_MARKUP = r"(?m)^(#+ |<!--.*-->)|\*\*"
+
 Hit = dict[str, Any]
+Span = tuple[int, int]
 
 
 def make(vault: Vault, found: Found, any_word: str) -> Hit:
-    """`any_word` is the full-text expression for the words to highlight."""
-    document, passage, successor = found
-    hit = {key: value for key, value in document._asdict().items() if key not in ("text", "labels")}
-    hit |= {"superseded": successor is not None, "superseded_by": successor or ""}
+    """Return a result as `--json` gives it.
+
+    `any_word` is the full-text expression for the words to highlight.
+    """
+    document = found.document
+    hit = document._asdict()
+    del hit["text"], hit["labels"]
+    hit["superseded"] = found.superseded_by is not None
+    hit["superseded_by"] = found.superseded_by or ""
     if document.kind == "wiki":
         hit["link"] = f"obsidian://open?path={quote(vault.inside(document.path), safe='')}"
     else:
         hit["path"] = vault.relative(f"{vault.home}/{document.path}")
-    content = text.line(re.sub(r"(?m)^(#+ |<!--.*-->)|\*\*", "", passage))
-    spans = _matches(content, any_word) if any_word else []
-    start = _best_start(content, spans)
-    ellipsis = "…" if start else ""
-    excerpt = ellipsis + text.cut(content[start:], EXCERPT_CHARS)
-    shift, highlights = len(ellipsis) - start, list[list[int]]()
-    for first, last in ((a + shift, b + shift) for a, b in spans if a >= start):
-        if last > len(excerpt.rstrip("…")):
-            break
-        if highlights and not excerpt[highlights[-1][1] : first].strip():
-            highlights[-1][1] = last
-        else:
-            highlights.append([first, last])
-    return hit | {"excerpt": excerpt, "highlights": highlights}
-
-
-def _matches(content: str, any_word: str) -> list[tuple[int, int]]:
-    """Where the words that match are."""
-    cjk, content = terms.unspaced(content), terms.with_marks_as_letters(content)
-    words = list(re.finditer(rf"[{cjk}]|[^\W{cjk}]+", content))
-    initials = set(re.findall(r'"(.)', any_word))  # No stem changes a word's first letter.
-    pairs = list(re.finditer(rf"(?=([{cjk}]{{2}}))", content))
-    distinct = {word[0] for word in words} | {pair[1] for pair in pairs}
-    likely = [
-        w for w in distinct if text.comparable(w)[:1] in initials or not re.fullmatch("[a-z]+", w)
-    ]
-    matching = index.matching(likely, any_word)
-    spans = [word.span() for word in words if word[0] in matching]
-    spans += (p.span(1) for p in pairs if p[1] in matching and matching.isdisjoint(p[1]))
-    return sorted(spans)
-
-
-def _best_start(content: str, spans: list[tuple[int, int]]) -> int:
-    """Where an excerpt would show the most different words of the question."""
-
-    def variety(start: int) -> int:
-        end = start + EXCERPT_CHARS - LEAD_CHARS
-        return len({content[a:b].lower() for a, b in spans if start <= a < end})
-
-    first = max((start for start, _ in spans[:200]), key=variety, default=0)
-    if first < LEAD_CHARS or len(content) <= EXCERPT_CHARS:
-        return 0
-    return content.find(" ", first - LEAD_CHARS + 10, first) + 1 or first
+    hit["excerpt"], hit["highlights"] = _excerpt(found.passage, any_word)
+    return hit
 
 
 def source(hit: Hit) -> str:
-    """Where a hit comes from, on one line."""
-    name = hit["id"][:7] if hit["kind"] == "commit" and ":" not in hit["id"] else hit["id"]
+    """Say where a hit comes from, on one line."""
+    name = hit["id"]
+    if hit["kind"] == "commit" and ":" not in name:  # A session's id is not shortened.
+        name = name[:7]
     facts = [hit["date"], hit["kind"], name, hit["branch"], hit["review"]]
-    if hit["superseded"]:
-        facts.append(f"superseded by {hit['superseded_by']}".removesuffix(" by "))
-    return text.line(" · ".join(filter(None, facts)))
+    if hit["superseded_by"]:
+        facts.append(f"superseded by {hit['superseded_by']}")
+    elif hit["superseded"]:
+        facts.append("superseded")
+    return text.line(" · ".join(fact for fact in facts if fact))
 
 
 def marked(hit: Hit, mark: Callable[[str], str]) -> str:
+    """Return a hit's excerpt, with each highlight passed through `mark`."""
     excerpt: str = hit["excerpt"]
     for start, end in reversed(hit["highlights"]):
         excerpt = excerpt[:start] + mark(excerpt[start:end]) + excerpt[end:]
     return excerpt
+
+
+def _excerpt(passage: str, any_word: str) -> tuple[str, list[list[int]]]:
+    """Return the best part of a passage, and the start and end of each highlight in that part."""
+    content = text.line(re.sub(_MARKUP, "", passage))
+    spans = _matches(content, any_word)
+    cut = _best_start(content, spans)
+    ellipsis = "…" if cut else ""
+    excerpt = ellipsis + text.cut(content[cut:], EXCERPT_CHARS)
+
+    shift = len(ellipsis) - cut
+    highlights: list[list[int]] = []
+    for span_start, span_end in spans:
+        if span_start < cut:
+            continue
+        start = span_start + shift
+        end = span_end + shift
+        if end > len(excerpt.rstrip("…")):
+            break
+        if highlights and not excerpt[highlights[-1][1] : start].strip():
+            highlights[-1][1] = end  # Words that follow one another make one highlight.
+        else:
+            highlights.append([start, end])
+    return excerpt, highlights
+
+
+def _matches(content: str, any_word: str) -> list[Span]:
+    """Return where the words that match are, in order.
+
+    In a script without spaces, each character is a word, and so is each pair of them.
+    """
+    if not any_word:
+        return []
+    unspaced = terms.unspaced(content)
+    content = terms.with_marks_as_letters(content)
+    words = list(re.finditer(rf"[{unspaced}]|[^\W{unspaced}]+", content))
+    pairs = list(re.finditer(rf"(?=([{unspaced}]{{2}}))", content))
+    distinct = {word[0] for word in words} | {pair[1] for pair in pairs}
+
+    # No stem changes a word's first letter, which spares SQLite most of the plain words.
+    initials = set(re.findall(r'"(.)', any_word))
+    possible = []
+    for word in distinct:
+        if text.comparable(word)[:1] in initials or not re.fullmatch("[a-z]+", word):
+            possible.append(word)
+    matching = index.matching(possible, any_word)
+
+    spans = [word.span() for word in words if word[0] in matching]
+    for pair in pairs:
+        characters = pair[1]
+        if characters in matching and matching.isdisjoint(characters):
+            spans.append(pair.span(1))
+    return sorted(spans)
+
+
+def _best_start(content: str, spans: list[Span]) -> int:
+    """Return where an excerpt would show the most different words of the question."""
+
+    def count_words_from(position: int) -> int:
+        limit = position + EXCERPT_CHARS - LEAD_CHARS
+        shown = {content[start:end].lower() for start, end in spans if position <= start < limit}
+        return len(shown)
+
+    starts = [start for start, _ in spans[:_MAX_STARTS]]
+    first_match = max(starts, key=count_words_from, default=0)
+    if first_match < LEAD_CHARS or len(content) <= EXCERPT_CHARS:
+        return 0
+    space = content.find(" ", first_match - LEAD_CHARS + 10, first_match)
+    if space == -1:
+        return first_match
+    return space + 1

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from vault_tools.memory import database
 from vault_tools.recall.search import documents, lineage, terms
 from vault_tools.recall.search.documents import MAX_PASSAGES, Document, Filters
-from vault_tools.recall.search.lineage import Found, Lineage, Link
+from vault_tools.recall.search.lineage import Lineage, Link
 from vault_tools.system import files, text
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
@@ -37,28 +37,36 @@ Progress = Callable[[list[str]], Iterable[str]]
 class Query(NamedTuple):
     expression: str  # For FTS5.
     filters: Filters
-    paths: list[str] | None  # The only notes to look in.
     limit: int
+    paths: list[str] | None = None  # The only notes to look in.
     given: list[Document] | None = None  # The answer, where no words are asked for.
 
 
+class Found(NamedTuple):
+    document: Document
+    passage: str  # The part of its text that matches best.
+    superseded_by: str | None  # As `Lineage.superseded_by` returns it.
+
+
 def best(
-    vault: Vault, present: dict[str, int], query: Query, progress: Progress, *, on_disk: bool
+    vault: Vault, fingerprints: dict[str, int], query: Query, progress: Progress, *, on_disk: bool
 ) -> list[Found]:
-    """`present` has the fingerprint of each note to search."""
-    path = vault.private(database.SEARCH_FILE) if on_disk else ":memory:"
-    # With other patterns it is another index: the old one holds what they would have redacted.
-    version = binascii.crc32(repr((_VERSION, *vault.settings.redact)).encode()) // 2 or 1
+    """Bring the index up to date, and return the best results. A damaged index is made anew.
+
+    `fingerprints` has that of each note to search, by its path.
+    """
+    path = ":memory:"
+    lock: files.Lock = nullcontext()
+    if on_disk:
+        path = vault.private(database.SEARCH_FILE)
+        lock = files.locked(f"{path}.lock", database.INDEX_WAIT)
 
     def attempt() -> list[Found]:
-        with closing(database.connect(path, _SCHEMA, version)) as db:
-            _refresh(vault, db, present, progress)
-            ancestry = Lineage(partial(_links_to, db))
-            if query.given is not None:
-                return [Found(one, one.text, ancestry.superseded_by(one)) for one in query.given]
-            return list(_ranked(db, query, ancestry)) if query.expression else []
+        with closing(database.connect(path, _SCHEMA, _version(vault))) as db:
+            _refresh(vault, db, fingerprints, progress)
+            return _answer(db, query)
 
-    with files.locked(f"{path}.lock", database.INDEX_WAIT) if on_disk else nullcontext():
+    with lock:
         try:
             return attempt()
         except sqlite3.DatabaseError as error:
@@ -68,28 +76,48 @@ def best(
             return attempt()
 
 
+def matching(words: list[str], expression: str) -> set[str]:
+    """Return the words that a full-text expression matches. Only SQLite knows its stems."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"CREATE VIRTUAL TABLE t USING {_FTS}")
+        rows = [(row, *terms.columns(word, french=True)) for row, word in enumerate(words)]
+        db.executemany("INSERT INTO t (rowid, words, forms) VALUES (?,?,?)", rows)
+        matched = db.execute("SELECT rowid FROM t WHERE t MATCH ?", (expression,))
+        return {words[row] for (row,) in matched}
+
+
+# Keeping it up to date
+
+
+def _version(vault: Vault) -> int:
+    """Return a number that changes with our version and with the user's patterns for redaction.
+
+    An index that was made under other patterns holds what these would have redacted.
+    """
+    checksum = binascii.crc32(repr((_VERSION, *vault.settings.redact)).encode())
+    return checksum // 2 or 1  # SQLite keeps a signed 32-bit number, and a new file has 0.
+
+
 def _refresh(
-    vault: Vault, db: sqlite3.Connection, present: dict[str, int], progress: Progress
+    vault: Vault, db: sqlite3.Connection, fingerprints: dict[str, int], progress: Progress
 ) -> None:
-    known = dict(db.execute("SELECT path, stamp FROM files"))
-    if known == present:
+    """Index the notes that are new or changed, and remove those that are gone."""
+    indexed = dict(db.execute("SELECT path, stamp FROM files"))
+    if indexed == fingerprints:
         return
-    changed = [
-        path for path in known.keys() | present.keys() if known.get(path) != present.get(path)
-    ]
+    every_path = indexed.keys() | fingerprints.keys()
+    changed = [path for path in every_path if indexed.get(path) != fingerprints.get(path)]
     for path in progress(sorted(changed)):
         _remove(db, path)
-        if path in present:
+        if path in fingerprints:
             with suppress(OSError, VaultError):  # Deleted this instant, or a link that leads out.
-                _add(db, documents.read(vault, path))
-                if not path.startswith(f"{STORE}/"):
-                    links = lineage.links(vault, path)
-                    db.executemany("INSERT INTO links VALUES (?,?,?,?,?,?)", links)
-            db.execute("INSERT INTO files VALUES (?, ?)", (path, present[path]))
+                _add(vault, db, path)
+            db.execute("INSERT INTO files VALUES (?, ?)", (path, fingerprints[path]))
     db.commit()
 
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
+    """Remove a note. The full-text tables keep no text, so they must be told each row's words."""
     indexed = db.execute("SELECT * FROM documents WHERE path = ?", (path,)).fetchall()
     for number, *fields in indexed:
         for table, row in _rows(number, Document(*fields)):
@@ -98,41 +126,67 @@ def _remove(db: sqlite3.Connection, path: str) -> None:
         db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
 
 
-def _add(db: sqlite3.Connection, new: list[Document]) -> None:
-    for document in new:
+def _add(vault: Vault, db: sqlite3.Connection, path: str) -> None:
+    """Add a note's documents, and the links of one in the wiki."""
+    for document in documents.read(vault, path):
         added = db.execute(f"INSERT INTO documents VALUES (NULL{',?' * len(document)})", document)
         for table, row in _rows(added.lastrowid or 0, document):
             db.execute(f"INSERT INTO {table} ({_COLUMNS}) VALUES (?,?,?,?)", row)
+    if not path.startswith(f"{STORE}/"):
+        db.executemany("INSERT INTO links VALUES (?,?,?,?,?,?)", lineage.links(vault, path))
 
 
 def _rows(number: int, document: Document) -> Iterator[tuple[str, tuple[int, str, str, str]]]:
-    """A passage's row number is its document's, times MAX_PASSAGES, plus its own."""
+    """Yield a document's full-text rows, each with its table: one whole, and one a passage.
+
+    A passage's row number is its document's times MAX_PASSAGES, plus its own.
+    """
     french = terms.is_french(document.text or document.labels)
     labels = " ".join([*terms.columns(document.labels, french), terms.date_words(document.date)])
-    columns = (terms.columns(part, french) for part in documents.paragraphs(document.text))
-    words, forms = zip(*columns, strict=True)
+    words = []
+    forms = []
+    for paragraph in documents.paragraphs(document.text):
+        its_words, its_forms = terms.columns(paragraph, french)
+        words.append(its_words)
+        forms.append(its_forms)
     yield "whole", (number, "\n".join(words), "\n".join(forms), labels)
     passages = zip(documents.passages(words), documents.passages(forms), strict=True)
     for index, passage in enumerate(passages):
         yield "passages", (number * MAX_PASSAGES + index, *passage, labels)
 
 
-def _condition(query: Query) -> tuple[str, list[str]]:
-    """On documents, with its values."""
-    filters = query.filters
-    tests = {
-        "branch = ?": filters.branch,
-        "runtime = lower(?)": filters.runtime,
-        "date >= ?": filters.since,
-        "date <= ?": filters.until,
-    }
-    clauses = [clause for clause, value in tests.items() if value]
-    values = [text.clean(value) for value in tests.values() if value]
-    for column, allowed in (("kind", filters.kinds or None), ("path", query.paths)):
-        if allowed is not None:
-            clauses.append(f"{column} IN ({','.join('?' * len(allowed))})")
-            values += allowed
-    return " AND ".join(clauses), values
+# Asking it
+
+
+def _answer(db: sqlite3.Connection, query: Query) -> list[Found]:
+    links = Lineage(partial(_links_to, db))
+    if query.given is not None:
+        return [Found(given, given.text, links.superseded_by(given)) for given in query.given]
+    if not query.expression:
+        return []
+    best_passages = _rank(db, query)
+    passage_numbers: dict[Document, int] = {}
+
+    def load(number: int) -> Document:
+        _, *fields = db.execute("SELECT * FROM documents WHERE number = ?", (number,)).fetchone()
+        document = Document(*fields)
+        passage_numbers[document] = best_passages[number]
+        return document
+
+    def match_in(path: str) -> Document | None:
+        numbers = db.execute("SELECT number FROM documents WHERE path = ?", (path,)).fetchall()
+        for (number,) in numbers:
+            if number in best_passages:
+                return load(number)
+        return None
+
+    ranked = map(load, best_passages)  # Only those that are reached get loaded.
+    found = []
+    for document in islice(links.ordered(ranked, match_in), query.limit):
+        passages = documents.passages(documents.paragraphs(document.text))
+        passage = passages[passage_numbers[document]]
+        found.append(Found(document, passage, links.superseded_by(document)))
+    return found
 
 
 def _links_to(db: sqlite3.Connection, relation: str, target: str) -> list[Link]:
@@ -140,54 +194,62 @@ def _links_to(db: sqlite3.Connection, relation: str, target: str) -> list[Link]:
     return [Link(*row) for row in rows]
 
 
-def _ranked(db: sqlite3.Connection, query: Query, ancestry: Lineage) -> Iterator[Found]:
-    best_passage = _matches(db, query)
-    passage_of: dict[Document, int] = {}
+def _rank(db: sqlite3.Connection, query: Query) -> dict[int, int]:
+    """Return the number of each matching document's best passage, from the best document down.
 
-    def load(number: int) -> Document:
-        _, *fields = db.execute("SELECT * FROM documents WHERE number = ?", (number,)).fetchone()
-        passage_of[document := Document(*fields)] = best_passage[number]
-        return document
-
-    def match_in(path: str) -> Document | None:
-        numbers = db.execute("SELECT number FROM documents WHERE path = ?", (path,)).fetchall()
-        return next((load(number) for (number,) in numbers if number in best_passage), None)
-
-    for document in islice(ancestry.ordered(map(load, best_passage), match_in), query.limit):
-        passages = documents.passages(documents.paragraphs(document.text))
-        yield Found(document, passages[passage_of[document]], ancestry.superseded_by(document))
-
-
-def _matches(db: sqlite3.Connection, query: Query) -> dict[int, int]:
-    """The best passage of each document, from the best document down.
-
-    A document's score and its best passage's each count as a share of the best of their kind.
+    A document gets a score for its best passage and one for its whole text. Each counts as a
+    share of the best score of its kind, and the two are added.
     """
-    scores, best_passage = dict[int, float](), dict[int, int]()
-    condition, values = _condition(query)
-    for table, per_document in (("passages", MAX_PASSAGES), ("whole", 1)):
-        allowed = f"AND rowid / {per_document} IN (SELECT number FROM documents WHERE {condition})"
-        select = (
-            f"SELECT rowid, bm25({table}) AS score FROM {table} WHERE {table} MATCH ? "
-            f"{allowed if condition else ''} ORDER BY score, rowid DESC LIMIT ?"
-        )
-        rows = db.execute(select, [query.expression, *values, 400 + 20 * query.limit]).fetchall()
-        seen = set()
+    scores: dict[int, float] = {}
+    best_passages: dict[int, int] = {}
+    for table, rows_per_document in (("passages", MAX_PASSAGES), ("whole", 1)):
+        rows = _best_rows(db, query, table, rows_per_document)
+        if not rows:
+            continue
+        _, best_score = rows[0]
+        scored = set()
         for row, score in rows:
-            number, passage = divmod(row, per_document)
-            if number not in seen:
-                seen.add(number)
-                best_passage.setdefault(number, passage)
-                scores[number] = scores.get(number, 0) + score / (rows[0][1] or 1)
+            number, passage = divmod(row, rows_per_document)
+            if number not in scored:
+                scored.add(number)
+                best_passages.setdefault(number, passage)
+                scores[number] = scores.get(number, 0) + score / (best_score or 1)
     ranked = sorted(scores, key=lambda number: -scores[number])
-    return {number: best_passage[number] for number in ranked}
+    return {number: best_passages[number] for number in ranked}
 
 
-def matching(words: list[str], expression: str) -> set[str]:
-    """Those of some words that a full-text expression matches. Only SQLite knows its stems."""
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE VIRTUAL TABLE t USING {_FTS}")
-        rows = ((row, *terms.columns(word, french=True)) for row, word in enumerate(words))
-        db.executemany("INSERT INTO t (rowid, words, forms) VALUES (?,?,?)", rows)
-        matched = db.execute("SELECT rowid FROM t WHERE t MATCH ?", (expression,))
-        return {words[row] for (row,) in matched}
+def _best_rows(
+    db: sqlite3.Connection, query: Query, table: str, rows_per_document: int
+) -> list[tuple[int, float]]:
+    """Return the number and score of a full-text table's best rows, best first."""
+    condition, values = _condition(query)
+    select = f"SELECT rowid, bm25({table}) AS score FROM {table} WHERE {table} MATCH ?"
+    if condition:
+        allowed = f"SELECT number FROM documents WHERE {condition}"
+        select += f" AND rowid / {rows_per_document} IN ({allowed})"
+    select += " ORDER BY score, rowid DESC LIMIT ?"
+    row_limit = 400 + 20 * query.limit  # Many rows may belong to one hit.
+    return db.execute(select, [query.expression, *values, row_limit]).fetchall()
+
+
+def _condition(query: Query) -> tuple[str, list[str]]:
+    """Return a query's filters as an SQL condition on documents, and the values for it."""
+    filters = query.filters
+    comparisons = {
+        "branch = ?": filters.branch,
+        "runtime = lower(?)": filters.runtime,
+        "date >= ?": filters.since,
+        "date <= ?": filters.until,
+    }
+    clauses = []
+    values = []
+    for clause, value in comparisons.items():
+        if value:
+            clauses.append(clause)
+            values.append(text.clean(value))
+    for column, allowed in (("kind", filters.kinds or None), ("path", query.paths)):
+        if allowed is not None:
+            placeholders = ",".join("?" * len(allowed))
+            clauses.append(f"{column} IN ({placeholders})")
+            values += allowed
+    return " AND ".join(clauses), values

@@ -9,16 +9,23 @@ from vault_tools.formats import notes
 from vault_tools.memory import items, promoted
 from vault_tools.memory.promoted import Promoted
 from vault_tools.recall.search.documents import Document
-from vault_tools.system import files
 from vault_tools.vault import Vault
 
-IS, CAME_FROM, SUPERSEDES = "is", "came from", "supersedes"
+# The relations of a note to a link's target.
+IS = "is"  # The target is its own path.
+CAME_FROM = "came from"  # The target is an id in memory.
+SUPERSEDES = "supersedes"  # The target is another note's title, or an id in memory.
+
 MAX_RANGE = 5000  # Turns. A person may have typed any range.
-_TELLTALES = ("memory_id", "<!-- vault-memory", "supersedes", *promoted.RETIRED)
+# A note with none of these has no links, and is spared the parser.
+_SIGNS_OF_LINKS = ("memory_id", promoted.COMMENT_START, "supersedes", *promoted.RETIRED)
 
 
 class Link(NamedTuple):
-    """From a note, or a section appended to one. Names are digests: nothing has redacted them."""
+    """A link from a note, or from a section appended to one.
+
+    Its target, title and source are digests, since nothing has redacted those names.
+    """
 
     relation: str
     target: str
@@ -28,46 +35,64 @@ class Link(NamedTuple):
     retired: bool
 
 
-class Found(NamedTuple):
-    document: Document
-    passage: str
-    superseded_by: str | None  # A note's path; empty if it only says itself that it is retired.
-
-
 def links(vault: Vault, path: str) -> Iterator[Link]:
+    """Yield the links of a wiki note and of the sections appended to it."""
     for entry in _entries(vault, path):
-        titles = promoted.linked_titles(entry.supersedes)
-        ids = re.sub(r"\[\[.*?\]\]", " ", entry.supersedes).split()
-        targets = {
-            IS: [] if entry.appended else [path],
-            CAME_FROM: [name for source in entry.sources for name in _ids_within(source.id)],
-            SUPERSEDES: [*titles, *ids],
-        }
-        own = (path, _digest(entry.title), _digest(entry.source), entry.retired)
-        for relation, names in targets.items():
-            yield from (Link(relation, _digest(name), *own) for name in names)
-
-
-def _ids_within(source: str) -> list[str]:
-    """Hits name single turns, so a range is spelled out. One from 0 stands for memos alone."""
-    session, numbers = items.turn_range(source)
-    if not session or 0 in numbers:
-        return [source]
-    return [f"{session}#{number}" for number in numbers[:MAX_RANGE]]
+        title = _digest(entry.title)
+        source = _digest(entry.source)
+        for relation, target in _targets(entry):
+            yield Link(relation, _digest(target), path, title, source, entry.retired)
 
 
 def _entries(vault: Vault, path: str) -> list[Promoted]:
-    """A note that a person wrote may supersede another too."""
-    content = files.decode(files.read(vault.inside(path), promoted.MAX_BYTES))
-    if not any(word in content.lower() for word in _TELLTALES):
+    """Return what a note holds as promoted, with an entry for the note itself in any case.
+
+    A note that a person wrote may supersede another too.
+    """
+    content = promoted.read_text(vault, path)
+    lower_case = content.lower()
+    if not any(sign in lower_case for sign in _SIGNS_OF_LINKS):
         return []
     entries = list(promoted.read(vault, path))
     if all(entry.appended for entry in entries):
         note = notes.Note(content, lenient=True)
-        supersedes, retired = note.get("supersedes"), promoted.is_retired(note)
-        title = promoted.title_of(path)
-        entries.append(Promoted(path, "note", title, "", "", "", supersedes, retired))
+        whole_note = Promoted(
+            path,
+            kind="note",
+            title=promoted.title_of(path),
+            body="",
+            source="",
+            journal="",
+            supersedes=note.get("supersedes"),
+            retired=promoted.is_retired(note),
+        )
+        entries.append(whole_note)
     return entries
+
+
+def _targets(entry: Promoted) -> Iterator[tuple[str, str]]:
+    """Yield the relation and the target of each of an entry's links."""
+    if not entry.appended:
+        yield IS, entry.path
+    for source in entry.sources:
+        for name in _ids_within(source.id):
+            yield CAME_FROM, name
+    for title in promoted.linked_titles(entry.supersedes):
+        yield SUPERSEDES, title
+    without_wikilinks = re.sub(r"\[\[.*?\]\]", " ", entry.supersedes)
+    for name in without_wikilinks.split():
+        yield SUPERSEDES, name
+
+
+def _ids_within(source: str) -> list[str]:
+    """Spell out a range of turns, since hits name single turns.
+
+    Any other id stays as it is. So does a range from 0, which stands for memos alone.
+    """
+    session, numbers = items.turn_range(source)
+    if not session or 0 in numbers:
+        return [source]
+    return [f"{session}#{number}" for number in numbers[:MAX_RANGE]]
 
 
 def _digest(name: str) -> str:
@@ -75,48 +100,69 @@ def _digest(name: str) -> str:
 
 
 class Lineage:
+    """What the stored links say of documents. `links_to` finds links by relation and target."""
+
     def __init__(self, links_to: Callable[[str, str], list[Link]]) -> None:
-        """`links_to` gives the links that have a relation and a target."""
         self._links_to = links_to
 
     def superseded_by(self, document: Document) -> str | None:
-        """What was promoted more than once is superseded when all of its notes are."""
+        """Return the path of the note that supersedes a document, or None if it is in force.
+
+        The path is empty if a note only says itself that it is retired. What was promoted more
+        than once is superseded when all of its notes are.
+        """
+        # A document with no links of its own can still be named, by its title or by its id.
         if document.kind == "wiki":
+            its_notes = self._links_to(IS, _digest(document.path))
             title = _digest(promoted.title_of(document.path))
-            unmarked = Link(IS, "", document.path, title, "", retired=False)
-            made = self._links_to(IS, _digest(document.path)) or [unmarked]
+            stand_in = Link(IS, "", document.path, title, source="", retired=False)
         else:
-            never_promoted = Link(IS, "", "", "", _digest(document.id), retired=False)
-            made = self._notes_from(document.id, document.session) or [never_promoted]
-        successors = [self._successor(note) for note in made]
-        return None if None in successors else successors[0]
+            its_notes = self._notes_made_from(document)
+            stand_in = Link(IS, "", "", title="", source=_digest(document.id), retired=False)
+        successors = [self._successor(note) for note in its_notes or [stand_in]]
+        if None in successors:
+            return None
+        return successors[0]
 
     def ordered(
         self, ranked: Iterable[Document], match_in: Callable[[str], Document | None]
     ) -> Iterator[Document]:
-        """The best of each session. A note that matches goes above its sources and forerunners."""
-        shown: set[object] = set()
+        """Yield ranked documents in the order to show them, with only the best of each session.
 
-        def with_betters(document: Document) -> Iterator[Document]:
-            if (key := document.session or document) in shown:
+        A note that matches the question moves above what it came from and what it supersedes.
+        `match_in` returns the match in the note at a path, if there is one.
+        """
+        shown: set[str | Document] = set()
+
+        def after_its_successors(document: Document) -> Iterator[Document]:
+            key = document.session or document
+            if key in shown:
                 return
             shown.add(key)
-            made = (note.path for note in self._notes_from(document.id, document.session))
-            for path in (self.superseded_by(document), *made):
-                if path and (better := match_in(path)):
-                    yield from with_betters(better)
+            paths = [self.superseded_by(document)]
+            paths += [note.path for note in self._notes_made_from(document)]
+            for path in paths:
+                successor = match_in(path) if path else None
+                if successor:
+                    yield from after_its_successors(successor)
             yield document
 
         for document in ranked:
-            yield from with_betters(document)
+            yield from after_its_successors(document)
 
-    def _notes_from(self, *sources: str) -> list[Link]:
-        each = (self._links_to(CAME_FROM, _digest(source)) for source in sources if source)
-        return [link for found in each for link in found]
+    def _notes_made_from(self, document: Document) -> list[Link]:
+        """Return a link for each note that was promoted from a document, or from its session."""
+        found = []
+        for source in (document.id, document.session):
+            if source:
+                found += self._links_to(CAME_FROM, _digest(source))
+        return found
 
     def _successor(self, note: Link) -> str | None:
+        """Return what supersedes one note, in the same form as `superseded_by`."""
         for name in (note.source, note.title):
             for link in self._links_to(SUPERSEDES, name):
-                if (link.path, link.title) != (note.path, note.title):
+                is_itself = link.path == note.path and link.title == note.title
+                if not is_itself:
                     return link.path
         return "" if note.retired else None
