@@ -7,6 +7,7 @@ so it can start no line, and plain patterns are enough to find ours, whatever fe
 import re
 from collections.abc import Collection
 from functools import cache, cached_property
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_tools.capture.events import checksum
@@ -15,39 +16,263 @@ from vault_tools.language import phrases
 from vault_tools.memory import promoted
 from vault_tools.system import text
 
-ITEM, TODOS, PREVIEW, KEPT = "item", "todos", "preview", "kept"
-PROMOTE, PRIVATE, REPLACE, DISMISS = "Promote", "Keep for me only", "Replace the older", "Dismiss"
-TITLE, KIND, CONTEXT, OLDER, PROBLEM = "Title", "Kind", "Context", "Older", "Not carried out"
-_ACTIONS, _LABELS = (PROMOTE, PRIVATE, REPLACE, DISMISS), (TITLE, KIND, CONTEXT, OLDER, PROBLEM)
+# The roles of sections. An item's section is its card.
+ITEM = "item"
+TODOS = "todos"
+PREVIEW = "preview"
+KEPT = "kept"
 HEADINGS = {TODOS: "Open todos", PREVIEW: "What the next agent will be told", KEPT: "You wrote"}
-# Role, name, the checksums of the wording and of all lines, and the time of the newest work shown.
+
+# The actions that a card's boxes offer.
+PROMOTE = "Promote"
+PRIVATE = "Keep for me only"
+REPLACE = "Replace the older"
+DISMISS = "Dismiss"
+_ACTIONS = (PROMOTE, PRIVATE, REPLACE, DISMISS)
+
+# The labels of a card's fields.
+TITLE = "Title"
+KIND = "Kind"
+CONTEXT = "Context"
+OLDER = "Older"
+PROBLEM = "Not carried out"
+_LABELS = (TITLE, KIND, CONTEXT, OLDER, PROBLEM)
+
+# The comment that ends a section. It holds the role, the name, the checksums of the wording and of
+# all lines, and the time of the newest work shown.
 MARK = r"(?m)^[ \t]*<!-- (item|todos|preview|kept) (\S+) (\w+) (\w+)(?: ([\dT:-]+))? -->[ \t]*"
 _BOX = r"[ \t]*[-*+] +\[(.?)\] +(.*)"
 _FIELD = r"[ \t]*(?:[-*+] +)?([^\W\d][\w ]*?)\s?:(.*)"
 
 
-def in_english(typed: str, choices: tuple[str, ...]) -> str:
-    """Which of some phrases a text starts with, in any language and letter case."""
-    words = _bare_words(typed)
-    named = (phrase for spelling, phrase in _spellings(choices) if words.startswith(spelling))
-    return next(named, "")
+class Sums(NamedTuple):
+    """The checksums of a section as we wrote it, by which we notice a person's edits."""
+
+    wording: str
+    lines: str
 
 
-@cache
-def _spellings(choices: tuple[str, ...]) -> list[tuple[str, str]]:
-    return [(_bare_words(one), phrase) for phrase in choices for one in phrases.spellings(phrase)]
+class _Field(NamedTuple):
+    label: str  # In English.
+    value: str
 
 
-def _bare_words(phrase: str) -> str:
-    """Each is followed by a space, so that a prefix is one of whole words."""
-    return "".join(f"{word} " for word in re.findall(r"\w+", text.comparable(phrase)))
+class Section:
+    """One of our sections. Its `lines` start with the heading, and stop before the comment."""
+
+    def __init__(self, role: str, name: str, lines: list[str], sums: Sums | None = None) -> None:
+        """Make a new section, or with the `sums` from its comment, one that was read back."""
+        self.role = role
+        self.name = name
+        self.lines: list[str] = []
+        self.problem = ""  # The line that says why a tick was not carried out.
+        for line in lines:
+            if _field(line).label != PROBLEM:
+                self.lines.append(line)
+            elif not self.problem:
+                self.problem = line
+        self.sums = sums or Sums(sum_of(self._wording_lines), sum_of(self.lines))
+        self.shown_until = ""  # For work, which may go on while its card is edited.
+        self.trailing = ""  # The person's own text, up to our next section.
+
+    def text(self) -> str:
+        content = "\n".join(self.lines).strip("\n")
+        facts = [self.role, promoted.encoded(self.name), *self.sums, self.shown_until]
+        comment = " ".join(fact for fact in facts if fact)
+        return join([content, self.problem, f"<!-- {comment} -->"])
+
+    def value(self, label: str) -> str:
+        """Return the value of the first field with a label, or nothing."""
+        for line in self.lines:
+            field = _field(line)
+            if field.label == label:
+                return field.value
+        return ""
+
+    # Ticks
+
+    @cached_property
+    def ticked(self) -> list[str]:
+        """The words after each box that is ticked."""
+        return list(self._ticked_boxes().values())
+
+    @property
+    def actions(self) -> set[str]:
+        """The actions that are ticked, in English."""
+        return {in_english(words, _ACTIONS) for words in self.ticked} - {""}
+
+    @property
+    def ticks(self) -> dict[int, str]:
+        """A checksum for each tick, by the index of its line. It covers all that a card says."""
+        card_sum = sum_of(self.lines) if self.role == ITEM else ""
+        sums = {}
+        for index in self._ticked_boxes():
+            line = self.lines[index]
+            if self.role == TODOS or _action(line):
+                sums[index] = checksum(f"{self.name} {card_sum} {plain(line)}")
+        return sums
+
+    def untick(self, index: int) -> None:
+        self.lines[index] = re.sub(r"\[.\]", "[ ]", self.lines[index], count=1)
+
+    def _ticked_boxes(self) -> dict[int, str]:
+        """Return the words after each ticked box, by the index of its line."""
+        boxes = {}
+        for index, line in enumerate(self.lines):
+            box = re.fullmatch(_BOX, line)
+            if box and box[1].strip():
+                boxes[index] = box[2]
+        return boxes
+
+    # The wording, which is the text that a card offers for the wiki
+
+    @property
+    def wording(self) -> str:
+        unquoted = [re.sub(r"^ {0,3}> ?", "", line) for line in self._wording_lines]
+        return "\n".join(unquoted).strip()
+
+    def shows(self, wording: list[str]) -> bool:
+        """Return whether these are the card's quoted lines, however an editor has saved them."""
+        return sum_of(self._wording_lines) == Section(ITEM, self.name, wording).sums.wording
+
+    @cached_property
+    def _wording_lines(self) -> list[str]:
+        """The lines other than the heading, the boxes and the paragraph of fields.
+
+        That paragraph runs on from Title or Kind. A later line such as `Context: …` is prose.
+        """
+        labels = [_field(line).label for line in self.lines]
+        left_out = {labels.index(label) for label in (TITLE, KIND) if label in labels}
+        for index, label in enumerate(labels):
+            if label and index - 1 in left_out:
+                left_out.add(index)
+        if self.lines and self.lines[0].startswith("#"):
+            left_out.add(0)
+        wording = []
+        for index, line in enumerate(self.lines):
+            if index not in left_out and not _action(line):
+                wording.append(line)
+        return wording
+
+    # A person's edits
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether a person has changed anything but a tick."""
+        if self.sums.lines == sum_of(self.lines):
+            return False
+        # A card of the first release has the sum of its lines as they stood, with empty boxes.
+        unticked = re.sub(r"- \[.?\] ", "- [ ] ", "\n".join(self.lines), count=2)
+        return self.sums.lines != checksum(" ".join(unticked.split()))
+
+    @property
+    def is_reworded(self) -> bool:
+        """Whether a person has changed the wording."""
+        if not self.is_edited or self.sums.wording == sum_of(self._wording_lines):
+            return False
+        # A card of the first release has the sum of its wording as it stood.
+        return self.sums.wording != checksum(notes.unquote(self._wording_lines))
+
+    def typed(self, ours: Collection[str], used: str = "") -> list[str]:
+        """Return the lines that a person wrote here, with the blank lines among them.
+
+        `ours` has the checksums of the lines that we wrote. `used` is text that went from this
+        card into a note, and its lines are left out too.
+        """
+        if self.role == KEPT:
+            return self.lines[1:]
+        if not self.is_edited:
+            return []
+        used_words = " ".join(plain(line) for line in used.split("\n"))
+
+        def is_worth_keeping(line: str) -> bool:
+            if line_sum(line) in ours or _is_bare_box(line):
+                return False
+            if not used:
+                return True
+            field = _field(line)
+            is_setting = field.label in (TITLE, KIND) and field.value
+            return not is_setting and plain(line) not in used_words
+
+        kept = [line for line in self.lines if not plain(line) or is_worth_keeping(line)]
+        if not any(plain(line) for line in kept):
+            return []
+        return kept
+
+
+# The whole note
+
+
+def split(content: str) -> tuple[str, list[Section]]:
+    """Return the text before our first section, and the sections."""
+    sections = []
+    own_texts = []  # The person's text before each section, and then that after the last.
+    position = 0
+    for mark in re.finditer(MARK, content):
+        role, name, wording_sum, lines_sum, shown_until = mark.groups(default="")
+        lines = content[position : mark.start()].split("\n")
+        start = _card_start(lines) if role == ITEM else _section_start(role, lines)
+        own_texts.append("\n".join(lines[:start]))
+        section = Section(role, unquote(name), lines[start:], Sums(wording_sum, lines_sum))
+        section.shown_until = shown_until
+        sections.append(section)
+        position = mark.end()
+    own_texts.append(content[position:])
+
+    header, *trailing_texts = own_texts
+    for section, trailing in zip(sections, trailing_texts, strict=True):
+        section.trailing = trailing.strip("\n")
+    return header.strip("\n"), sections
+
+
+def join(parts: list[str]) -> str:
+    """Join the parts that are not empty, with a blank line between each two."""
+    return "\n\n".join(part for part in parts if part)
+
+
+def _section_start(role: str, lines: list[str]) -> int:
+    """Find where a section that is no card starts, in the lines before its comment.
+
+    That is at the last heading with its name, or else at the last heading of all.
+    """
+    headings = _headings(lines)
+    named = [index for index in headings if in_english(lines[index], (HEADINGS[role],))]
+    return max(named or headings, default=len(lines))
+
+
+def _card_start(lines: list[str]) -> int:
+    """Find where a card starts, in the lines before its comment.
+
+    That is at the last heading above its boxes. A person's text may hold other headings and boxes.
+    """
+    boxes = [index for index, line in enumerate(lines) if _action(line)]
+    dismiss_box = len(lines)
+    for index in boxes:
+        if _action(lines[index]) == DISMISS:
+            dismiss_box = index
+    first_box = dismiss_box
+    for index in boxes:
+        if index < dismiss_box and _action(lines[index]) == PROMOTE and _is_bare_box(lines[index]):
+            first_box = index
+    headings_above = _headings(lines[:first_box])
+    if headings_above:
+        return headings_above[-1]
+    return min(boxes, default=len(lines))
+
+
+def _headings(lines: list[str]) -> list[int]:
+    return [index for index, line in enumerate(lines) if line.startswith("## ")]
+
+
+# Single lines
 
 
 @cache
 def plain(line: str) -> str:
-    """A line without what editors and formatters change by themselves, and without its tick."""
-    words = re.sub(r"^(?:[ \t>]|[-*+] )+|\\(?=\W|_)", "", text.clean(line)).replace("*", "_")
-    return " ".join(re.sub(r"^\[.?\] ", "[ ] ", words).split())
+    """Return a line without its tick, and without what editors and formatters change unasked."""
+    without_markers = re.sub(r"^(?:[ \t>]|[-*+] )+|\\(?=\W|_)", "", text.clean(line))
+    unticked = re.sub(r"^\[.?\] ", "[ ] ", without_markers.replace("*", "_"))
+    return " ".join(unticked.split())
 
 
 def line_sum(line: str) -> str:
@@ -55,155 +280,64 @@ def line_sum(line: str) -> str:
 
 
 def sum_of(lines: list[str]) -> str:
-    return checksum(" ".join(filter(None, map(plain, lines))))
+    """Return a checksum of some lines that holds however they are formatted or wrapped."""
+    plain_lines = map(plain, lines)
+    return checksum(" ".join(line for line in plain_lines if line))
+
+
+def may_be_stored_text(line: str) -> bool:
+    """Return whether a line is a quote, a field or a box. We write stored text nowhere else."""
+    if line.lstrip().startswith(">"):
+        return True
+    return bool(_field(line).label or re.fullmatch(_BOX, line))
+
+
+def in_english(typed: str, choices: tuple[str, ...]) -> str:
+    """Return the English phrase that a text starts with, in any language and letter case.
+
+    Return nothing if it starts with none of the choices.
+    """
+    words = _bare_words(typed)
+    for spelling, phrase in _spellings(choices).items():
+        if words.startswith(spelling):
+            return phrase
+    return ""
 
 
 def _action(line: str) -> str:
+    """Return the action that a line's box offers, or nothing for any other line."""
     box = re.fullmatch(_BOX, line)
     return in_english(box[2], _ACTIONS) if box else ""
 
 
 def _is_bare_box(line: str) -> bool:
-    """One of ours, with no remark after it."""
+    """Return whether a line is one of our boxes, with no remark after it."""
     box = re.fullmatch(_BOX, line)
-    return box is not None and _bare_words(box[2]) in dict(_spellings(_ACTIONS))
+    return box is not None and _bare_words(box[2]) in _spellings(_ACTIONS)
 
 
 @cache
-def _field(line: str) -> tuple[str, str]:
-    """(its label in English, its value); nothing for another line."""
-    field = re.fullmatch(_FIELD, line)
-    if field and (label := dict(_spellings(_LABELS)).get(_bare_words(field[1]))):
-        return label, field[2].strip()
-    return "", ""
+def _field(line: str) -> _Field:
+    """Read a line as one of our fields. For any other line, the label and value are empty."""
+    match = re.fullmatch(_FIELD, line)
+    if match:
+        label = _spellings(_LABELS).get(_bare_words(match[1]))
+        if label:
+            return _Field(label, match[2].strip())
+    return _Field("", "")
 
 
-class Section:
-    def __init__(self, role: str, name: str, lines: list[str], sums: tuple[str, ...] = ()) -> None:
-        """`lines` start with the heading. `sums` are the comment's, for one that is not new."""
-        self.role, self.name = role, name
-        self.lines = [line for line in lines if _field(line)[0] != PROBLEM]
-        self.problem = next((line for line in lines if _field(line)[0] == PROBLEM), "")
-        self.sums = sums or (sum_of(self._wording_lines), sum_of(self.lines))
-        self.shown_until = ""  # For a piece of work, which may go on while its card is edited.
-        self.trailing = ""  # The person's own text, up to our next section.
-
-    def text(self) -> str:
-        lines = "\n".join(self.lines).strip("\n")
-        facts = filter(None, [self.role, promoted.encoded(self.name), *self.sums, self.shown_until])
-        mark = f"<!-- {' '.join(facts)} -->"
-        return "\n\n".join(filter(None, [lines, self.problem, mark]))
-
-    @cached_property
-    def ticked(self) -> list[str]:
-        """What stands after each box that is ticked."""
-        boxes = filter(None, (re.fullmatch(_BOX, line) for line in self.lines))
-        return [box[2] for box in boxes if box[1].strip()]
-
-    @property
-    def actions(self) -> set[str]:
-        return {in_english(words, _ACTIONS) for words in self.ticked} - {""}
-
-    @property
-    def ticks(self) -> dict[int, str]:
-        """Return a checksum for each ticked line, which also covers all that its card says."""
-        said = sum_of(self.lines) if self.role == ITEM else ""
-        sums = {}
-        for index, line in enumerate(self.lines):
-            box = re.fullmatch(_BOX, line)
-            if box and box[1].strip() and (self.role == TODOS or _action(line)):
-                sums[index] = checksum(f"{self.name} {said} {plain(line)}")
-        return sums
-
-    def untick(self, index: int) -> None:
-        self.lines[index] = re.sub(r"\[.\]", "[ ]", self.lines[index], count=1)
-
-    def shows(self, wording: list[str]) -> bool:
-        """Return whether these are the card's quoted lines, however an editor has saved them."""
-        return sum_of(self._wording_lines) == Section(ITEM, self.name, wording).sums[0]
-
-    def value(self, label: str) -> str:
-        return next((value for name, value in map(_field, self.lines) if name == label), "")
-
-    @cached_property
-    def _wording_lines(self) -> list[str]:
-        """Less the heading, the boxes, and the paragraph of fields: a later `Context:` is prose."""
-        labels = [_field(line)[0] for line in self.lines]
-        ours = {labels.index(label) for label in (TITLE, KIND) if label in labels}
-        for index, label in enumerate(labels):
-            if label and index - 1 in ours:
-                ours.add(index)
-        if self.lines[:1] and self.lines[0].startswith("#"):
-            ours.add(0)
-        return [line for i, line in enumerate(self.lines) if i not in ours and not _action(line)]
-
-    @property
-    def wording(self) -> str:
-        return "\n".join(re.sub(r"^ {0,3}> ?", "", line) for line in self._wording_lines).strip()
-
-    @property
-    def is_edited(self) -> bool:
-        """The first release summed the lines as they stood."""
-        as_written = re.sub(r"- \[.?\] ", "- [ ] ", "\n".join(self.lines), count=2)
-        return self.sums[1] not in (sum_of(self.lines), checksum(" ".join(as_written.split())))
-
-    @property
-    def is_reworded(self) -> bool:
-        """The first release summed the wording as it stood."""
-        lines = self._wording_lines
-        unchanged = (sum_of(lines), checksum(notes.unquote(lines)))
-        return self.is_edited and self.sums[0] not in unchanged
-
-    def typed(self, ours: Collection[str], used: str = "") -> list[str]:
-        """The lines that a person wrote, less those whose words are `used` in a note."""
-        if self.role == KEPT:
-            return self.lines[1:]
-        in_note = " ".join(map(plain, used.split("\n")))
-
-        def is_spent(line: str) -> bool:
-            if line_sum(line) in ours or _is_bare_box(line):
-                return True
-            label, value = _field(line)
-            is_setting = label in (TITLE, KIND) and bool(value)
-            return bool(used) and (is_setting or plain(line) in in_note)
-
-        theirs = [line for line in self.lines if not plain(line) or not is_spent(line)]
-        return theirs if self.is_edited and any(map(plain, theirs)) else []
+@cache
+def _spellings(choices: tuple[str, ...]) -> dict[str, str]:
+    """Return some English phrases by their bare words in every language."""
+    by_spelling: dict[str, str] = {}
+    for phrase in choices:
+        for spelling in phrases.spellings(phrase):
+            by_spelling.setdefault(_bare_words(spelling), phrase)
+    return by_spelling
 
 
-def may_be_stored_text(line: str) -> bool:
-    """We write it only in a quote, after a label or after a box."""
-    return line.lstrip().startswith(">") or bool(_field(line)[0] or re.fullmatch(_BOX, line))
-
-
-def split(content: str) -> tuple[str, list[Section]]:
-    """(what stands before our first section, the sections)."""
-    header, sections, position = "", list[Section](), 0
-    for mark in re.finditer(MARK, content):
-        lines = content[position : mark.start()].split("\n")
-        start = _start(mark[1], lines)
-        own = "\n".join(lines[:start]).strip("\n")
-        if sections:
-            sections[-1].trailing = own
-        else:
-            header = own
-        sections.append(Section(mark[1], unquote(mark[2]), lines[start:], (mark[3], mark[4])))
-        sections[-1].shown_until = mark[5] or ""
-        position = mark.end()
-    if not sections:
-        return content.strip("\n"), []
-    sections[-1].trailing = content[position:].strip("\n")
-    return header, sections
-
-
-def _start(role: str, lines: list[str]) -> int:
-    """Where a section starts in the lines before its comment, which may hold other headings."""
-    headings = [index for index, line in enumerate(lines) if line.startswith("## ")]
-    if role != ITEM:
-        named = [index for index in headings if in_english(lines[index], (HEADINGS[role],))]
-        return max(named or headings, default=len(lines))
-    boxes = [index for index, line in enumerate(lines) if _action(line)]
-    dismiss = max((i for i in boxes if _action(lines[i]) == DISMISS), default=len(lines))
-    promotes = (i for i in boxes if _action(lines[i]) == PROMOTE and _is_bare_box(lines[i]))
-    first_box = max((i for i in promotes if i < dismiss), default=dismiss)
-    return max((i for i in headings if i < first_box), default=min(boxes, default=len(lines)))
+def _bare_words(phrase: str) -> str:
+    """Return a phrase's words, each followed by a space, so that a prefix is of whole words."""
+    words = re.findall(r"\w+", text.comparable(phrase))
+    return "".join(f"{word} " for word in words)

@@ -1,15 +1,13 @@
 """Where the inbox is, and what we remember of it. Hooks look here first, so it imports little.
 
-All of it can be lost: then more is taken for a person's typing, and is kept.
+If what we remember is lost, more of the inbox is taken for a person's typing, and is kept.
 """
 
-import json
 import os
 import re
-from contextlib import suppress
 
 from vault_tools.capture import events
-from vault_tools.system import files
+from vault_tools.system import files, state
 from vault_tools.vault import Vault
 
 MAX_BYTES = 2_000_000
@@ -17,6 +15,7 @@ _TICKED = r"(?m)^[ \t]*[-*+] +\[[^ \]]\]"
 
 
 def path(vault: Vault) -> str:
+    """Return the inbox's path from the root."""
     return vault.in_wiki(vault.settings.inbox)
 
 
@@ -29,7 +28,10 @@ def has_ticks(content: str) -> bool:
 
 
 def has_new_ticks(vault: Vault) -> bool:
-    """One that could not be carried out is tried again once the note has changed."""
+    """Return whether the inbox has ticks that we have not tried to carry out.
+
+    A tick that could not be carried out counts as new again once the note has changed.
+    """
     if not exists(vault):
         return False
     content = files.decode(files.read(vault.inside(path(vault)), MAX_BYTES))
@@ -37,16 +39,15 @@ def has_new_ticks(vault: Vault) -> bool:
 
 
 class Seen:
-    """It holds checksums, and no text."""
+    """What we remember of one worktree's inbox. It holds checksums, and no text."""
+
+    lines: list[str]  # Of the lines that we wrote.
+    states: dict[str, str]  # Of each item, when its card was written.
+    tried: str  # Of the whole note, when its ticks were last carried out.
 
     def __init__(self, vault: Vault) -> None:
-        self._path = vault.private(f"cache/inbox-{os.path.basename(vault.git_dir)}")
-        self.lines: list[str] = []  # Those that we wrote.
-        self.states: dict[str, str] = {}  # Of each item, when its card was written.
-        self.tried = ""  # The whole note, when its ticks were last carried out.
-        with suppress(ValueError, TypeError):
-            self.lines, self.states, self.tried = json.loads(files.read(self._path))
+        self._file = vault.private(f"cache/inbox-{os.path.basename(vault.git_dir)}")
+        self.lines, self.states, self.tried = state.load(self._file, [[], {}, ""])
 
     def save(self) -> None:
-        data = json.dumps([self.lines, self.states, self.tried]).encode()
-        files.update(self._path, lambda _: data)
+        state.save(self._file, [self.lines, self.states, self.tried])

@@ -4,8 +4,8 @@ Every hook notes which boxes are ticked. When a tool call has edited the inbox, 
 new since the hook before are taken back. A tool event comes through here, so it imports little.
 """
 
-import json
 import os
+import re
 import time
 from contextlib import suppress
 
@@ -13,41 +13,42 @@ from vault_tools import vault as vaults
 from vault_tools.review import seen
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
-from vault_tools.system import files, spelling
+from vault_tools.system import files, spelling, state
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
-_MAX_TURNS = 4
+_MAX_TURNS = 4  # How many of the newest unfinished turns may be in a tool call.
 _LONGEST_CALL = 600  # In seconds. A turn that is silent for longer has been left.
+_READERS = ("cat", "cd", "echo", "gh", "git", "grep", "head", "ls", "rg", "tail", "wc")
+_REDIRECTION = r">(?!&|\s*/dev/null)"
+_SCRIPT_BYTES = 100_000
 
 
 class _Watch:
     """The inbox as a hook last saw it. If this is lost, an agent's edit takes back every tick."""
 
+    path: str  # From the root. Finding the wiki would cost a tool event too much.
+    fingerprint: int
+    ticks: list[str]  # Their checksums.
+    editor: str  # The runtime whose ticks could not be taken back yet.
+
     def __init__(self, vault: Vault) -> None:
         self._file = os.path.join(vault.store, "cache", f"ticks-{os.path.basename(vault.git_dir)}")
         self._root = vault.root
-        self.path = ""  # From the root. Finding the wiki would cost a tool event too much.
-        self.fingerprint = 0
-        self.ticks: list[str] = []  # Their checksums.
-        self.editor = ""  # The runtime whose ticks could not be taken back yet.
-        with suppress(ValueError, TypeError):
-            self.path, self.fingerprint, self.ticks, self.editor = json.loads(
-                files.read(self._file)
-            )
+        stored = state.load(self._file, ["", 0, [], ""])
+        self.path, self.fingerprint, self.ticks, self.editor = stored
 
     @property
-    def place(self) -> str:
+    def full_path(self) -> str:
         return os.path.join(self._root, self.path)
 
     def has_changed(self) -> bool:
-        if not os.path.isfile(self.place):
+        if not os.path.isfile(self.full_path):
             return False
-        return files.fingerprint(os.stat(self.place)) != self.fingerprint
+        return files.fingerprint(os.stat(self.full_path)) != self.fingerprint
 
     def save(self) -> None:
-        values = [self.path, self.fingerprint, self.ticks, self.editor]
-        files.write(self._file, json.dumps(values).encode())
+        state.save(self._file, [self.path, self.fingerprint, self.ticks, self.editor])
 
 
 def start(vault: Vault) -> None:
@@ -61,24 +62,22 @@ def start(vault: Vault) -> None:
 def look(vault: Vault, session: str, events: list[RawEvent], folder: str) -> None:
     """Note the inbox's ticks at a hook, or take back those that its tool call may have made."""
     with suppress(VaultError):  # Whoever carries out the ticks says what is wrong with the note.
-        runtime, name = session.partition(":")[0], os.path.basename(vault.settings.inbox)
-        edited = _inboxes_edited(vault, events, folder, name)
-        for tree in edited:
-            _look_at(tree, runtime)
-        watch = _Watch(vault)
-        if edited or not watch.has_changed():
+        runtime = session.partition(":")[0]
+        inbox_name = spelling.folded(os.path.basename(vault.settings.inbox))
+        edited = _worktrees_edited(vault, events, folder, inbox_name)
+        for worktree in edited:
+            _check_ticks(worktree, editor=runtime)
+        if edited or not _Watch(vault).has_changed():
             return
-        from vault_tools.review import suspects
-
-        commands = (event.command for event in events if isinstance(event, raw.Command))
-        if any(suspects.may_tick(one, folder or vault.root, name) for one in commands):
-            _look_at(vault, runtime)
+        commands = [event.command for event in events if isinstance(event, raw.Command)]
+        if any(_may_tick(command, folder or vault.root, inbox_name) for command in commands):
+            _check_ticks(vault, editor=runtime)
         elif not may_be_anothers(vault, session):
-            _look_at(vault, "")
+            _check_ticks(vault, editor="")
 
 
 def may_be_anothers(vault: Vault, session: str) -> bool:
-    """Return whether the inbox changed during a tool call of another agent, which goes on still."""
+    """Return whether the inbox changed during another agent's tool call that is still running."""
     from vault_tools.capture import bookmarks, journal
     from vault_tools.system import process
 
@@ -86,26 +85,75 @@ def may_be_anothers(vault: Vault, session: str) -> bool:
     if not watch.has_changed():
         return False
     for turn in bookmarks.newest(vault, _MAX_TURNS):
-        heard = journal.last_time(vault, turn.session)
-        is_in_call = time.time() - _LONGEST_CALL < heard < os.path.getmtime(watch.place)
-        if turn.session != session and is_in_call and process.running(turn.process) is not False:
+        if turn.session == session:
+            continue
+        last_event = journal.last_time(vault, turn.session)
+        is_in_call = time.time() - _LONGEST_CALL < last_event < os.path.getmtime(watch.full_path)
+        if is_in_call and process.running(turn.process) is not False:
             return True
     return False
 
 
-def _inboxes_edited(vault: Vault, events: list[RawEvent], folder: str, name: str) -> list[Vault]:
+# Whether a tool call may have ticked a box. `inbox_name` is a file's name, from `spelling.folded`.
+
+
+def _worktrees_edited(
+    vault: Vault, events: list[RawEvent], folder: str, inbox_name: str
+) -> list[Vault]:
     """Return the worktrees whose inbox an editing tool has changed."""
-    trees = []
+    worktrees = []
     for event in events:
-        for path in event.paths if isinstance(event, raw.Edit) else ():
-            place = os.path.join(vault.root, folder, files.native(path))
-            if spelling.folded(os.path.basename(place)) == spelling.folded(name):
-                trees.append(vaults.find(os.path.dirname(place)) or vault)
-    return [tree for tree in trees if tree.ready]
+        if not isinstance(event, raw.Edit):
+            continue
+        for path in event.paths:
+            parent, name = os.path.split(os.path.join(vault.root, folder, files.native(path)))
+            if spelling.folded(name) == inbox_name:
+                worktrees.append(vaults.find(parent) or vault)
+    return [worktree for worktree in worktrees if worktree.ready]
 
 
-def _look_at(vault: Vault, editor: str) -> None:
-    """`editor` is the runtime whose agent may have changed the note, if one may have."""
+def _may_tick(command: str, folder: str, inbox_name: str) -> bool:
+    """Return whether a command that can write names the inbox or holds a ticked box.
+
+    A script that it runs counts too. `folder` is where it ran.
+    """
+    from fnmatch import fnmatchcase
+
+    from vault_tools.formats import shell
+
+    steps = shell.steps(command)
+    only_reads = bool(steps) and all(step.program in _READERS for step in steps)
+    if only_reads and not re.search(_REDIRECTION, command):
+        return False
+    if _has_tick_or_name(command, inbox_name):
+        return True
+    for step in steps:
+        for word in step.words:
+            wildcard = spelling.folded(word.rpartition("/")[2])
+            if wildcard.strip("*.") and fnmatchcase(inbox_name, wildcard):
+                return True
+            if step.program in _READERS or word.lower().endswith(".md"):
+                continue  # This word names no script.
+            path = os.path.join(folder, step.folder, word.replace("\0", ""))
+            script = files.decode(files.read_span(path, 0, _SCRIPT_BYTES))
+            if _has_tick_or_name(script, inbox_name):
+                return True
+    return False
+
+
+def _has_tick_or_name(text: str, inbox_name: str) -> bool:
+    unescaped = spelling.folded(text).replace("\\", "")
+    return "[x]" in unescaped or inbox_name.removesuffix(".md") in unescaped
+
+
+# Noting ticks, and taking them back
+
+
+def _check_ticks(vault: Vault, editor: str) -> None:
+    """Note the ticks of an inbox that has changed, after taking back any that an agent made.
+
+    `editor` is the runtime whose agent may have changed it, or empty if a person did.
+    """
     start(vault)
     watch = _Watch(vault)
     if not watch.has_changed():
@@ -115,10 +163,11 @@ def _look_at(vault: Vault, editor: str) -> None:
         watch.save()  # If another program has the note open, the next hook tries again.
         files.update(
             vault.inside(watch.path),
-            lambda data: _with_only(vault, data, watch.ticks),
+            lambda data: _take_back_new_ticks(vault, data, watch.ticks),
             limit=seen.MAX_BYTES,
         )
-    watch.fingerprint, watch.editor = files.fingerprint(os.stat(watch.place)), ""
+    watch.editor = ""
+    watch.fingerprint = files.fingerprint(os.stat(watch.full_path))
     watch.ticks = _ticks_in(files.decode(files.read(vault.inside(watch.path), seen.MAX_BYTES)))
     watch.save()
 
@@ -130,26 +179,33 @@ def _may_decide(vault: Vault, runtime: str) -> bool:
 
 
 def _ticks_in(content: str) -> list[str]:
+    """Return the checksum of each tick in the inbox."""
     if not seen.has_ticks(content):
         return []
     from vault_tools.review import cards
 
-    return [tick for section in cards.split(content)[1] for tick in section.ticks.values()]
+    _, sections = cards.split(content)
+    ticks: list[str] = []
+    for section in sections:
+        ticks += section.ticks.values()
+    return ticks
 
 
-def _with_only(vault: Vault, data: bytes, known: list[str]) -> bytes:
+def _take_back_new_ticks(vault: Vault, data: bytes, known: list[str]) -> bytes:
     """Return the inbox with every tick that is not known taken back, and a line that says why."""
     from vault_tools.review import cards, contents
 
-    words = vault.words
-    why = words("an agent ticked or changed this; only your own tick counts")
+    why = vault.words("an agent ticked or changed this; only your own tick counts")
     header, sections = cards.split(files.decode(data, "surrogateescape"))
-    parts, has_changed = [header], False
+    has_changed = False
+    parts = [header]
     for section in sections:
         for index, tick in section.ticks.items():
             if tick not in known:
                 section.untick(index)
-                section.problem, has_changed = contents.problem_line(words, why), True
+                section.problem = contents.problem_line(vault.words, why)
+                has_changed = True
         parts += [section.text(), section.trailing]
-    new = "\n\n".join(filter(None, parts)) + "\n"
-    return new.encode(errors="surrogateescape") if has_changed else data
+    if not has_changed:
+        return data
+    return (cards.join(parts) + "\n").encode(errors="surrogateescape")
