@@ -50,36 +50,47 @@ def command(
         os.environ["GIT_TERMINAL_PROMPT"] = "0"
     if auto == "off":
         choose.auto(vault, choices, on=False)
-    if auto == "off" and not (remote or project or name or remove):  # That needs no network.
-        return _report(run.Summary({}, {}, [], []), "Push and pull no longer sync.", as_json)
+        if not (remote or project or name or remove):  # That alone needs no network.
+            return _report(run.Summary({}, {}, [], []), "Push and pull no longer sync.", as_json)
+
     choices.name = text.line(name or choices.name)
-    is_choosing = remote is not None or project is not None
-    notice = choose.remote(vault, choices, remote, project) if is_choosing else ""
+    notice = ""
+    if remote is not None or project is not None:
+        notice = choose.remote(vault, choices, remote, project)
     if remote is not None:
         tell(_PRIVATE)
     if remove is not None:
         choose.retire(vault, remove)
-    screen = run.Screen((lambda _: None) if as_json else tell, progress)
+
+    screen = run.Screen(_say_nothing if as_json else tell, progress)
     summary = run.sync(vault, choices, screen, is_new=remote is not None)
-    summary.warnings.extend([notice] if notice else [])
-    words = f"Sent {_listed(summary.sent)}. Received {_listed(summary.received)}."
+    if notice:
+        summary.warnings.append(notice)
+    message = f"Sent {_listed(summary.sent)}. Received {_listed(summary.received)}."
     if auto == "on":
         left_to_do = choose.auto(vault, choices, on=True)
         summary.warnings.extend(left_to_do)
         when = "Once the hooks below are in place" if left_to_do else "From now on"
-        words += f" {when}, git push and git pull sync too."
-    _report(summary, words, as_json)
+        message += f" {when}, git push and git pull sync too."
+    _report(summary, message, as_json)
+
+
+def _say_nothing(message: str) -> None:
+    pass
 
 
 def _listed(counts: dict[str, int]) -> str:
     return ", ".join(text.count(number, noun) for noun, number in counts.items()) or "nothing"
 
 
-def _report(summary: run.Summary, words: str, as_json: bool) -> None:
+def _report(summary: run.Summary, message: str, as_json: bool) -> None:
     if as_json:
-        totals = {"sent": sum(summary.sent.values()), "received": sum(summary.received.values())}
-        return dump(summary._asdict() | totals | {"summary": words})
-    say(wrapped(words, indent=""))
+        result = summary._asdict()
+        result["sent"] = sum(summary.sent.values())
+        result["received"] = sum(summary.received.values())
+        result["summary"] = message
+        return dump(result)
+    say(wrapped(message, indent=""))
     say_list(
         "Edited in the same place on two machines, so both versions were kept:", summary.conflicts
     )

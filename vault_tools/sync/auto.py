@@ -22,7 +22,7 @@ _NO_PROMPTS = {
 
 
 def follow(vault: Vault) -> str:
-    """Returns a line for the user, if there is anything to say."""
+    """Sync if `--auto` is on. Returns a line for the user, if there is anything to say."""
     if vault.off or not Choices(vault).auto:
         return ""
     # A process of its own, with no terminal, which can be killed with all that it has started.
@@ -37,7 +37,8 @@ def follow(vault: Vault) -> str:
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     ) as child:
         try:
-            result = json.loads(files.decode(child.communicate(timeout=MAX_SECONDS)[0]) or "{}")
+            output, _ = child.communicate(timeout=MAX_SECONDS)
+            result = json.loads(files.decode(output) or "{}")
         except subprocess.TimeoutExpired:
             _kill(child.pid)  # First, or it could save its progress between our read and write.
             result = {"error": f"it took over {MAX_SECONDS} seconds"}
@@ -48,7 +49,9 @@ def follow(vault: Vault) -> str:
             raise
     if "error" in result:
         return f"memory was not synced ({result['error']}); run `vault-memory sync`"
-    return str(result["summary"]) if result.get("sent") or result.get("received") else ""
+    if result.get("sent") or result.get("received"):
+        return str(result["summary"])
+    return ""
 
 
 def _discard_conversation(vault: Vault) -> None:
@@ -59,11 +62,13 @@ def _discard_conversation(vault: Vault) -> None:
 
 
 def _kill(pid: int) -> None:
+    """Kill a process, and all that it has started."""
     if sys.platform == "win32":
         import psutil
 
         with suppress(psutil.Error):
-            for process in (*psutil.Process(pid).children(recursive=True), psutil.Process(pid)):
+            parent = psutil.Process(pid)
+            for process in (*parent.children(recursive=True), parent):
                 process.kill()
     else:
         with suppress(ProcessLookupError):

@@ -1,11 +1,18 @@
-"""Merging two versions of some lines against the one that both come from.
+"""Merging two versions of a note's lines against the base that both come from.
 
 `git merge-file` would take two ticks on neighbouring todos for a conflict, and could only mark it.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
+
+from vault_tools.memory.session import outline
+
+_DEEPEST_LEVEL = 3  # That of a turn's heading.
+_SectionKey = tuple[str, int]  # A heading, and how many like it come before.
+_OPENING: _SectionKey = ("", 0)  # What stands before the first heading.
 
 
 class Merged(NamedTuple):
@@ -14,58 +21,139 @@ class Merged(NamedTuple):
 
 
 class _Edit(NamedTuple):
+    """One side's replacement of `base[start:end]` by some lines."""
+
     start: int
     end: int
     is_ours: bool
     lines: list[str]
 
 
-def merged(base: list[str], ours: list[str], theirs: list[str]) -> Merged:
-    if ours in (base, theirs) or theirs == base:
-        return Merged(ours if theirs == base else theirs, False)
-    known = set(base), set(ours)
-    their_edits = (_unless_here(edit, *known) for edit in _edits(base, theirs, is_ours=False))
-    edits = sorted([*their_edits, *_edits(base, ours, is_ours=True)])
-    lines, collided, position = list[str](), False, 0
-    for group in _overlapping(edits):
-        start, end = group[0].start, max(edit.end for edit in group)
-        own, other = (_applied(base, start, end, group, side) for side in (True, False))
-        lines += base[position:start]
-        if len({edit.is_ours for edit in group}) == 1 or own == other:
-            lines += own if group[0].is_ours else other
+def merged_by_section(
+    base: list[str], ours: list[str], theirs: list[str], level: int = 1
+) -> Merged:
+    """Merge a note's body section by section, so that no line ends up under another heading."""
+    if level > _DEEPEST_LEVEL or ours in (base, theirs) or theirs == base:
+        return merged(base, ours, theirs)
+    base_sections = _sections(base, level)
+    our_sections = _sections(ours, level)
+    their_sections = _sections(theirs, level)
+    result: list[str] = []
+    collided = False
+    for key in _merged_order(list(our_sections), list(their_sections)):
+        own = our_sections.get(key, [])
+        other = their_sections.get(key, [])
+        section = merged_by_section(base_sections.get(key, []), own, other, level + 1)
+        collided = collided or section.collided
+        if not any(section.lines):
+            continue
+        if result:
+            result.append("")
+        if key != _OPENING and not section.lines[0].startswith("#"):
+            # One side has deleted a section in which the other has written. It needs its heading.
+            result.append((other or own)[0])
+        result += section.lines
+    return Merged(result, collided)
+
+
+def _sections(version: list[str], level: int) -> dict[_SectionKey, list[str]]:
+    """Split lines at the headings of one level. A section keeps no blank lines at its end."""
+    current: list[str] = []
+    sections = {_OPENING: current}
+    times_met: Counter[str] = Counter()
+    in_code = outline.fenced(version)
+    for index, line in enumerate(version):
+        if line.startswith("#" * level + " ") and index not in in_code:
+            heading = line.partition(" · ")[0].strip()  # A turn goes by its number.
+            current = []
+            sections[heading, times_met[heading]] = current
+            times_met[heading] += 1
+        current.append(line)
+    for section in sections.values():
+        while section and not section[-1].strip():
+            section.pop()
+    return sections
+
+
+def _merged_order(ours: list[_SectionKey], theirs: list[_SectionKey]) -> list[_SectionKey]:
+    """Return their sections in their order, with those that only we have put in.
+
+    Each of ours goes before the next section that we share, or else last.
+    """
+    order = list(theirs)
+    position = len(order)
+    for key in reversed(ours):
+        if key in order:
+            position = order.index(key)
         else:
-            lines += _both(base[start:end], own, other)
-            both_wrote = any(set(other) - set(ours)) and any(set(own) - set(theirs))
-            collided = collided or (start < end and both_wrote)
+            order.insert(position, key)
+    return order
+
+
+def merged(base: list[str], ours: list[str], theirs: list[str]) -> Merged:
+    """Apply the edits of both sides. Where both changed the same lines, keep both versions."""
+    if theirs == base:
+        return Merged(ours, collided=False)
+    if ours in (base, theirs):
+        return Merged(theirs, collided=False)
+    in_base, in_ours, in_theirs = set(base), set(ours), set(theirs)
+    edits = _edits(base, ours, is_ours=True)
+    for edit in _edits(base, theirs, is_ours=False):
+        edits.append(_without_repeats(edit, in_base, in_ours))
+
+    result: list[str] = []
+    collided = False
+    position = 0
+    for group in _overlapping(sorted(edits)):
+        start = group[0].start
+        end = max(edit.end for edit in group)
+        our_edits = [edit for edit in group if edit.is_ours]
+        their_edits = [edit for edit in group if not edit.is_ours]
+        own = _applied(base, start, end, our_edits)
+        other = _applied(base, start, end, their_edits)
+        result += base[position:start]
         position = end
-    return Merged(lines + base[position:], collided)
+        if not their_edits or own == other:
+            result += own
+        elif not our_edits:
+            result += other
+        else:
+            result += _both(base[start:end], own, other)
+            both_wrote = any(set(own) - in_theirs) and any(set(other) - in_ours)
+            if both_wrote and start < end:  # Adding at the same place is no collision.
+                collided = True
+    return Merged(result + base[position:], collided)
 
 
-def _edits(base: list[str], version: list[str], *, is_ours: bool) -> Iterator[_Edit]:
+def _edits(base: list[str], version: list[str], *, is_ours: bool) -> list[_Edit]:
+    """Return the edits that turn the base into a version."""
+    edits = []
     for tag, start, end, new_start, new_end in SequenceMatcher(None, base, version).get_opcodes():
         new = version[new_start:new_end]
         if tag == "replace" and len(new) == end - start:  # Each line was changed by itself.
-            changed = ((at, line) for at, line in enumerate(new, start) if line != base[at])
-            yield from (_Edit(at, at + 1, is_ours, [line]) for at, line in changed)
+            for index, line in enumerate(new, start):
+                if line != base[index]:
+                    edits.append(_Edit(index, index + 1, is_ours, [line]))
         elif tag != "equal":
-            yield _Edit(start, end, is_ours, new)
+            edits.append(_Edit(start, end, is_ours, new))
+    return edits
 
 
-def _unless_here(edit: _Edit, base: set[str], ours: set[str]) -> _Edit:
-    """Lines that we have too, as after a merge that was cut short, must not be added twice."""
-    new = {line for line in edit.lines if line.strip()} - base
-    if not new or not new <= ours:
-        return edit
-    return edit._replace(lines=[line for line in edit.lines if line.strip() and line not in new])
+def _without_repeats(edit: _Edit, in_base: set[str], in_ours: set[str]) -> _Edit:
+    """Drop the new lines of their edit if we have them all, as after a merge that was cut short."""
+    written = [line for line in edit.lines if line.strip()]
+    new = set(written) - in_base
+    if new and new <= in_ours:
+        return edit._replace(lines=[line for line in written if line not in new])
+    return edit
 
 
 def _overlapping(edits: list[_Edit]) -> Iterator[list[_Edit]]:
-    """Runs of edits that touch the same lines, or add lines at the same place."""
+    """Group the sorted edits that touch the same lines, or add lines at the same place."""
     group: list[_Edit] = []
     end = 0
     for edit in edits:
-        adds_there_too = bool(group) and edit.end == group[0].start
-        if group and edit.start >= end and not adds_there_too:
+        if group and edit.start >= end and edit.end != group[0].start:
             yield group
             group = []
         group.append(edit)
@@ -74,18 +162,25 @@ def _overlapping(edits: list[_Edit]) -> Iterator[list[_Edit]]:
         yield group
 
 
-def _applied(base: list[str], start: int, end: int, group: list[_Edit], ours: bool) -> list[str]:
-    lines, position = [], start
-    for edit in (edit for edit in group if edit.is_ours == ours):
-        lines += base[position : edit.start] + edit.lines
+def _applied(base: list[str], start: int, end: int, edits: list[_Edit]) -> list[str]:
+    """Return `base[start:end]` with one side's edits made."""
+    result = []
+    position = start
+    for edit in edits:
+        result += base[position : edit.start] + edit.lines
         position = edit.end
-    return lines + base[position:end]
+    return result + base[position:end]
 
 
-def _both(old: list[str], ours: list[str], theirs: list[str]) -> list[str]:
-    """All that either side wrote, once, less the old lines that one of them took out."""
-    gone = {line for line in old if line.strip() and not (line in ours and line in theirs)}
+def _both(base: list[str], ours: list[str], theirs: list[str]) -> list[str]:
+    """Return all that either side wrote, once, without the old lines that one of them took out."""
+    removed = set()
+    for line in base:
+        if line.strip() and (line not in ours or line not in theirs):
+            removed.add(line)
     both = []
-    for tag, start, end, own_start, own_end in SequenceMatcher(None, theirs, ours).get_opcodes():
-        both += theirs[start:end] + (ours[own_start:own_end] if tag != "equal" else [])
-    return [line for line in both if line not in gone]
+    for tag, start, end, our_start, our_end in SequenceMatcher(None, theirs, ours).get_opcodes():
+        both += theirs[start:end]
+        if tag != "equal":
+            both += ours[our_start:our_end]
+    return [line for line in both if line not in removed]

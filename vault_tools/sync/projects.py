@@ -27,6 +27,8 @@ MAX_COMMITS = 100
 
 
 class Verdict(IntEnum):
+    """Whether a memory is this project's. Of several verdicts, the highest counts."""
+
     OTHER = 0
     UNSURE = 1
     SAME = 2
@@ -40,28 +42,35 @@ class Memory(NamedTuple):
     verdict: Verdict
 
     @property
+    def clones(self) -> list[Clone]:
+        """What its machines tell of their clones. Those with an earlier release tell nothing."""
+        return [machine.clone for machine in self.machines if machine.clone.commits]
+
+    @property
     def label(self) -> str:
-        folders = dict.fromkeys(one.clone.folder for one in self.machines if one.clone.folder)
-        names = ", ".join(one.name for one in self.machines) or "no machine"
-        return text.line(f"{short(self.key)}  {', '.join(folders) or 'a project'}, on {names}", 150)
+        folders = [machine.clone.folder for machine in self.machines if machine.clone.folder]
+        project = ", ".join(dict.fromkeys(folders)) or "a project"
+        names = ", ".join(machine.name for machine in self.machines) or "no machine"
+        return text.line(f"{short_id(self.key)}  {project}, on {names}", 150)
 
 
-def short(key: str) -> str:
+def short_id(key: str) -> str:
     """Return a memory's id as people see and type it."""
     commit, dash, suffix = key.partition("-")
     return commit[: git.ID_CHARS] + dash + suffix
 
 
 def this_clone(vault: Vault, choices: Choices) -> Clone:
+    """Return what this machine's note tells the others about its clone."""
     listing = ("rev-list", f"-{MAX_COMMITS}", "--ignore-missing")
-    commits = git.text(vault, *listing, *_trunks(vault), "--") or git.text(
-        vault, *listing, "HEAD", "--"
-    )
+    commits = git.text(vault, *listing, *_trunk_refs(vault), "--")
+    if not commits:
+        commits = git.text(vault, *listing, "HEAD", "--")
     origin = git.text(vault, "ls-remote", "--get-url", "origin")  # Its name, if there is none.
     return Clone(
         folder=events.one_line(vault, os.path.basename(vault.home), 60),
-        place=_sum_of(vault, vault.home),
-        origin=_sum_of(vault, origin) if origin not in ("", "origin") else "",
+        place=_hash_of(vault, vault.home),
+        origin=_hash_of(vault, origin) if origin not in ("", "origin") else "",
         agreed=choices.agreed,
         commits=[commit[: git.ID_CHARS] for commit in commits.split()],
     )
@@ -69,29 +78,51 @@ def this_clone(vault: Vault, choices: Choices) -> Clone:
 
 def is_this_clone(vault: Vault, machine: Machine) -> bool:
     """Return whether a machine's note is ours. A copy of the folder has only our id."""
-    return machine.id == vault.machine and machine.clone.place in ("", _sum_of(vault, vault.home))
+    return machine.id == vault.machine and machine.clone.place in ("", _hash_of(vault, vault.home))
 
 
-def _sum_of(vault: Vault, url: str) -> str:
-    return hashlib.sha256(os.fsencode(address.place(vault, url))).hexdigest()[: git.ID_CHARS]
+def _hash_of(vault: Vault, url: str) -> str:
+    return hashlib.sha256(os.fsencode(address.canonical(vault, url))).hexdigest()[: git.ID_CHARS]
 
 
-def _trunks(vault: Vault) -> list[str]:
-    names = trunks.of(vault).defaults
-    return [f"{top}/{name}" for name in names for top in ("refs/heads", "refs/remotes/origin")]
+def _trunk_refs(vault: Vault) -> list[str]:
+    refs = []
+    for name in trunks.of(vault).defaults:
+        refs += [f"refs/heads/{name}", f"refs/remotes/origin/{name}"]
+    return refs
 
 
 def first_commit(vault: Vault) -> str:
     """Return a trunk's first commit, since another branch may have a root of its own."""
-    for start in (*_trunks(vault), "HEAD"):
-        if first := git.text(vault, "rev-list", "--first-parent", "--max-parents=0", start, "--"):
-            if git.is_cut_short(vault, first):
-                raise VaultError(
-                    "this shallow clone lacks the first commit, which names the project; run "
-                    "`git fetch --unshallow`"
-                )
-            return first
+    for start in (*_trunk_refs(vault), "HEAD"):
+        first = _root_of(vault, start)
+        if not first:
+            continue
+        if git.is_cut_short(vault, first):
+            raise VaultError(
+                "this shallow clone lacks the first commit, which names the project; run "
+                "`git fetch --unshallow`"
+            )
+        return first
     raise VaultError("the project is named by its first commit; make one, then run this again")
+
+
+def _root_of(vault: Vault, start: str) -> str:
+    return git.text(vault, "rev-list", "--first-parent", "--max-parents=0", start, "--")
+
+
+def machines_in(remote: Repository, tree: Tree) -> list[Machine]:
+    """Return the machines that have a note in a memory on the remote."""
+    listed = []
+    for name, blob in tree.blobs.items():
+        if name.startswith(f"{machines.FOLDER}/"):
+            machine = machines.parse(name, remote.read(blob, machines.MAX_BYTES) or b"")
+            if machine:
+                listed.append(machine)
+    return listed
+
+
+# Choosing a memory, at set-up
 
 
 def choose(vault: Vault, choices: Choices, named: str | None) -> str:
@@ -99,39 +130,49 @@ def choose(vault: Vault, choices: Choices, named: str | None) -> str:
 
     Returns a line for the user, if there is anything to say.
     """
-    first, own = first_commit(vault), this_clone(vault, choices)
+    first = first_commit(vault)
+    own = this_clone(vault, choices)
+    memories = []
     with repository.temporary(choices.url) as remote:
-        listed = remote.fetch_every_project().items()
-        memories = [_judged(vault, own, first, remote, key, commit) for key, commit in listed]
-    choices.is_checked, choices.first_commit = True, ""
+        for key, commit in remote.fetch_every_project().items():
+            memories.append(_judge(vault, own, first, remote, key, commit))
+    choices.is_checked = True
+    choices.first_commit = ""
     if named is None:
         return _choose_own(choices, first, memories)
-    if named.strip().lower() == NEW:
-        choices.project, choices.agreed = _free_key(first, memories), []
-        return ""
-    matches = [one for one in memories if named.strip().lower() in (one.key, short(one.key))]
-    if not matches:
-        raise UsageError(f"--project takes `{NEW}`, or the id of a memory:{_listed(memories)}")
-    choices.project = matches[0].key
-    origins = {clone.origin or clone.place for clone in _clones(matches[0].machines)}
-    choices.agreed = sorted(origins.union(choices.agreed))
+    _choose_named(choices, first, memories, named.strip().lower())
     return ""
 
 
+def _choose_named(choices: Choices, first: str, memories: list[Memory], name: str) -> None:
+    if name == NEW:
+        choices.project = _free_key(first, memories)
+        choices.agreed = []
+        return
+    for memory in memories:
+        if name in (memory.key, short_id(memory.key)):
+            choices.project = memory.key
+            origins = {clone.origin or clone.place for clone in memory.clones}
+            choices.agreed = sorted(origins.union(choices.agreed))
+            return
+    raise UsageError(f"--project takes `{NEW}`, or the id of a memory:{_listed(memories)}")
+
+
 def _choose_own(choices: Choices, first: str, memories: list[Memory]) -> str:
-    best = max((one.verdict for one in memories), default=Verdict.OTHER)
-    likely = [one for one in memories if one.verdict == best]
+    """Choose the memory that is surely this project's, or a new one if none can be."""
+    best = max((memory.verdict for memory in memories), default=Verdict.OTHER)
+    likely = [memory for memory in memories if memory.verdict == best]
     if best == Verdict.SAME and len(likely) == 1:
         choices.project = likely[0].key
         return ""
     if best != Verdict.OTHER:
         raise VaultError(
             f"cannot tell whether this project already has a memory on the remote:{_listed(likely)}"
-            f"\nTo share one of these, run this again with `--project {short(likely[0].key)}`. If "
-            f"this is another project, such as one from the same starter, add `--project {NEW}`"
+            f"\nTo share one of these, run this again with `--project {short_id(likely[0].key)}`. "
+            f"If this is another project, such as one from the same starter, add `--project {NEW}`"
         )
     choices.project = _free_key(first, memories)
-    doubtful = [one for one in memories if one.key.startswith(first) or not _clones(one.machines)]
+    doubtful = [memory for memory in memories if memory.key.startswith(first) or not memory.clones]
     if not doubtful:
         return ""
     return (
@@ -141,106 +182,118 @@ def _choose_own(choices: Choices, first: str, memories: list[Memory]) -> str:
 
 
 def _free_key(first: str, memories: list[Memory]) -> str:
-    is_taken = any(one.key == first for one in memories)
-    return f"{first}-{os.urandom(3).hex()}" if is_taken else first
+    """Return a name for a new memory: the first commit, with a suffix if that is taken."""
+    if any(memory.key == first for memory in memories):
+        return f"{first}-{os.urandom(3).hex()}"
+    return first
 
 
 def _listed(memories: list[Memory]) -> str:
-    return "".join(f"\n  {one.label}" for one in memories) or " it has none"
+    return "".join(f"\n  {memory.label}" for memory in memories) or " it has none"
 
 
-def machines_in(remote: Repository, tree: Tree) -> list[Machine]:
-    listed = []
-    for name, blob in tree.blobs.items():
-        if name.startswith(f"{machines.FOLDER}/"):
-            listed.append(machines.parse(name, remote.read(blob, machines.MAX_BYTES) or b""))
-    return [one for one in listed if one]
-
-
-def _clones(listed: Iterable[Machine]) -> list[Clone]:
-    """Return what some machines tell of their clones. Earlier releases told nothing."""
-    return [one.clone for one in listed if one.clone.commits]
-
-
-def _judged(
+def _judge(
     vault: Vault, own: Clone, first: str, remote: Repository, key: str, commit: str
 ) -> Memory:
-    listed, began_alike = machines_in(remote, remote.tree(commit)), key.startswith(first)
-    verdicts = [_compared(vault, own, other, began_alike) for other in _clones(listed)]
-    if any(is_this_clone(vault, one) for one in listed):
-        verdicts.append(Verdict.SAME)
-    elif not verdicts and began_alike:
-        has_its_work = git.has_any(vault, remote.commits_named_in(commit))
-        verdicts.append(
-            Verdict.SAME if has_its_work or _parent_uses(vault, key) else Verdict.UNSURE
-        )
-    return Memory(key, listed, max(verdicts, default=Verdict.OTHER))
+    """Read one of the remote's memories, and decide whether it is this project's."""
+    memory = Memory(key, machines_in(remote, remote.tree(commit)), Verdict.OTHER)
+    same_first_commit = key.startswith(first)
+    if any(is_this_clone(vault, machine) for machine in memory.machines):
+        verdict = Verdict.SAME
+    elif memory.clones:
+        verdict = max(_compare(vault, own, other, same_first_commit) for other in memory.clones)
+    elif not same_first_commit:
+        verdict = Verdict.OTHER
+    elif git.has_any(vault, remote.commits_named_in(commit)) or _parent_uses(vault, key):
+        verdict = Verdict.SAME
+    else:
+        verdict = Verdict.UNSURE
+    return memory._replace(verdict=verdict)
 
 
 def _parent_uses(vault: Vault, key: str) -> bool:
     """Return whether this clone's origin is a checkout on this disk that syncs with a memory."""
     origin = os.path.join(vault.root, git.text(vault, "config", "remote.origin.url") or "origin")
-    parent = vaults.find(origin) if os.path.exists(os.path.join(origin, ".git")) else None
+    if not os.path.exists(os.path.join(origin, ".git")):
+        return False
+    parent = vaults.find(origin)
     return parent is not None and Choices(parent).project == key
 
 
-def _compared(vault: Vault, own: Clone, other: Clone, began_alike: bool) -> Verdict:
-    in_line, is_namesake = _are_in_line(vault, own, other), own.folder == other.folder
-    if _have_one_origin(own, other):  # But so have two that were cloned from a starter.
-        return Verdict.SAME if in_line else Verdict.UNSURE
-    if own.origin and other.origin:  # But a fork, or a project that has moved, is the same.
-        return Verdict.UNSURE if began_alike and (in_line or is_namesake) else Verdict.OTHER
-    if in_line and is_namesake:
+def _compare(vault: Vault, own: Clone, other: Clone, same_first_commit: bool) -> Verdict:
+    """Decide whether two clones hold the same project."""
+    same_history = _share_history(vault, own, other)
+    same_name = own.folder == other.folder
+    if _share_origin(own, other):  # But so do two that were cloned from one starter.
+        return Verdict.SAME if same_history else Verdict.UNSURE
+    if own.origin and other.origin:  # They differ, but so does that of a fork or a moved project.
+        if same_first_commit and (same_history or same_name):
+            return Verdict.UNSURE
+        return Verdict.OTHER
+    if same_history and same_name:
         return Verdict.SAME
-    return Verdict.UNSURE if began_alike or in_line or is_namesake else Verdict.OTHER
+    if same_first_commit or same_history or same_name:
+        return Verdict.UNSURE
+    return Verdict.OTHER
 
 
-def _have_one_origin(own: Clone, other: Clone) -> bool:
+def _share_origin(own: Clone, other: Clone) -> bool:
     """Return whether two clones come from one repository, or one from the other."""
-    ours, theirs = {own.origin, *own.agreed} - {""}, {other.origin, *other.agreed} - {""}
+    ours = {own.origin, *own.agreed} - {""}
+    theirs = {other.origin, *other.agreed} - {""}
     return bool(ours & theirs) or own.place in theirs or other.place in ours
 
 
-def _are_in_line(vault: Vault, own: Clone, other: Clone) -> bool:
+def _share_history(vault: Vault, own: Clone, other: Clone) -> bool:
     """Return whether either clone has the other's latest commit."""
     if not own.commits or own.commits[0] in other.commits:
         return True
     return other.commits[0] in own.commits or git.has_any(vault, other.commits[:1])
 
 
-def doubt(vault: Vault, own: Clone, listed: Iterable[Machine], key: str) -> str:
+# Checking the choice, at each sync
+
+
+def other_project_warning(vault: Vault, own: Clone, listed: Iterable[Machine], key: str) -> str:
     """Return what to tell a person if a machine of this memory seems to hold another project."""
     for machine in listed:
         if _seems_another_project(vault, own, machine):
             return text.line(
                 f"{machine.clone.folder} on {machine.name} shares this memory, but has another "
                 f"origin. If it is the same project, run `vault-memory sync --project "
-                f"{short(key)}`; if not, `vault-memory sync --project {NEW}`"
+                f"{short_id(key)}`; if not, `vault-memory sync --project {NEW}`"
             )
     return ""
 
 
 def _seems_another_project(vault: Vault, own: Clone, machine: Machine) -> bool:
     other = machine.clone
-    if not other.commits or own.origin == other.origin or _have_one_origin(own, other):
+    if not other.commits or own.origin == other.origin or _share_origin(own, other):
         return False
     if machine.id == vault.machine:  # If it is in another folder, one was copied from the other.
         return own.place != other.place
-    return bool(own.origin and other.origin) and not _are_in_line(vault, own, other)
+    if not own.origin or not other.origin:
+        return False
+    return not _share_history(vault, own, other)
 
 
-def twin(vault: Vault, choices: Choices, own: Clone, remote: Repository) -> str:
-    """Return what to tell a person if the history was rewritten, and has a second memory now."""
-    known = machines.every(vault).get(vault.machine)
-    if known and not set(known.clone.commits[:1]) & set(own.commits):  # Else it has only grown.
-        choices.first_commit = git.text(
-            vault, "rev-list", "--first-parent", "--max-parents=0", *own.commits[:1], "--"
-        )
+def second_memory_warning(vault: Vault, choices: Choices, own: Clone, remote: Repository) -> str:
+    """Return what to tell a person if the history was rewritten, and has a second memory now.
+
+    It also saves the new first commit in `choices`, so that later syncs go on looking.
+    """
+    last_sent = machines.every(vault).get(vault.machine)
+    if last_sent and not _has_only_grown(last_sent.clone, own):
+        choices.first_commit = _root_of(vault, own.commits[0]) if own.commits else ""
         choices.save()
     first = choices.first_commit
     if not first or choices.project.startswith(first) or not remote.has_project(first):
         return ""
     return (
         "The project's first commit has changed, and newer clones sync with a second memory. To "
-        f"make one of the two, run `vault-memory sync --project {short(first)}`"
+        f"make one of the two, run `vault-memory sync --project {short_id(first)}`"
     )
+
+
+def _has_only_grown(then: Clone, now: Clone) -> bool:
+    return bool(then.commits) and then.commits[0] in now.commits

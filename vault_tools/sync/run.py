@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from vault_tools import failures
@@ -12,18 +12,17 @@ from vault_tools.capture import catch_up, events
 from vault_tools.erasure import views
 from vault_tools.memory import machines, store
 from vault_tools.memory.machines import Machine
-from vault_tools.sync import address, header, layout, metadata, projects, remote_checks
-from vault_tools.sync.header import Header
-from vault_tools.sync.layout import Manifest
-from vault_tools.sync.receive import Receiver, Track
-from vault_tools.sync.repository import NOTHING, Repository, Tree
-from vault_tools.sync.send import Outgoing
+from vault_tools.sync import address, layout, metadata, projects, remote_checks
+from vault_tools.sync.layout import Header
+from vault_tools.sync.local import Manifest
+from vault_tools.sync.repository import NOTHING, Change, Repository, Tree
 from vault_tools.sync.state import FOLDER, Choices, Progress
+from vault_tools.sync.transfer import Receiver, Sender, Track
 from vault_tools.system import clock, files, git, text
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
-TRIES = 6  # Each time, another machine has pushed first.
+TRIES = 6  # How often a push is tried, if another machine pushes first each time.
 LOCK_SECONDS = 120
 MAX_UNCOMMITTED = 50
 
@@ -36,23 +35,28 @@ class Summary(NamedTuple):
 
 
 class Screen(NamedTuple):
+    """How a run shows what it is doing."""
+
     say: Callable[[str], None]
     track: Track
 
 
 def sync(vault: Vault, choices: Choices, screen: Screen, *, is_new: bool = False) -> Summary:
-    """`is_new`: the remote has just been named, and is remembered once it has been checked."""
+    """Exchange memory with the remote, and return what was sent and received.
+
+    `is_new` says that the remote has just been named. It is remembered once it has been checked.
+    """
     choices.require_url()
-    address.require_not_the_projects(vault, choices.url)
+    remote_checks.require_not_the_projects(vault, choices.url)
     vault.require_untracked_store()
     with files.locked(vault.private(f"{FOLDER}/lock"), LOCK_SECONDS):
         progress = Progress(vault)
         try:
-            with metadata.opened(vault, choices) as repository:
+            with metadata.open_repository(vault, choices) as repository:
                 remote_checks.require_private(repository, progress, is_new=is_new)
                 choices.save()
                 vault.name_machine()
-                return _Run(vault, choices, repository, progress, screen).to_the_end()
+                return _Run(vault, choices, repository, progress, screen).exchange()
         except (VaultError, OSError) as error:
             progress.note_error(failures.describe(error))
             raise
@@ -67,100 +71,131 @@ class _Run:
         progress: Progress,
         screen: Screen,
     ) -> None:
-        self.vault, self.choices, self.repository = vault, choices, repository
-        self.progress, self.screen = progress, screen
-        self.manifest, self.clone = Manifest(vault), projects.this_clone(vault, choices)
+        self.vault = vault
+        self.choices = choices
+        self.repository = repository
+        self.progress = progress
+        self.screen = screen
+        self.manifest = Manifest(vault)
+        self.clone = projects.this_clone(vault, choices)
         self.receiver = Receiver(repository, self.manifest, screen.track)
-        self._trees, self._headers = {"": NOTHING}, {"": Header(None)}
+        self._trees = {"": NOTHING}  # By commit.
+        self._headers = {"": Header(None)}
 
-    def to_the_end(self) -> Summary:
-        progress = self.progress
+    def exchange(self) -> Summary:
         catch_up.other_turns(self.vault)  # The last words of a turn that was killed travel too.
-        if progress.merging:  # Against a later state, the half that is done would look like edits.
+        if self.progress.merging:
+            # Finish the merge that was cut short. Against a later state of the remote, the half
+            # that is done would look like edits.
             with suppress(VaultError, OSError):  # The remote may since have lost what stopped it.
-                self._receive(progress.merging)
+                self._receive(self.progress.merging)
         self.screen.say(f"Syncing with {address.shown(self.choices.url)}")
-        remote = self.repository.fetch()
-        self._check_project(remote)
+        commit = self.repository.fetch()
+        self._check_project(commit)
         for tries_left in reversed(range(TRIES)):
-            self._receive(remote)
+            self._receive(commit)
             try:
-                sent = self._send(self._tree(remote))
+                sender = self._send(self._tree(commit))
                 break
             except VaultError:
                 time.sleep(random.uniform(0, 0.3))
-                merged, remote = remote, self.repository.fetch()
-                if remote == merged or not tries_left:
+                latest = self.repository.fetch()
+                if latest == commit or not tries_left:
                     raise
-        return self._finished(sent)
+                commit = latest  # Another machine has pushed first.
+        self._finish()
+        return self._summary(sender)
 
     def _check_project(self, commit: str) -> None:
         """Stop before memory passes between two projects. A clone set up earlier is only warned."""
-        vault, choices = self.vault, self.choices
         listed = projects.machines_in(self.repository, self._tree(commit))
-        stranger = projects.doubt(vault, self.clone, listed, choices.project)
-        if stranger and choices.is_checked:
+        stranger = projects.other_project_warning(
+            self.vault, self.clone, listed, self.choices.project
+        )
+        if stranger and self.choices.is_checked:
             raise VaultError(f"nothing was sent or received: {stranger}")
-        twin = projects.twin(vault, choices, self.clone, self.repository)
-        self.progress.doubts = [f"{doubt}." for doubt in (stranger, twin) if doubt]
+        twin = projects.second_memory_warning(self.vault, self.choices, self.clone, self.repository)
+        self.progress.doubts = [f"{warning}." for warning in (stranger, twin) if warning]
 
     def _tree(self, commit: str) -> Tree:
-        """With only the files that we know, besides its header."""
+        """Return the files of a commit that can be memory."""
         if commit not in self._trees:
-            whole = self.repository.tree(commit)
-            seen = self.manifest.entries
-            known = {n: b for n, b in whole.blobs.items() if n in seen or layout.is_known(n)}
-            self._headers[commit] = Header(
-                self.repository.read(whole.blobs.get(header.NAME), header.MAX_BYTES)
-            )
-            others = whole.blobs.keys() - known.keys() - {header.NAME}
-            self._trees[commit] = Tree(commit, known, whole.oddities + len(others))
+            self._load(commit)
         return self._trees[commit]
 
     def _header(self, commit: str) -> Header:
-        self._tree(commit)
+        if commit not in self._trees:
+            self._load(commit)
         return self._headers[commit]
 
+    def _load(self, commit: str) -> None:
+        whole = self.repository.tree(commit)
+        header = self.repository.read(whole.blobs.get(layout.HEADER), layout.MAX_HEADER_BYTES)
+        known = {}
+        ignored = whole.ignored
+        for name, blob in whole.blobs.items():
+            if name in self.manifest.entries or layout.is_known(name):  # The first test is quicker.
+                known[name] = blob
+            elif name != layout.HEADER:
+                ignored += 1
+        self._headers[commit] = Header(header)
+        self._trees[commit] = Tree(commit, known, ignored)
+
     def _receive(self, commit: str) -> None:
-        progress, theirs = self.progress, self._header(commit)
-        if theirs.format > header.FORMAT:
+        """Merge a commit of the remote into the store."""
+        progress = self.progress
+        header = self._header(commit)
+        if header.format > layout.FORMAT:
             raise VaultError(
-                f"another machine has written format {theirs.format} to the remote, so nothing was "
+                f"another machine has written format {header.format} to the remote, so nothing was "
                 "sent or received; upgrade vault-memory here"
             )
-        # A push that was cut short may have arrived all the same.
-        earlier = (progress.sending, progress.base)
-        base = next((one for one in earlier if theirs.descends_from(self._header(one))), "")
+        base = self._base_for(header)
         if commit != progress.base:
-            progress.base, progress.merging, progress.sending = base, commit, ""
+            progress.base = base
+            progress.merging = commit
+            progress.sending = ""
             progress.save()
         with store.opened(self.vault) as catalog:
-            self.receiver.take(catalog, self._tree(base), self._tree(commit))
-        progress.must_purge = progress.must_purge or self.receiver.has_erased
-        progress.base, progress.merging = commit, ""
+            self.receiver.receive(catalog, self._tree(base), self._tree(commit))
+        if self.receiver.has_erased:
+            progress.must_purge = True
+        progress.base = commit
+        progress.merging = ""
         progress.save()
 
-    def _send(self, remote: Tree) -> Outgoing:
-        outgoing = Outgoing(self.manifest, remote, self.repository.withheld, self.screen.track)
-        changes = outgoing.changes()
-        first = next(changes, None)
-        own = self._own_note(has_news=bool(first or remote.oddities))
-        if first or own:
-            next_header = self._header(remote.commit).next(
-                self.vault.machine, self.receiver.collided
-            )
-            written = chain(filter(None, [first]), changes, own, [(header.NAME, next_header)])
-            commit = self.progress.sending = self.repository.commit(remote, written)
+    def _base_for(self, header: Header) -> str:
+        """Return the last commit that both the store and the remote come from, or "" if none."""
+        # A push that was cut short may have arrived all the same.
+        for commit in (self.progress.sending, self.progress.base):
+            if header.descends_from(self._header(commit)):
+                return commit
+        return ""
+
+    def _send(self, remote: Tree) -> Sender:
+        """Push what the store has and the remote lacks, if there is anything."""
+        sender = Sender(self.manifest, remote, self.repository.withheld, self.screen.track)
+        changes = sender.changes()
+        first_change = list(islice(changes, 1))  # The others are read while they are committed.
+        own_note = self._update_own_note(has_news=bool(first_change or remote.ignored))
+        if first_change or own_note:
+            old_header = self._header(remote.commit)
+            header = old_header.after_push(self.vault.machine, self.receiver.collided)
+            everything = chain(first_change, changes, own_note, [(layout.HEADER, header)])
+            commit = self.repository.commit(remote, everything)
+            self.progress.sending = commit
             self.progress.save()
             self.repository.push(commit, replacing=remote.commit)
-            self._headers[commit] = Header(next_header)
-            self.progress.base, self.progress.sending = commit, ""
-        outgoing.have_arrived()
-        return outgoing
+            self._headers[commit] = Header(header)
+            self.progress.base = commit
+            self.progress.sending = ""
+        sender.mark_sent()
+        return sender
 
-    def _own_note(self, *, has_news: bool) -> list[tuple[str, bytes]]:
-        """This machine's, if there is a reason to send it."""
-        vault, name = self.vault, events.one_line(self.vault, self.choices.name, 60)
+    def _update_own_note(self, *, has_news: bool) -> list[Change]:
+        """Rewrite this machine's note and return it as a change, if there is reason to send it."""
+        vault = self.vault
+        name = events.one_line(vault, self.choices.name, 60)
         now = Machine(vault.machine, name, clock.stamp(), _uncommitted(vault), self.clone)
         known = machines.every(vault).get(now.id)
         if known and known._replace(updated=now.updated) == now and not has_news:
@@ -168,34 +203,48 @@ class _Run:
         machines.save(vault, now)
         return [(f"{machines.FOLDER}/{now.id}.md", files.read(machines.path(vault, now.id)))]
 
-    def _finished(self, sent: Outgoing) -> Summary:
-        progress, receiver, entries = self.progress, self.receiver, self.manifest.entries
+    def _finish(self) -> None:
+        """Record that the run has ended well, and delete what our repository should not keep."""
+        progress = self.progress
         self.manifest.save()
-        ignored = len(receiver.refused) + max(tree.oddities for tree in self._trees.values())
-        if progress.must_purge or ignored or self.repository.is_cluttered:
+        if progress.must_purge or self._ignored_count() or self.repository.is_cluttered:
             progress.save()
             self.repository.keep_only(progress.base)
-        collisions = self._headers[progress.base].collisions.items()
-        progress.collisions = {entries[n].path: time for n, time in collisions if n in entries}
-        progress.must_purge, progress.last_sync, progress.last_error = False, clock.stamp(), ""
+        progress.collisions = {}
+        for name, when in self._headers[progress.base].collisions.items():
+            if name in self.manifest.entries:
+                progress.collisions[self.manifest.entries[name].path] = when
+        progress.must_purge = False
+        progress.last_sync = clock.stamp()
+        progress.last_error = ""
         progress.save()
-        if receiver.received:
+        if self.receiver.received:
             views.refresh_inboxes(self.vault)
-        warnings = [f"{STORE}/{path} is too large to send." for path in sent.too_large]
-        warnings += progress.doubts
+
+    def _ignored_count(self) -> int:
+        return len(self.receiver.refused) + max(tree.ignored for tree in self._trees.values())
+
+    def _summary(self, sender: Sender) -> Summary:
+        warnings = [f"{STORE}/{path} is too large to send." for path in sender.too_large]
+        warnings += self.progress.doubts
+        ignored = self._ignored_count()
         if ignored:
             warnings.append(f"The remote held {text.count(ignored, 'file')} that cannot be memory.")
-        collided = (entries[name].path for name in sorted(receiver.collided) if name in entries)
-        conflicts = [self.vault.relative(self.vault.private(path)) for path in collided]
-        return Summary(
-            layout.counted(sent.names), layout.counted(receiver.received), conflicts, warnings
-        )
+        conflicts = []
+        for name in sorted(self.receiver.collided):
+            entry = self.manifest.entries.get(name)
+            if entry:
+                conflicts.append(self.vault.relative(self.vault.private(entry.path)))
+        sent = layout.counted(sender.sent)
+        received = layout.counted(self.receiver.received)
+        return Summary(sent, received, conflicts, warnings)
 
 
 def _uncommitted(vault: Vault) -> list[str]:
-    entries: list[str] = []
-    for tree in (vault, *vault.other_worktrees()):
-        branch = events.branch(tree)
-        paths = list(git.uncommitted(tree))[:MAX_UNCOMMITTED]
-        entries += (f"{branch} {events.one_line(vault, path, 400)}" for path in paths)
+    """Return a branch and a path for each file that is uncommitted in any worktree."""
+    entries = []
+    for worktree in (vault, *vault.other_worktrees()):
+        branch = events.branch(worktree)
+        for path in islice(git.uncommitted(worktree), MAX_UNCOMMITTED):
+            entries.append(f"{branch} {events.one_line(vault, path, 400)}")
     return sorted(entries)

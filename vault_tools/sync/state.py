@@ -1,10 +1,9 @@
 """What this clone remembers of sync: the user's choices, and how far the last run got."""
 
-import json
 import os
 from contextlib import suppress
 
-from vault_tools.system import files
+from vault_tools.system import state
 from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 
@@ -12,27 +11,35 @@ FOLDER = "sync"  # In the store. It can be deleted: the next run merges with no 
 
 
 class _Saved:
+    """An object whose attributes are kept in a JSON file. A subclass sets their defaults first."""
+
     def __init__(self, path: str) -> None:
+        self._fields = list(vars(self))
         self._path = path
-        with suppress(ValueError, TypeError):
-            stored = json.loads(files.read(path))
-            vars(self).update({name: stored[name] for name in vars(self) if name in stored})
+        stored = state.load(path, self._values())
+        for name in self._fields:
+            setattr(self, name, stored[name])
 
     def save(self) -> None:
-        values = {name: value for name, value in vars(self).items() if name[0] != "_"}
-        files.update(self._path, lambda _: json.dumps(values).encode())
+        state.save(self._path, self._values())
+
+    def _values(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self._fields}
 
 
 class Choices(_Saved):
-    """In git's own folder, as a URL may hold a password, and no pull can write there."""
+    """The user's settings for sync.
+
+    They are in git's own folder, as a URL may hold a password, and no pull can write there.
+    """
 
     def __init__(self, vault: Vault) -> None:
         self.url = ""
-        self.project = ""  # Its memory's name on the remote.
-        self.is_checked = False  # That was chosen by more than the first commit.
+        self.project = ""  # The name of this project's memory on the remote.
+        self.is_checked = False  # Whether that memory was chosen by more than the first commit.
         self.agreed: list[str] = []  # Other origins that a person has called the same project.
         self.first_commit = ""  # As it is now, if the history may have been rewritten.
-        self.name = ""  # This machine's.
+        self.name = ""  # What the other machines call this one.
         self.auto = False
         super().__init__(os.path.join(vault.state, "sync.json"))
 
@@ -42,18 +49,18 @@ class Choices(_Saved):
 
 
 class Progress(_Saved):
-    """Commits of our own repository, saved before each step that a kill could interrupt."""
+    """How far sync has got. It is saved before each step that a kill could interrupt."""
 
     def __init__(self, vault: Vault) -> None:
-        self.base = ""  # The last that was wholly merged into the store.
-        self.merging = ""
-        self.sending = ""
-        self.must_purge = False  # Objects here may hold text that has been erased.
+        self.base = ""  # The last commit that was wholly merged into the store.
+        self.merging = ""  # The commit that is being merged.
+        self.sending = ""  # The commit that is being pushed.
+        self.must_purge = False  # Whether our repository's objects may hold erased text.
         self.last_sync = ""
         self.last_error = ""
-        self.doubts: list[str] = []  # Whether the memory is this project's, and its only one.
+        self.doubts: list[str] = []  # Warnings that the memory may not be this project's only one.
         self.unanswered = ""  # When the host last failed to answer a stranger.
-        self.collisions: dict[str, str] = {}  # When, by path in the store.
+        self.collisions: dict[str, str] = {}  # When each happened, by path in the store.
         self.cleared = ""  # Collisions up to this time have been acknowledged.
         super().__init__(vault.private(f"{FOLDER}/progress.json"))
 
@@ -64,9 +71,9 @@ class Progress(_Saved):
 
 
 class Originals(_Saved):
-    """For a clone that takes no conversation: the real files behind its copy of the remote."""
+    """The real files behind the filtered copy of the remote that `metadata.py` makes."""
 
     def __init__(self, vault: Vault) -> None:
-        self.commit = ""  # That of the copy.
-        self.blobs: dict[str, str] = {}  # By name.
+        self.commit = ""  # The commit of the copy.
+        self.blobs: dict[str, str] = {}  # The real blobs, by name.
         super().__init__(vault.private(f"{FOLDER}/originals.json"))

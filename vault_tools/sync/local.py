@@ -1,0 +1,189 @@
+"""The store's files as the remote sees them: the name of each, and the form in which it travels.
+
+A file is redacted once more whenever it leaves or arrives. On the remote, a session or a rule
+says which machine its work was done on. In the store, it names a machine only if that is another.
+"""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from vault_tools.capture import events, journal
+from vault_tools.formats import notes
+from vault_tools.memory import kept_rules, tombstones
+from vault_tools.redact import redact
+from vault_tools.sync import layout
+from vault_tools.sync.state import FOLDER
+from vault_tools.system import files, state
+from vault_tools.vault import Vault
+
+_MAX_HEADER_BYTES = 100_000  # How far into a note its id is looked for.
+_MACHINE = rb'(?m)^machine: "?(\w+)"?\r?\n'
+_FIRST_LINE = rb"(?:\xef\xbb\xbf)?\s*---+[ \t]*\r?\n"
+# These properties hold ids and checksums, by which notes find one another.
+_NO_PROSE = (
+    r"(?:id|session|machine|journal|seen|goals|sources|covers|supersedes|updated):"
+    r'|(?:place|origin|agreed|commits): "[0-9a-f ]*"\s*\Z'
+)
+# Capture writes these, and has redacted them. A person may have typed anything in the others.
+_CAPTURED = r"(?:format|runtime|branch|head|started|status|turns|events|process|kind|review|count):"
+
+
+class Entry(NamedTuple):
+    path: str  # In the store.
+    fingerprint: int
+    blob: str = ""  # What it was sent or received as, if it has not changed since.
+
+
+class Manifest:
+    """The store's files by their names on the remote. What has not changed is not read again."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.vault = vault
+        self.entries: dict[str, Entry] = {}
+        self._path = vault.private(f"{FOLDER}/manifest.json")
+        self._patterns = events.checksum(repr(list(vault.settings.redact)))
+        patterns, stored = state.load(self._path, ["", {}])
+        if patterns == self._patterns:  # Otherwise everything is redacted anew.
+            with suppress(TypeError, AttributeError):
+                self.entries = {name: Entry(*entry) for name, entry in stored.items()}
+        self._saved = dict(self.entries)
+
+    def scan(self) -> None:
+        """Bring the entries up to date with the store."""
+        known = {entry.path: (name, entry) for name, entry in self.entries.items()}
+        self.entries = {}
+        for path, fingerprint in self._files():
+            name, entry = known.get(path, ("", None))
+            if not entry or entry.fingerprint != fingerprint:
+                name = self._name_of(path)
+                entry = Entry(path, fingerprint)
+            if not name:
+                continue
+            # A sync service's copy of a note has its id, and another file name.
+            if name not in self.entries or layout.stem(path) == layout.stem(name):
+                self.entries[name] = entry
+
+    def record(self, name: str, path: str, blob: str) -> None:
+        """Note that a file now holds just what a blob on the remote does."""
+        relative = path[len(self.vault.store) + 1 :].replace(os.sep, "/")
+        self.entries[name] = Entry(relative, files.fingerprint(os.lstat(path)), blob)
+
+    def save(self) -> None:
+        if self.entries != self._saved:
+            state.save(self._path, [self._patterns, self.entries])
+
+    def _files(self) -> Iterator[tuple[str, int]]:
+        """Yield the path and the fingerprint of each file in the folders that travel."""
+        folders = []
+        sessions = self.vault.private("sessions")
+        for year in files.names(sessions):
+            for month in files.names(os.path.join(sessions, year)):
+                folders.append(f"sessions/{year}/{month}")
+        folders += ["journal", tombstones.FOLDER, *layout.NOTE_FOLDERS, ""]
+        for folder in folders:
+            prefix = os.path.join(self.vault.private(folder), "")
+            for name in files.names(prefix):
+                with suppress(FileNotFoundError):
+                    status = files.status(prefix + name)
+                    if stat.S_ISREG(status.st_mode):
+                        yield f"{folder}/{name}".lstrip("/"), files.fingerprint(status)
+
+    def _name_of(self, path: str) -> str:
+        """Return a file's name on the remote, or "" if it does not travel."""
+        is_note = path.endswith(".md")
+        if path.startswith("journal/") and path.endswith(".jsonl"):
+            _, name = layout.session_names(layout.stem(path))
+        elif is_note and path.startswith("sessions/"):
+            session = self._id_in(path)
+            name, _ = layout.session_names(journal.key(session) if session else layout.stem(path))
+        elif is_note and path.startswith("feedback/"):
+            name = layout.candidate_name(self._id_in(path) or layout.stem(path))
+        else:
+            name = path.lower()
+        if layout.is_known(name):
+            return name
+        folder = path.rpartition("/")[0]
+        if is_note and folder in layout.NOTE_FOLDERS:
+            # A person has named it in a way that not every system allows.
+            return f"{folder}/{hashlib.sha256(os.fsencode(path)).hexdigest()[:10]}.md"
+        return ""
+
+    def _id_in(self, path: str) -> str:
+        """Return a note's id, even if the rest of the note does not parse."""
+        start = files.read(os.path.join(self.vault.store, path), _MAX_HEADER_BYTES)
+        header, _ = notes.split(files.decode(start))
+        line = re.search(r"(?im)^id *:.*", header)
+        if not line:
+            return ""
+        return notes.Note(f"---\n{line[0]}\n---\n", lenient=True).get("id")
+
+
+def with_machine(name: str, data: bytes, machine: str) -> bytes:
+    """Return a file for the remote: a session or a rule that names no machine gets this one."""
+    if not layout.is_session(name) and not name.startswith(kept_rules.FOLDER):
+        return data
+    opening = re.match(_FIRST_LINE, data)
+    if not opening or _machine_line(data):
+        return data
+    return opening[0] + f'machine: "{machine}"\n'.encode() + data[opening.end() :]
+
+
+def without_machine(data: bytes, machine: str) -> bytes:
+    """Return a note for the store: without its `machine` property, if that names this machine."""
+    line = _machine_line(data)
+    if line and line[1].decode() == machine:
+        return data[: line.start()] + data[line.end() :]
+    return data
+
+
+def _machine_line(note: bytes) -> re.Match[bytes] | None:
+    header = note.partition(b"\n---")[0]
+    return re.search(_MACHINE, header + b"\n")
+
+
+def redacted(name: str, data: bytes, patterns: Sequence[str]) -> bytes:
+    """Redact a file. If there is nothing to redact, return the very same bytes."""
+    if name.endswith(".md"):  # A person may have typed anything in it.
+        content = files.decode(data)
+        safe = _redacted_note(content, patterns)
+        return data if safe == content else safe.encode()
+    if name.endswith(".jsonl") and patterns:
+        return b"\n".join(_redacted_event(line, patterns) for line in data.split(b"\n"))
+    return data
+
+
+def _redacted_note(content: str, patterns: Sequence[str]) -> str:
+    _, body = notes.split(content)
+    header = content.removesuffix(body)
+    entries = re.split(r"(?m)^(?=[^\s-]|---)", header)  # Each with the lines of its value.
+    safe_header = "".join(_redacted_property(entry, patterns) for entry in entries)
+    return safe_header + redact(body, patterns)
+
+
+def _redacted_property(entry: str, patterns: Sequence[str]) -> str:
+    if not entry.strip("-\n") or re.match(_NO_PROSE, entry):
+        return entry
+    label = re.match(_CAPTURED, entry)
+    if label:
+        return label[0] + _redacted_again(entry[label.end() :], patterns)
+    return redact(entry, patterns)
+
+
+def _redacted_event(line: bytes, patterns: Sequence[str]) -> bytes:
+    event = events.decode(line)
+    if not event:
+        return _redacted_again(files.decode(line), patterns).encode()
+    safe = event.with_text_changed(lambda value: _redacted_again(value, patterns))
+    return line if safe.fields == event.fields else safe.encode()
+
+
+def _redacted_again(value: str, patterns: Sequence[str]) -> str:
+    """Redact text that capture has redacted, if one of the user's patterns now matches it."""
+    if any(re.search(pattern, value) for pattern in patterns):
+        return redact(value, patterns)
+    return value
