@@ -13,7 +13,7 @@ import pytest
 from conftest import WINDOWS
 
 from vault_tools import vault as vaults
-from vault_tools.capture import events, journal
+from vault_tools.capture import journal, redaction
 from vault_tools.importing import discover
 from vault_tools.importing.place import Project
 from vault_tools.memory import profiles, promoted, store
@@ -45,7 +45,7 @@ def evict(path):
 
 
 def edited(vault, *paths):
-    return events.redacted(vault, "x:1", Edit(list(map(str, paths))), opening=False).paths
+    return redaction.redacted(vault, "x:1", Edit(list(map(str, paths))), opening=False).paths
 
 
 # Programs and processes

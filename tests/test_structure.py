@@ -79,10 +79,11 @@ def test_only_its_own_folder_and_the_registry_name_a_runtime():
     assert named == {("runtimes/__init__.py", name) for name in runtimes.NAMES}
 
 
-def test_stored_events_are_made_in_one_module_and_each_kind_has_its_raw_type():
+def test_new_stored_events_are_made_in_one_module_and_each_kind_has_its_raw_type():
     calls = ((name, ast.unparse(node.func)) for name, node in nodes(ast.Call))
     assert {name for name, called in calls if called.split(".")[-1] == "Event"} == {
-        "capture/events.py"
+        "capture/events.py",  # From a stored line, or from another event.
+        "capture/redaction.py",
     }
     assert sorted(kind.kind for kind in raw.RawEvent.__subclasses__()) == sorted(raw.Kind)
 

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from vault_tools import vault
-from vault_tools.capture import private_spans
+from vault_tools.capture import pauses
 from vault_tools.redact.private import Remarks
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.claude.hooks import Hooks
@@ -58,10 +58,10 @@ def test_a_tools_hook_waits_for_a_remark_that_is_written_late(repo, claude, monk
         claude.say("<private>I am reading the sheet.", next_call="toolu_7")
 
     claude.prompt()
-    monkeypatch.setattr(private_spans.time, "sleep", write_at_last)
+    monkeypatch.setattr(pauses.time, "sleep", write_at_last)
     adapter = Hooks({"tool_use_id": "toolu_7"}, "PostToolUse")
     command = raw.Command(f"grep {SECRET} pay.csv")
-    kept = private_spans.outside(vault.find(str(repo.path)), "claude:a1", adapter, [command])
+    kept = pauses.outside_private(vault.find(str(repo.path)), "claude:a1", adapter, [command])
     assert kept == ([], True)
 
 

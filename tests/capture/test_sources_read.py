@@ -5,9 +5,9 @@ import json
 import pytest
 
 from vault_tools import runtimes
-from vault_tools.capture.sources import bare_url
+from vault_tools.capture.redaction import bare_url
 from vault_tools.memory.session import model
-from vault_tools.runtimes import pages, raw
+from vault_tools.runtimes import raw, tools
 
 PAGE = "wiki/Billing.md"
 URL = "https://example.com/fees"
@@ -144,7 +144,7 @@ def test_a_hook_finds_the_reading_of_each_other_runtime(tmp_path, name):
     ],
 )
 def test_only_a_command_that_prints_a_page_reads_it(command, read):
-    found = pages.printed("shell", {"command": command})
+    found = tools.reads_through_shell("shell", {"command": command})
     assert [one.path.replace("\\", "/") for one in found] == read
 
 

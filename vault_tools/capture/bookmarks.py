@@ -4,26 +4,36 @@ A bookmark is set at a prompt and removed when its turn ends, so only what was s
 was on is ever read. It names a file of this machine, and so is kept in git's folder.
 """
 
-import json
+from __future__ import annotations
+
 import os
 from contextlib import suppress
 
 from vault_tools import runtimes, settings
 from vault_tools.capture import events, journal
-from vault_tools.system import clock, files
+from vault_tools.system import clock, files, state
 from vault_tools.vault import Vault
+
+TYPE_CHECKING = False  # A tool event does not load the readers.
+if TYPE_CHECKING:
+    from vault_tools.runtimes.reader import Reader
 
 LATE_SECONDS = 10  # The time that a client gives a line may be this long before its hook runs.
 
 
 class Bookmark:
+    """Its fields are stored under these names."""
+
     def __init__(self, session: str, native: str, transcript: str, process: str) -> None:
-        self.session, self.native = session, native
-        self.transcript, self.process = transcript, process
+        self.session = session
+        self.native = native  # The client's own id for the session.
+        self.transcript = transcript
+        self.process = process  # The agent's.
         self.time = ""
-        self.offset, self.seal = 0, ""
+        self.offset = 0
+        self.seal = ""  # A checksum of the bytes just before the offset.
         self.private_depth = 0  # How many private spans are open at the offset.
-        self.searched_to = 0  # An offset at which none is.
+        self.searched_to = 0  # An offset at which no private span is open.
         self.settings_time = -1  # That of the settings file, if all of the turn may be captured.
         self.held_request = ""  # As a journal's line, while the turn may be another project's.
 
@@ -33,8 +43,14 @@ class Bookmark:
 
     @property
     def is_in_database(self) -> bool:
-        """If so, its offsets are times."""
+        """Whether the transcript is a database, whose offsets are times."""
         return self.transcript.endswith(".db")
+
+    def reader(self) -> Reader:
+        """Return a new reader of its transcript."""
+        reader = runtimes.get(self.runtime).reader(self.transcript)
+        reader.session = self.native
+        return reader
 
     def may_be_read(self, vault: Vault) -> bool:
         """Return whether the turn is ours, and began under full capture with today's settings."""
@@ -43,11 +59,12 @@ class Bookmark:
         return self.settings_time == _settings_time(vault) and vault.settings.capture == "full"
 
     def move_to(self, offset: int) -> None:
-        self.time, self.offset = clock.stamp(), offset
+        self.time = clock.stamp()
+        self.offset = offset
         self.seal = self._seal_now()
 
     def is_in_place(self) -> bool:
-        """False once the transcript has been cut, rewritten or replaced."""
+        """Return whether it is still valid. A transcript may be cut, rewritten or replaced."""
         return self.seal == self._seal_now()
 
     def _seal_now(self) -> str:
@@ -76,7 +93,7 @@ def start(vault: Vault, bookmark: Bookmark, offset: int) -> None:
 
 
 def save(vault: Vault, bookmark: Bookmark) -> None:
-    files.write(_path(vault, bookmark.session), json.dumps(vars(bookmark)).encode())
+    state.save(_path(vault, bookmark.session), vars(bookmark))
 
 
 def remove(vault: Vault, session: str) -> None:
@@ -93,21 +110,26 @@ def get(vault: Vault, session: str) -> Bookmark | None:
 
 
 def newest(vault: Vault, limit: int) -> list[Bookmark]:
-    dated = []
+    """Return the bookmarks that were saved last, newest first."""
+    dated_paths = []
     for name in files.names(vault.bookmarks):
+        path = os.path.join(vault.bookmarks, name)
         with suppress(FileNotFoundError):  # Its turn has just ended.
-            path = os.path.join(vault.bookmarks, name)
-            dated.append((os.path.getmtime(path), path))
-    loaded = (_load(path) for _, path in sorted(dated, reverse=True)[:limit])
-    return list(filter(None, loaded))
+            dated_paths.append((os.path.getmtime(path), path))
+    found = []
+    for _, path in sorted(dated_paths, reverse=True)[:limit]:
+        if bookmark := _load(path):
+            found.append(bookmark)
+    return found
 
 
 def _load(path: str) -> Bookmark | None:
-    """Read a bookmark. Returns None if it is missing or damaged."""
+    """Return the bookmark in a file, or None if it is missing or damaged."""
     bookmark = Bookmark("", "", "", "")
     fields = vars(bookmark)
-    with suppress(ValueError, TypeError):
-        stored = fields | json.loads(files.read(path))
-        if all(type(stored[name]) is type(blank) for name, blank in fields.items()):
-            fields.update(stored)
+    stored = state.load(path, fields)
+    for name, blank in fields.items():
+        if type(stored[name]) is not type(blank):
+            return None
+    fields.update(stored)
     return bookmark if bookmark.runtime in runtimes.NAMES else None

@@ -1,8 +1,8 @@
-"""One call of an agent's hook: which project and session it is for, and what it records."""
+"""One call of an agent's hook: which session it is for, and what it records."""
 
 import os
 
-from vault_tools.capture import bookmarks, events, journal, pauses, private_spans
+from vault_tools.capture import bookmarks, events, journal, pauses
 from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.raw import Command, Kind
 from vault_tools.runtimes.runtime import Runtime
@@ -11,28 +11,37 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 _TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.OUTCOME}
+_OPENING_KINDS = {Kind.START, Kind.PROMPT}
+_IDLE_KINDS = {Kind.ANSWER, Kind.COMPACT, Kind.END}  # The agent is not waiting for these hooks.
+# At these we look at the transcript. Of several in one call, the first counts.
 _TURN_MOMENTS = (Kind.ANSWER, Kind.PROMPT, Kind.COMPACT, Kind.START, Kind.END)
-_RESTS = {Kind.ANSWER, Kind.COMPACT, Kind.END}
 
 
 def has_own_hooks(vault: Vault, runtime: Runtime) -> bool:
-    """If so, what it also sends through another runtime's hooks is a repeat."""
+    """Return whether its own hooks are installed. What comes through another's is then a repeat."""
     hooks = files.read(os.path.join(vault.root, runtime.setup.hooks_file))
     return b"vault-memory" in hooks and f" hook {runtime.name}".encode() in hooks
 
 
 class Call:
     def __init__(self, vault: Vault, runtime: Runtime, adapter: Adapter) -> None:
-        self.vault, self.runtime, self.adapter = vault, runtime, adapter
+        self.vault = vault
+        self.runtime = runtime
+        self.adapter = adapter
         self.events = list(adapter.events())
-        self.process = ""
         self.kinds = {event.kind for event in self.events}
-        self.delivery = adapter.delivery(self.events[-1].kind if self.events else None)
-        self.source = self.events[-1].source if self.events else ""
+        self.process = ""  # The agent's, once a start or a prompt is recorded.
+        if self.events:
+            self.delivery = adapter.delivery(self.events[-1].kind)
+            self.source = self.events[-1].source
+        else:
+            self.delivery = adapter.delivery(None)
+            self.source = ""
 
     @property
     def session(self) -> str:
-        if not (native := self.adapter.parent_session or self.adapter.session):
+        native = self.adapter.parent_session or self.adapter.session
+        if not native:
             raise VaultError("the payload names no session")
         return events.session_id(self.vault, self.runtime.name, native)
 
@@ -41,81 +50,88 @@ class Call:
 
         A turn that began while capture was off stays unrecorded to its end.
         """
-        vault, session = self.vault, self.session
+        vault = self.vault
+        session = self.session
         if vault.off:
             pauses.begin(vault, session)
         if Kind.END in self.kinds or (Kind.PROMPT in self.kinds and not vault.off):
             pauses.end(vault, session)
-        if self.kinds & {Kind.START, Kind.PROMPT} and not self.runtime.always_names_session:
+        if self.kinds & _OPENING_KINDS and not self.runtime.always_names_session:
             from vault_tools.capture import caller
 
             caller.remember(vault, self.runtime, session)
         if vault.off or pauses.is_paused(vault, session):
             return False
         # An end may come without a start, and a subagent's subagent names no session we know.
-        opens_no_session = Kind.END in self.kinds or self.adapter.parent_session
-        return not opens_no_session or journal.exists(vault, session)
+        if Kind.END in self.kinds or self.adapter.parent_session:
+            return journal.exists(vault, session)
+        return True
 
     @property
     def is_time_to_fold(self) -> bool:
-        """The agent is not waiting on us, so there is time to bring its note up to date.
+        """Whether to bring the note up to date, as we do when the agent is not waiting for us.
 
         One whose sandbox keeps it from doing so itself needs its request in the note at once.
         """
         if Kind.PROMPT in self.kinds and self.runtime.has_sandbox:
             return os.path.realpath(self.adapter.folder) != self.vault.home
-        return bool(self.kinds & _RESTS)
+        return bool(self.kinds & _IDLE_KINDS)
 
     @property
     def may_hide_commits(self) -> bool:
         """Whether it ran git where git's own hooks would not tell us."""
-        last = self.events[-1] if self.events else None
-        if not self.runtime.skips_git_hooks or not isinstance(last, Command):
+        if not self.runtime.skips_git_hooks or not self.events:
+            return False
+        last = self.events[-1]
+        if not isinstance(last, Command):
             return False
         from vault_tools.capture import outcomes
 
         return outcomes.may_commit(last.command)
 
     def record(self) -> None:
-        vault, session, folder = self.vault, self.session, self.adapter.folder
-        branch = events.branch(vault, ask=not self.kinds <= _TOOL_KINDS)
-        for event in self.events:
-            event.branch, event.cwd = branch, folder if os.path.isdir(folder) else ""
-        if self.kinds & {Kind.START, Kind.PROMPT}:
+        """Append its events to the journal, with what only the transcript tells."""
+        vault = self.vault
+        session = self.session
+        self._note_place()
+        if self.kinds & _OPENING_KINDS:
             self._note_process(session)
-        if self.adapter.shares_window and not self._is_for_this_project():
+        if self.adapter.shares_window and not self._is_for_this_project(session):
             return
-        kept, in_private = self.events, False
+        kept = self.events
+        in_private = False
         try:
-            if self.kinds & {*_TOOL_KINDS, Kind.ANSWER}:
-                kept, in_private = private_spans.outside(vault, session, self.adapter, self.events)
-            if moments := [kind for kind in _TURN_MOMENTS if kind in self.kinds]:
-                self._follow_transcript(session, moments[0])
+            if self.kinds & _TOOL_KINDS or Kind.ANSWER in self.kinds:
+                kept, in_private = pauses.outside_private(vault, session, self.adapter, self.events)
+            for moment in _TURN_MOMENTS:
+                if moment in self.kinds:
+                    self._follow_transcript(session, moment)
+                    break
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.
             journal.record(vault, session, kept)
             journal.mark_heard(vault, self.runtime.name)
         if in_private and Kind.ANSWER in self.kinds:  # Some clients answer more than once a turn.
             pauses.begin(vault, session)
 
-    def _is_for_this_project(self) -> bool:
-        """In a window with several projects, hold a request back until its turn touches ours."""
-        from vault_tools.capture import shared_window
-
-        if Kind.PROMPT in self.kinds and not self.adapter.touches_project:
-            shared_window.hold(self.vault, self.session, self.adapter, self.events)
-            return False
-        if Kind.PROMPT in self.kinds:
-            bookmarks.remove(self.vault, self.session)  # It may hold another project's request.
-        has_turn = shared_window.has_turn(self.vault, self.session, self.adapter)
-        return bool(self.events) and (has_turn or self.kinds <= {Kind.START, Kind.END})
+    def _note_place(self) -> None:
+        is_tool_event = self.kinds <= _TOOL_KINDS  # If so, it may not start git.
+        branch = events.branch(self.vault, ask=not is_tool_event)
+        folder = self.adapter.folder
+        if not os.path.isdir(folder):
+            folder = ""
+        for event in self.events:
+            event.branch = branch
+            event.cwd = folder
 
     def _note_process(self, session: str) -> None:
         from vault_tools.system import process
 
-        self.process, scripted = process.agent(self.runtime.name), self.adapter.is_scripted
+        self.process = process.agent(self.runtime.name)
+        is_scripted = self.adapter.is_scripted
         for event in self.events:
-            if event.kind in (Kind.START, Kind.PROMPT):
-                event.process, event.scripted = self.process, scripted
+            if event.kind in _OPENING_KINDS:
+                event.process = self.process
+                event.scripted = is_scripted
         has_switched = self.process and self.source in ("clear", "resume")
         if has_switched and self.runtime.always_names_session:
             from vault_tools.capture import caller
@@ -123,18 +139,58 @@ class Call:
             caller.remember_switch(self.vault, self.process, session)
 
     def _follow_transcript(self, session: str, moment: Kind) -> None:
-        """Take what the last turn left there, and mark where the next one starts."""
-        vault, adapter = self.vault, self.adapter
+        """Record what the last turn left in the transcript, and mark where the next one starts."""
+        vault = self.vault
         bookmark = bookmarks.get(vault, session)
         if bookmark and bookmark.may_be_read(vault):
             from vault_tools.capture import catch_up
 
             # Some clients greet a session after its first prompt, or after each compaction.
-            goes_on = moment == Kind.START and self.source != "resume"
-            catch_up.own_turn(vault, bookmark, Kind.PROMPT if goes_on else moment)
+            turn_goes_on = moment == Kind.START and self.source != "resume"
+            catch_up.own_turn(vault, bookmark, Kind.PROMPT if turn_goes_on else moment)
         elif bookmark and moment in (Kind.PROMPT, Kind.ANSWER, Kind.END):
             bookmarks.remove(vault, session)
-        starts_reading = moment in (Kind.PROMPT, Kind.COMPACT) and adapter.transcript
+        starts_reading = moment in (Kind.PROMPT, Kind.COMPACT) and self.adapter.transcript
         if starts_reading and not bookmarks.get(vault, session):
-            new = bookmarks.Bookmark(session, adapter.session, adapter.transcript, self.process)
-            bookmarks.start(vault, new, adapter.transcript_offset())
+            self._set_bookmark(session)
+
+    def _set_bookmark(self, session: str, held_request: str = "") -> None:
+        adapter = self.adapter
+        bookmark = bookmarks.Bookmark(session, adapter.session, adapter.transcript, self.process)
+        bookmark.held_request = held_request
+        bookmarks.start(self.vault, bookmark, adapter.transcript_offset())
+
+    def _is_for_this_project(self, session: str) -> bool:
+        """Return whether to record it, in a window whose several projects all hear every turn.
+
+        A turn goes only to the projects that it touches. Until it has touched this one, its request
+        waits, redacted, in the session's bookmark, and the rest of it is not recorded.
+        """
+        if Kind.PROMPT in self.kinds:
+            if not self.adapter.touches_project:
+                self._hold_request(session)
+                return False
+            bookmarks.remove(self.vault, session)  # It may hold another project's request.
+        bookmark = bookmarks.get(self.vault, session)
+        if bookmark and bookmark.held_request:
+            if not self.adapter.touches_project:
+                if self.adapter.ends_turn:
+                    pauses.begin(self.vault, session)
+                return bool(self.events) and self.kinds <= {Kind.START, Kind.END}
+            self._release_request(bookmark)
+        return bool(self.events)
+
+    def _hold_request(self, session: str) -> None:
+        """Keep the request out of the journal, in place of any that was held before."""
+        # Leave a pause behind, as an import could not tell which turns were this project's.
+        pauses.begin(self.vault, session)
+        pauses.end(self.vault, session)
+        redacted = journal.redacted(self.vault, session, self.events)
+        lines = b"\n".join(event.encode() for event in redacted)
+        self._set_bookmark(session, held_request=lines.decode())
+
+    def _release_request(self, bookmark: bookmarks.Bookmark) -> None:
+        held = journal.decoded(bookmark.held_request.encode())
+        journal.append(self.vault, bookmark.session, held)
+        bookmark.held_request = ""
+        bookmarks.save(self.vault, bookmark)

@@ -4,7 +4,6 @@ import re
 from itertools import pairwise
 
 from vault_tools.capture import outcomes
-from vault_tools.formats import shell
 from vault_tools.formats.shell import Step
 
 # What a check is for, by the words among its program and its first arguments.
@@ -33,37 +32,55 @@ _MISTYPED = (
 )
 
 
+def is_real_failure(command: str, why: str) -> bool:
+    """Return whether a failed command was a test, a build or a lint.
+
+    A typo is none, nor is a scratch script or a run that was meant to fail.
+    """
+    steps = outcomes.working_steps(command)
+    for step in steps:
+        runs_without_the_change = step.words[:2] == ["git", "stash"]
+        if runs_without_the_change or _is_scratch(step):
+            return False
+    return any(_purposes(step) for step in steps) and not re.search(_MISTYPED, why)
+
+
 def _purposes(step: Step) -> set[str]:
-    if step.program == "git":  # A commit runs the project's hooks.
-        return {"lint"} if step.words[1:2] == ["commit"] else set()
+    """Return what a step checks, as keys of _PURPOSES."""
+    if step.words[:2] == ["git", "commit"]:  # A commit runs the project's hooks.
+        return {"lint"}
+    if step.program == "git":
+        return set()
     if step.program in ("pre-commit", "prek"):
         return {"lint"}
     arguments = [word for word in step.words[1:8] if not word.startswith("-")]
-    scripts = [word.rpartition("/")[2] for word in arguments[:1] if "." in word[-4:]]
-    named = [step.program, *scripts, *(word for word in arguments if "/" not in word)]
-    is_test_runner = re.fullmatch(_PURPOSES["test"], step.program)
-    if {"add", "install"} & set(arguments[:3]) and not is_test_runner:
+    installs = "add" in arguments[:3] or "install" in arguments[:3]
+    if installs and not re.fullmatch(_PURPOSES["test"], step.program):
         return set()
-    words = set(re.split(r"[\W_]+", " ".join(named).lower()))
-    return {
-        name for name, pattern in _PURPOSES.items() if any(re.fullmatch(pattern, w) for w in words)
-    }
+    words = _name_words(step.program, arguments)
+    purposes = set()
+    for purpose, pattern in _PURPOSES.items():
+        if any(re.fullmatch(pattern, word) for word in words):
+            purposes.add(purpose)
+    return purposes
 
 
-def is_real_failure(command: str, why: str) -> bool:
-    """A test, a build or a lint: no typo, scratch script, or failure on purpose."""
-    steps = outcomes.working_steps(command)
-    scratch = any(map(_is_scratch, steps))
-    without_the_change = any(step.words[:2] == ["git", "stash"] for step in steps)
-    return any(map(_purposes, steps)) and not (
-        scratch or without_the_change or re.search(_MISTYPED, why)
-    )
+def _name_words(program: str, arguments: list[str]) -> set[str]:
+    """Return the words in the names of a program, its script, and any argument but a path."""
+    names = [program]
+    if arguments and "." in arguments[0][-4:]:
+        names.append(arguments[0].rpartition("/")[2])
+    names += [word for word in arguments if "/" not in word]
+    return set(re.split(r"[\W_]+", " ".join(names).lower()))
 
 
 def _is_scratch(step: Step) -> bool:
-    """It runs in /tmp or on a file there. An option that names one only says where output goes."""
-    pairs = pairwise(["", f"{step.folder}/", *step.words])
-    return any(_is_temporary(word) and not before.startswith("--") for before, word in pairs)
+    """Return whether a step runs in a temporary folder, or on a file there."""
+    for previous, word in pairwise(["", f"{step.folder}/", *step.words]):
+        # An option that names such a file only says where output goes.
+        if _is_temporary(word) and not previous.startswith("--"):
+            return True
+    return False
 
 
 def _is_temporary(path: str) -> bool:
@@ -72,20 +89,26 @@ def _is_temporary(path: str) -> bool:
 
 
 def checks_again(later: str, earlier: str) -> bool:
-    """Does a later command cover an earlier one, or do the same job for the whole project?"""
-    wide = outcomes.working_steps(later)
-    narrow = [step for step in outcomes.working_steps(earlier) if _purposes(step)]
-    each = (any(_does_the_same_job(one, step) for one in wide) for step in narrow)
-    return outcomes.covers(later, earlier) or (bool(narrow) and all(each))
+    """Return whether a later command covers an earlier one, or does its job for the project."""
+    if outcomes.covers(later, earlier):
+        return True
+    later_steps = outcomes.working_steps(later)
+    earlier_checks = [step for step in outcomes.working_steps(earlier) if _purposes(step)]
+    for check in earlier_checks:
+        if not any(_does_the_same_job(step, check) for step in later_steps):
+            return False
+    return bool(earlier_checks)
 
 
 def _does_the_same_job(wide: Step, narrow: Step) -> bool:
+    """Return whether one step does another's job, as `make test` does that of `pytest a.py`."""
     if wide.program == "git":
         return wide.words[:2] == narrow.words[:2]
-    node = wide.program in _NODE_RUNNERS and narrow.program in _NODE_TOOLS
-    arguments = [word for word in wide.words[1:] if word != "run" and not word.startswith("-")]
-    if len(arguments) != 1 or not (node or wide.program in _TASK_RUNNERS):
+    runs_node_tool = wide.program in _NODE_RUNNERS and narrow.program in _NODE_TOOLS
+    is_runner = runs_node_tool or wide.program in _TASK_RUNNERS
+    targets = [word for word in wide.words[1:] if word != "run" and not word.startswith("-")]
+    if not is_runner or len(targets) != 1:
         return outcomes.includes(wide, narrow)
-    jobs = _purposes(shell.Step(arguments, wide.folder, ""))
-    same_job = jobs == {"any"} or bool(jobs & _purposes(narrow))
+    purposes = _purposes(Step(targets, wide.folder, ""))
+    same_job = purposes == {"any"} or bool(purposes & _purposes(narrow))
     return same_job and outcomes.may_be_one_folder(wide.folder, narrow.folder)

@@ -4,32 +4,38 @@ import os
 import time
 from collections.abc import Iterable
 
-from vault_tools.capture import events
+from vault_tools.capture import events, redaction
 from vault_tools.capture.events import Event
 from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import clock, files
 from vault_tools.vault import Vault
 
 _TALK = (Kind.PROMPT, Kind.ANSWER)
+_START_BYTES = 65_536  # Enough of a journal to see how it began.
 
 
 def key(session: str) -> str:
-    """A session's file name. The sum keeps apart ids that differ in case or punctuation alone."""
+    """Return a session's file name. Its sum parts ids that differ only in case or punctuation."""
     runtime, _, native = session.partition(":")
-    name = f"{runtime}-{native[:8] if len(native) > 28 and runtime != 'git' else native}"[:48]
-    slug = "".join(c if c.isascii() and c.isalnum() else " " for c in name.lower())
-    return "-".join([*slug.split(), events.checksum(session)])
+    if len(native) > 28 and runtime != "git":
+        native = native[:8]
+    name = f"{runtime}-{native}"[:48].lower()
+    spaced = "".join(char if char.isascii() and char.isalnum() else " " for char in name)
+    return "-".join([*spaced.split(), events.checksum(session)])
 
 
 def path(vault: Vault, name: str) -> str:
+    """Return the path of the journal with a `key`."""
     return vault.private(f"journal/{name}.jsonl")
 
 
 def marker(vault: Vault, name: str) -> str:
+    """Return the path of the file that shows that a journal has events to fold."""
     return vault.private(f"journal/pending/{name}")
 
 
 def pending(vault: Vault) -> list[str]:
+    """Return the keys of the journals that have events to fold."""
     return files.names(vault.private("journal/pending"))
 
 
@@ -39,26 +45,36 @@ def exists(vault: Vault, session: str) -> bool:
 
 def first_time(vault: Vault, session: str) -> str:
     """Return the time of a session's first event; now if it has none."""
-    first = decoded(files.read(path(vault, key(session)), 65_536))[:1]
-    return first[0].time if first else clock.stamp()
+    earliest = decoded(_start(vault, session))
+    return earliest[0].time if earliest else clock.stamp()
+
+
+def _start(vault: Vault, session: str) -> bytes:
+    return files.read(path(vault, key(session)), _START_BYTES)
 
 
 def last_time(vault: Vault, session: str) -> float:
-    """When a session was last heard from; a minute ago if never."""
-    known = exists(vault, session)
-    return os.path.getmtime(path(vault, key(session))) if known else time.time() - 60
+    """Return when a session was last heard from; a minute ago if never."""
+    if not exists(vault, session):
+        return time.time() - 60
+    return os.path.getmtime(path(vault, key(session)))
 
 
 def mark_heard(vault: Vault, runtime: str) -> None:
-    """For `status`. An import does not count: it shows nothing about the hooks."""
-    files.touch(path := vault.private(f"cache/heard-{runtime}"))
-    os.utime(path)
+    """Note for `status` that a runtime's hook has run. An import shows nothing about hooks."""
+    heard = vault.private(f"cache/heard-{runtime}")
+    files.touch(heard)
+    os.utime(heard)
 
 
 def last_heard(vault: Vault) -> dict[str, str]:
-    marks = (name for name in files.names(vault.private("cache")) if name.startswith("heard-"))
-    times = {name: os.path.getmtime(vault.private(f"cache/{name}")) for name in marks}
-    return {name.removeprefix("heard-"): clock.stamp(seconds) for name, seconds in times.items()}
+    """Return the time of each runtime's last hook."""
+    times = {}
+    for name in files.names(vault.private("cache")):
+        if name.startswith("heard-"):
+            seconds = os.path.getmtime(vault.private(f"cache/{name}"))
+            times[name.removeprefix("heard-")] = clock.stamp(seconds)
+    return times
 
 
 def lock(vault: Vault) -> files.Lock:
@@ -66,7 +82,7 @@ def lock(vault: Vault) -> files.Lock:
 
 
 def record(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> int:
-    """Redact events and append them. Returns how many were kept."""
+    """Redact events, append them, and return how many were kept."""
     kept = redacted(vault, session, raw_events)
     append(vault, session, kept)
     return len(kept)
@@ -74,14 +90,17 @@ def record(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> int:
 
 def redacted(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> list[Event]:
     """Return what may be stored of a session's next events."""
-    kept, opening = list[Event](), True
+    kept = []
+    opening = True  # Nothing has been said in the session yet.
     for raw_event in raw_events:
         if opening and raw_event.kind == Kind.PROMPT:
-            head = files.read(path(vault, key(session)), 65_536)
-            opening = not any(mark(kind) in head for kind in _TALK)
-        if event := events.redacted(vault, session, raw_event, opening=opening):
-            opening = opening and event.kind not in _TALK
+            start = _start(vault, session)
+            opening = not any(mark(kind) in start for kind in _TALK)
+        event = redaction.redacted(vault, session, raw_event, opening=opening)
+        if event:
             kept.append(event)
+            if event.kind in _TALK:
+                opening = False
     return kept
 
 
@@ -105,13 +124,17 @@ def lines(content: bytes) -> list[bytes]:
 
 
 def mark(kind: Kind) -> bytes:
-    """What only a line of this kind holds. Looking for it is far quicker than decoding."""
+    """Return bytes that only a line of this kind holds. Searching is quicker than decoding."""
     return f'"event":"{kind}"'.encode()
 
 
 def decoded(content: bytes) -> list[Event]:
-    """Less the lines that were torn."""
-    return list(filter(None, map(events.decode, lines(content))))
+    """Return the events in a journal's content, less the lines that were torn."""
+    found = []
+    for line in lines(content):
+        if event := events.decode(line):
+            found.append(event)
+    return found
 
 
 def data(vault: Vault, session: str) -> bytes:

@@ -16,7 +16,7 @@ MAX_BYTES = 1_000_000
 
 
 def is_refusal(error: BaseException) -> bool:
-    """Is it how a sandbox refuses a write?"""
+    """Return whether an error is one with which a sandbox refuses a write."""
     import errno
 
     return isinstance(error, OSError) and error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -29,19 +29,27 @@ def _path(folder: str, session: str) -> str:
 def leave_or_raise(
     vault: Vault, session: str | None, entry: dict[str, object], refusal: OSError
 ) -> None:
-    """Raises the store's `refusal` again unless it is a sandbox's, and a folder can be written."""
+    """Leave an entry for the session's next hook, after the store has refused a write.
+
+    Raises `refusal` again if it is not a sandbox's, or if no folder can be written.
+    """
+    if not session or not is_refusal(refusal):
+        raise refusal
     line = json.dumps(entry).encode() + b"\n"
     names = vault.relative(os.path.realpath(".")).split("/")
-    if session and is_refusal(refusal):
-        for depth in range(len(names) + 1):
-            path = _path(os.path.join(vault.root, *names[:depth]), session)
-            with suppress(OSError):
-                return files.update(path, lambda earlier: earlier + line, limit=MAX_BYTES)
+    for depth in range(len(names) + 1):
+        folder = os.path.join(vault.root, *names[:depth])
+        with suppress(OSError):
+            files.update(_path(folder, session), lambda earlier: earlier + line, limit=MAX_BYTES)
+            return
     raise refusal
 
 
 def waiting(vault: Vault, session: str, folder: str) -> list[str]:
-    """The files that a session has left. `folder` is the one where its agent works."""
-    places = dict.fromkeys([vault.root, os.path.realpath(folder or vault.root)])
-    paths = (_path(place, session) for place in places)
-    return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
+    """Return the files that a session has left. `folder` is the one where its agent works."""
+    paths = []
+    for place in dict.fromkeys([vault.root, os.path.realpath(folder or vault.root)]):
+        path = _path(place, session)
+        if os.path.isfile(path) and not os.path.islink(path):
+            paths.append(path)
+    return paths

@@ -14,14 +14,14 @@ tree sed awk sort uniq cut tr xargs diff du df env printenv date sleep test [ tr
 mkdir touch command vault-memory pushd popd export source . set for done fi }
 """
 # How lines start that name what failed, and others that only show that something did.
-_NAMING = ("FAILED ", "FAIL ", "FAIL:", "--- FAIL", "not ok ", "error[", "error TS")
-_FAILING = (
+_NAMING_A_FAILURE = ("FAILED ", "FAIL ", "FAIL:", "--- FAIL", "not ok ", "error[", "error TS")
+_SHOWING_A_FAILURE = (
     "npm ERR!", "npm error", "panic:", "fatal:", "Traceback (most recent", "make: ***",
     "BUILD FAILURE",
 )  # fmt: skip
 _BULLETS = ("● ", "✗ ", "× ")
 # Flags that do not change what is checked.
-_MANNERS = (
+_NEUTRAL_FLAGS = (
     "-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb", "--fix", "--write"
 )  # fmt: skip
 # Programs whose run on a folder, or with no argument, includes their run on a part.
@@ -37,20 +37,22 @@ _PASSED_IN_THE_END = (
     r"|all checks passed|build succe"
 )
 _LOCATED = r"(?i)[\w./\\-]{1,300}\.\w{1,4}(?::\d+:\d+: |(?::\d+|\(\d+,\d+\)): error)"
-_WINDOW = 20_000
+_WINDOW = 20_000  # How much of the end of an output is read.
+_EXIT_ON_ERROR = r" -\w*e"  # As in `set -eu`.
 
 
 def outcome(command: str, exit_code: int | None, output: str) -> str:
-    """`passed`, `failed`, or `unknown` when neither the exit code nor the output settles it."""
+    """Return `passed`, `failed`, or `unknown` if neither exit code nor output settles it."""
     steps = shell.steps(command)
-    if exit_code and _may_be_a_checks(steps):
+    if exit_code and _nonzero_means_failure(steps):
         return "failed"
-    if exit_code == 0 and _zero_is_everyones(steps):
+    if exit_code == 0 and _zero_means_success(steps):
         return "passed"
     if only_looks(command):
         return "unknown"
-    if (echoed := _echoed_exit_code(steps, output[-100:].strip())) is not None:
-        return outcome(" ".join(steps[-2].words), echoed, "")
+    echoed_code = _echoed_exit_code(steps, output[-100:].strip())
+    if echoed_code is not None:
+        return outcome(" ".join(steps[-2].words), echoed_code, "")
     return outcome_in(output)
 
 
@@ -58,129 +60,188 @@ def _is_looking(step: Step) -> bool:
     return step.program in _LOOKING.split() or powershell.only_looks(step.words)
 
 
-def _is_strict(steps: list[Step], option: str) -> bool:
+def _sets_option(steps: list[Step], option: str) -> bool:
+    """Return whether a step runs the shell's `set` with an option that matches a pattern."""
     return any(step.program == "set" and re.search(option, " ".join(step.words)) for step in steps)
 
 
-def _may_be_a_checks(steps: list[Step]) -> bool:
-    """Not so in `pytest | grep FAILED`, which exits with 1 when all is well."""
-    if all(map(_is_looking, steps)) or _is_strict(steps, r"pipefail| -\w*e"):
+def _working_positions(steps: list[Step]) -> list[int]:
+    return [index for index, step in enumerate(steps) if not _is_looking(step)]
+
+
+def _nonzero_means_failure(steps: list[Step]) -> bool:
+    """Return whether an exit code other than 0 may come from a check.
+
+    That is not so in `pytest | grep FAILED`, which exits with 1 when all is well.
+    """
+    working = _working_positions(steps)
+    if not working or _sets_option(steps, f"pipefail|{_EXIT_ON_ERROR}"):
         return True
-    last = max(index for index, step in enumerate(steps) if not _is_looking(step))
-    return all(step.joiner == "&&" for step in steps[last:-1])
+    return all(step.joiner == "&&" for step in steps[working[-1] : -1])
 
 
-def _zero_is_everyones(steps: list[Step]) -> bool:
-    """After `;`, `| tail` or `|| true`, a zero exit code says nothing of what came before."""
-    passing_on = {"&&"}
-    if _is_strict(steps, "pipefail"):
-        passing_on.add("|")
-    if _is_strict(steps, r" -\w*e"):
-        passing_on.add(";")
-    first = next((index for index, step in enumerate(steps) if not _is_looking(step)), len(steps))
-    in_background = bool(steps) and steps[-1].joiner == "&"
-    return all(step.joiner in passing_on for step in steps[first:-1]) and not in_background
+def _zero_means_success(steps: list[Step]) -> bool:
+    """Return whether an exit code of 0 shows that every check passed.
+
+    After `;`, `| tail` or `|| true`, it says nothing of what came before.
+    """
+    if steps and steps[-1].joiner == "&":  # It goes on in the background.
+        return False
+    passing_failure_on = {"&&"}
+    if _sets_option(steps, "pipefail"):
+        passing_failure_on.add("|")
+    if _sets_option(steps, _EXIT_ON_ERROR):
+        passing_failure_on.add(";")
+    for index, step in enumerate(steps):
+        if not _is_looking(step):
+            return all(later.joiner in passing_failure_on for later in steps[index:-1])
+    return True
 
 
 def _echoed_exit_code(steps: list[Step], output: str) -> int | None:
-    """What `pytest; echo "exit=$?"` printed."""
+    """Return the exit code that a command such as `pytest; echo "exit=$?"` printed."""
     if len(steps) < 2 or steps[-1].program.lower() not in _ECHOING:
         return None
     if not steps[-1].words[-1].lower().endswith(("$?", powershell.EXIT_CODE)):
         return None
     code = re.search(r"\b\d{1,3}$", output)
-    return int(code[0]) if code and _zero_is_everyones(steps[:-1]) else None
+    if code and _zero_means_success(steps[:-1]):
+        return int(code[0])
+    return None
 
 
 def outcome_in(output: str) -> str:
+    """Return `passed`, `failed` or `unknown`, going by a command's output alone."""
     lines = [line.strip() for line in output[-_WINDOW:].strip().split("\n")]
-    if any(line.startswith(_NAMING + _FAILING) or _is_located_error(line) for line in lines):
+    for line in lines:
+        if line.startswith(_NAMING_A_FAILURE + _SHOWING_A_FAILURE) or _is_located_error(line):
+            return "failed"
+    last_lines = [line for line in lines if line][-8:]
+    if any(re.search(_FAILED_IN_THE_END, line) for line in last_lines):
         return "failed"
-    closing = [line for line in lines if line][-8:]
-    if any(re.search(_FAILED_IN_THE_END, line) for line in closing):
-        return "failed"
-    return "passed" if any(re.search(_PASSED_IN_THE_END, line) for line in closing) else "unknown"
+    if any(re.search(_PASSED_IN_THE_END, line) for line in last_lines):
+        return "passed"
+    return "unknown"
 
 
 def _is_located_error(line: str) -> bool:
-    """As compilers and linters write them: `a.go:3:7: …`, or `a.cs(3,7): error …`."""
+    """Return whether a line is a compiler's error: `a.go:3:7: …`, or `a.cs(3,7): error …`."""
     if ":" not in line or "warning" in line.lower() or "note:" in line:
         return False
     return bool(re.match(_LOCATED, line))
 
 
 def reason(output: str, patterns: Sequence[str] = ()) -> str:
-    """The one line that best says why a command failed."""
-    output = without_private(output)
-    if len(output) > _WINDOW:
-        # A private key is known by its first line, and half a line may hold half a secret.
-        start = output.rfind("-----BEGIN", max(len(output) - 2 * _WINDOW, 0))
-        output = (
-            output[start:]
-            if 0 <= start < len(output) - _WINDOW
-            else output[-_WINDOW:].partition("\n")[2]
-        )
-    output = redact(output, patterns)  # Before a line is picked: the one above may announce it.
+    """Return the one line that best says why a command failed, redacted."""
+    # Redact before a line is picked: the line above a secret may be what announces it.
+    output = redact(_end_of(without_private(output)), patterns)
     lines = [line.strip() for line in output.split("\n") if any(map(str.isalpha, line))]
-    named = [line for line in lines if line.startswith(_NAMING + _BULLETS)]
-    named = named or list(filter(_is_located_error, lines))
+    return _best_line(lines).removeprefix("FAILED ")
+
+
+def _end_of(output: str) -> str:
+    """Return the end of a long output, cut where that splits no secret."""
+    start = len(output) - _WINDOW
+    if start <= 0:
+        return output
+    key_start = output.rfind("-----BEGIN", max(start - _WINDOW, 0))
+    if 0 <= key_start < start:  # A private key is known by its first line.
+        return output[key_start:]
+    return output[start:].partition("\n")[2]  # Half a line may hold half a secret.
+
+
+def _best_line(lines: list[str]) -> str:
+    """Return the line that says most about a failure. The surest signs are tried first."""
+    for line in lines:
+        if line.startswith(_NAMING_A_FAILURE + _BULLETS):
+            return line
+    for line in lines:
+        if _is_located_error(line):
+            return line
     errors = [line for line in lines if "error:" in line.lower() or "error TS" in line]
-    raised = [line for line in errors if line.partition(":")[0].endswith("Error")]
-    vague = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
-    best = next(iter(named or raised[-1:] or errors or vague[-1:] or lines[-1:]), "")
-    return best.removeprefix("FAILED ")
+    for line in reversed(errors):
+        if line.partition(":")[0].endswith("Error"):  # The last exception that was raised.
+            return line
+    if errors:
+        return errors[0]
+    for line in reversed(lines):
+        if "error" in line.lower() or "fail" in line.lower():
+            return line
+    return lines[-1] if lines else ""
 
 
 def working_steps(command: str) -> list[Step]:
+    """Return the steps of a command that do more than look around."""
     return [step for step in shell.steps(command) if not _is_looking(step)]
 
 
 def only_looks(command: str) -> bool:
-    """Git's own business is no more worth keeping than a look around is."""
-    return all(s.program == "git" and s.words[1:2] != ["push"] for s in working_steps(command))
+    """Return whether a command only looks around. Any use of git but a push counts as that."""
+    for step in working_steps(command):
+        if step.program != "git" or step.words[:2] == ["git", "push"]:
+            return False
+    return True
 
 
 def commits(command: str) -> bool:
+    """Return whether a command runs `git commit`."""
     return any(step.words[:2] == ["git", "commit"] for step in shell.steps(command))
 
 
+def may_commit(command: str) -> bool:
+    """Return whether a command may make a commit.
+
+    This goes by its words alone, since git may be called from within a quoted script.
+    """
+    return "git" in command and any(verb in command for verb in _COMMITTING)
+
+
 def covers(later: str, earlier: str) -> bool:
-    """Does one command run all that another ran? The whole test suite covers one of its files."""
-    wide, narrow = working_steps(later), working_steps(earlier)
-    narrow = [step for step in narrow if step.program != "git"] or narrow
-    covered = all(any(includes(one, step) for one in wide) for step in narrow)
-    return later == earlier or (bool(narrow) and covered)
+    """Return whether one command runs all that another ran, as a suite runs one of its files."""
+    if later == earlier:
+        return True
+    later_steps = working_steps(later)
+    earlier_steps = working_steps(earlier)
+    earlier_steps = [step for step in earlier_steps if step.program != "git"] or earlier_steps
+    for narrow in earlier_steps:
+        if not any(includes(wide, narrow) for wide in later_steps):
+            return False
+    return bool(earlier_steps)
 
 
 def includes(wide: Step, narrow: Step) -> bool:
+    """Return whether one step runs all that another runs."""
     if wide.words[:2] == narrow.words[:2] == ["git", "push"]:
         return True
     if not may_be_one_folder(wide.folder, narrow.folder):
         return False
-    whole, part = _without_manners(wide), _without_manners(narrow)
+    whole = _without_neutral_flags(wide)
+    part = _without_neutral_flags(narrow)
+    if whole == part:
+        return True
     scope = whole.removesuffix("/...").rstrip("/. ")
-    checks = any(name in scope for name in _CHECKERS)
-    within = part.startswith((f"{scope} ", f"{scope}/", f"{scope}::"))
-    return whole == part or (checks and (within or _names_more_paths(whole, part)))
+    if not any(name in scope for name in _CHECKERS):
+        return False
+    is_within = part.startswith((f"{scope} ", f"{scope}/", f"{scope}::"))
+    return is_within or _names_more_paths(whole, part)
 
 
 def _names_more_paths(whole: str, part: str) -> bool:
-    """As `mypy a.py b.py` does, against `mypy b.py`."""
-    wide, narrow = set(whole.split()), set(part.split())
+    """Return whether one step only adds paths to another: `mypy a.py b.py` to `mypy b.py`."""
+    wide = set(whole.split())
+    narrow = set(part.split())
     paths = {word for word in wide if "/" in word or "." in word}
     return narrow <= wide and wide - narrow <= paths and bool(narrow & paths)
 
 
 def may_be_one_folder(one: str, other: str) -> bool:
-    """An agent's shell stays where it was, so a command with no `cd` may be anywhere."""
+    """Return whether two steps' folders may be the same.
+
+    An agent's shell stays where it was, so a command with no `cd` may be anywhere.
+    """
     shorter, longer = sorted((one, other), key=len)
     return not shorter or f"/{longer}".endswith(f"/{shorter.removeprefix('../')}")
 
 
-def _without_manners(step: Step) -> str:
-    return " ".join(word for word in step.words if word.partition("=")[0] not in _MANNERS)
-
-
-def may_commit(command: str) -> bool:
-    """By its words alone, since git may be called from within a quoted script."""
-    return "git" in command and any(verb in command for verb in _COMMITTING)
+def _without_neutral_flags(step: Step) -> str:
+    return " ".join(word for word in step.words if word.partition("=")[0] not in _NEUTRAL_FLAGS)

@@ -1,13 +1,22 @@
-"""When capture was off, so that nothing said then is stored, by a hook or by a later import.
+"""When nothing may be recorded: while capture is off, and inside a private span.
 
+A pause is a time when capture was off. Nothing said then is stored, by a hook or by a later import.
 There is a file for the whole clone, and one for each session whose hooks ran while capture was off.
 Each line holds the two times of one pause, and no text. They are in git's folder, as the switch is.
+
+A private span is one that the agent opens with a tag in a remark, and may close later in the turn.
 """
 
 import os
 import time
+from contextlib import suppress
 
-from vault_tools.capture import bookmarks, journal, private_spans
+from vault_tools.capture import bookmarks, journal
+from vault_tools.capture.bookmarks import Bookmark
+from vault_tools.redact.private import Remarks, places_of_tags
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.adapter import TURN_BYTES, Adapter
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -15,8 +24,13 @@ from vault_tools.vault import Vault
 Pause = tuple[str, str]  # Its start and its end.
 
 # Either may stand for a pause's end. Both sort after every time.
-_UNTIL_PROMPT, _FOREVER = "prompt", "forever"
+_UNTIL_PROMPT = "prompt"
+_FOREVER = "forever"
 _WHOLE_CLONE = "clone"
+
+_WRITE_SECONDS = 0.4  # Claude Code and Copilot write about a tenth of a second late.
+_END_BYTES = 500_000
+_SEARCHED_AGAIN_BYTES = 100_000  # Searching fewer than this is quicker than noting the place.
 
 
 def switch_off(vault: Vault) -> None:
@@ -31,7 +45,7 @@ def switch_on(vault: Vault) -> None:
     if not vault.off_since:
         return
     pause = (clock.stamp(vault.off_since), clock.stamp())
-    _save(vault, _WHOLE_CLONE, [*_load(vault, _WHOLE_CLONE), pause])
+    _save(vault, _WHOLE_CLONE, [*of_clone(vault), pause])
     bookmarks.remove_all(vault)
     for path in vault.off_switches:
         files.remove(path)
@@ -48,16 +62,19 @@ def begin(vault: Vault, session: str) -> None:
 def end(vault: Vault, session: str) -> None:
     """End the pause that `begin` has started, if there is one."""
     pauses = of_session(vault, session)
-    if pauses and pauses[-1][1] == _UNTIL_PROMPT:
-        pauses[-1] = (pauses[-1][0], clock.stamp())
+    if not pauses:
+        return
+    start, until = pauses[-1]
+    if until == _UNTIL_PROMPT:
+        pauses[-1] = (start, clock.stamp())
         _save(vault, journal.key(session), pauses)
 
 
 def seal(vault: Vault, session: str) -> None:
     """Record nothing more of a session, even if it is resumed."""
-    start = min([journal.first_time(vault, session), *map(min, of_session(vault, session))])
-    early = clock.stamp(clock.seconds(start) - bookmarks.LATE_SECONDS)
-    _save(vault, journal.key(session), [(early, _FOREVER)])
+    first_hook = clock.seconds(first_hook_time(vault, session))
+    start = clock.stamp(first_hook - bookmarks.LATE_SECONDS)
+    _save(vault, journal.key(session), [(start, _FOREVER)])
     bookmarks.remove(vault, session)
 
 
@@ -67,7 +84,7 @@ def is_paused(vault: Vault, session: str) -> bool:
 
 def is_recorded(vault: Vault, session: str) -> bool:
     """Return whether what an agent's command adds to its session may be kept."""
-    return not is_paused(vault, session) and not private_spans.is_open(vault, session)
+    return not is_paused(vault, session) and not _is_in_private_span(vault, session)
 
 
 def require_recorded(vault: Vault, session: str | None) -> None:
@@ -81,35 +98,22 @@ def of_session(vault: Vault, session: str) -> list[Pause]:
     return _load(vault, journal.key(session))
 
 
-class History:
-    """All the pauses of a clone, read once for an import."""
-
-    def __init__(self, vault: Vault) -> None:
-        self.vault = vault
-        self.by_name = {name: _load(vault, name) for name in files.names(_folder(vault))}
-
-    def in_transcript(self, session: str, *, may_be_copy: bool) -> list[Pause]:
-        """Return the times that must not be read from a session's transcript.
-
-        A resumed or forked session may start with a copy of another. So up to its first hook, the
-        pauses of its runtime's other sessions count too.
-        """
-        own = self.by_name.get(journal.key(session), [])
-        pauses = [*self.by_name.get(_WHOLE_CLONE, []), *own]
-        if not may_be_copy or not (own or journal.exists(self.vault, session)):
-            return pauses
-        first_hook = min([journal.first_time(self.vault, session), *map(min, own)])
-        runtime = session.partition(":")[0]
-        for name, others in self.by_name.items():
-            for start, end in others:
-                if name.startswith(f"{runtime}-") and start < first_hook:
-                    pauses.append((start, min(end, first_hook)))
-        return pauses
+def of_clone(vault: Vault) -> list[Pause]:
+    return _load(vault, _WHOLE_CLONE)
 
 
-def overlap(pauses: list[Pause], first: str, last: str) -> bool:
-    """Return whether capture was off at any moment between two times."""
-    return any(start <= last and first <= end for start, end in pauses)
+def by_session(vault: Vault) -> dict[str, list[Pause]]:
+    """Return the pauses of every session, by the key of its journal."""
+    names = files.names(_folder(vault))
+    return {name: _load(vault, name) for name in names if name != _WHOLE_CLONE}
+
+
+def first_hook_time(vault: Vault, session: str) -> str:
+    """Return when a session's first hook ran, whether or not it was recorded; now if none has."""
+    times = [journal.first_time(vault, session)]
+    for pause in of_session(vault, session):
+        times += pause
+    return min(times)
 
 
 def _folder(vault: Vault) -> str:
@@ -124,3 +128,70 @@ def _load(vault: Vault, name: str) -> list[Pause]:
 def _save(vault: Vault, name: str, pauses: list[Pause]) -> None:
     lines = "".join(f"{start} {end}\n" for start, end in pauses)
     files.write(os.path.join(_folder(vault), name), lines.encode())
+
+
+def outside_private(
+    vault: Vault, session: str, adapter: Adapter, events: list[RawEvent]
+) -> tuple[list[RawEvent], bool]:
+    """Return a hook's events less what is private, and whether a span is left open after them."""
+    remarks = Remarks()
+    if adapter.remarks is not None:
+        for text in adapter.remarks:
+            remarks.hidden(text)
+    elif bookmark := bookmarks.get(vault, session):
+        _wait_for(adapter.mark_in_transcript, bookmark.transcript)
+        _read_remarks(vault, bookmark, remarks)
+    if remarks.depth:
+        events = [event for event in events if not event.may_be_private]
+    for event in events:
+        if isinstance(event, raw.Answer):
+            event.text = remarks.hidden(event.text)
+    return events, remarks.depth > 0
+
+
+def _is_in_private_span(vault: Vault, session: str) -> bool:
+    remarks = Remarks()
+    if bookmark := bookmarks.get(vault, session):
+        with suppress(OSError):  # A sandbox may not let us note how far we have searched.
+            _read_remarks(vault, bookmark, remarks)
+    return remarks.depth > 0
+
+
+def _wait_for(mark: str, transcript: str) -> None:
+    """Wait until a transcript holds a text. A quick tool can end before its remark is written."""
+    deadline = time.monotonic() + _WRITE_SECONDS
+    while mark and files.size(transcript) and time.monotonic() < deadline:
+        if mark.encode(errors="replace") in files.tail(transcript, _END_BYTES):
+            return
+        time.sleep(0.02)
+
+
+def _read_remarks(vault: Vault, bookmark: Bookmark, remarks: Remarks) -> None:
+    """Give `remarks` what the agent has said in this turn, if any of that may hold a private tag.
+
+    Few hooks carry remarks, so they are looked for in the transcript. Most calls find no tag in
+    the bytes that are new, and read no further.
+    """
+    if bookmark.is_in_database:
+        _parse_remarks(bookmark, remarks)
+        return
+    end = files.size(bookmark.transcript)
+    start = max(bookmark.searched_to, end - TURN_BYTES)
+    new = files.read_span(bookmark.transcript, start, end)
+    has_tags = bool(places_of_tags(new))
+    if has_tags:
+        _parse_remarks(bookmark, remarks)
+    if not remarks.depth and (has_tags or len(new) > _SEARCHED_AGAIN_BYTES):
+        bookmark.searched_to = start + new.rfind(b"\n") + 1
+        bookmarks.save(vault, bookmark)
+
+
+def _parse_remarks(bookmark: Bookmark, remarks: Remarks) -> None:
+    from vault_tools.runtimes.reader import Said
+
+    reader = bookmark.reader()
+    records, _ = reader.records_from(bookmark.searched_to, with_remarks=False)
+    for record in records:
+        for item in reader.items(record):
+            if isinstance(item, Said):
+                remarks.hidden(item.text)

@@ -18,17 +18,20 @@ Fields = dict[str, Any]
 
 
 def record(vault: Vault, content: str) -> tuple[int, list[str]]:
-    """Keep the good lines. Returns how many events they gave, and why each other was refused."""
-    parsed, refused, kept = [], [], 0
+    """Record the good lines. Return how many events they gave, and why each other was refused."""
+    parsed = []
+    refused = []
     branch = events.branch(vault)
     for number, line in enumerate(content.split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            if line.strip():
-                parsed.append(_parse(vault, line.strip("\ufeff"), branch))
+            parsed.append(_parse(vault, line.strip("\ufeff"), branch))
         except VaultError as error:
             refused.append(f"line {number}: {error}")
     if vault.off:
         return 0, refused
+    kept = 0
     for session, group in groupby(parsed, key=lambda pair: pair[0]):
         if not pauses.is_paused(vault, session):
             kept += journal.record(vault, session, (event for _, event in group))
@@ -38,6 +41,7 @@ def record(vault: Vault, content: str) -> tuple[int, list[str]]:
 
 
 def _parse(vault: Vault, line: str, branch: str) -> tuple[str, RawEvent]:
+    """Return the session and the event of one line. Raises VaultError."""
     try:
         given = json.loads(line)
     except (ValueError, RecursionError):
@@ -46,7 +50,8 @@ def _parse(vault: Vault, line: str, branch: str) -> tuple[str, RawEvent]:
         raise VaultError("not a JSON object")
     fields = {key.strip().lower(): value for key, value in given.items() if value is not None}
     session = _session(vault, fields)
-    kind = fields["event"] = str(fields.get("event", "")).strip().lower()
+    kind = str(fields.get("event", "")).strip().lower()
+    fields["event"] = kind
     if kind not in READERS:
         raise VaultError(f'"event" must be one of {", ".join(READERS)}')
     event = READERS[Kind(kind)](fields)
@@ -59,7 +64,8 @@ def _parse(vault: Vault, line: str, branch: str) -> tuple[str, RawEvent]:
 
 
 def _session(vault: Vault, fields: Fields) -> str:
-    runtime, native = str(fields.get("runtime", "")).strip().lower(), fields.get("session")
+    runtime = str(fields.get("runtime", "")).strip().lower()
+    native = fields.get("session")
     if not re.fullmatch(r"[a-z0-9][a-z0-9_.-]{0,39}", runtime):
         raise VaultError('"runtime" must be a short name of letters, digits and dashes')
     if not isinstance(native, str | int) or not str(native).strip():
@@ -67,8 +73,10 @@ def _session(vault: Vault, fields: Fields) -> str:
     return events.session_id(vault, runtime, str(native).strip())
 
 
-def _needed(fields: Fields, name: str, shape: type[T]) -> T:
-    if not isinstance(value := fields.get(name), shape):
+def _required(fields: Fields, name: str, shape: type[T]) -> T:
+    """Return a field that the event must have, as a list or a string."""
+    value = fields.get(name)
+    if not isinstance(value, shape):
         wanted = "a list" if shape is list else "a string"
         raise VaultError(f'event "{fields["event"]}" needs "{name}", {wanted}')
     return value
@@ -77,35 +85,37 @@ def _needed(fields: Fields, name: str, shape: type[T]) -> T:
 def _edit(fields: Fields) -> RawEvent:
     if "path" in fields:
         fields.setdefault("paths", [fields["path"]])
-    paths = _needed(fields, "paths", list)
+    paths = _required(fields, "paths", list)
     if not all(isinstance(path, str) for path in paths):
         raise VaultError('"paths" must be a list of strings')
     return raw.Edit(paths)
 
 
 def _command(fields: Fields) -> RawEvent:
-    command = _needed(fields, "command", str)
+    command = _required(fields, "command", str)
     if not isinstance(fields.get("exit", 0), int):
         raise VaultError('"exit" must be a whole number')
     return raw.Command(command, str(fields.get("output", "")), fields.get("exit"))
 
 
 def _todos(fields: Fields) -> RawEvent:
-    todos = _needed(fields, "todos", list)
-    if not all(isinstance(todo, dict) and "text" in todo for todo in todos):
-        raise VaultError('each of "todos" must be an object with "text" and "status"')
-    return raw.Todos([(str(todo["text"] or ""), str(todo.get("status"))) for todo in todos])
+    todos = []
+    for todo in _required(fields, "todos", list):
+        if not isinstance(todo, dict) or "text" not in todo:
+            raise VaultError('each of "todos" must be an object with "text" and "status"')
+        todos.append((str(todo["text"] or ""), str(todo.get("status"))))
+    return raw.Todos(todos)
 
 
 # The kinds that another tool may send.
 READERS: dict[Kind, Callable[[Fields], RawEvent]] = {
     Kind.START: lambda fields: raw.Start(),
-    Kind.PROMPT: lambda fields: raw.Prompt(_needed(fields, "text", str)),
-    Kind.ANSWER: lambda fields: raw.Answer(_needed(fields, "text", str)),
+    Kind.PROMPT: lambda fields: raw.Prompt(_required(fields, "text", str)),
+    Kind.ANSWER: lambda fields: raw.Answer(_required(fields, "text", str)),
     Kind.EDIT: _edit,
     Kind.COMMAND: _command,
     Kind.TODOS: _todos,
-    Kind.NOTE: lambda fields: raw.Memo(_needed(fields, "text", str)),
+    Kind.NOTE: lambda fields: raw.Memo(_required(fields, "text", str)),
     Kind.COMPACT: lambda fields: raw.Compact(),
     Kind.END: lambda fields: raw.End(),
 }

@@ -10,7 +10,7 @@ from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, progress, say, tell
 from vault_tools.importing import run
-from vault_tools.importing.importer import Result
+from vault_tools.importing.run import Result
 from vault_tools.system.text import count
 
 _LEFT = {

@@ -6,7 +6,6 @@ import json
 import sys
 
 from vault_tools import runtimes
-from vault_tools.capture import project
 from vault_tools.runtimes.adapter import TRIAL, Delivery
 from vault_tools.runtimes.raw import Kind
 from vault_tools.system.deadline import Deadline
@@ -38,7 +37,7 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
     from vault_tools.capture import calls
 
     adapter = runtime.adapter(payload, str(payload.get("hook_event_name") or "".join(args[:1])))
-    log.vault = vault = project.find(runtime, adapter.folder)
+    log.vault = vault = runtime.find_project(adapter.folder)
     if not vault or (is_guest and calls.has_own_hooks(vault, runtime)):
         return
     call = calls.Call(vault, runtime, adapter)
@@ -57,7 +56,7 @@ def _later_piece(runtime: Runtime, payload: Json, piece: int) -> None:
     from vault_tools.recall.block import pieces
 
     adapter = runtime.adapter(payload, str(payload.get("hook_event_name")))
-    vault = project.find(runtime, adapter.folder)
+    vault = runtime.find_project(adapter.folder)
     if vault and (text := pieces.later(vault, runtime, piece)):
         _reply(adapter.reply(text))
 

@@ -4,60 +4,146 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 
 from vault_tools import runtimes
+from vault_tools.importing import records
 from vault_tools.importing.place import Project
-from vault_tools.runtimes import transcript
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import RawEvent
+from vault_tools.runtimes.reader import Item, Reader, Source, Turns
 from vault_tools.runtimes.runtime import Runtime
-from vault_tools.runtimes.transcript import Transcript
-from vault_tools.system import files
+from vault_tools.system import clock, files
 
+HEAD_RECORDS = 500
 SUBAGENT = "a subagent's transcript; import that of the session which started it"
 
 
-def _read(project: Project, path: str) -> list[Transcript]:
-    transcripts = transcript.in_file(path) if os.path.isfile(path) else []
-    for one in transcripts:
-        one.folder = one.folder or next(filter(one.head.began_in, project.roots), "")
-    return transcripts
+class Transcript:
+    """One session's transcript. Its fields come from its first records."""
+
+    def __init__(self, path: str, source: Source, runtime: Runtime) -> None:
+        self.path = path
+        self.source = source
+        self.runtime = runtime
+        self.modified = os.path.getmtime(path)
+        self.size = os.path.getsize(path)
+        self.unreadable = 0  # How many records `events` has skipped.
+        self.head = runtime.reader(path)  # A reader that has read just those first records.
+        for record in islice(source(), HEAD_RECORDS):
+            self.head.items(record)
+            if self.head.session and (self.head.time or not self.head.dated):
+                break
+        self.session = self.head.session
+        self.subagent = self.head.subagent
+        self.folder = self.head.cwd
+        self.started = self.head.time or clock.stamp(self.modified)
+
+    @property
+    def has_request(self) -> bool:
+        """Whether the user says anything near its start."""
+        return any(isinstance(event, raw.Prompt) for event in self.events(HEAD_RECORDS))
+
+    def events(self, limit: int | None = None) -> Iterator[RawEvent]:
+        """Yield the events of all its records, or of the first few. Each call reads them afresh."""
+        reader = self.runtime.reader(self.path)
+        for event in Turns(reader).events(self._items(reader, limit), ended=True):
+            event.time = event.time or self.started
+            event.cwd = event.cwd or self.folder
+            yield event
+        self.unreadable = reader.unreadable
+
+    def _items(self, reader: Reader, limit: int | None) -> Iterator[Item]:
+        for record in islice(self.source(), limit):
+            yield from reader.items(record)
+        yield from reader.finish()
 
 
 def own(project: Project, among: Iterable[Runtime] = ()) -> Iterator[Transcript]:
-    """The sessions that began in this repository or one of its worktrees."""
+    """Yield the sessions that began in this repository or one of its worktrees."""
     for runtime in among or runtimes.every():
         for path in runtime.reader.stored():
             with suppress(OSError, sqlite3.Error):
-                main = (one for one in _read(project, path) if not one.subagent)
-                yield from (one for one in main if project.root_of(one.folder))
+                for transcript in _in_file(project, path):
+                    if not transcript.subagent and project.root_of(transcript.folder):
+                        yield transcript
 
 
 def named(project: Project, path: str) -> tuple[list[Transcript], str]:
-    """The sessions in a file, wherever they were recorded, or why there are none.
+    """Return the sessions in a file, wherever they were recorded, or else why there are none.
 
     A database holds every project's sessions, so of those only ours count.
     """
     if not os.path.isfile(path):
         return [], "not a regular file; save the transcript to one first"
     try:
-        transcripts = _read(project, path)
-        shared = bool(transcripts) and transcript.is_database(path)
+        transcripts = _in_file(project, path)
+        is_shared = bool(transcripts) and _is_database(path)
     except OSError as error:
         return [], f"cannot be read: {error.strerror}"
     except sqlite3.Error as error:
         return [], f"cannot be read as a client's database: {error}"
-    transcripts = [one for one in transcripts if not shared or project.root_of(one.folder)]
-    if main := [one for one in transcripts if not one.subagent]:
-        return main, ""
-    if shared:
+    if not transcripts:
+        titles = ", ".join(runtime.title for runtime in runtimes.every())
+        return [], f"not a transcript of any of {titles}"
+    sessions = [transcript for transcript in transcripts if not transcript.subagent]
+    if is_shared:
+        sessions = [transcript for transcript in sessions if project.root_of(transcript.folder)]
+    if sessions:
+        return sessions, ""
+    if is_shared:
         return [], "holds no session of this project; for another, import its export"
-    titles = ", ".join(runtime.title for runtime in runtimes.every())
-    return [], SUBAGENT if transcripts else f"not a transcript of any of {titles}"
+    return [], SUBAGENT
 
 
 def files_in(folder: str) -> Iterator[str]:
+    """Yield the files under a folder that could be transcripts."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(set(folders) - {".git", ".memory", "node_modules"})
-        likely = (name for name in names if name.lower().endswith((".jsonl", ".json", ".db")))
-        yield from (
-            os.path.join(parent, name) for name in sorted(likely) if not files.is_sidecar(name)
-        )
+        for name in sorted(names):
+            if name.lower().endswith((".jsonl", ".json", ".db")) and not files.is_sidecar(name):
+                yield os.path.join(parent, name)
+
+
+def _in_file(project: Project, path: str) -> list[Transcript]:
+    """Return the sessions in a file, going by its content. Raises OSError or sqlite3.Error."""
+    if not os.path.isfile(path):
+        return []
+    transcripts = []
+    for runtime, source in _sources(path):
+        transcript = Transcript(path, source, runtime)
+        if transcript.session or transcript.subagent:
+            transcript.folder = transcript.folder or _root_where_it_began(project, transcript)
+            transcripts.append(transcript)
+    return transcripts
+
+
+def _sources(path: str) -> Iterator[tuple[Runtime, Source]]:
+    """Yield the runtime and the records of each session in a file."""
+    if _is_database(path):
+        for runtime in runtimes.every():
+            for source in runtime.reader.in_database(path):
+                yield runtime, source
+    elif writer := _writer_of(path):
+        yield writer, partial(records.read, path)
+
+
+def _root_where_it_began(project: Project, transcript: Transcript) -> str:
+    for root in project.roots:
+        if transcript.head.began_in(root):
+            return root
+    return ""
+
+
+def _is_database(path: str) -> bool:
+    return files.read(path, 16) == b"SQLite format 3\0"
+
+
+def _writer_of(path: str) -> Runtime | None:
+    readers = {runtime: runtime.reader for runtime in runtimes.every()}
+    for record in islice(records.read(path), HEAD_RECORDS):
+        for runtime, reader in readers.items():
+            if record and reader.recognises(record):
+                return runtime
+    return None

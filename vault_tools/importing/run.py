@@ -3,34 +3,63 @@
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
 
-from vault_tools.capture import journal, pauses
-from vault_tools.importing import discover, paused
-from vault_tools.importing.importer import Importer, Result, identify
+from vault_tools.capture import events, journal
+from vault_tools.importing import dedupe, discover, paused
+from vault_tools.importing.dedupe import Gaps, Held, Origins
+from vault_tools.importing.discover import Transcript
 from vault_tools.importing.place import Project
 from vault_tools.memory import scan, store, tombstones
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.session import model
+from vault_tools.memory.session.model import Session
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.runtime import Runtime
-from vault_tools.runtimes.transcript import Transcript
-from vault_tools.system import files
-from vault_tools.system.errors import VaultError
+from vault_tools.system import files, process
+from vault_tools.system.deadline import NEVER
+from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
+
+BATCH = 500  # How many events are appended at a time.
+
+
+@dataclass
+class Result:
+    """What became of one transcript, or of a file that holds none."""
+
+    source: str
+    id: str = ""
+    # One of new, extended, unchanged, forgotten, off, running, empty, skipped and failed.
+    status: str = "failed"
+    started: str = ""
+    requests: int = 0
+    events: int = 0
+    unreadable_lines: int = 0
+    turns_left_out: int = 0
+    turns_while_off: int = 0
+    problem: str = ""
 
 
 def available(vault: Vault) -> dict[Runtime, int]:
-    """How many of this project's sessions are not in memory yet, by client."""
-    new, history = {}, pauses.History(vault)
+    """Return how many of this project's sessions are not in memory yet, by client."""
+    new = {}
+    history = paused.History(vault)
     with closing(Catalog.scratch(vault)) as catalog:
         for transcript in discover.own(Project(vault)):
-            name = identify(vault, transcript)
+            session = _session_id(vault, transcript)
             with suppress(OSError, sqlite3.Error, VaultError):
-                known = tombstones.has(vault, name) or journal.exists(vault, name)
-                off = paused.during(history, name, transcript)
-                began_off = pauses.overlap(off, transcript.started, transcript.started)
-                if not (known or began_off or scan.locate(catalog, name)) and transcript.talks:
-                    new[name] = transcript.runtime
+                if tombstones.has(vault, session) or journal.exists(vault, session):
+                    continue
+                off = history.during(session, transcript)
+                if paused.overlap(off, transcript.started, transcript.started):
+                    continue
+                if not scan.locate(catalog, session) and transcript.has_request:
+                    new[session] = transcript.runtime
     return dict(Counter(new.values()))
 
 
@@ -44,46 +73,217 @@ def run(
     """Import the transcripts at some paths, or else this project's."""
     vault.require_on()
     project = Project(vault)
-    transcripts, results = _named(project, paths) if paths else ([*discover.own(project)], [])
-    transcripts.sort(key=lambda one: (one.started, one.modified))
+    if paths:
+        transcripts, results = _at_paths(project, paths)
+    else:
+        transcripts = list(discover.own(project))
+        results = []
+    transcripts.sort(key=lambda transcript: (transcript.started, transcript.modified))
     with ExitStack() as stack:
-        if dry_run:
-            with closing(Catalog.scratch(vault)) as catalog:
-                scan.refresh(catalog)
-                notes = _notes(catalog)
-        else:
+        if not dry_run:
             stack.enter_context(files.locked(vault.private("cache/import-lock"), 60))
-            with store.opened(vault) as catalog:
-                notes = _notes(catalog)
-        job = Importer(project, notes, dry_run)
-        job.claim_held(transcripts, search=bool(paths))
-        results += [job.add(transcript) for transcript in progress(transcripts)]
+        importer = _Importer(project, dry_run)
+        importer.register_held_requests(transcripts, search=bool(paths))
+        for transcript in progress(transcripts):
+            results.append(importer.add(transcript))
     for result in results:
         if result.status == "empty" and result.source in paths:
-            result.status, result.problem = "failed", "it holds no request, so nothing to import"
+            result.status = "failed"
+            result.problem = "it holds no request, so nothing to import"
     return results
 
 
-def _named(project: Project, paths: Sequence[str]) -> tuple[list[Transcript], list[Result]]:
-    """A folder may hold other files too; only one without any transcript is a failure."""
-    transcripts, refused = list[Transcript](), list[Result]()
+def _at_paths(project: Project, paths: Sequence[str]) -> tuple[list[Transcript], list[Result]]:
+    """Return the transcripts at some paths, and a result for each file that holds none."""
+    transcripts = []
+    refused = []
     for path in dict.fromkeys(paths):
-        is_folder, count = os.path.isdir(path), len(transcripts)
-        for name in discover.files_in(path) if is_folder else [path]:
-            in_file, why = discover.named(project, name)
-            transcripts += in_file
-            if why and is_folder:
-                expected = why == discover.SUBAGENT
-                refused.append(Result(name, status="skipped", problem="" if expected else why))
-            elif why:
-                refused.append(Result(name, problem=why))
-        if is_folder and len(transcripts) == count:
-            refused.append(Result(path, problem="no transcript in this folder"))
+        if os.path.isdir(path):
+            found, skipped = _in_folder(project, path)
+            refused += skipped
+        else:
+            found, problem = discover.named(project, path)
+            if problem:
+                refused.append(Result(path, problem=problem))
+        transcripts += found
     return transcripts, refused
 
 
-def _notes(catalog: Catalog) -> Callable[[str], str | None]:
-    """A way to find a session's note that does not keep hooks waiting for the store."""
-    unreadable = {os.path.basename(path): path for path, _ in catalog.problems()}
-    paths = catalog.paths_by_id()
-    return lambda name: paths.get(name) or unreadable.get(f"{journal.key(name)}.md")
+def _in_folder(project: Project, folder: str) -> tuple[list[Transcript], list[Result]]:
+    """Return the same for a folder. Other files are skipped; only having no transcript fails."""
+    transcripts = []
+    refused = []
+    for path in discover.files_in(folder):
+        found, problem = discover.named(project, path)
+        transcripts += found
+        if problem == discover.SUBAGENT:  # That is to be expected in a client's folder.
+            refused.append(Result(path, status="skipped"))
+        elif problem:
+            refused.append(Result(path, status="skipped", problem=problem))
+    if not transcripts:
+        refused.append(Result(folder, problem="no transcript in this folder"))
+    return transcripts, refused
+
+
+def _session_id(vault: Vault, transcript: Transcript) -> str:
+    return events.session_id(vault, transcript.runtime.name, transcript.session)
+
+
+class _Importer:
+    """The state of one import, which adds one transcript at a time."""
+
+    def __init__(self, project: Project, dry_run: bool) -> None:
+        self.project = project
+        self.vault = project.vault
+        self.dry_run = dry_run
+        if dry_run:
+            with closing(Catalog.scratch(self.vault)) as catalog:
+                scan.refresh(catalog)
+                self._list_notes(catalog)
+        else:
+            with store.opened(self.vault) as catalog:
+                self._list_notes(catalog)
+        self.origins = Origins(self.vault)
+        self.pauses = paused.History(self.vault)
+        self.held: dict[str, Held] = {}
+
+    def _list_notes(self, catalog: Catalog) -> None:
+        """Learn now where all the notes are, so as not to keep hooks waiting for the store."""
+        self.note_paths = catalog.paths_by_id()
+        self.unreadable_notes = {os.path.basename(path): path for path, _ in catalog.problems()}
+
+    def _note(self, session: str) -> Session | None:
+        file_name = f"{journal.key(session)}.md"
+        path = self.note_paths.get(session) or self.unreadable_notes.get(file_name)
+        return model.load(self.vault.private(path)) if path else None
+
+    def register_held_requests(self, transcripts: list[Transcript], search: bool) -> None:
+        """Let captured and forgotten sessions keep their turns, whichever copy is read first.
+
+        With `search`, copies are also looked for in the clients' own folders.
+        """
+        may_be_copies = [one for one in transcripts if one.head.copies_sessions]
+        if search and may_be_copies:
+            may_be_copies += self._others_with_same_start(may_be_copies)
+        if len(may_be_copies) < 2:
+            return
+        for transcript in may_be_copies:
+            with suppress(OSError, Unreadable):
+                self._register_if_held(transcript)
+
+    def _others_with_same_start(self, transcripts: list[Transcript]) -> list[Transcript]:
+        starts = {transcript.started for transcript in transcripts}
+        sessions = {transcript.session for transcript in transcripts}
+        stored = discover.own(self.project, {transcript.runtime for transcript in transcripts})
+        return [one for one in stored if one.started in starts and one.session not in sessions]
+
+    def _register_if_held(self, transcript: Transcript) -> None:
+        session = _session_id(self.vault, transcript)
+        paired = None  # Then it keeps all its requests.
+        if not tombstones.has(self.vault, session):
+            held = Held(self.vault, session, self._note(session))
+            if not held.requests:
+                return
+            paired = held.pair(transcript.events())
+        prompts = (event for event in transcript.events() if isinstance(event, raw.Prompt))
+        for position, prompt in enumerate(prompts):
+            if paired is None or position in paired:
+                self.origins.register(session, prompt)
+
+    def add(self, transcript: Transcript) -> Result:
+        """Add what memory lacks of a transcript, and fold it into the session's note."""
+        session = _session_id(self.vault, transcript)
+        result = Result(transcript.path, session, started=transcript.started)
+        try:
+            result.status = self._add(transcript, result)
+        except Unreadable as error:
+            result.problem = f"the note of {session} cannot be read ({error}); mend it first"
+        except sqlite3.Error as error:
+            result.problem = f"cannot be read as a client's database: {error}"
+        except FileNotFoundError:
+            result.problem = "it was deleted during the import"
+        result.unreadable_lines = transcript.unreadable
+        if not self.dry_run:
+            self.origins.save()
+            if result.events:
+                store.fold_session(self.vault, session, NEVER)
+        return result
+
+    def _add(self, transcript: Transcript, result: Result) -> str:
+        """Append the missing events to the journal, and return the status."""
+        session = result.id
+        if tombstones.has(self.vault, session):
+            return "forgotten"
+        note = self._note(session)
+        is_live = bool(note and note.status != "ended" and process.running(note.process))
+        if note and is_live and note.status == "working":
+            return "running"  # Its hooks are about to record the rest.
+        if session not in self.held:
+            self.held[session] = Held(self.vault, session, note)
+        held = self.held[session]
+        held_until = held.updated
+        was_known = bool(note or held_until)
+        last = self._write(session, self._missing(transcript, held, result))
+        if last:
+            if not is_live:
+                self._write(session, [_end_after(last, held_until, note)])
+            return "extended" if was_known else "new"
+        if was_known:
+            return "unchanged"
+        if result.turns_while_off:
+            return "off"
+        return "unchanged" if transcript.has_request else "empty"
+
+    def _missing(self, transcript: Transcript, held: Held, result: Result) -> Iterator[RawEvent]:
+        """Yield the events that memory lacks, and count them in `result` as they go by."""
+
+        def own_events() -> Iterator[RawEvent]:
+            return self.origins.originals(result.id, transcript.events())
+
+        paired = held.pair(own_events()) if held.requests else set()
+        if paired is None:
+            return
+        is_large = transcript.size > dedupe.SESSION_BYTES // 2
+        dropped = dedupe.overflow(own_events()) if is_large else range(0)
+        result.turns_left_out = len(set(dropped) - paired)
+        off = self.pauses.during(result.id, transcript)
+        placed = self.project.place(paused.without_paused(own_events(), off), transcript.folder)
+        gaps = Gaps(held, paired, dropped, off, transcript.head.dated)
+        for event in gaps.events(placed):
+            held.learn(event)
+            result.events += 1
+            if isinstance(event, raw.Prompt):
+                result.requests += 1
+            yield event
+        result.turns_while_off = gaps.turns_while_off
+
+    def _write(self, session: str, new: Iterable[RawEvent]) -> RawEvent | None:
+        """Append events to a journal in batches, and return the last of them.
+
+        A batch is redacted as it is read, never listed raw: a command's output may be large.
+        """
+        last = None
+
+        def noting_the_last() -> Iterator[RawEvent]:
+            nonlocal last
+            for event in new:
+                last = event
+                yield event
+
+        stream = noting_the_last()
+        for first in stream:
+            if not self.dry_run:
+                journal.record(self.vault, session, chain([first], islice(stream, BATCH)))
+        return last
+
+
+def _end_after(last: RawEvent, held_until: str, note: Session | None) -> raw.End:
+    """Return a session's end, which follows both the last new event and what was held before."""
+    end = raw.End()
+    if last.time >= held_until:
+        end.time = last.time
+        end.branch = last.branch
+    else:
+        end.time = held_until
+        end.branch = note.head if note else ""
+    return end

@@ -33,18 +33,22 @@ def every() -> list[Runtime]:
 
 
 def sender(called_as: str, payload: Json) -> Runtime:
-    """Who really sent a payload: some clients also run another's hooks.
+    """Return the runtime that really sent a payload. Some clients also run another's hooks.
 
-    Such a guest has its name in a field, a variable or its transcript's path, which spares us
+    Such a client has its name in a field, a variable or its transcript's path, which spares us
     loading all the others.
     """
     signs = " ".join([*payload, *os.environ, str(payload.get("transcript_path"))]).lower()
-    named = (get(name) for name in NAMES if name in signs)
-    guests = (runtime for runtime in named if runtime.poses_as(called_as, payload))
-    return next(guests, get(called_as))
+    for name in NAMES:
+        if name in signs and get(name).poses_as(called_as, payload):
+            return get(name)
+    return get(called_as)
 
 
 def mcp_caller(meta: Json) -> tuple[Runtime, str] | None:
-    """The runtime behind an MCP call and its own id for the session, where the call tells."""
-    named = ((runtime, runtime.session_in_mcp_call(meta)) for runtime in every())
-    return next(((runtime, session) for runtime, session in named if session), None)
+    """Return the runtime behind an MCP call and its own id for the session, if the call tells."""
+    for runtime in every():
+        session = runtime.session_in_mcp_call(meta)
+        if session:
+            return runtime, session
+    return None

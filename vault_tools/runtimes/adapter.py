@@ -6,13 +6,14 @@ import os
 from collections.abc import Iterator
 from enum import Enum
 
-from vault_tools.runtimes.payload import pick
+from vault_tools.runtimes import raw
+from vault_tools.runtimes.payload import Json, pick
 from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import files
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
 if TYPE_CHECKING:
-    from vault_tools.runtimes.payload import Json
+    from typing import ClassVar
 
 TURN_BYTES = 16_000_000  # The most of one turn that a hook searches, from its transcript's end.
 TRIAL = "vault_memory_trial"  # The one field of the payload that `status` sends, and gets back.
@@ -28,18 +29,48 @@ class Delivery(Enum):
 
 
 class Adapter:
-    # Where no start follows a compaction: the moments that can carry the block, in lower case.
-    later_chances: tuple[str, ...] = ()
+    """One call of a hook. This is the base class of each runtime's `Hooks`."""
+
+    # The client's hooks for a START, a PROMPT, an ANSWER, a COMPACT and an END.
+    session_hooks: ClassVar[dict[str, Kind]]
+    tool_hooks: tuple[str, ...] = ()  # Those that follow a tool call.
+    # Where no start follows a compaction: the hooks that can give the block again.
+    redelivery_hooks: tuple[str, ...] = ()
 
     def __init__(self, payload: Json, hook_name: str) -> None:
-        """`hook_name` is the client's name for the moment, from the payload or the command."""
-        self.payload, self.hook_name = payload, hook_name
+        self.payload = payload
+        self.hook_name = hook_name  # The client's own name, from the payload or the command.
 
     def events(self) -> Iterator[RawEvent]:
+        """Yield what has happened. A subagent's task and answer are not the user's conversation."""
+        if self.hook_name in self.tool_hooks:
+            yield from self.tool_events()
+            return
+        if self.is_subagent:
+            return
+        kind = self.session_hooks.get(self.hook_name)
+        if kind == Kind.START:
+            yield raw.Start(pick(self.payload, "source"))
+        elif kind == Kind.PROMPT:
+            yield from self.prompt_events()
+        elif kind == Kind.ANSWER:
+            yield from self.answer_events()
+        elif kind == Kind.COMPACT:
+            yield raw.Compact()
+        elif kind == Kind.END:
+            yield raw.End()
+
+    def tool_events(self) -> Iterator[RawEvent]:
         raise NotImplementedError
 
+    def prompt_events(self) -> Iterator[RawEvent]:
+        yield raw.Prompt(pick(self.payload, "prompt"))
+
+    def answer_events(self) -> Iterator[RawEvent]:
+        yield raw.Answer(pick(self.payload, "text"))
+
     def reply(self, block: str) -> Json:
-        """What hands a block to the model."""
+        """Return the reply that hands a block to the model."""
         raise NotImplementedError
 
     def notice(self, message: str) -> Json:
@@ -47,12 +78,14 @@ class Adapter:
         return self.reply(message)
 
     def delivery(self, last: Kind | None) -> Delivery:
-        """For a call whose last event, if it has any, is of this kind."""
+        """Return what to do about the block, given the kind of the call's last event, if any."""
         if last == Kind.START:
             return Delivery.NOW
-        if self.later_chances and last == Kind.COMPACT:
+        if last == Kind.COMPACT and self.redelivery_hooks:
             return Delivery.LATER
-        return Delivery.IF_OWED if self.hook_name.lower() in self.later_chances else Delivery.NONE
+        if self.hook_name in self.redelivery_hooks:
+            return Delivery.IF_OWED
+        return Delivery.NONE
 
     @property
     def session(self) -> str:
@@ -65,16 +98,31 @@ class Adapter:
         return ""
 
     @property
+    def is_subagent(self) -> bool:
+        return False
+
+    @property
+    def is_scripted(self) -> bool:
+        """Whether no person is at the keyboard."""
+        return False
+
+    @property
+    def folder(self) -> str:
+        """The folder in which the agent works."""
+        return files.native(pick(self.payload, "cwd"))
+
+    @property
     def transcript(self) -> str:
+        """The path of the client's own transcript."""
         return os.path.expanduser(pick(self.payload, "transcript_path"))
 
     def transcript_offset(self) -> int:
-        """Where what is said from now on will start, as the runtime's reader counts."""
+        """Return where what is said from now on will start, as the runtime's reader counts."""
         return files.size(self.transcript)
 
     @property
     def remarks(self) -> list[str] | None:
-        """Return the turn's texts that may hold a private tag, for a client that sends them."""
+        """The turn's texts that may hold a private tag, for a client that sends them."""
         return None
 
     @property
@@ -83,28 +131,25 @@ class Adapter:
         return ""
 
     @property
-    def is_scripted(self) -> bool:
-        return False
-
-    @property
     def shares_window(self) -> bool:
-        """Return whether other projects are open beside ours. The next three matter only then."""
+        """Whether other projects are open beside ours. The next three matter only then."""
         return False
 
     @property
     def touches_project(self) -> bool:
-        """Return whether this call reads, edits or runs something in our project."""
+        """Whether this call reads, edits or runs something in our project."""
         return True
 
     @property
     def forgets_session(self) -> bool:
-        """Return whether this call has run `forget --this-session`, in any of the projects."""
+        """Whether this call has run `forget --this-session`, in any of the projects."""
         return False
 
     @property
     def ends_turn(self) -> bool:
         return False
 
-    @property
-    def folder(self) -> str:
-        return files.native(pick(self.payload, "cwd"))
+
+def context_reply(hook_name: str, block: str) -> Json:
+    """Return a reply in the shape that Claude Code and several other clients take."""
+    return {"hookSpecificOutput": {"hookEventName": hook_name, "additionalContext": block}}

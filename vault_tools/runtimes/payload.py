@@ -18,7 +18,7 @@ else:
 
 
 def mapping(value: object) -> Json:
-    """An object, which some clients send as a JSON string. Anything else counts as empty."""
+    """Return an object, which some clients send as a JSON string. Anything else counts as empty."""
     if isinstance(value, str) and value.startswith("{"):
         try:
             value = json.loads(value)
@@ -28,12 +28,19 @@ def mapping(value: object) -> Json:
 
 
 def objects(value: object) -> list[Json]:
-    return [mapping(item) for item in value] if isinstance(value, list) else []
+    """Return the items of a list as objects. Anything but a list counts as empty."""
+    if not isinstance(value, list):
+        return []
+    return [mapping(item) for item in value]
 
 
 def pick(fields: Json, *names: str) -> str:
-    """The first of some fields that is a string."""
-    return next((fields[name] for name in names if isinstance(fields.get(name), str)), "")
+    """Return the first of the named fields that is a string, or nothing."""
+    for name in names:
+        value = fields.get(name)
+        if isinstance(value, str):
+            return value
+    return ""
 
 
 def whole_number(value: object) -> int | None:
@@ -41,19 +48,33 @@ def whole_number(value: object) -> int | None:
 
 
 def text_of(content: object) -> str:
-    """The text of a message, whether it is a string or a list of blocks."""
+    """Return the text of a message, whether it is a string or a list of blocks."""
     if isinstance(content, str):
         return content
-    shown = (
-        block
-        for block in objects(content)
-        if not (block.get("thought") or block.get("synthetic") or block.get("type") == "reasoning")
-    )
-    return "\n".join(filter(None, (pick(block, "text") for block in shown)))
+    texts = []
+    for block in objects(content):
+        if block.get("thought") or block.get("synthetic") or block.get("type") == "reasoning":
+            continue
+        if text := pick(block, "text"):
+            texts.append(text)
+    return "\n".join(texts)
+
+
+def parse(record: str | bytes) -> Json | None:
+    """Return the object in one record of a client's file, or None if it is unreadable."""
+    if isinstance(record, bytes):
+        record = files.decode(record, keep_line_ends=True)
+    try:
+        value = json.loads(record, strict=False)
+    except (ValueError, TypeError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
 
 
 def last_lines(transcript: str, holding: str) -> Iterator[Json]:
-    """The lines near the end of a client's transcript that hold some text, last first."""
+    """Yield the lines near the end of a client's transcript that hold some text, last first."""
     lines = files.tail(os.path.expanduser(transcript), 2_000_000).split(b"\n")
     wanted = holding.encode(errors="replace")
-    return (mapping(line.decode(errors="replace")) for line in reversed(lines) if wanted in line)
+    for line in reversed(lines):
+        if wanted in line:
+            yield parse(line) or {}

@@ -1,6 +1,6 @@
 """The kinds of event, and each as it arrives: not redacted, and so never written anywhere.
 
-`capture.events.redacted` is the only way from a `RawEvent` to an `Event` that can be stored.
+`capture.redaction.redacted` is the only way from a `RawEvent` to an `Event` that can be stored.
 """
 
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from enum import StrEnum
 
 
 class Kind(StrEnum):
-    """The values are the journal's, and never change."""
+    """The kind of an event. The values are stored in journals, and never change."""
 
     START = "start"
     PROMPT = "prompt"
@@ -35,7 +35,7 @@ class Kind(StrEnum):
 
 
 class RawEvent:
-    """Whoever knows when and where it happened fills these in."""
+    """Something that happened. Whoever knows when and where fills in the fields below."""
 
     kind: Kind
     time = ""  # Now, if it is left empty.
@@ -59,12 +59,13 @@ class Start(RawEvent):
 
 
 class Prompt(RawEvent):
-    """`origin` is the same in every copy of it, where a client copies sessions."""
+    """A request. Where a client copies sessions, `origin` is the same in every copy of it."""
 
     kind = Kind.PROMPT
 
     def __init__(self, text: str, origin: str = "") -> None:
-        self.text, self.origin = text, origin
+        self.text = text
+        self.origin = origin
 
 
 class Answer(RawEvent):
@@ -89,7 +90,8 @@ class Read(RawEvent):
     kind = Kind.READ
 
     def __init__(self, path: str = "", url: str = "") -> None:
-        self.path, self.url = path, url
+        self.path = path
+        self.url = url
 
 
 class Command(RawEvent):
@@ -97,7 +99,9 @@ class Command(RawEvent):
     task = ""  # The client's id for it, if it goes on in the background.
 
     def __init__(self, command: str, output: str = "", exit_code: int | None = None) -> None:
-        self.command, self.output, self.exit_code = command, output, exit_code
+        self.command = command
+        self.output = output
+        self.exit_code = exit_code
 
 
 class Todos(RawEvent):
@@ -115,7 +119,9 @@ class Todo(RawEvent):
     kind = Kind.TODO
 
     def __init__(self, task: str, text: str, status: str) -> None:
-        self.task, self.text, self.status = task, text, status
+        self.task = task
+        self.text = text
+        self.status = status
 
 
 class Memo(RawEvent):
@@ -150,7 +156,8 @@ class Decision(RawEvent):
     kind = Kind.DECISION
 
     def __init__(self, about: str, text: str) -> None:
-        self.about, self.text = about, text
+        self.about = about
+        self.text = text
 
 
 class Unfinished(RawEvent):
@@ -159,7 +166,8 @@ class Unfinished(RawEvent):
     kind = Kind.UNFINISHED
 
     def __init__(self, remarks: Sequence[str], stopped_by: str) -> None:
-        self.remarks, self.stopped_by = remarks, stopped_by
+        self.remarks = remarks
+        self.stopped_by = stopped_by
 
 
 class Summary(RawEvent):
@@ -177,7 +185,9 @@ class Outcome(RawEvent):
     kind = Kind.OUTCOME
 
     def __init__(self, task: str, exit_code: int, output: str = "") -> None:
-        self.task, self.exit_code, self.output = task, exit_code, output
+        self.task = task
+        self.exit_code = exit_code
+        self.output = output
 
 
 class Rewind(RawEvent):
@@ -193,7 +203,10 @@ class Commit(RawEvent):
     kind = Kind.COMMIT
 
     def __init__(self, commit: str, subject: str, paths: Sequence[str], backup: bool) -> None:
-        self.commit, self.subject, self.paths, self.backup = commit, subject, paths, backup
+        self.commit = commit
+        self.subject = subject
+        self.paths = paths
+        self.backup = backup
 
 
 class Merge(RawEvent):
@@ -218,7 +231,8 @@ class Rename(RawEvent):
     kind = Kind.RENAME
 
     def __init__(self, old: str, new: str) -> None:
-        self.old, self.new = old, new
+        self.old = old
+        self.new = new
 
 
 class Rewrite(RawEvent):
@@ -227,4 +241,7 @@ class Rewrite(RawEvent):
     kind = Kind.REWRITE
 
     def __init__(self, old: str, new: str, subject: str, paths: Sequence[str]) -> None:
-        self.old, self.new, self.subject, self.paths = old, new, subject, paths
+        self.old = old
+        self.new = new
+        self.subject = subject
+        self.paths = paths

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
+from vault_tools import vault as vaults
+from vault_tools.system import spelling
+
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
 if TYPE_CHECKING:
     from types import ModuleType
@@ -13,11 +18,12 @@ if TYPE_CHECKING:
 
 
 def load(module: str) -> ModuleType:
+    """Import a module of this package, such as `claude.hooks`."""
     return __import__(f"vault_tools.runtimes.{module}", fromlist=["__name__"])
 
 
 class Runtime:
-    """A folder's `__init__.py` holds an instance of a subclass, as RUNTIME."""
+    """An agent client. Its folder's `__init__.py` holds an instance of a subclass, as RUNTIME."""
 
     name: str  # The folder's.
     title: str
@@ -34,12 +40,28 @@ class Runtime:
     piece_chars = 0
 
     def poses_as(self, other: str, payload: Json) -> bool:
-        """Did it send this payload, which came through the hooks of another runtime?"""
+        """Return whether it sent this payload, which came through the hooks of another runtime."""
         return False
 
     def session_in_mcp_call(self, meta: Json) -> str:
-        """Its own id for the session that makes an MCP call, if it sends one."""
+        """Return its own id for the session that makes an MCP call, if it sends one."""
         return ""
+
+    def find_project(self, folder: str) -> vaults.Vault | None:
+        """Return the project that a hook in this folder is called for, if `init` has run there.
+
+        An agent that wanders into another repository still works for the project it began in.
+        """
+        here = vaults.find(folder if os.path.isdir(folder) else ".")
+        first_folder = os.environ.get(self.project_variable)
+        first = vaults.find(first_folder) if first_folder else None
+        if first and first.ready:
+            is_still_there = here and spelling.same(here.home, first.home)
+            if not is_still_there:
+                return first
+        if here and here.ready:
+            return here
+        return None
 
     @property
     def adapter(self) -> type[Adapter]:

@@ -9,13 +9,16 @@ HookEntries = dict[str, list[Any]]  # By the client's name for each moment.
 
 
 class Handler(Protocol):
-    """Makes an entry that runs `vault-memory hook RUNTIME EXTRA`."""
+    """A function that makes an entry which runs `vault-memory hook RUNTIME EXTRA`."""
 
     def __call__(self, extra: str = "", **options: object) -> Json: ...
 
 
 class Setup:
-    """Paths are relative to the root. The MCP file may be JSON or TOML; the hooks file is JSON."""
+    """The base class of each runtime's `Settings`.
+
+    Paths are relative to the root. The MCP file may be JSON or TOML; the hooks file is JSON.
+    """
 
     hooks_file: str
     mcp_file: str
@@ -25,20 +28,22 @@ class Setup:
     hooks_version = 0  # The `version` that the hooks file must state, if any.
     servers_key = "mcpServers"
     skills_folder = ".agents/skills"
-    left = ""  # What only the user can do.
+    left = ""  # The step of the setup that is left to the user, as `init` prints it.
     keeps_reminding = False  # `status` repeats `left` even after events have come.
     approves_commands = False  # A command that changes is skipped until the user approves it.
-    transcript_days = 0  # After which it deletes a transcript, if it does.
+    transcript_days = 0  # It deletes a transcript after this many days, if at all.
 
     takes_comments = True  # If not, it ignores a whole JSON file that holds one.
     names_hooks = False  # It shows an entry's `name` while that runs, or else the whole command.
 
     posix_shell = "sh"
-    prefers_git_bash = False  # On Windows, to PowerShell.
+    prefers_git_bash = False  # On Windows, it prefers that to PowerShell.
     powershell_key = ""  # Where an entry may hold a command for Windows alone.
 
     def hooks(self, handler: Handler) -> HookEntries:
+        """Return our entries for the hooks file."""
         return {}
 
     def server(self, command: list[str]) -> Json:
+        """Return the entry of the MCP file that starts a command."""
         return {"command": command[0], "args": command[1:]}

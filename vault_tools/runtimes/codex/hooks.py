@@ -12,26 +12,18 @@ from vault_tools.system import files
 class Hooks(claude.Hooks):
     @property
     def is_scripted(self) -> bool:
-        """Its log opens with who started the session."""
+        # Its log opens with who started the session.
         return b'"originator":"codex_exec"' in files.read_span(self.transcript, 0, 2000)
 
     @property
     def mark_in_transcript(self) -> str:
-        """It writes its log before it calls a hook."""
-        return ""
+        return ""  # It writes its log before it calls a hook.
 
-    def prompted(self, text: str) -> Iterator[RawEvent]:
-        return prompt(text)
+    def prompt_events(self) -> Iterator[RawEvent]:
+        return prompt(pick(self.payload, "prompt"))
 
-    def answer(self) -> str:
-        """In plan mode there is none but the plan, which only its log has."""
-        if answer := super().answer():
-            return answer
-        for line in last_lines(self.transcript, '"type":"Plan"'):
-            told = mapping(line.get("payload"))
-            if told.get("turn_id") == self.payload.get("turn_id"):
-                return pick(mapping(told.get("item")), "text")
-        return ""
+    def answer_events(self) -> Iterator[RawEvent]:
+        yield raw.Answer(pick(self.payload, "last_assistant_message") or self._logged_plan())
 
     def after_tool(self, name: str, arguments: object) -> Iterator[RawEvent]:
         output = pick(self.payload, "tool_response")
@@ -41,18 +33,29 @@ class Hooks(claude.Hooks):
             code, _ = tools.exit_code(output.partition("\n")[0], "Exit code:")
         return tools.events(name, arguments, output, code)
 
+    def _logged_plan(self) -> str:
+        """Return this turn's plan. In plan mode it is the only answer, and only the log has it."""
+        for line in last_lines(self.transcript, '"type":"Plan"'):
+            logged = mapping(line.get("payload"))
+            if logged.get("turn_id") == self.payload.get("turn_id"):
+                return pick(mapping(logged.get("item")), "text")
+        return ""
+
     def _logged_exit_code(self) -> int | None:
-        if not (call := pick(self.payload, "tool_use_id")):
+        call = pick(self.payload, "tool_use_id")
+        if not call:
             return None
         for line in last_lines(self.transcript, call):
             item = mapping(mapping(line.get("payload")).get("item"))
-            if item.get("id") == call and isinstance(code := item.get("exit_code"), int):
+            code = item.get("exit_code")
+            if item.get("id") == call and isinstance(code, int):
                 return code
         return None
 
 
 def prompt(text: str) -> Iterator[RawEvent]:
-    """The editor extension puts the selection and the open files before the user's words."""
+    """Yield the events of a prompt, which may approve a plan."""
+    # The editor extension puts the selection and the open files before the user's words.
     text = text.rpartition("## My request for Codex:")[2]
     if text.startswith("A previous agent produced the plan below"):
         yield from tools.approved_plan(text.partition("\n\n")[2])

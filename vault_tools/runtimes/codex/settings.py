@@ -28,5 +28,5 @@ class Settings(Setup):
         }
 
     def server(self, command: list[str]) -> Json:
-        """It passes a server only the variables that its entry names."""
+        # It passes a server only the variables that its entry names.
         return super().server(command) | {"env_vars": ["VAULT_MEMORY", "VAULT_MEMORY_PROFILE"]}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from vault_tools.runtimes import pages, raw, tools, typed
+from vault_tools.runtimes import raw, tools, typed
 from vault_tools.runtimes.codex import hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of, whole_number
 from vault_tools.runtimes.raw import RawEvent
@@ -23,9 +23,9 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 
 class TranscriptReader(Reader):
     copies_sessions = True
-    telltales = (
+    search_terms = (
         b"request_user_input", b'answers\\"', b'"compacted"', b'"open_page"',
-        *map(str.encode, pages.SUFFIXES),
+        *map(str.encode, tools.PAGE_SUFFIXES),
     )  # fmt: skip
 
     def __init__(self, path: str) -> None:
@@ -33,8 +33,9 @@ class TranscriptReader(Reader):
         # What the model gets in the user's name includes much that the user never typed. So it
         # counts only in a transcript that shows no prompts, and only the last before a reply.
         self.shows_prompts = False
-        self.sent: list[RawEvent] = []
-        self.first_session, self.prompts = "", 0  # Of those that this one was forked from.
+        self.sent_prompt: list[RawEvent] = []
+        self.first_session = ""  # Of those that this one was forked from.
+        self.prompt_count = 0
 
     @staticmethod
     def stored() -> Iterator[str]:
@@ -46,114 +47,159 @@ class TranscriptReader(Reader):
         return record.get("type") == "session_meta" and "payload" in record
 
     def read(self, record: Json) -> Reading:
-        kind, payload = record.get("type"), mapping(record.get("payload"))
+        kind = record.get("type")
+        payload = mapping(record.get("payload"))
         self.at(record.get("timestamp"))
-        if kind == "session_meta" and not self.session:
-            self.session = pick(payload, "id", "session_id")
-            self.branch = pick(mapping(payload.get("git")), "branch")
-            self.subagent = "subagent" in (
-                *mapping(payload.get("source")),
-                payload.get("thread_source"),
-            )
-            self.scripted = payload.get("originator") == "codex_exec"
         if kind == "session_meta":
-            self.first_session = pick(payload, "forked_from_id", "id")
-        if kind == "compacted":
-            yield raw.Summary(pick(payload, "message"))
-        elif kind in ("session_meta", "turn_context"):
+            self._read_header(payload)
+        elif kind == "turn_context":
             self.cwd = pick(payload, "cwd") or self.cwd
+        elif kind == "compacted":
+            yield raw.Summary(pick(payload, "message"))
         elif kind == "event_msg":
-            yield from self._shown(mapping(payload.get("item")) or payload, payload.get("type"))
+            yield from self._shown(payload)
         elif kind == "response_item":
             yield from self._sent(payload)
 
     def finish(self) -> Iterator[RawEvent]:
-        sent, self.sent = self.sent, []
-        yield from sent
+        return self._release_sent_prompt()
 
-    def _shown(self, item: Json, news: object) -> Reading:
-        kind = item.get("type") if news == "item_completed" else news
+    def _release_sent_prompt(self) -> Iterator[RawEvent]:
+        events = self.sent_prompt
+        self.sent_prompt = []
+        yield from events
+
+    def _read_header(self, header: Json) -> None:
+        """Read the file's own header, which comes first, or that of a session that it forks."""
+        self.first_session = pick(header, "forked_from_id", "id")
+        self.cwd = pick(header, "cwd") or self.cwd
+        if self.session:
+            return
+        self.session = pick(header, "id", "session_id")
+        self.branch = pick(mapping(header.get("git")), "branch")
+        sources = [*mapping(header.get("source")), header.get("thread_source")]
+        self.subagent = "subagent" in sources
+        self.scripted = header.get("originator") == "codex_exec"
+
+    def _shown(self, payload: Json) -> Reading:
+        """Yield the items of something that the user was shown."""
+        item = mapping(payload.get("item")) or payload
+        kind = payload.get("type")
+        if kind == "item_completed":
+            kind = item.get("type")
         text = pick(item, "message", "last_agent_message") or text_of(item.get("content"))
         if kind in ("UserMessage", "user_message"):
-            self.shows_prompts, self.sent = True, []
+            self.shows_prompts = True
+            self.sent_prompt = []
             yield from self._prompt(text)
-        elif kind in ("AgentMessage", "agent_message", "task_complete"):
-            yield from self._said(text, item)
-            if kind == "task_complete":
-                yield stopped_by_error(str(item["error"])) if item.get("error") else Signal.DONE
+        elif kind in ("AgentMessage", "agent_message"):
+            yield from self._agent_message(text, item)
+        elif kind == "task_complete":
+            yield from self._agent_message(text, item)
+            yield stopped_by_error(str(item["error"])) if item.get("error") else Signal.DONE
         elif kind == "Plan":
             yield Said(pick(item, "text"))
-        elif kind in ("turn_aborted", "error"):
-            yield BY_THE_USER if kind == "turn_aborted" else stopped_by_error(str(item))
+        elif kind == "turn_aborted":
+            yield BY_THE_USER
+        elif kind == "error":
+            yield stopped_by_error(str(item))
         elif kind in ("CommandExecution", "FileChange"):
-            yield from self.finish()
-            self.calls.pop(pick(item, "id"), None)
-            if kind == "CommandExecution" and item.get("status") != "declined":
-                code = whole_number(item.get("exit_code"))
-                yield from tools.events("shell", item, pick(item, "aggregated_output"), code)
-                yield from pages.printed("shell", item)
-            elif item.get("status", "completed") == "completed":
-                yield raw.Edit(list(mapping(item.get("changes"))))
+            yield from self._shown_call(item, is_command=kind == "CommandExecution")
+
+    def _shown_call(self, item: Json, *, is_command: bool) -> Reading:
+        yield from self._release_sent_prompt()
+        self.calls.pop(pick(item, "id"), None)
+        status = item.get("status", "completed")
+        if is_command and status != "declined":
+            code = whole_number(item.get("exit_code"))
+            yield from tools.events("shell", item, pick(item, "aggregated_output"), code)
+            yield from tools.reads_through_shell("shell", item)
+        elif status == "completed":
+            yield raw.Edit(list(mapping(item.get("changes"))))
 
     def _sent(self, item: Json) -> Reading:
-        kind, call = pick(item, "type"), pick(item, "call_id")
+        """Yield the items of something that was sent to the model, or by it."""
+        kind = pick(item, "type")
+        call = pick(item, "call_id")
         if kind == "message" and item.get("role") == "user" and not self.shows_prompts:
-            blocks = (typed.own_words(pick(b, "text")) for b in objects(item.get("content")))
-            if text := "\n".join(b for b in blocks if not re.match(r"</?(skill|image)\b", b)):
-                self.sent = list(self._prompt(text))
-                self.sent[0].time = self.time
+            if text := _typed_text(item):
+                self.sent_prompt = list(self._prompt(text))
+                self.sent_prompt[0].time = self.time
         elif kind == "message" and item.get("role") == "assistant":
-            yield from self._said(text_of(item.get("content")), item)
+            yield from self._agent_message(text_of(item.get("content")), item)
         elif kind in _CALLS:
-            yield from self.finish()
+            yield from self._release_sent_prompt()
+            name = pick(item, "name") or "shell"
             arguments = item.get("arguments") or item.get("input") or item.get("action")
-            self.hold_call(call, pick(item, "name") or "shell", arguments)
+            self.hold_call(call, name, arguments)
             yield Signal.WORKING
-            yield from pages.printed(pick(item, "name") or "shell", arguments)
+            yield from tools.reads_through_shell(name, arguments)
         elif kind == "web_search_call":
-            yield from self.finish()
-            yield from pages.events(pick(mapping(item.get("action")), "type"), item.get("action"))
+            yield from self._release_sent_prompt()
+            action = mapping(item.get("action"))
+            yield from tools.reads(pick(action, "type"), action)
         elif kind.endswith("_call_output") and call in self.calls:
-            yield from _result(*self.calls.pop(call), text_of(item.get("output")))
+            name, arguments = self.calls.pop(call)
+            yield from _tool_result(name, arguments, text_of(item.get("output")))
 
-    def _said(self, text: str, item: Json) -> Reading:
-        yield from self.finish()
-        for call in [call for call, (name, _) in self.calls.items() if name == "apply_patch"]:
-            yield from tools.events(*self.calls.pop(call))
+    def _agent_message(self, text: str, item: Json) -> Reading:
+        yield from self._release_sent_prompt()
+        for call, (name, arguments) in list(self.calls.items()):
+            if name == "apply_patch":  # Its result has not come.
+                del self.calls[call]
+                yield from tools.events(name, arguments)
         if "<proposed_plan>" not in text:  # The plan also comes as an item of its own.
             yield Said(text)
         if item.get("phase") == "commentary":
             yield Signal.WORKING
 
     def _prompt(self, text: str) -> Iterator[RawEvent]:
-        """A fork replays its parent's requests under new times, but in the same order."""
-        self.prompts += 1
+        self.prompt_count += 1
         for event in hooks.prompt(text):
             if isinstance(event, raw.Prompt):
-                event.origin = f"{self.first_session}/{self.prompts}"
+                # A fork replays its parent's requests under new times, but in the same order.
+                event.origin = f"{self.first_session}/{self.prompt_count}"
             yield event
 
 
-def _answers(asked: Json, answers: Json) -> Iterator[raw.Decision]:
-    for question in objects(asked.get("questions")):
-        if chosen := mapping(answers.get(pick(question, "id"))).get("answers"):
-            words = "; ".join(str(one).removeprefix("user_note: ") for one in chosen)
-            yield raw.Decision(f"Asked “{pick(question, 'question')}”", words)
+def _typed_text(message: Json) -> str:
+    """Return what the user typed of a message that was sent in their name."""
+    texts = []
+    for block in objects(message.get("content")):
+        text = typed.own_words(pick(block, "text"))
+        if not re.match(r"</?(skill|image)\b", text):
+            texts.append(text)
+    return "\n".join(texts)
 
 
-def _result(name: str, arguments: object, output: str) -> Reading:
+def _tool_result(name: str, arguments: object, output: str) -> Reading:
     if name == "request_user_input":
         return _answers(mapping(arguments), mapping(mapping(output).get("answers")))
     command = mapping(arguments).get("command")
     if isinstance(command, list) and command[:1] == ["apply_patch"]:
-        name, arguments = "apply_patch", command[-1]
-    if wrapped := mapping(output):
-        code, output = mapping(wrapped.get("metadata")).get("exit_code"), pick(wrapped, "output")
-    else:
-        header, has_body, body = output.partition("Output:\n")
-        if told := _EXIT.search(header[:1000]):
-            code = int(told[1])
-        else:
-            code = 1 if name == "apply_patch" and "Success" not in output else None
-        output = body if has_body else output
-    return tools.events(name, arguments, output, whole_number(code))
+        name = "apply_patch"
+        arguments = command[-1]
+    code, output = _exit_code_and_output(name, output)
+    return tools.events(name, arguments, output, code)
+
+
+def _exit_code_and_output(name: str, result: str) -> tuple[int | None, str]:
+    """Split a tool's result, which is either JSON or a text with a header."""
+    if fields := mapping(result):
+        metadata = mapping(fields.get("metadata"))
+        return whole_number(metadata.get("exit_code")), pick(fields, "output")
+    header, has_body, body = result.partition("Output:\n")
+    output = body if has_body else result
+    if stated := _EXIT.search(header[:1000]):
+        return int(stated[1]), output
+    if name == "apply_patch" and "Success" not in result:
+        return 1, output
+    return None, output
+
+
+def _answers(arguments: Json, answers: Json) -> Iterator[raw.Decision]:
+    for question in objects(arguments.get("questions")):
+        choices = mapping(answers.get(pick(question, "id"))).get("answers")
+        if choices:
+            words = "; ".join(str(choice).removeprefix("user_note: ") for choice in choices)
+            yield tools.answered_question(pick(question, "question"), words)

@@ -3,7 +3,7 @@
 import os
 
 from vault_tools.runtimes import claude
-from vault_tools.runtimes.payload import Json
+from vault_tools.runtimes.payload import Json, pick
 from vault_tools.runtimes.runtime import Runtime
 
 
@@ -15,14 +15,18 @@ class Copilot(Runtime):
     may_name_subagent = True
 
     def poses_as(self, other: str, payload: Json) -> bool:
-        """Go by the payload first: variables leak from an agent into the ones that it launches."""
+        # Go by the payload first: variables leak from an agent into the ones that it launches.
         if other != claude.RUNTIME.name or "timestamp" not in payload:  # Claude Code sends none.
             return False
         from_claude = os.environ.get(claude.RUNTIME.session_variable) == payload.get("session_id")
-        from vault_tools.runtimes.copilot import editor
-
         in_cli = bool(os.environ.get(self.shell_variable)) and not from_claude
-        return in_cli or editor.has_sent(payload)
+        return in_cli or is_from_editor(payload)
+
+
+def is_from_editor(payload: Json) -> bool:
+    """Return whether VS Code's agent sent a payload."""
+    in_its_storage = "workspaceStorage" in pick(payload, "transcript_path", "transcriptPath")
+    return in_its_storage or "hookEventName" in payload
 
 
 RUNTIME = Copilot()

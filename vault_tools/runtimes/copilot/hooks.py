@@ -1,41 +1,69 @@
-"""Copilot CLI and VS Code's agent, through their own hooks or Claude Code's (snake_case)."""
+"""Copilot CLI and VS Code's agent, through their own hooks or Claude Code's (snake_case).
+
+VS Code's agent has tools of its own. What concerns it was built from its documentation.
+"""
 
 import os
 import time
 from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
-from vault_tools.runtimes.adapter import Adapter, Delivery
-from vault_tools.runtimes.copilot import database, editor
-from vault_tools.runtimes.payload import Json, last_lines, mapping, pick
+from vault_tools.runtimes.adapter import Adapter, Delivery, context_reply
+from vault_tools.runtimes.copilot import database, is_from_editor
+from vault_tools.runtimes.payload import Json, last_lines, mapping, objects, pick
 from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import files
 
-# Its own payloads do not name their event, but each has a field that no other has.
-_MOMENT_BY_FIELD = {
-    "source": "sessionStart", "prompt": "userPromptSubmitted", "toolResult": "postToolUse",
-    "trigger": "preCompact", "stopReason": "agentStop", "reason": "sessionEnd",
-}  # fmt: skip
-_PROMPT_MOMENTS = ("userpromptsubmitted", "userpromptsubmit")
+# Hooks' names are in lower case here, as the two kinds of hook spell them differently.
+_SESSION_HOOKS = {
+    "sessionstart": Kind.START,
+    "userpromptsubmitted": Kind.PROMPT,
+    "userpromptsubmit": Kind.PROMPT,
+    "agentstop": Kind.ANSWER,
+    "stop": Kind.ANSWER,
+    "precompact": Kind.COMPACT,
+    "sessionend": Kind.END,
+}
+# Its own payloads do not name their hook, but each has a field that no other has.
+_HOOK_BY_FIELD = {
+    "source": "sessionstart",
+    "prompt": "userpromptsubmitted",
+    "toolResult": "posttooluse",
+    "trigger": "precompact",
+    "stopReason": "agentstop",
+    "reason": "sessionend",
+}
 _FLUSH_SECONDS = 2
 # Copilot cuts what a tool's hook adds, but not what a start's or a prompt's does.
 _TOOL_CHARS = 10_000
 _CUT = "Copilot cuts the memory below short. All of it comes with the next request."
 
+_EDITOR_TERMINALS = ("run_in_terminal", "runTerminalCommand")
+_EDITOR_WRITERS = (
+    "create_file", "createFile", "replace_string_in_file", "multi_replace_string_in_file",
+    "insert_edit_into_file", "edit_notebook_file", "editFiles",
+)  # fmt: skip
+
 
 class Hooks(Adapter):
+    session_hooks = _SESSION_HOOKS
+    tool_hooks = ("posttooluse",)
+
     def __init__(self, payload: Json, hook_name: str) -> None:
-        told = (name for field, name in _MOMENT_BY_FIELD.items() if field in payload)
-        super().__init__(payload, pick(payload, "hookEventName") or hook_name or next(told, ""))
-        self._in_editor = editor.has_sent(payload)
-        self.later_chances = ("posttooluse",) if self._in_editor else _PROMPT_MOMENTS
+        hook_name = pick(payload, "hookEventName") or hook_name or _hook_by_field(payload)
+        super().__init__(payload, hook_name.lower())
+        self._in_editor = is_from_editor(payload)
+        if self._in_editor:
+            self.redelivery_hooks = self.tool_hooks
+        else:
+            self.redelivery_hooks = ("userpromptsubmitted", "userpromptsubmit")
 
     @property
     def parent_session(self) -> str:
         return pick(self.payload, "parentAgentId", "parent_agent_id")
 
     @property
-    def _is_subagent(self) -> bool:
+    def is_subagent(self) -> bool:
         return bool(pick(self.payload, "agentId", "agent_id"))
 
     @property
@@ -46,77 +74,96 @@ class Hooks(Adapter):
 
     @property
     def mark_in_transcript(self) -> str:
-        """It logs each call of its own hooks, with the payload."""
+        # It logs each call of its own hooks, with the payload.
         time_sent = self.payload.get("timestamp")
-        is_logged = "toolResult" in self.payload and isinstance(time_sent, int)
-        return f'"timestamp":{time_sent}' if is_logged and not self._is_subagent else ""
+        if "toolResult" in self.payload and isinstance(time_sent, int) and not self.is_subagent:
+            return f'"timestamp":{time_sent}'
+        return ""
 
-    def events(self) -> Iterator[RawEvent]:
-        name = self.hook_name.lower()
-        if name == "posttooluse":
-            yield from self._after_tool()
-        elif self._is_subagent:
-            return
-        elif name == "sessionstart":
-            yield raw.Start(pick(self.payload, "source"))
-        elif name in _PROMPT_MOMENTS:
-            yield raw.Prompt(pick(self.payload, "prompt"))
-        elif name in ("agentstop", "stop"):
-            yield from database.todos(self.transcript)
-            if not self._in_editor:
-                _await_flush(self.transcript)
-            yield raw.Answer(_final_answer(self.transcript))
-        elif name == "precompact":
-            yield raw.Compact()
-        elif name == "sessionend":
-            yield raw.End()
+    def answer_events(self) -> Iterator[RawEvent]:
+        yield from database.todos(self.transcript)
+        if not self._in_editor:
+            _wait_for_answer(self.transcript)
+        yield raw.Answer(_final_answer(self.transcript))
 
-    def _after_tool(self) -> Iterator[RawEvent]:
+    def tool_events(self) -> Iterator[RawEvent]:
         payload = self.payload
         result = mapping(payload.get("toolResult") or payload.get("tool_result"))
         output = pick(result, "textResultForLlm", "text_result_for_llm")
         output = output or pick(payload, "tool_response")
-        called = pick(payload, "toolName", "tool_name")
-        if called == "sql":
+        name = pick(payload, "toolName", "tool_name")
+        if name == "sql":
             yield from database.todos(self.transcript)
-        yield from tool(called, payload.get("toolArgs") or payload.get("tool_input"), output)
+        yield from tool(name, payload.get("toolArgs") or payload.get("tool_input"), output)
 
     def delivery(self, last: Kind | None) -> Delivery:
+        if self.is_subagent:
+            return Delivery.NONE
         if last in (Kind.COMMAND, Kind.EDIT, Kind.TODOS) and not self._in_editor:
-            dropped = not self._is_subagent and _just_compacted(self.transcript)
-            return Delivery.IF_OWED if dropped else Delivery.NONE
-        if last == Kind.ANSWER and _was_cut(self.transcript):
+            return Delivery.IF_OWED if _has_just_compacted(self.transcript) else Delivery.NONE
+        if last == Kind.ANSWER and _block_was_cut(self.transcript):
             return Delivery.LATER
-        return Delivery.NONE if self._is_subagent else super().delivery(last)
+        return super().delivery(last)
 
     def reply(self, block: str) -> Json:
-        after_tool = self.hook_name.lower() == "posttooluse"
+        after_tool = self.hook_name in self.tool_hooks
         if self._in_editor:
-            moment = "PostToolUse" if after_tool else "SessionStart"
-            return {"hookSpecificOutput": {"hookEventName": moment, "additionalContext": block}}
-        cut = after_tool and len(block) > _TOOL_CHARS
-        return {"additionalContext": f"{_CUT}\n\n{block}" if cut else block}
+            return context_reply("PostToolUse" if after_tool else "SessionStart", block)
+        if after_tool and len(block) > _TOOL_CHARS:
+            block = f"{_CUT}\n\n{block}"
+        return {"additionalContext": block}
+
+
+def _hook_by_field(payload: Json) -> str:
+    for field, hook_name in _HOOK_BY_FIELD.items():
+        if field in payload:
+            return hook_name
+    return ""
 
 
 def tool(name: str, arguments: object, output: str) -> Iterator[RawEvent]:
-    if name in editor.TOOLS:
-        return editor.tool(name, arguments, output)
+    """Yield the events of a finished tool call, of the CLI or of VS Code."""
+    args = mapping(arguments)
+    if name in _EDITOR_TERMINALS:
+        # It names the exit code only when that is not 0, and only in a shell that tells it.
+        code, output = tools.exit_code(output, "Command exited with code")
+        yield from tools.events("shell", args, output, code)
+    elif name in _EDITOR_WRITERS:
+        yield raw.Edit(_edited_paths(args))
+    elif name == "manage_todo_list":
+        if rows := objects(args.get("todoList")):
+            yield raw.Todos([(pick(row, "title"), pick(row, "status")) for row in rows])
+    else:
+        yield from _cli_tool(name, arguments, output)
+
+
+def _edited_paths(args: Json) -> list[str]:
+    changes = [args, *objects(args.get("replacements"))]
+    paths = [pick(change, "filePath", "path") for change in changes]
+    if isinstance(args.get("files"), list):
+        paths += args["files"]
+    return [path for path in paths if path and isinstance(path, str)]
+
+
+def _cli_tool(name: str, arguments: object, output: str) -> Iterator[RawEvent]:
     code, output = tools.exit_code(output, "with exit code")
-    shell = pick(mapping(arguments), "shellId")
-    if name in ("read_bash", "read_powershell") and code is not None:
-        return iter([raw.Outcome(shell, code, output)])
-    running = shell or output.partition("shellId: ")[2].partition(">")[0].partition(" ")[0]
-    events = tools.events(name, arguments, output, code)
-    return tools.in_background(events, running if code is None else "")
+    shell_id = pick(mapping(arguments), "shellId")
+    if code is None:  # A command is still running.
+        stated_id = output.partition("shellId: ")[2].partition(">")[0].partition(" ")[0]
+        yield from tools.in_background(tools.events(name, arguments, output), shell_id or stated_id)
+    elif name in ("read_bash", "read_powershell"):
+        yield raw.Outcome(shell_id, code, output)
+    else:
+        yield from tools.events(name, arguments, output, code)
 
 
-def _just_compacted(transcript: str) -> bool:
-    """It compacts in the background, and no hook tells when that has dropped the block."""
+def _has_just_compacted(transcript: str) -> bool:
+    """Return whether a compaction has dropped the block. No hook tells when one has finished."""
     return b'"session.compaction_complete"' in files.tail(transcript, 200_000)
 
 
-def _was_cut(transcript: str) -> bool:
-    """Whether the last block given in this session was too long for a tool's hook."""
+def _block_was_cut(transcript: str) -> bool:
+    """Return whether the last block given in this session was too long for a tool's hook."""
     last = next(last_lines(transcript, '"additionalContext":"'), {})
     output = mapping(mapping(last.get("data")).get("output"))
     return pick(output, "additionalContext").startswith(_CUT)
@@ -132,13 +179,16 @@ def _final_answer(transcript: str) -> str:
         # Anything earlier answers another request, or is a remark between tool calls.
         if line.get("type") == "user.message" or data.get("toolRequests"):
             break
-        if line.get("type") == "assistant.message" and (answer := pick(data, "content")):
-            return answer
+        if line.get("type") == "assistant.message" and pick(data, "content"):
+            return pick(data, "content")
     return ""
 
 
-def _await_flush(transcript: str) -> None:
-    """Lines reach the disk a tenth of a second late. This hook's own start follows the answer."""
+def _wait_for_answer(transcript: str) -> None:
+    """Wait for this hook's own start, which follows the answer in the transcript.
+
+    Lines reach the disk a tenth of a second late.
+    """
     deadline = time.monotonic() + _FLUSH_SECONDS
     while os.path.isdir(os.path.dirname(transcript)) and time.monotonic() < deadline:
         last = next(last_lines(transcript, '"hookType":"agentStop"'), {})

@@ -18,5 +18,5 @@ class Settings(Setup):
     powershell_key = "powershell"
 
     def hooks(self, handler: Handler) -> HookEntries:
-        """Its payloads do not name their moment, so the command does."""
+        # Its payloads do not name their hook, so the command does.
         return {name: [handler(name, timeoutSec=HOOK_SECONDS)] for name in MOMENTS}

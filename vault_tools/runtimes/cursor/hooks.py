@@ -8,14 +8,48 @@ from vault_tools import vault
 from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, whole_number
-from vault_tools.runtimes.raw import RawEvent
+from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import files
 
+# Hooks' names are in lower case here, as the two kinds of hook spell them differently.
+_SESSION_HOOKS = {
+    "sessionstart": Kind.START,
+    "beforesubmitprompt": Kind.PROMPT,
+    "userpromptsubmit": Kind.PROMPT,
+    "afteragentresponse": Kind.ANSWER,
+    "stop": Kind.ANSWER,
+    "precompact": Kind.COMPACT,
+    "sessionend": Kind.END,
+}
 _PATH_FIELDS = ("file_path", "path", "target_file", "target_directory")
 
 
 class Hooks(Adapter):
-    later_chances = ("posttooluse",)
+    session_hooks = _SESSION_HOOKS
+    tool_hooks = ("posttooluse", "posttoolusefailure", "afterfileedit", "aftershellexecution")
+    redelivery_hooks = ("posttooluse",)
+
+    def __init__(self, payload: Json, hook_name: str) -> None:
+        super().__init__(payload, hook_name.lower())
+        self._arguments = mapping(payload.get("tool_input"))
+        self._roots = []  # The folders that are open in the window.
+        if isinstance(payload.get("workspace_roots"), list):
+            self._roots = [files.native(str(root)) for root in payload["workspace_roots"]]
+
+    def answer_events(self) -> Iterator[RawEvent]:
+        if self.hook_name != "stop":
+            yield from super().answer_events()
+        elif self.payload.get("status") == "completed":
+            yield raw.Answer()  # Closes the turn where `afterAgentResponse` is not hooked.
+
+    def tool_events(self) -> Iterator[RawEvent]:
+        for event in _tool(self.hook_name, self.payload):
+            if isinstance(event, raw.Command) and self.shares_window and not self.touches_project:
+                continue  # It ran in another project.
+            yield event
+
+    def reply(self, block: str) -> Json:
+        return {"additional_context": block}
 
     @property
     def session(self) -> str:
@@ -26,41 +60,55 @@ class Hooks(Adapter):
         return pick(self.payload, "parent_conversation_id")
 
     @property
+    def is_subagent(self) -> bool:
+        return bool(self.payload.get("subagent_id") or self.parent_session)
+
+    @property
     def folder(self) -> str:
-        return super().folder if self._is_ours(super().folder) else self._own_root
+        named = super().folder
+        return named if self._is_ours(named) else self._own_root
 
     @cached_property
     def shares_window(self) -> bool:
-        return len(self._roots) > 1 and not all(map(self._is_ours, self._roots))
+        return len(self._roots) > 1 and not all(self._is_ours(root) for root in self._roots)
 
     @property
     def touches_project(self) -> bool:
-        payload, arguments = self.payload, mapping(self.payload.get("tool_input"))
-        start = pick(arguments, "working_directory", "cwd") or super().folder or self._roots[0]
-        start = os.path.join(self._roots[0], files.native(start))
-        if command := pick(arguments, "command") or pick(payload, "command"):
-            places = _folders_entered(command) or ["."]
-        else:
-            attached = [
-                one for one in objects(payload.get("attachments")) if one.get("type") == "file"
-            ]
-            places = [pick(fields, *_PATH_FIELDS) for fields in (payload, arguments, *attached)]
-        paths = (os.path.join(start, files.native(place)) for place in places if place)
-        return any(map(self._is_ours, paths))
+        first_root = self._roots[0]
+        folder = pick(self._arguments, "working_directory", "cwd") or super().folder or first_root
+        folder = os.path.join(first_root, files.native(folder))
+        for place in self._places_named():
+            if place and self._is_ours(os.path.join(folder, files.native(place))):
+                return True
+        return False
 
     @property
     def forgets_session(self) -> bool:
-        command = pick(mapping(self.payload.get("tool_input")), "command")
-        return self.hook_name.lower() == "posttooluse" and _forgets_this_session(command)
+        if self.hook_name != "posttooluse":
+            return False
+        return _forgets_this_session(pick(self._arguments, "command"))
 
     @property
     def ends_turn(self) -> bool:
-        return self.hook_name.lower() in ("stop", "sessionend")
+        return self.hook_name in ("stop", "sessionend")
+
+    def _places_named(self) -> list[str]:
+        """Return the folders in which this call's command runs, or else the paths that it names."""
+        command = pick(self._arguments, "command") or pick(self.payload, "command")
+        if command:
+            return _folders_entered(command) or ["."]
+        places = [pick(self.payload, *_PATH_FIELDS), pick(self._arguments, *_PATH_FIELDS)]
+        for attachment in objects(self.payload.get("attachments")):
+            if attachment.get("type") == "file":
+                places.append(pick(attachment, *_PATH_FIELDS))
+        return places
 
     @cached_property
     def _own_root(self) -> str:
-        """A workspace may hold several projects. Each one's hooks run from its own root."""
-        return self._root_of(os.getcwd()) or "".join(self._roots[:1])
+        """Our root. A window may hold several projects, and each one's hooks run from its own."""
+        if not self._roots:
+            return ""
+        return self._root_of(os.getcwd()) or self._roots[0]
 
     def _is_ours(self, path: str) -> bool:
         """Return whether a path is in our repository, which may be open as several roots."""
@@ -71,27 +119,28 @@ class Hooks(Adapter):
         root = self._root_of(path)
         return bool(root) and _repository(root) == _repository(self._own_root)
 
-    @property
-    def _roots(self) -> list[str]:
-        listed = self.payload.get("workspace_roots")
-        return [files.native(str(root)) for root in listed] if isinstance(listed, list) else []
-
-    def _root_of(self, folder: str) -> str:
-        holding = (
-            root for root in self._roots if _comparable(folder).startswith(_comparable(root))
-        )
+    def _root_of(self, path: str) -> str:
+        """Return the innermost root that holds a path, or nothing."""
+        path = _comparable(path)
+        holding = [root for root in self._roots if path.startswith(_comparable(root))]
         return max(holding, key=len, default="")
 
-    def events(self) -> Iterator[RawEvent]:
-        name = self.hook_name.lower()
-        for event in _tool_events(name, self.payload):
-            if not isinstance(event, raw.Command) or not self.shares_window or self.touches_project:
-                yield event
-        if not (self.payload.get("subagent_id") or self.parent_session):
-            yield from _conversation_events(name, self.payload)
 
-    def reply(self, block: str) -> Json:
-        return {"additional_context": block}
+def _tool(hook_name: str, payload: Json) -> Iterator[RawEvent]:
+    name = pick(payload, "tool_name")
+    arguments = payload.get("tool_input")
+    if hook_name == "posttooluse":
+        result = mapping(payload.get("tool_output"))
+        code = whole_number(result.get("exitCode", result.get("exit_code")))
+        output = pick(result, "output", "stdout") if result else pick(payload, "tool_output")
+        yield from tools.events(name, arguments, output, code)
+    elif hook_name == "posttoolusefailure":
+        if payload.get("failure_type") != "permission_denied" and not payload.get("is_interrupt"):
+            yield from tools.events(name, arguments, pick(payload, "error_message"), 1)
+    elif hook_name == "afterfileedit":
+        yield from tools.events("edit", payload)
+    elif hook_name == "aftershellexecution":
+        yield from tools.events("shell", payload, pick(payload, "output"))
 
 
 def _folders_entered(command: str) -> list[str]:
@@ -124,34 +173,3 @@ def _repository(root: str) -> str:
 
 def _comparable(folder: str) -> str:
     return os.path.normcase(os.path.join(os.path.realpath(folder), ""))
-
-
-def _tool_events(name: str, payload: Json) -> Iterator[RawEvent]:
-    called, arguments = pick(payload, "tool_name"), payload.get("tool_input")
-    if name == "posttooluse":
-        result = mapping(payload.get("tool_output"))
-        code = whole_number(result.get("exitCode", result.get("exit_code")))
-        output = pick(result, "output", "stdout") if result else pick(payload, "tool_output")
-        yield from tools.events(called, arguments, output, code)
-    elif name == "posttoolusefailure":
-        if payload.get("failure_type") != "permission_denied" and not payload.get("is_interrupt"):
-            yield from tools.events(called, arguments, pick(payload, "error_message"), 1)
-    elif name == "afterfileedit":
-        yield from tools.events("edit", payload)
-    elif name == "aftershellexecution":
-        yield from tools.events("shell", payload, pick(payload, "output"))
-
-
-def _conversation_events(name: str, payload: Json) -> Iterator[RawEvent]:
-    if name == "sessionstart":
-        yield raw.Start()
-    elif name in ("beforesubmitprompt", "userpromptsubmit"):
-        yield raw.Prompt(pick(payload, "prompt"))
-    elif name == "afteragentresponse":
-        yield raw.Answer(pick(payload, "text"))
-    elif name == "stop" and payload.get("status") == "completed":
-        yield raw.Answer()  # Closes the turn where `afterAgentResponse` is not hooked.
-    elif name == "precompact":
-        yield raw.Compact()
-    elif name == "sessionend":
-        yield raw.End()

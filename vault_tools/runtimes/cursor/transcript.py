@@ -4,16 +4,23 @@ import os
 import re
 from collections.abc import Iterator
 
-from vault_tools.runtimes import pages, raw, tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
-from vault_tools.runtimes.reader import Reader, Reading, Said, Signal, files_under
+from vault_tools.runtimes.reader import (
+    PAGE_SEARCH_TERMS,
+    Reader,
+    Reading,
+    Said,
+    Signal,
+    files_under,
+)
 
 _CHATS = "agent-transcripts"
 
 
 class TranscriptReader(Reader):
     dated = False
-    telltales = (b'"WebFetch"', *pages.TELLTALES)
+    search_terms = (b'"WebFetch"', *PAGE_SEARCH_TERMS)
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
@@ -37,7 +44,9 @@ class TranscriptReader(Reader):
         text = text_of(content)
         if record.get("role") == "user":
             query = text.partition("<user_query>")[2].partition("</user_query>")[0]
-            yield raw.Prompt(query or ("" if text.startswith("<") else text))
+            if not query and not text.startswith("<"):
+                query = text
+            yield raw.Prompt(query)
         elif record.get("role") == "assistant":
             # Cursor writes this marker where the reasoning was.
             yield Said(text.strip().removesuffix("[REDACTED]"))
@@ -45,4 +54,4 @@ class TranscriptReader(Reader):
                 if block.get("type") == "tool_use":
                     yield Signal.WORKING
                     yield from tools.events(pick(block, "name"), block.get("input"))
-                    yield from pages.events(pick(block, "name"), block.get("input"))
+                    yield from tools.reads(pick(block, "name"), block.get("input"))

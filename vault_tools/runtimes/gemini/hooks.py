@@ -1,70 +1,85 @@
 """Gemini CLI's hook payloads. It gets the block with a prompt, and drops it at a compression."""
 
+import os
 from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
-from vault_tools.runtimes.adapter import Adapter, Delivery
-from vault_tools.runtimes.gemini import prompts
+from vault_tools.runtimes.adapter import Adapter, Delivery, context_reply
 from vault_tools.runtimes.payload import Json, last_lines, mapping, objects, pick, text_of
 from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import files
 
+_SESSION_HOOKS = {
+    "SessionStart": Kind.START,
+    "BeforeAgent": Kind.PROMPT,
+    "AfterAgent": Kind.ANSWER,
+    "PreCompress": Kind.COMPACT,
+    "SessionEnd": Kind.END,
+}
 # No hook follows an automatic compression, but this reply to its summary is in the transcript.
 _COMPRESSED = b'"text":"Got it. Thanks for the additional context!"'
+_AROUND_OUTPUT = ("<untrusted_context>", "</untrusted_context>", "Process Group PGID:")
 
 
 class Hooks(Adapter):
-    later_chances = ("beforeagent",)
+    session_hooks = _SESSION_HOOKS
+    tool_hooks = ("AfterTool",)
+    redelivery_hooks = ("BeforeAgent",)
 
     def events(self) -> Iterator[RawEvent]:
-        payload = self.payload
-        if self.hook_name == "SessionStart":
-            yield raw.Start(pick(payload, "source"))
-        elif self.hook_name == "BeforeAgent":
-            yield raw.Prompt(prompts.as_typed(pick(payload, "prompt"), self.folder))
-        elif self.hook_name == "AfterTool":
-            response = mapping(payload.get("tool_response"))
-            output, failed = text_of(response.get("llmContent")), bool(response.get("error"))
-            yield from tool(pick(payload, "tool_name"), payload.get("tool_input"), output, failed)
-        elif self.hook_name == "AfterAgent":
-            transcript = self.transcript
-            yield from _own_todos(transcript)
-            yield raw.Answer(_final_answer(transcript, pick(payload, "prompt_response")))
-            if _lost_block(transcript):
-                yield raw.Compact()
-        elif self.hook_name == "PreCompress" and payload.get("trigger") == "manual":
+        if self.hook_name == "PreCompress" and self.payload.get("trigger") != "manual":
+            return  # It fires before every request, compressed or not.
+        yield from super().events()
+
+    def prompt_events(self) -> Iterator[RawEvent]:
+        yield raw.Prompt(as_typed(pick(self.payload, "prompt"), self.folder))
+
+    def tool_events(self) -> Iterator[RawEvent]:
+        response = mapping(self.payload.get("tool_response"))
+        output = text_of(response.get("llmContent"))
+        failed = bool(response.get("error"))
+        return tool(pick(self.payload, "tool_name"), self.payload.get("tool_input"), output, failed)
+
+    def answer_events(self) -> Iterator[RawEvent]:
+        transcript = self.transcript
+        yield from _own_todos(transcript)
+        yield raw.Answer(_final_answer(transcript, pick(self.payload, "prompt_response")))
+        if _has_lost_block(transcript):
             yield raw.Compact()
-        elif self.hook_name == "SessionEnd":
-            yield raw.End()
 
     def delivery(self, last: Kind | None) -> Delivery:
-        """What a start gives is put before the prompt: `/command` breaks, and `@file` attaches."""
-        return Delivery.LATER if last == Kind.START else super().delivery(last)
+        if last == Kind.START:
+            # What a start gives is put before the prompt: `/command` breaks, and `@file` attaches.
+            return Delivery.LATER
+        return super().delivery(last)
 
     def reply(self, block: str) -> Json:
-        return {"hookSpecificOutput": {"hookEventName": self.hook_name, "additionalContext": block}}
+        return context_reply(self.hook_name, block)
 
     def notice(self, message: str) -> Json:
         return {"systemMessage": message}
 
 
 def tool(name: str, arguments: object, output: str, failed: bool) -> Iterator[RawEvent]:
+    """Yield the events of a finished tool call."""
     if name not in tools.SHELLS:
-        return iter(()) if failed else tools.events(name, arguments)
-    # It names the exit code only when that is not 0.
+        if not failed:
+            yield from tools.events(name, arguments)
+        return
     killed = "\nSignal: " in output.replace("Signal: (none)", "")
     finished = "Output:" in output[:200] and not killed
     code, output = tools.exit_code(output, "Exit Code:")
-    if code is None and (failed or finished):
-        code = 1 if failed else 0
-    frame = ("<untrusted_context>", "</untrusted_context>", "Process Group PGID:")
-    lines = (line for line in output.split("\n") if not line.startswith(frame))
+    if code is None and failed:
+        code = 1
+    elif code is None and finished:
+        code = 0  # It names the exit code only when that is not 0.
+    lines = [line for line in output.split("\n") if not line.startswith(_AROUND_OUTPUT)]
     output = "\n".join(lines).removeprefix("Output: ").removeprefix("(empty)")
-    return tools.events(name, arguments, output, code)
+    yield from tools.events(name, arguments, output, code)
 
 
 def _own_todos(transcript: str) -> Iterator[RawEvent]:
-    """A subagent's list looks like the session's to a hook, and may have replaced it."""
+    """Yield the session's own todos. A subagent's list looks the same, and may replace it."""
     for line in last_lines(transcript, '"name":"write_todos"'):
         for call in reversed(objects(line.get("toolCalls"))):
             if call.get("name") == "write_todos" and call.get("status") == "success":
@@ -72,15 +87,65 @@ def _own_todos(transcript: str) -> Iterator[RawEvent]:
                 return
 
 
-def _lost_block(transcript: str) -> bool:
-    """Asked once a turn: a tool event may be a subagent's, and cannot take the block back."""
+def _has_lost_block(transcript: str) -> bool:
+    """Return whether a compression has followed the last block.
+
+    This is asked once a turn: a tool event may be a subagent's, and cannot give the block again.
+    """
     recent = files.tail(transcript, 8_000_000)
     return recent.rfind(_COMPRESSED) > recent.rfind(b"</hook_context>")
 
 
 def _final_answer(transcript: str, response: str) -> str:
-    """The hook's response starts with the remarks between tool calls; the transcript parts them."""
-    lines = last_lines(transcript, '"gemini"')
-    last = next((line for line in lines if line.get("type") == "gemini"), {})
-    answer = text_of(last.get("content")).strip()
-    return answer if answer and response.strip().endswith(answer) else response
+    """Return a hook's response without the remarks between tool calls, with which it starts."""
+    for line in last_lines(transcript, '"gemini"'):
+        if line.get("type") == "gemini":
+            last_text = text_of(line.get("content")).strip()
+            if last_text and response.strip().endswith(last_text):
+                return last_text
+            break
+    return response
+
+
+def as_typed(prompt: str, folder: str) -> str:
+    """Return a prompt as it was typed. Gemini expands it before any hook sees it.
+
+    The files that `@` attached are left out, and a custom command's template becomes `/name`.
+    """
+    prompt = prompt.partition("--- Content from referenced")[0]
+    for name, template in _custom_commands(folder):
+        before, has_arguments, after = template.strip().partition("{{args}}")
+        fixed_start = before.partition("!{")[0].partition("@{")[0].strip()
+        if len(fixed_start) < 12 or fixed_start not in prompt:
+            continue
+        if not has_arguments:  # Then it appends the call as it was typed.
+            arguments = prompt.partition(f"\n/{name}")[2]
+            return f"/{name}{arguments}"
+        arguments = prompt.partition(before)[2]
+        if after:
+            arguments = arguments.partition(after[:20])[0]
+        return f"/{name} {arguments}".strip()
+    return prompt
+
+
+def _custom_commands(folder: str) -> Iterator[tuple[str, str]]:
+    """Yield the name and the template of each command of the project, then of the user."""
+    home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
+    for top in (folder, home):
+        commands = os.path.join(top, ".gemini", "commands")
+        for parent, _, file_names in os.walk(commands):
+            for file_name in file_names:
+                if file_name.endswith(".toml"):
+                    path = os.path.join(parent, file_name)
+                    name = os.path.relpath(path, commands).removesuffix(".toml")
+                    yield name.replace(os.sep, ":"), _template(path)
+
+
+def _template(path: str) -> str:
+    import tomllib
+
+    try:
+        command = tomllib.loads(files.decode(files.read_span(path, 0, 200_000)))
+    except ValueError:
+        return ""
+    return str(command.get("prompt", ""))

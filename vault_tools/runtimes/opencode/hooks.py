@@ -7,24 +7,28 @@ from collections.abc import Iterator
 from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter
 from vault_tools.runtimes.payload import Json, mapping, pick, text_of, whole_number
-from vault_tools.runtimes.raw import RawEvent
+from vault_tools.runtimes.raw import Kind, RawEvent
+
+_SESSION_HOOKS = {
+    "start": Kind.START,
+    "chat.message": Kind.PROMPT,
+    "session.idle": Kind.ANSWER,
+    "session.compacted": Kind.COMPACT,
+    "dispose": Kind.END,
+}
 
 
 class Hooks(Adapter):
-    def events(self) -> Iterator[RawEvent]:
-        given, result = mapping(self.payload.get("input")), mapping(self.payload.get("output"))
-        if self.hook_name == "start":
-            yield raw.Start(pick(self.payload, "source"))
-        elif self.hook_name == "chat.message":
-            yield prompt(pick(self.payload, "typed") or result.get("parts"))
-        elif self.hook_name == "tool.execute.after":
-            yield from tool(pick(given, "tool"), given.get("args"), result)
-        elif self.hook_name == "session.idle":
-            yield raw.Answer(pick(self.payload, "text"))
-        elif self.hook_name == "session.compacted":
-            yield raw.Compact()
-        elif self.hook_name == "dispose":
-            yield raw.End()
+    session_hooks = _SESSION_HOOKS
+    tool_hooks = ("tool.execute.after",)
+
+    def prompt_events(self) -> Iterator[RawEvent]:
+        parts = mapping(self.payload.get("output")).get("parts")
+        yield prompt(pick(self.payload, "typed") or parts)
+
+    def tool_events(self) -> Iterator[RawEvent]:
+        call = mapping(self.payload.get("input"))
+        return tool(pick(call, "tool"), call.get("args"), mapping(self.payload.get("output")))
 
     @property
     def transcript(self) -> str:
@@ -34,22 +38,32 @@ class Hooks(Adapter):
     @property
     def remarks(self) -> list[str] | None:
         sent = self.payload.get("remarks")
-        return list(map(str, sent)) if isinstance(sent, list) else None
+        if not isinstance(sent, list):
+            return None
+        return [str(remark) for remark in sent]
 
     def transcript_offset(self) -> int:
-        """In a database, it is the time in milliseconds."""
-        return time.time_ns() // 1_000_000
+        return milliseconds_now()
 
     def reply(self, block: str) -> Json:
         return {"context": block}
 
 
+def milliseconds_now() -> int:
+    """Return the time as its database has it. That serves as the offset in a transcript."""
+    return time.time_ns() // 1_000_000
+
+
 def prompt(parts: object) -> raw.Prompt:
-    """`opencode run` puts literal quotes around an argument that has spaces."""
+    """Return a prompt, less the quotes that `opencode run` puts around an argument with spaces."""
     text = text_of(parts).strip()  # Older versions add a line break after the quotes.
-    return raw.Prompt(text[1:-1].replace('\\"', '"') if text[:1] == text[-1:] == '"' else text)
+    if text.startswith('"') and text.endswith('"'):
+        text = text[1:-1].replace('\\"', '"')
+    return raw.Prompt(text)
 
 
 def tool(name: str, arguments: object, result: Json) -> Iterator[RawEvent]:
+    """Yield the events of a finished tool call."""
     code = whole_number(mapping(result.get("metadata")).get("exit"))
-    return tools.events(name, arguments, pick(result, "output").removeprefix("(no output)"), code)
+    output = pick(result, "output").removeprefix("(no output)")
+    return tools.events(name, arguments, output, code)

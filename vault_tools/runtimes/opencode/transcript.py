@@ -1,12 +1,11 @@
 """What `opencode export` prints, and the database that it is printed from."""
 
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from vault_tools.runtimes import pages, raw
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.opencode import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -36,12 +35,14 @@ class TranscriptReader(Reader):
         return [partial(database.records, path, session) for session in database.sessions(path)]
 
     def read(self, record: Json) -> Reading:
-        info, parts = mapping(record.get("info")), objects(record.get("parts"))
+        info = mapping(record.get("info"))
+        parts = objects(record.get("parts"))
         times = mapping(info.get("time"))
         self.at(times.get("created"))
         texts = [part for part in parts if part.get("type") == "text" and not part.get("ignored")]
         if self.recognises(record):
-            self.session, self.cwd = pick(info, "id"), pick(info, "directory")
+            self.session = pick(info, "id")
+            self.cwd = pick(info, "directory")
             self.subagent = bool(info.get("parentID"))
         elif info.get("role") == "user":
             yield hooks.prompt(texts)
@@ -50,24 +51,32 @@ class TranscriptReader(Reader):
         elif info.get("role") == "assistant":
             self.at(times.get("completed"))
             yield Said(text_of(texts))
-            yield from _after_text(info, parts)
+            yield from _tool_calls(parts)
+            yield from _how_it_ended(info, parts)
 
     def records_from(self, offset: int, *, with_remarks: bool) -> tuple[Iterator[Json | None], int]:
         records: list[Json | None] = []
-        now = time.time_ns() // 1_000_000
+        now = hooks.milliseconds_now()
         with suppress(sqlite3.Error):
             records += database.records(self.path, {"info": {"id": self.session}}, offset)
         return iter(records), now
 
 
-def _after_text(info: Json, parts: list[Json]) -> Reading:
+def _tool_calls(parts: list[Json]) -> Reading:
     for part in parts:
         state = mapping(part.get("state"))
         if part.get("type") == "tool" and state.get("status") == "completed":
             yield from hooks.tool(pick(part, "tool"), state.get("input"), state)
-            yield from pages.events(pick(part, "tool"), state.get("input"))
+            yield from tools.reads(pick(part, "tool"), state.get("input"))
+
+
+def _how_it_ended(info: Json, parts: list[Json]) -> Reading:
+    """Yield what stopped an agent's message, or the signal that more work follows it."""
     kinds = [part["type"] for part in parts if part.get("type") in ("text", "tool")]
-    if error := info.get("error"):
-        yield BY_THE_USER if "Aborted" in str(error) else stopped_by_error(str(error))
+    error = str(info.get("error") or "")
+    if "Aborted" in error:
+        yield BY_THE_USER
+    elif error:
+        yield stopped_by_error(error)
     elif kinds[-1:] == ["tool"] or info.get("finish") == "tool-calls":
         yield Signal.WORKING
