@@ -38,7 +38,7 @@ TARGETS = {
         ("vault_tools/work/wording.py", ["tests/work/test_wording.py"]),
         *(
             (f"vault_tools/{name}.py", ["tests/recall/block"])
-            for name in ("memory/goal", "recall/block/failing", "recall/block/said")
+            for name in ("work/goal", "work/open_failures", "work/decisions")
         ),
     ],
 }

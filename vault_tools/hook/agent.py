@@ -53,11 +53,11 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
 
 
 def _later_piece(runtime: Runtime, payload: Json, piece: int) -> None:
-    from vault_tools.recall.block import pieces
+    from vault_tools.recall.block import project_notes
 
     adapter = runtime.adapter(payload, str(payload.get("hook_event_name")))
     vault = runtime.find_project(adapter.folder)
-    if vault and (text := pieces.later(vault, runtime, piece)):
+    if vault and (text := project_notes.for_entry(vault, runtime, piece)):
         _reply(adapter.reply(text))
 
 

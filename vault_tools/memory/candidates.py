@@ -25,27 +25,38 @@ MAX_SEEN = 200
 
 class Candidate:
     def __init__(self, note: Note, path: str = "") -> None:
-        self.path, self.body = path, note.body
-        self.id, self.kind = note.get("id"), note.get("kind").lower()
+        self.path = path
+        self.body = note.body
+        self.id = note.get("id")
+        self.kind = note.get("kind").lower()
         if not self.id or self.kind not in KINDS:
             raise Unreadable(f"it needs an `id`, and a `kind` among {', '.join(KINDS)}")
         said, *others = Outline(note.body, "").sections
         self.text = notes.unquote(said.lines)
-        context = [line for s in others if s.name.lower() == CONTEXT.lower() for line in s.lines]
+        context = []
+        for section in others:
+            if section.name.lower() == CONTEXT.lower():
+                context += section.lines
         self.context = notes.unquote(context)
         self.other_words = list(other_words.read(note.body))  # In which it was said again.
         self.count = note.number("count") or 1
         self.seen = note.get("seen").split()  # The events where it was said.
-        self.session, self.branch = note.get("session"), note.get("branch")  # Of the first.
+        self.session = note.get("session")  # Where it was first said.
+        self.branch = note.get("branch")
         self.reply_to = note.number("reply_to")  # The turn, in that session, of its context.
         self.updated = clock.parse(note.get("updated"), clock.stamp(0))
         self.started = clock.parse(note.get("started"), self.updated)
         self.review = note.get("review").lower() or "pending"
 
     @property
-    def claim(self) -> str:
-        """By which other wordings find it. Those of a spent correction mean something new."""
-        return claim_of(self.kind, self.text) if standing.outlasts(self.kind, self.text) else ""
+    def demand(self) -> str:
+        """What it asks for, in a form that its other wordings share.
+
+        A one-off correction has none, since the same words mean something new each time.
+        """
+        if not standing.outlasts(self.kind, self.text):
+            return ""
+        return _demand(self.kind, self.text)
 
     @property
     def names(self) -> set[str]:
@@ -53,9 +64,10 @@ class Candidate:
         return {self.id, *map(name_of, self.other_words)}
 
     def is_said_by(self, kind: str, said: str) -> bool:
+        """Return whether some feedback says this again, in the same or other words."""
         if name_of(said) in {name_of(self.text), *self.names}:
             return True
-        return bool(self.claim) and claim_of(kind, said) == self.claim
+        return bool(self.demand) and _demand(kind, said) == self.demand
 
     @property
     def rule(self) -> str:
@@ -64,7 +76,7 @@ class Candidate:
 
     @property
     def is_personal(self) -> bool:
-        """It is about how the agent talks to this person, and not about the project."""
+        """Whether it is about how the agent talks to this person, and not about the project."""
         return self.kind != "validation" and standing.is_personal(self.text)
 
 
@@ -72,19 +84,14 @@ def load(path: str) -> Candidate:
     return Candidate(notes.load(path), path)
 
 
-def claim_of(kind: str, said: str) -> str:
-    """A digest that the wordings of one rule share; empty for what is no rule."""
-    demand = "" if kind == "validation" else claims.claim(said)
-    return demand and _digest(demand)
+def _demand(kind: str, said: str) -> str:
+    return "" if kind == "validation" else claims.claim(said)
 
 
 def name_of(said: str, report: str = "") -> str:
-    """The id of the candidate that these words would make."""
-    return f"{PREFIX}{_digest(feedback.gist(said) + report)[:10]}"
-
-
-def _digest(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()[:16]
+    """Return the id of the candidate that these words would make."""
+    key = feedback.gist(said) + report
+    return PREFIX + hashlib.sha256(key.encode()).hexdigest()[:10]
 
 
 class Saying(NamedTuple):
@@ -123,15 +130,17 @@ def add(vault: Vault, saying: Saying, similar: Callable[[str], Iterable[Candidat
 
 def _same_rule(saying: Saying, similar: Callable[[str], Iterable[Candidate]]) -> str:
     """Return the path of the oldest candidate that states this rule in other words, if any."""
-    claim = claim_of(saying.kind, saying.said)
-    if not claim:
+    demand = _demand(saying.kind, saying.said)
+    if not demand:
         return ""
-    same = [candidate for candidate in similar(saying.said) if candidate.claim == claim]
+    same = [candidate for candidate in similar(saying.said) if candidate.demand == demand]
     return min(same, key=lambda candidate: candidate.started).path if same else ""
 
 
 def _counted(note: Note, saying: Saying) -> Note | None:
-    candidate, prompt = Candidate(note), saying.prompt
+    """Add one saying to a candidate's note. Return None if the note has it already."""
+    candidate = Candidate(note)
+    prompt = saying.prompt
     if prompt.id in candidate.seen:
         return None
     seen = [*candidate.seen, prompt.id][-MAX_SEEN:]

@@ -24,6 +24,7 @@ from vault_tools.vault import Vault
 FILE = "cache/catalog.sqlite"
 _VERSION = 5
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
+# `weight` is how often a candidate was said, or whether a session holds any work.
 _SCHEMA = f"""
 CREATE TABLE notes (
     path TEXT PRIMARY KEY, folder, fingerprint, kind, id, review, started, sort, weight, cursor,
@@ -57,14 +58,15 @@ _TALK, _DEEDS = 1, 2  # What a session has that is unreviewed: only turns, or al
 
 class Catalog:
     def __init__(self, vault: Vault, path: str) -> None:
-        self.vault, self.writable = vault, path != ":memory:"
+        self.vault = vault
+        self.writable = path != ":memory:"
         self._db = database.connect(path, _SCHEMA, _VERSION)
         self.wiki = wiki_table.WikiTable(self._db, os.path.basename(vault.git_dir))
         self._in_use: dict[str, str] = {}
 
     @classmethod
     def scratch(cls, vault: Vault) -> Self:
-        """An empty one in memory, for when nothing may be written."""
+        """Return an empty catalog in memory, for when nothing may be written."""
         return cls(vault, ":memory:")
 
     def save(self) -> None:
@@ -79,14 +81,14 @@ class Catalog:
         return int(self._column("SELECT count(*) FROM notes WHERE kind = 'session'")[0])
 
     def sessions(self, *, only_with_work: bool = False) -> Iterator[Session]:
-        """Newest first."""
+        """Yield the sessions, newest first."""
         query = "SELECT path FROM notes WHERE kind = 'session'"
         if only_with_work:
             query += " AND weight"
         return self.sessions_at(self._column(f"{query} ORDER BY sort DESC"))
 
     def latest_work(self) -> Session | None:
-        """Among the newest few, the one that a person's agent worked in last."""
+        """Return the session, among the newest few, that a person's agent worked in last."""
         newest = "SELECT path, sort FROM notes ORDER BY sort DESC LIMIT 20"
         joined = f"SELECT path FROM ({newest}) AS newest JOIN parts USING (path)"
         query = f"{joined} WHERE worker = 'agent' ORDER BY newest.sort DESC LIMIT 1"
@@ -96,13 +98,13 @@ class Catalog:
         return next(self.sessions_at(self.paths_of(session_id)), None)
 
     def sessions_at(self, paths: Iterable[str]) -> Iterator[Session]:
-        """Read from their notes, less those that have just become unreadable."""
+        """Read sessions from their notes, less those that have just become unreadable."""
         for path in paths:
             with suppress(Unreadable):
                 yield model.load(self.vault.private(path))
 
     def candidates(self, limit: int = ALL, *, only_pending: bool = False) -> Iterator[Candidate]:
-        """Newest first."""
+        """Yield the candidates, newest first."""
         review = "review = 'pending'" if only_pending else "review != 'problem'"
         query = f"SELECT path FROM notes WHERE folder = 'feedback' AND {review} ORDER BY sort DESC"
         return self._candidates(f"{query} LIMIT ?", limit)
@@ -118,17 +120,17 @@ class Catalog:
         return self._candidates(query, *words)
 
     def older_than(self, time: str) -> list[Session | Candidate]:
-        old = "SELECT path FROM notes WHERE sort < ? AND review != 'problem' AND kind"
-        sessions = self.sessions_at(self._column(f"{old} = 'session'", time))
-        return [*sessions, *self._candidates(f"{old} != 'session'", time)]
+        old = "SELECT path FROM notes WHERE sort < ? AND review != 'problem'"
+        sessions = self.sessions_at(self._column(f"{old} AND kind = 'session'", time))
+        return [*sessions, *self._candidates(f"{old} AND kind != 'session'", time)]
 
     def problems(self) -> list[tuple[str, str]]:
-        """(path, cause) of the notes that are left alone."""
+        """Return the path and the cause for the notes that are left alone."""
         query = "SELECT path, problem FROM notes WHERE review = 'problem' ORDER BY path"
         return [*self._rows(query), *self._in_use.items()]
 
     def see_in_use(self, path: str) -> None:
-        """A problem that is not stored, since each reader tries again."""
+        """Remember, for this reader alone, that another program holds a note open."""
         self._in_use[self.relative(path)] = "its newest events wait until another program closes it"
 
     # Ids
@@ -140,7 +142,10 @@ class Catalog:
         return dict(self._rows("SELECT id, path FROM notes WHERE id != ''"))
 
     def paths_by_id_prefix(self, prefix: str) -> dict[str, str]:
-        """With or without the runtime; in another letter case only if none matches as typed."""
+        """Return the ids that start so, with or without their runtime, and their paths.
+
+        Another letter case matches only if nothing does as typed.
+        """
         query = (
             "SELECT id, path FROM notes WHERE id != '' AND "
             "?1 IN (substr({0}, 1, length(?1)), substr({0}, instr(id, ':') + 1, length(?1)))"
@@ -195,12 +200,12 @@ class Catalog:
     # Branches
 
     def sessions_on(self, branch: str, limit: int = 500) -> Iterator[Session]:
-        """Newest first."""
+        """Yield the sessions that worked on a branch, newest first."""
         query = "SELECT path FROM parts WHERE branch = ? ORDER BY sort DESC LIMIT ?"
         return self.sessions_at(self._column(query, branch, limit))
 
     def latest_paths_on(self, branch: str) -> list[str]:
-        """A few of each kind, so that no kind of session can crowd the others out."""
+        """Return a few sessions of each kind, so that no kind can crowd the others out."""
         kinds = {
             "worker = 'agent'": 12,
             f"worker = 'agent' AND longest_report > {SHORT_REPORT_CHARS}": 8,
@@ -209,8 +214,10 @@ class Catalog:
             "worker = 'git'": 4,
         }
         query = "SELECT path FROM parts WHERE branch = ? AND {} ORDER BY sort DESC LIMIT ?"
-        each = (self._column(query.format(kind), branch, limit) for kind, limit in kinds.items())
-        return list(dict.fromkeys(path for paths in each for path in paths))
+        paths = []
+        for kind, limit in kinds.items():
+            paths += self._column(query.format(kind), branch, limit)
+        return list(dict.fromkeys(paths))
 
     def earliest_paths_on(self, branch: str, limit: int) -> list[str]:
         query = "SELECT path FROM parts WHERE branch = ? AND worker = 'agent' ORDER BY sort LIMIT ?"
@@ -230,17 +237,17 @@ class Catalog:
         return bool(self._rows("SELECT 1 FROM commits WHERE id = ?", commit))
 
     def commit_owners(self, commit: str) -> list[tuple[str, str]]:
-        """(session, branch) wherever it is recorded and has not been rewritten since."""
+        """Return each (session, branch) that recorded a commit, unless it was rewritten since."""
         joined = "SELECT notes.id, branch FROM commits JOIN notes USING (path)"
         return self._rows(f"{joined} WHERE commits.id = ? AND current", commit)
 
     def sessions_with_commit(self, prefix: str) -> Iterator[Session]:
-        """By the start of an id that the commit has, or once had."""
+        """Yield the sessions with a commit whose id starts so, or once did."""
         query = "SELECT DISTINCT path FROM commits WHERE id BETWEEN ? AND ? ORDER BY sort"
         return self.sessions_at(self._column(query, prefix, prefix + "g"))
 
     def branches_of(self, commits: Collection[str]) -> dict[str, str]:
-        """Where each was made, for those that are recorded."""
+        """Return the branch that each recorded commit was made on."""
         query = f"SELECT id, branch FROM commits WHERE current AND id IN ({_placeholders(commits)})"
         return dict(self._rows(query, *commits))
 
@@ -255,7 +262,7 @@ class Catalog:
     # What was last seen on disk
 
     def fingerprint(self, path: str) -> int:
-        """As a note or a folder is on disk now; 0 if it is not there."""
+        """Return that of a note or a folder as it is on disk now; 0 if it is not there."""
         try:
             return files.fingerprint(os.lstat(os.path.join(self.vault.store, path)))
         except OSError:
@@ -271,7 +278,7 @@ class Catalog:
         self._db.execute("REPLACE INTO folders VALUES (?, ?)", (folder, fingerprint))
 
     def see_own_change(self, folder: str, before: int) -> None:
-        """Unless someone else had changed the folder first."""
+        """Note a folder's new state, unless someone else had changed it first."""
         change = "UPDATE folders SET fingerprint = ? WHERE path = ? AND fingerprint = ?"
         self._db.execute(change, (self.fingerprint(folder), folder, before))
 
@@ -287,7 +294,7 @@ class Catalog:
         return dict(rows + self._rows(f"{seen} WHERE review = 'problem' LIMIT ?", unreadable))
 
     def seen_cursor(self, path: str) -> str:
-        """The last event that a session's note held."""
+        """Return the last event that a session's note held."""
         return "".join(
             self._column("SELECT cursor FROM notes WHERE path = ? AND cursor > ''", path)
         )
@@ -361,7 +368,7 @@ class Catalog:
         return [row[0] for row in self._db.execute(query, values)]
 
     def _candidates(self, query: str, *values: object) -> Iterator[Candidate]:
-        """The query runs now, and each note is read when its turn comes."""
+        """Run a query for paths now. Each note is read when its turn comes."""
         return self._candidates_at(self._column(query, *values))
 
     def _candidates_at(self, paths: list[str]) -> Iterator[Candidate]:

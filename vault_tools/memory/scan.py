@@ -34,7 +34,7 @@ def refresh(catalog: Catalog, deadline: Deadline = NEVER) -> None:
 
 
 def _folders(catalog: Catalog) -> Iterator[str]:
-    """Those that hold notes, the most recent first."""
+    """Yield the folders that hold notes, the most recent first."""
     yield "feedback"
     top = catalog.vault.private("sessions")
     for year in reversed(files.names(top)):
@@ -43,8 +43,9 @@ def _folders(catalog: Catalog) -> Iterator[str]:
 
 
 def _scan(catalog: Catalog, folder: str, deadline: Deadline) -> bool:
-    """Newest first. False if time ran out."""
-    seen, changed = catalog.seen_in(folder), []
+    """Take in a folder's changed notes, newest first. Return False if time ran out."""
+    seen = catalog.seen_in(folder)
+    changed = []
     with suppress(VaultError, FileNotFoundError):  # A link that leads out of the store.
         place = catalog.vault.private(folder)
         for name in files.names(place):
@@ -72,7 +73,7 @@ def _version(path: str) -> tuple[int, int]:
 
 
 def take_in(catalog: Catalog, path: str) -> None:
-    """One note, as it now is on disk."""
+    """Bring one note's rows up to date with the disk."""
     relative = catalog.relative(path)
     if not files.is_file(path) or os.path.islink(path):
         return catalog.drop(relative)
@@ -100,7 +101,7 @@ def _check_unique(path: str, name: str) -> None:
 
 
 def locate(catalog: Catalog, session_id: str) -> str | None:
-    """A session's note, found by its name if the catalog does not know it."""
+    """Return the path of a session's note, found by its name if the catalog does not know it."""
     if not all(map(catalog.fingerprint, catalog.paths_of(session_id))):  # Renamed, perhaps.
         refresh(catalog, soon())
     by_name = (f"{folder}/{journal.key(session_id)}.md" for folder in _folders(catalog))
@@ -114,7 +115,7 @@ def locate(catalog: Catalog, session_id: str) -> str | None:
 
 @contextmanager
 def own_write(catalog: Catalog, path: str) -> Iterator[None]:
-    """Around our own write to a folder, so that it does not look like a person's."""
+    """Mark a write to a folder as our own, so that the next hook need not scan that folder."""
     folder = catalog.relative(os.path.dirname(path))
     before = catalog.fingerprint(folder)
     yield

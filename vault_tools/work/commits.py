@@ -39,11 +39,11 @@ class News(NamedTuple):
 
     @property
     def makes_worktree(self) -> bool:
-        """A checkout from no commit at all."""
+        """Whether it is a checkout from no commit at all."""
         return self.hook == "post-checkout" and not "".join(self.args[:1]).strip("0")
 
     def is_noise(self, vault: Vault) -> bool:
-        """A checkout of files, or a step of a rebase, whose end lists them all."""
+        """Return whether it is a checkout of files, or one step of a rebase, whose end has all."""
         if self.hook == "post-applypatch":  # `git am` keeps its state where a rebase does.
             return not os.path.exists(os.path.join(vault.git_dir, "rebase-apply", "applying"))
         return self.args[2:] == ["0"] or (git.is_rebasing(vault) and not self.ends_rebase)
@@ -56,6 +56,7 @@ class Rename(NamedTuple):
 
 
 def record(vault: Vault, news: News, deadline: Deadline) -> None:
+    """Record what a git hook was told, and bring the notes that it affects up to date."""
     if vault.off or news.makes_worktree:
         return
     branch = events.branch(vault)
@@ -65,7 +66,8 @@ def record(vault: Vault, news: News, deadline: Deadline) -> None:
     if news.hook == "post-checkout" and not announced:
         return
     # Saved before the store is locked, in case another process holds it.
-    if new_ids := _new_ids(vault, news, moves):
+    new_ids = _new_ids(vault, news, moves)
+    if new_ids:
         rewrites.queue(vault, new_ids)
     else:
         _record_on(vault, session, branch, announced)
@@ -102,7 +104,7 @@ def _announced(vault: Vault, news: News, moves: list[Move]) -> Iterator[RawEvent
 
 
 def _new_ids(vault: Vault, news: News, moves: list[Move]) -> dict[str, str]:
-    """Of the commits that were rewritten, by their old ids."""
+    """Return the new id of each commit that was rewritten, by its old one."""
     if news.hook == "post-commit":
         return rewrites.replaced_by_head(vault, moves)
     told = dict(re.findall(r"(?m)^(\w+) (\w+)", news.stdin))
@@ -133,7 +135,7 @@ def _commit(vault: Vault, name: str, *, merged: bool = False) -> Iterator[RawEve
 
 
 def _made_in_rebase(catalog: Catalog) -> Iterator[RawEvent]:
-    """Commits added at an `edit` stop, when our hooks stand aside. Git's list leaves them out."""
+    """Yield the commits added at an `edit` stop, which neither our hooks nor git's list has."""
     vault = catalog.vault
     moves = reflog.moves(vault, git.DETACHED, rewrites.MOST)
     during = takewhile(lambda move: not move.starts_rebase, moves)
@@ -144,24 +146,23 @@ def _made_in_rebase(catalog: Catalog) -> Iterator[RawEvent]:
 
 
 def _left_detached_head_in_place(checkout: News, move: Move) -> bool:
-    """As `git switch -c` does: it moved from the very commit that is now checked out."""
+    """Return whether a checkout left a detached HEAD at the same commit, as `switch -c` does."""
     return bool(move.switch and [move.switch[0]] == checkout.args[1:2])
 
 
 def _adopt_detached(catalog: Catalog, branch: str) -> None:
-    """Commits made on a detached HEAD belong to the branch that is then made there."""
-    owners = {
-        session
-        for commit in git.log(catalog.vault, "-50")
-        for session, made_on in catalog.commit_owners(commit.short_id)
-        if made_on == git.DETACHED
-    }
+    """Move the sessions that committed on a detached HEAD to the branch that was made there."""
+    owners = set()
+    for commit in git.log(catalog.vault, "-50"):
+        for session, made_on in catalog.commit_owners(commit.short_id):
+            if made_on == git.DETACHED:
+                owners.add(session)
     for session in owners:
         journal.record(catalog.vault, session, [raw.Rename(git.DETACHED, branch)])
 
 
 def renames(vault: Vault, moves: list[Move]) -> list[Rename]:
-    """No hook reports a rename, but the branch's reflog remembers it. Oldest first."""
+    """Return a branch's renames, oldest first. No hook reports one, but its reflog does."""
     listed = []
     for move in reversed(moves):
         if move.rename and move.rename[0] != move.rename[1]:
@@ -171,7 +172,7 @@ def renames(vault: Vault, moves: list[Move]) -> list[Rename]:
 
 
 def _follow_renames(catalog: Catalog, branch: str, deadline: Deadline) -> None:
-    """The newest sessions first. What there is no time for is left to the next hooks."""
+    """Rename a branch in its sessions' notes, newest first. The next hooks do what is left."""
     vault = catalog.vault
     moves = reflog.moves(vault, branch, 200) if branch != git.DETACHED else []
     for old, new, before in renames(vault, moves):
@@ -185,7 +186,8 @@ def _follow_renames(catalog: Catalog, branch: str, deadline: Deadline) -> None:
 
 def record_unhooked(vault: Vault, session: str, since: float, deadline: Deadline) -> list[str]:
     """Catch up with an agent that switches git hooks off. Returns the commits it made since."""
-    branch, made = events.branch(vault), []
+    branch = events.branch(vault)
+    made = []
     moves = reflog.moves(vault, git.DETACHED, 50)[::-1]
     with store.opened(vault, deadline) as catalog:
         for before, move in zip([None, *moves], moves, strict=False):

@@ -13,12 +13,14 @@ SHARE_OF_LINES = 0.8  # A review may have changed some.
 
 
 def new_ids(catalog: Catalog) -> dict[str, str]:
-    """By their old ids, for the latest branches' commits that HEAD now holds in another form."""
-    vault, replaced = catalog.vault, dict[str, str]()
+    """Return the new ids, by the old, of recent features' commits that HEAD holds in a new form."""
+    vault = catalog.vault
+    replaced: dict[str, str] = {}
     branches = catalog.latest_committed_branches(BRANCHES)
     for branch in filter(trunks.of(vault).is_feature, branches):
         tip = catalog.newest_commit_on(branch)
-        if own := git.log(vault, "--reverse", "-500", f"HEAD..{tip}"):
+        own = git.log(vault, "--reverse", "-500", f"HEAD..{tip}")
+        if own:
             arrivals = git.log(vault, "--no-merges", f"-{ARRIVALS}", f"{tip}..HEAD")
             arrivals = [one for one in arrivals if not catalog.knows_commit(one.short_id)]
             replaced |= _rebased(own, arrivals) or _squashed(vault, own, arrivals)
@@ -26,29 +28,35 @@ def new_ids(catalog: Catalog) -> dict[str, str]:
 
 
 def _rebased(own: list[git.Commit], arrivals: list[git.Commit]) -> dict[str, str]:
-    """A rebase keeps each commit's subject and author date."""
+    """Match every commit by its subject and author date, which a rebase keeps; or else none."""
     arrived = {(commit.subject, commit.authored): commit.id for commit in arrivals}
-    kept = {c.id: arrived.get((c.subject, c.authored), "") for c in own if len(c.parents) == 1}
-    return kept if all(kept.values()) else {}
+    matched = {}
+    for commit in own:
+        if len(commit.parents) == 1:
+            matched[commit.id] = arrived.get((commit.subject, commit.authored), "")
+    return matched if all(matched.values()) else {}
 
 
 def _squashed(vault: Vault, own: list[git.Commit], arrivals: list[git.Commit]) -> dict[str, str]:
+    """Match all the commits to the one arrival that changes most of the same lines, if any."""
     if not arrivals:
         return {}
     whole = f"HEAD...{own[-1].id}"
     paths = git.paths(vault, "diff", "--name-only", whole, "--")[:100]
     touching = git.text(vault, "rev-list", f"-{ARRIVALS}", f"{own[-1].id}..HEAD", "--", *paths)
     likely = [commit for commit in reversed(arrivals) if commit.id in touching][:5]
-    changed = _changed_lines(vault, whole) if paths and likely else set()
-    for commit in likely if changed else ():
+    if not paths or not likely:
+        return {}
+    changed = _changed_lines(vault, whole)
+    for commit in likely:
         shared = changed & _changed_lines(vault, f"{commit.id}^!")
-        if len(shared) >= SHARE_OF_LINES * len(changed):
+        if shared and len(shared) >= SHARE_OF_LINES * len(changed):
             return {old.id: commit.id for old in own}
     return {}
 
 
 def _changed_lines(vault: Vault, span: str) -> set[bytes]:
-    """A rename counts as one line, and so does a binary file, by the id of its new contents."""
+    """Return a diff's changed lines. A rename is one, and so is a binary file's new id."""
     plain = ("--no-ext-diff", "--no-textconv", "--no-color")
     patch = git.raw(vault, "diff", *plain, "--find-renames", "--full-index", "-U0", span, "--")
     lines = (line for line in patch.split(b"\n") if not line.startswith((b"+++ ", b"--- ")))

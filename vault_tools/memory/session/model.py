@@ -30,7 +30,9 @@ T = TypeVar("T")
 
 class Session:
     def __init__(self, note: Note, path: str = "") -> None:
-        self._note, self.path, self.body = note, path, note.body
+        self._note = note
+        self.path = path
+        self.body = note.body
         self.id = note.get("id")
         if ":" not in self.id:
             raise Unreadable("its `id` property is missing")
@@ -45,7 +47,8 @@ class Session:
         self.machine = note.get("machine")  # Where its last work was done, if not here.
         self.process = "" if self.machine else note.get("process")
         self.head = note.get("head")  # The branch of its last event.
-        self.turn_count, self.event_count = note.number("turns"), note.number("events")
+        self.turn_count = note.number("turns")
+        self.event_count = note.number("events")
         self.folder = note.get("folder")  # Where it began, if not at the root.
         self.scripted = note.get("scripted").lower() == "true"
         self.goal_sums = note.get("goals").split()  # Of each goal as it was captured.
@@ -85,12 +88,12 @@ class Session:
 
     @property
     def branch(self) -> str:
-        """That of its first work."""
+        """The branch of its first work."""
         return self.outline.first_branch
 
     @property
     def order(self) -> str:
-        """Sorts sessions by their last work, within one second too."""
+        """A key that sorts sessions by their last work, within one second too."""
         return f"{self.updated} {self.last_work}"
 
     @cached_property
@@ -116,7 +119,10 @@ class Session:
         return [turn for turn in self.every_turn if not turn.rewound]
 
     def has_reviewed(self, entry: Turn | Memo) -> bool:
-        """A `review` with no list of what it covered, as a person may write it, covers all."""
+        """Return whether a review has covered a turn or a memo.
+
+        A `review` with no list of what it covered, as a person may write it, covers all.
+        """
         if self.review and (not self.reviewed or review_mark(entry) in self.reviewed):
             return True
         return isinstance(entry, Turn) and not entry.open and entry.number in self.promoted_turns
@@ -136,7 +142,7 @@ class Session:
         return talks and (not self.review or not all(map(self.has_reviewed, self.turns)))
 
     def review_of(self, turn: Turn) -> str:
-        """`promoted` only if a note tells of it; else `dismissed`, or nothing."""
+        """Return `promoted` if a note tells of a turn; else `dismissed`, or nothing."""
         if turn.number in self.promoted_turns:
             return "promoted"
         is_omitted = self.review == "promoted" and bool(self.reviewed)
@@ -147,7 +153,8 @@ class Part:
     """What one session did on one branch."""
 
     def __init__(self, session: Session, branch: str) -> None:
-        self.session, self.branch = session, branch
+        self.session = session
+        self.branch = branch
         self.goal = notes.unquote(self._lines(outline.GOAL))
 
     def _lines(self, name: str) -> list[str]:
@@ -167,11 +174,12 @@ class Part:
 
     @cached_property
     def turns(self) -> list[Turn]:
-        """Less those that were rewound."""
+        """Its turns, less those that were rewound."""
         return [turn for turn in self.every_turn if not turn.rewound]
 
     @property
     def has_edited_goal(self) -> bool:
+        """Whether a person has changed its goal in the note."""
         sums = self.session.goal_sums
         return bool(self.goal and sums) and events.checksum(self.goal) not in sums
 
@@ -187,6 +195,7 @@ class Part:
 
     @property
     def talks(self) -> bool:
+        """Whether it holds any conversation, and not only what git or `note` added."""
         return bool(self._spans or self.goal)
 
     @property
@@ -221,17 +230,17 @@ class Part:
     @cached_property
     def memos(self) -> list[Memo]:
         """What `note` added, and what a person wrote under headings of their own."""
-        own = [
-            Memo(f"{section.name}: {' '.join(filter(None, section.lines))}", "")
-            for section in self.session.outline.sections
-            if section.branch == self.branch and section.lines
-            if section.name not in ("", *outline.ORDER)
-        ]
-        return self._each(outline.NOTES, Memo.read) + own
+        memos = self._each(outline.NOTES, Memo.read)
+        for section in self.session.outline.sections:
+            is_a_persons = section.name not in ("", *outline.ORDER)
+            if is_a_persons and section.branch == self.branch and section.lines:
+                content = " ".join(filter(None, section.lines))
+                memos.append(Memo(f"{section.name}: {content}", ""))
+        return memos
 
     @property
     def has_work(self) -> bool:
-        """Is there more to it than a start, an end or a switch of branch?"""
+        """Whether there is more to it than a start, an end or a switch of branch."""
         return self.talks or any((self.todos, self.memos, self.files, self.commits, self.commands))
 
     @property
@@ -252,13 +261,14 @@ class Part:
 
 
 def review_mark(entry: Turn | Memo) -> str:
-    """A turn that was reviewed before its answer has another mark once it is answered."""
+    """Return how `reviewed` lists an entry. An open turn gets another mark with its answer."""
     if isinstance(entry, Memo):
         return f"note-{events.checksum(entry.text)}"
     return f"{entry.number}-open" if entry.open else str(entry.number)
 
 
 def useful(text: str) -> bool:
+    """Return whether a request or a report is more than a courtesy or a go-ahead."""
     return bool(text) and (len(text) > 300 or not feedback.is_filler(text))
 
 

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 from vault_tools.memory import items, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.profiles import Profile
-from vault_tools.recall.block import fit, project_notes
-from vault_tools.recall.block.excerpts import PROJECT_NOTES, shown
-from vault_tools.recall.block.facts import MAX_CANDIDATES, Sources
+from vault_tools.recall.block import project_notes, sections
+from vault_tools.recall.block.sources import MAX_CANDIDATES, PROJECT_NOTES, Sources, shown
 from vault_tools.system import git, text
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.system.errors import UsageError, VaultError
@@ -41,9 +40,36 @@ class Block(NamedTuple):
 
 
 def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Block:
-    words = vault.words
+    """Return the block. If memory cannot be given, the block says why."""
     branch = asker.branch or git.branch(vault)
-    values: dict[str, Any] = {
+    values = _default_values(vault, branch)
+    bids: list[sections.Bid] = []
+    try:
+        asker.profile.require(search=False)
+        if asker.needs_capture:
+            vault.require_on()
+        with store.opened(vault, asker.deadline, reading=True) as catalog:
+            work = _work(catalog, asker, branch)
+            sources = Sources(catalog, work, asker.deadline, dated=asker.for_inbox)
+            bids = sections.bids(sources)
+            values |= _values_from(sources, asker)
+    except UsageError:
+        raise
+    except VaultError as error:
+        values["withheld"] = shown(str(error), 250)
+
+    notes = project_notes.texts(vault, asker.profile)
+    if not any("project.md" in one.heading.lower() for one in notes):
+        path = shown(vault.in_wiki("PROJECT.md"), 80)
+        values["footer"].insert(0, vault.words("Lasting decisions go in {}.", path))
+    budget = asker.budget or asker.profile.budget or vault.settings.budget
+    block, values = sections.fitted(vault, values, bids, budget)
+    del values["unread"]
+    return Block(_with_notes(block, notes if with_project_notes else []), values)
+
+
+def _default_values(vault: Vault, branch: str) -> dict[str, Any]:
+    return {
         "project": shown(os.path.basename(vault.home), 40),
         "branch": "" if branch == git.DETACHED else shown(branch, 60),
         "is_vault": vault.wiki == ".",
@@ -54,56 +80,46 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Blo
         "footer": [],
         "unread": Counter(),  # What was not even looked at, by its noun.
     }
-    lines: list[fit.Claim] = []
-    try:
-        asker.profile.require(search=False)
-        if asker.needs_capture:
-            vault.require_on()
-        with store.opened(vault, asker.deadline, reading=True) as catalog:
-            work = _work(catalog, asker, branch)
-            sources = Sources(catalog, work, asker.deadline, dated=asker.for_inbox)
-            lines = fit.claims(sources)
-            values["unread"] = Counter(
-                {"user's remark": catalog.pending_preferences() - MAX_CANDIDATES}
-            )
-            values |= {"stopped": _stopped(sources), "footer": [*_footer(sources, asker)]}
-            values["goal"] = sources.goal
-            values["open_todos"] = [todo.text for _, todo in work.todos if not todo.done]
-    except UsageError:
-        raise
-    except VaultError as error:
-        values["withheld"] = shown(str(error), 250)
-    given_whole = project_notes.texts(vault, asker.profile)
-    if not any("project.md" in one.heading.lower() for one in given_whole):
-        path = shown(vault.in_wiki("PROJECT.md"), 80)
-        values["footer"].insert(0, words("Lasting decisions go in {}.", path))
-    budget = asker.budget or asker.profile.budget or vault.settings.budget
-    worded, sections = fit.fitted(vault, values, lines, budget)
-    del sections["unread"]
-    before, _, after = worded.partition(f"{PROJECT_NOTES}\n")
-    whole = "".join(f"{one.markdown()}\n\n" for one in given_whole) if with_project_notes else ""
-    joined = before.rstrip("\n") + "\n\n" + whole + after.lstrip("\n")
-    return Block(joined.rstrip() + "\n", sections)
+
+
+def _values_from(sources: Sources, asker: Asker) -> dict[str, Any]:
+    unread_rules = sources.catalog.pending_preferences() - MAX_CANDIDATES
+    return {
+        "stopped": _stopped(sources),
+        "goal": sources.goal,
+        "open_todos": [todo.text for _, todo in sources.work.todos if not todo.done],
+        "footer": list(_footer(sources, asker)),
+        "unread": Counter({"user's remark": unread_rules}),
+    }
+
+
+def _with_notes(block: str, notes: list[project_notes.Text]) -> str:
+    """Put the project notes in the place that the template has marked for them."""
+    before, _, after = block.partition(f"{PROJECT_NOTES}\n")
+    paragraphs = [before.rstrip("\n"), *(one.markdown() for one in notes), after.lstrip("\n")]
+    return "\n\n".join(paragraphs).rstrip() + "\n"
 
 
 def _work(catalog: Catalog, asker: Asker, name: str) -> Work:
     branch = Branch(catalog, name, asker.session if asker.fresh else "")
-    known = branch.history or catalog.has_work_on(branch.name)
-    if not known and name != git.branch(catalog.vault):
+    is_known = branch.history or catalog.has_work_on(branch.name)
+    if not is_known and name != git.branch(catalog.vault):
         raise UsageError(f"there is no branch {text.line(name)}; see `git branch`")
-    folder = catalog.vault.relative(os.path.realpath(asker.folder)) if asker.folder else "."
-    return Work(branch, asker.session, asker.process, "" if folder.startswith(".") else folder)
+    folder = catalog.vault.relative(os.path.realpath(asker.folder)) if asker.folder else ""
+    if folder.startswith("."):  # The root, or somewhere outside it.
+        folder = ""
+    return Work(branch, asker.session, asker.process, folder)
 
 
 def _stopped(sources: Sources) -> dict[str, Any] | None:
-    """For the heading over the latest work."""
+    """Return the values for the heading over the latest work."""
     work, words = sources.work, sources.words
     if not work.lead:
         return None
     session = work.lead.session
     about = [shown(items.short_id(sources.catalog, session.id), 60), sources.when(session.updated)]
-    if machine := sources.machine_of(session):
-        about.append(words("on the machine {}", machine))
+    if session.machine:
+        about.append(words("on the machine {}", sources.machine_of(session)))
     if work.lead.branch != work.branch.name:
         about.append(words("on {}", shown(work.lead.branch, 60)))
     states = {
@@ -111,10 +127,12 @@ def _stopped(sources: Sources) -> dict[str, Any] | None:
         State.UNSURE: words("may still be running"),
         State.INTERRUPTED: words("interrupted"),
     }
-    if stopped_by := "".join(turn.stopped_by for turn in work.lead.turns[-1:]):
+    stopped_by = work.lead.turns[-1].stopped_by if work.lead.turns else ""
+    state = work.state(work.lead)
+    if stopped_by:
         about.append(words("stopped by {}", shown(words.phrase(stopped_by), 40)))
-    elif state := states.get(work.state(work.lead)):
-        about.append(state)
+    elif state in states:
+        about.append(states[state])
     merged = work.branch.is_merged(work.lead) and not work.is_own
     return {
         "about": ", ".join(about),
@@ -127,16 +145,18 @@ def _stopped(sources: Sources) -> dict[str, Any] | None:
 
 def _footer(sources: Sources, asker: Asker) -> Iterator[str]:
     work, words = sources.work, sources.words
-    if others := work.branch.others():
+    others = work.branch.others()
+    if others:
         yield words("Also active: {}.", ", ".join(shown(name, 40) for name in others))
-    older = work.branch.report_count() - REPORTS
-    if not asker.profile.search:
-        yield words("Save a decision with `vault-memory note`.")
-    else:
+    if asker.profile.search:
+        older = work.branch.report_count() - REPORTS
         has_more = len(work.reports) == REPORTS and older > 0
         sought = words.count(older, "older report") if has_more else words("older work")
         yield words(
             "Save a decision with `vault-memory note`; find {} with `vault-memory search`.", sought
         )
-    if summary := backlog.summary(backlog.size_at_a_glance(sources.catalog), words):
-        yield summary
+    else:
+        yield words("Save a decision with `vault-memory note`.")
+    waiting = backlog.size_at_a_glance(sources.catalog)
+    if waiting.items:
+        yield backlog.summary(waiting, words)

@@ -12,7 +12,10 @@ from vault_tools.system.errors import VaultError
 
 
 def block(call: Call, deadline: Deadline, *, in_pieces: bool) -> str:
-    """`in_pieces`: further hook entries follow, for what this one has no room for."""
+    """Return the block if this call is due one.
+
+    With `in_pieces`, further hook entries follow, for the notes that this one has no room for.
+    """
     reason = ""
     try:
         reason = (call.source or "compact") if in_pieces else _reason_due(call)
@@ -28,7 +31,7 @@ def block(call: Call, deadline: Deadline, *, in_pieces: bool) -> str:
 
 
 def _reason_due(call: Call) -> str:
-    """Why the block is due now, such as `startup` or `compact`; nothing if it is not."""
+    """Return why the block is due now, such as `startup` or `compact`; nothing if it is not."""
     owed = call.vault.private(f"cache/owed-{journal.key(call.session)}")
     if call.delivery == Delivery.LATER:
         reason = call.source or ("startup" if Kind.START in call.kinds else "compact")
@@ -37,20 +40,22 @@ def _reason_due(call: Call) -> str:
     owed_for = files.read(owed).decode()
     if os.path.exists(owed):
         files.remove(owed)
-    return owed_for if call.delivery == Delivery.IF_OWED else call.source or "startup"
+    if call.delivery == Delivery.IF_OWED:
+        return owed_for
+    return call.source or "startup"
 
 
 def _built(call: Call, deadline: Deadline, reason: str, in_pieces: bool) -> str:
     from vault_tools.capture import catch_up
     from vault_tools.memory import profiles
-    from vault_tools.recall.block import build, pieces
+    from vault_tools.recall.block import build, project_notes
 
     vault, runtime = call.vault, call.runtime
     profile = profiles.chosen(vault, None, runtime.name)
     catch_up.other_turns(vault)
     asker = build.Asker(
         profile,
-        budget=pieces.work_budget(vault, runtime, profile) if in_pieces else None,
+        budget=project_notes.work_budget(vault, runtime, profile) if in_pieces else None,
         session=call.session,
         process=call.process,
         folder=call.adapter.folder,
@@ -58,5 +63,5 @@ def _built(call: Call, deadline: Deadline, reason: str, in_pieces: bool) -> str:
         deadline=deadline,
         needs_capture=True,
     )
-    elsewhere = in_pieces and pieces.overflow(vault, runtime, profile)
+    elsewhere = in_pieces and project_notes.overflow(vault, runtime, profile)
     return build.build(vault, asker, with_project_notes=not elsewhere).text

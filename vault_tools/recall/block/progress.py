@@ -5,31 +5,34 @@ import re
 from vault_tools.formats import notes
 from vault_tools.language import condense
 from vault_tools.memory import checkpoints
+from vault_tools.memory.machines import Machine
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Part
-from vault_tools.recall.block.excerpts import Line, shown
-from vault_tools.recall.block.facts import Lines, Sources
-from vault_tools.system import clock
-from vault_tools.work import reports
+from vault_tools.recall.block.sources import Line, Lines, Sources, shown
+from vault_tools.system import clock, git
+from vault_tools.work import goal, reports
 
-MAX_READ = 4
+MAX_NAMED = 4  # Pages, commits or paths on one line.
 
 # Plans, failures and open work
 
 
 def plan(sources: Sources) -> Lines:
-    planned = [turn.plan for _, turn in sources.work.in_hand if turn.plan]
-    for latest in planned[:1]:
-        title, _, steps = latest.partition("\n")
-        yield Line(
-            steps if steps and sources.goal in title else latest,
-            sources.label("Approved plan"),
-            shorten=condense.outline,
-        )
+    plans = [turn.plan for _, turn in sources.work.in_hand if turn.plan]
+    if plans:
+        title, _, steps = plans[0].partition("\n")
+        content = steps if steps and sources.goal in title else plans[0]
+        yield Line(content, sources.label("Approved plan"), shorten=condense.outline)
 
 
-def _latest(remarks: str, limit: int) -> str:
-    """The end of the remarks, from the start of a sentence."""
+def last_said(sources: Sources) -> Lines:
+    remarks = [turn.remarks for _, turn in reversed(sources.work.unanswered) if turn.remarks]
+    if remarks:
+        yield Line("\n".join(remarks), sources.label("Last said"), place=2, shorten=_end_of)
+
+
+def _end_of(remarks: str, limit: int) -> str:
+    """Return the end of some remarks, from the start of a sentence or else of a word."""
     if len(remarks) <= limit:
         return remarks
     end = remarks[2 - limit :]
@@ -37,16 +40,11 @@ def _latest(remarks: str, limit: int) -> str:
     return f"… {end[start.end() if start else 0 :]}"
 
 
-def last_said(sources: Sources) -> Lines:
-    remarks = [turn.remarks for _, turn in reversed(sources.work.unanswered) if turn.remarks]
-    if remarks:
-        yield Line("\n".join(remarks), sources.label("Last said"), place=2, shorten=_latest)
-
-
 def next_steps(sources: Sources) -> Lines:
-    for _, turn in sources.work.steps[:1]:
-        if turn.next_steps:
-            yield Line(turn.next_steps, sources.label("Pending at the last compaction"), place=1)
+    steps = sources.work.steps
+    if steps and steps[0].turn.next_steps:
+        label = sources.label("Pending at the last compaction")
+        yield Line(steps[0].turn.next_steps, label, place=1)
 
 
 def failures(sources: Sources) -> Lines:
@@ -59,35 +57,37 @@ def failures(sources: Sources) -> Lines:
             since.append(sources.words("run again, outcome unknown"))
         if run.comment:
             since.append(shown(run.comment, 150))
-        command = notes.code(shown(run.command, 120))
+        before = notes.code(shown(run.command, 120))
+        if run.why:
+            before += ": "
         after = f" ({'; '.join(since)})" if since else ""
-        yield Line(run.why, f"{command}: " if run.why else command, after + sources.whose(part))
+        yield Line(run.why, before, after + sources.whose(part))
 
 
 def open_todos(sources: Sources) -> Lines:
-    todos = sources.work.todos
-    return (Line(todo.text, after=sources.whose(part)) for part, todo in todos if not todo.done)
+    for part, todo in sources.work.todos:
+        if not todo.done:
+            yield Line(todo.text, after=sources.whose(part))
 
 
 def finished_todos(sources: Sources) -> Lines:
-    """Only for the session that finished them, which might otherwise do them again."""
-    work = sources.work
-    own = (todo for part, todo in work.todos if part.session.id == work.own_session)
-    return (Line(todo.text) for todo in own if todo.done)
+    """Yield them only for the session that finished them, which might do them again."""
+    for part, todo in sources.work.todos:
+        if todo.done and part.session.id == sources.work.own_session:
+            yield Line(todo.text)
 
 
 def memos(sources: Sources) -> Lines:
-    parts = dict.fromkeys([*sources.work.recent, *sources.work.thread])
-    return (Line(memo.text) for part in parts for memo in reversed(part.memos))
+    for part in dict.fromkeys([*sources.work.recent, *sources.work.thread]):
+        for memo in reversed(part.memos):
+            yield Line(memo.text)
 
 
 def checkpoints_left(sources: Sources) -> Lines:
     for checkpoint in checkpoints.left(sources.vault):
         name = notes.code(shown(checkpoint.name, 80))
-        yield Line(
-            checkpoint.text,
-            sources.label("Checkpoint {}, {}", name, sources.when(checkpoint.updated)),
-        )
+        label = sources.label("Checkpoint {}, {}", name, sources.when(checkpoint.updated))
+        yield Line(checkpoint.text, label)
 
 
 # Files and commits
@@ -108,38 +108,21 @@ def committed_edits(sources: Sources) -> Lines:
 
 
 def other_changes(sources: Sources) -> Lines:
-    return (Line(sources.redacted(path)) for path in sources.work.changes.unexplained())
+    for path in sources.work.changes.unexplained():
+        yield Line(sources.redacted(path))
 
 
 def commits(sources: Sources) -> Lines:
-    made = sources.work.changes.commits()
-    return (Line(sources.redacted(subject), f"{commit[:7]} ") for commit, subject in made)
+    for commit, subject in sources.work.changes.commits():
+        yield Line(sources.redacted(subject), f"{commit[:7]} ")
 
 
 def later_commits(sources: Sources) -> Lines:
-    made = sources.work.changes.later_commits()
-    return (Line(sources.redacted(subject), f"{commit[:7]} ") for commit, subject in made)
+    for commit, subject in sources.work.changes.later_commits():
+        yield Line(sources.redacted(subject), f"{commit[:7]} ")
 
 
 # Reports
-
-
-def _reports(sources: Sources, *, main: bool) -> Lines:
-    for place, (part, turn) in enumerate(sources.work.reports):
-        if (turn.report == sources.main_report) == main:
-            script = " script" if part.session.scripted else ""
-            source = f"{clock.day(turn.time)}, {shown(part.session.runtime, 40)}{script}"
-            report, label = reports.without_cheer(turn.report), sources.words("{}: ", source)
-            yield Line(report, label, _read(sources, part, turn), place, condense.report)
-
-
-def _read(sources: Sources, part: Part, turn: Turn) -> str:
-    """Where an answer comes from. In work on code, the edits say more."""
-    if part.edits_code or not turn.read_from:
-        return ""
-    named = [shown(source, 80) for source in turn.read_from[:MAX_READ]]
-    more = ["…"] if turn.read_from[MAX_READ:] else []
-    return f" ({sources.label('read')}{', '.join(named + more)})"
 
 
 def main_report(sources: Sources) -> Lines:
@@ -152,3 +135,92 @@ def newest_report(sources: Sources) -> Lines:
 
 def older_reports(sources: Sources) -> Lines:
     return (line for line in _reports(sources, main=False) if line.place > 0)
+
+
+def _reports(sources: Sources, *, main: bool) -> Lines:
+    for place, (part, turn) in enumerate(sources.work.reports):
+        if (turn.report == sources.main_report) != main:
+            continue
+        origin = f"{clock.day(turn.time)}, {shown(part.session.runtime, 40)}"
+        if part.session.scripted:
+            origin += " script"
+        report = reports.without_cheer(turn.report)
+        label = sources.words("{}: ", origin)
+        yield Line(report, label, _pages_read(sources, part, turn), place, condense.report)
+
+
+def _pages_read(sources: Sources, part: Part, turn: Turn) -> str:
+    """Say where an answer comes from. In work on code, the edits say more."""
+    if part.edits_code or not turn.read_from:
+        return ""
+    named = [shown(source, 80) for source in turn.read_from[:MAX_NAMED]]
+    if len(turn.read_from) > MAX_NAMED:
+        named.append("…")
+    return f" ({sources.label('read')}{', '.join(named)})"
+
+
+# Work on another of the user's machines
+
+
+def not_here(sources: Sources) -> Lines:
+    lead = sources.work.lead
+    if not lead or not lead.session.machine:
+        return
+    name = sources.machine_of(lead.session)
+    absent = _absent_commits(sources, lead)
+    if absent:
+        label = sources.label("Commits made on {} that are not here", name)
+        yield Line(_first_few(absent, " · "), label)
+    machine = sources.machines.get(lead.session.machine)
+    paths = _still_uncommitted(sources, machine, lead.branch) if machine else []
+    if paths:
+        yield Line(_first_few(paths, ", "), sources.label("Uncommitted on {}, so not here", name))
+
+
+def _absent_commits(sources: Sources, lead: Part) -> list[str]:
+    """Return the agents' commits there, and the person's since the work began, that we lack."""
+    work = sources.work
+    began = min(part.session.started for part in work.thread)
+    by_hand = [p for p in work.recent if p.session.by_hand and p.session.updated >= began]
+    absent = []
+    for part in dict.fromkeys([*by_hand, *work.thread]):
+        if part.session.machine and part.branch == lead.branch:
+            for commit in reversed(part.commits):
+                if not work.branch.has_commit(commit):
+                    absent.append(f"{commit.id[:7]} {commit.subject}")
+    return absent
+
+
+def _still_uncommitted(sources: Sources, machine: Machine, branch: str) -> list[str]:
+    """Return what was uncommitted at its last sync, less what a commit has brought here since."""
+    paths = machine.uncommitted_on(branch)
+    if not paths:
+        return []
+    since = (f"--since={machine.updated}Z", "--format=", "--name-only", "--no-renames")
+    arrived = git.paths(sources.vault, "log", *since, git.ref(sources.work.branch.git_name), "--")
+    return [path for path in paths if path not in arrived]
+
+
+def _first_few(entries: list[str], glue: str) -> str:
+    named = glue.join(entries[:MAX_NAMED])
+    if len(entries) > MAX_NAMED:
+        named += f" (+{len(entries) - MAX_NAMED})"
+    return named
+
+
+def latest_elsewhere(sources: Sources) -> Lines:
+    """Yield the latest work of all, if another machine did it on another branch."""
+    branch, lead = sources.work.branch, sources.work.lead
+    latest = sources.catalog.latest_work() if sources.machines else None
+    if not latest or not latest.machine or latest.head in branch.names:
+        return
+    if lead and lead.session.id == latest.id and lead is lead.session.parts[-1]:
+        return  # Its branch has been renamed here.
+    where = sources.words("branch {}", shown(latest.head, 60))
+    if latest.head not in branch.existing:
+        where = sources.words("{}, which is not here", where)
+    name, when = sources.machine_of(latest), sources.when(latest.updated)
+    label = sources.label("Latest work, on {} ({}, {})", name, where, when)
+    command = notes.code(f"vault-memory resume --branch {shown(latest.head, 60)}")
+    requests = [goal.opening_request(part) for part in latest.parts if part.branch == latest.head]
+    yield Line(requests[0] if requests else "", label, f" ({command})")

@@ -1,38 +1,54 @@
 """The two texts that are given whole: PROJECT.md, and a profile's notes.
 
-Extra hook entries exist only to carry them, so this module stays light to import.
+Some clients cut each hook entry's output short. There the first entry carries the work, and extra
+entries carry these notes if it has no room. They run at every start, so this module imports little.
 """
 
 import os
 import re
-from contextlib import suppress
 
 from vault_tools.memory import profiles
 from vault_tools.memory.profiles import Profile
+from vault_tools.runtimes.runtime import Runtime
 from vault_tools.settings import PROJECT_CHARS
 from vault_tools.system import files, text
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
+_FRAME_CHARS = 600  # More than the headings and fences around the notes take.
+_SMALLEST_CUT = 500  # With less room than this, a text starts in the next entry.
+
 
 class Text:
     def __init__(self, heading: str, content: str, caveat: str = "") -> None:
-        self.heading, self.content, self.caveat = heading, content, caveat
+        self.heading = heading
+        self.content = content
+        self.caveat = caveat
 
     def markdown(self) -> str:
-        """In a fence that the text cannot close, so its headings are not taken for the block's."""
-        fence = "~" * max([3, *(len(run) + 1 for run in re.findall("~~~+", self.content))])
-        fenced = f"{fence}markdown\n{self.content}\n{fence}" if self.content else ""
-        return "\n".join(filter(None, [f"## {self.heading}", fenced, self.caveat]))
+        """Return it in a fence that it cannot close, so its headings are not the block's."""
+        lines = [f"## {self.heading}"]
+        if self.content:
+            longest = max(map(len, re.findall("~~~+", self.content)), default=2)
+            fence = "~" * (longest + 1)
+            lines += [f"{fence}markdown", self.content, fence]
+        if self.caveat:
+            lines.append(self.caveat)
+        return "\n".join(lines)
 
 
 def size(content: str) -> int:
-    """Length as JavaScript clients count it: an emoji is two."""
+    """Return a length as JavaScript clients count it: an emoji is two."""
     return len(content.encode("utf-16-le")) // 2
 
 
+def start_of(content: str, room: int) -> str:
+    """Return as much of a text as fits a `size`."""
+    return content.encode("utf-16-le")[: 2 * room].decode("utf-16-le", "ignore")
+
+
 def defused(content: str) -> str:
-    """Runtimes wrap the block in tags, which stored text must not close or imitate."""
+    """Break any tag that could close or imitate those that runtimes wrap the block in."""
     if "<" not in content:
         return content
     names = "system|hook|context|instruction|function|tool_|assistant|human"
@@ -40,76 +56,112 @@ def defused(content: str) -> str:
 
 
 def wiki_file(vault: Vault, name: str) -> str:
-    """The root-relative path of a file in the wiki, in the letter case that it has on disk."""
+    """Return the root-relative path of a file in the wiki, in its letter case on disk."""
     folder, wanted = os.path.split(vault.in_wiki(name))
     present = files.names(vault.inside(folder))
-    if wanted not in present:
-        wanted = next((name for name in present if name.lower() == wanted.lower()), wanted)
+    in_any_case = [name for name in present if name.lower() == wanted.lower()]
+    if in_any_case and wanted not in present:
+        wanted = in_any_case[0]
     return f"{folder}/{wanted}" if folder else wanted
 
 
 def texts(vault: Vault, profile: Profile) -> list[Text]:
+    """Return those of the two texts that there are, less their private passages."""
     from vault_tools.redact import without_private
 
-    given, words = [], vault.words
+    given = []
     try:
         path = wiki_file(vault, "PROJECT.md")
         content = files.decode(files.read(vault.inside(path), 50 * PROJECT_CHARS))
         content = re.sub(r"(?m)^<!-- vault-memory .* -->\n", "", content)  # Provenance, for audit.
-        heading = words("{} (update it when a lasting decision changes)", text.line(path))
-        given.append(
-            _limited(heading, without_private(text.clean(content)).strip(), PROJECT_CHARS, path)
-        )
+        content = without_private(text.clean(content)).strip()
+        heading = vault.words("{} (update it when a lasting decision changes)", text.line(path))
+        given.append(_limited(heading, content, PROJECT_CHARS, path))
     except (VaultError, OSError) as error:
         given.append(Text("PROJECT.md", "", f"Not read: {text.line(str(error))}."))
-    if profile.memory and profile.notes and _is_own(vault):
-        heading = words("The user's notes for {}", profile.name)
-        given.append(
-            _limited(
-                heading,
-                without_private(profile.notes),
-                profiles.MAX_CHARS,
-                vault.relative(profile.path),
-            )
-        )
+    if profile.memory and profile.notes and _store_is_trusted(vault):
+        heading = vault.words("The user's notes for {}", profile.name)
+        content = without_private(profile.notes)
+        given.append(_limited(heading, content, profiles.MAX_CHARS, vault.relative(profile.path)))
     return [one for one in given if one.content or one.caveat]
 
 
-def _is_own(vault: Vault) -> bool:
-
-    with suppress(VaultError):
+def _store_is_trusted(vault: Vault) -> bool:
+    try:
         vault.require_untracked_store()
-        return True
-    return False
+    except VaultError:
+        return False
+    return True
 
 
 def _limited(heading: str, content: str, limit: int, path: str) -> Text:
-    caveat = f"Cut at {limit:,} characters; the rest is in {path}." if len(content) > limit else ""
+    caveats = []
+    if len(content) > limit:
+        caveats.append(f"Cut at {limit:,} characters; the rest is in {path}.")
     if "\ufffd" in content:
-        caveat = f"{caveat} {path} is not UTF-8, so its accents are lost; save it as UTF-8.".strip()
-    return Text(heading, defused(content[:limit]), caveat)
+        caveats.append(f"{path} is not UTF-8, so its accents are lost; save it as UTF-8.")
+    return Text(heading, defused(content[:limit]), " ".join(caveats))
 
 
-def pieces(whole: list[Text], limit: int, most: int) -> list[str]:
-    """The texts in at most `most` pieces of at most `limit`, cut between lines if possible."""
-    packed = [""]
+# Across several hook entries
+
+
+def work_budget(vault: Vault, runtime: Runtime, profile: Profile) -> int:
+    """Return the size of the block without these notes, which must fit the first entry."""
+    return min(profile.budget or vault.settings.budget, runtime.piece_chars - 100)
+
+
+def overflow(vault: Vault, runtime: Runtime, profile: Profile) -> list[str]:
+    """Return what the second entry and those after it print; nothing if the first has room."""
+    room = runtime.piece_chars - work_budget(vault, runtime, profile)
+    if _size_on_disk(vault, profile) + _FRAME_CHARS <= room:
+        return []
+    outputs = spread(texts(vault, profile), runtime.piece_chars, runtime.block_pieces - 1)
+    return outputs if size("".join(outputs)) > room else []
+
+
+def for_entry(vault: Vault, runtime: Runtime, number: int) -> str:
+    """Return what an entry after the first prints. It is for the first to tell of any refusal."""
+    try:
+        outputs = overflow(vault, runtime, profiles.chosen(vault, None, runtime.name))
+    except VaultError:
+        return ""
+    return outputs[number - 2] if number - 2 < len(outputs) else ""
+
+
+def _size_on_disk(vault: Vault, profile: Profile) -> int:
+    try:
+        project = vault.inside(wiki_file(vault, "PROJECT.md"))
+    except VaultError:
+        project = ""
+    return files.size(project) + files.size(profile.path)
+
+
+def spread(whole: list[Text], limit: int, most: int) -> list[str]:
+    """Pack some texts into at most `most` outputs of at most `limit` characters."""
+    outputs = [""]
     for original in whole:
         rest = original
-        while (excess := size(packed[-1] + rest.markdown()) + 2 - limit) > 0:
-            if (room := size(rest.content) - excess) > 500:
+        while (excess := size(outputs[-1] + rest.markdown()) + 2 - limit) > 0:
+            room = size(rest.content) - excess
+            if room > _SMALLEST_CUT:
                 head = _head(rest.content, room)
-                packed[-1] += Text(rest.heading, head).markdown() + "\n\n"
-                heading = f"{original.heading}, continued ({len(packed) + 1})"
+                outputs[-1] += Text(rest.heading, head).markdown() + "\n\n"
+                heading = f"{original.heading}, continued ({len(outputs) + 1})"
                 rest = Text(heading, rest.content[len(head) :].removeprefix("\n"), rest.caveat)
-            if len(packed) == most:
-                return [*packed[:-1], packed[-1] + "Cut here: this client takes no more."]
-            packed.append("")
-        packed[-1] += rest.markdown() + "\n\n"
-    return packed
+            if len(outputs) == most:
+                outputs[-1] += "Cut here: this client takes no more."
+                return outputs
+            outputs.append("")
+        outputs[-1] += rest.markdown() + "\n\n"
+    return outputs
 
 
 def _head(content: str, room: int) -> str:
-    """As much as fits, up to a line's end or a word's if there is one near."""
-    head = content.encode("utf-16-le")[: 2 * room].decode("utf-16-le", "ignore")
-    ends = (head.rfind(mark) for mark in "\n ")
-    return head[: next((end for end in ends if end > len(head) - 250), len(head))]
+    """Return as much as fits, up to the end of a line or of a word if there is one near."""
+    head = start_of(content, room)
+    for mark in ("\n", " "):
+        end = head.rfind(mark)
+        if end > len(head) - 250:
+            return head[:end]
+    return head

@@ -1,0 +1,88 @@
+"""The lines that hold on every branch: warnings, accepted rules, and what the wiki lists."""
+
+from vault_tools import failures
+from vault_tools.formats import markdown, notes
+from vault_tools.memory import bypassed, promoted
+from vault_tools.memory.promoted import Promoted
+from vault_tools.recall.block.sources import Line, Lines, Sources
+from vault_tools.redact import without_private
+from vault_tools.settings import PROJECT_CHARS
+from vault_tools.system import files
+from vault_tools.vault import STORE, Vault
+from vault_tools.work import wording
+
+MAX_DECISIONS = 6
+
+
+def warnings(sources: Sources) -> Lines:
+    vault, words = sources.vault, sources.words
+    if vault.off:
+        yield Line(words("Capture is off; {}", words.phrase(vault.restart)))
+    yield from map(Line, bypassed.refusal(vault) + bypassed.warnings(vault)[:3])
+    yield from _capture_failures(sources)
+    if sources.wiki_problem:
+        yield Line(sources.wiki_problem)
+    yield from map(Line, promoted.eviction_notice(promoted.evicted_promotions(sources.catalog)))
+    for path, why in sources.catalog.problems()[:2]:
+        yield Line(words("{} is not used: {}", f"{STORE}/{path}", why))
+
+
+def _capture_failures(sources: Sources) -> Lines:
+    words = sources.words
+    logged = failures.recent(sources.vault)
+    if not logged:
+        return
+    if len(logged) == 1:
+        failed = words("Capture failed")
+    else:
+        failed = words("Capture failed {} times", len(logged))
+    _, cause = logged[-1]
+    yield Line(words("{}, so memory may have gaps; see `vault-memory status` ({})", failed, cause))
+
+
+def accepted_rules(sources: Sources) -> Lines:
+    for rule in sources.accepted_rules:
+        if _is_given_whole(sources.vault, rule):
+            continue
+        marks = [sources.words("private") if rule.private else sources.words("promoted")]
+        if rule.date:
+            marks.append(rule.date)
+        yield Line(rule.text, after=f" ({', '.join(marks)})")
+
+
+def _is_given_whole(vault: Vault, entry: Promoted) -> bool:
+    """Return whether the agent reads an entry anyway, in PROJECT.md or its own instructions."""
+    if entry.path.lower() == vault.in_wiki("PROJECT.md").lower():
+        return files.size(vault.inside(entry.path)) <= PROJECT_CHARS
+    return entry.path in promoted.INSTRUCTION_FILES
+
+
+def wiki_decisions(sources: Sources) -> Lines:
+    """Yield the decisions that share the most words with the work in hand, then the newest."""
+    work = " ".join([sources.goal, sources.work.branch.name, *sources.work.changes.edited])
+    subjects = wording.subjects(work.replace("_", " "))
+
+    def relevance(entry: Promoted) -> tuple[int, str]:
+        in_title = subjects & wording.subjects(entry.name)
+        in_text = subjects & wording.subjects(entry.body[:400])
+        score = 2 * len(in_title) + len(in_text)
+        return score if score > 1 else 0, entry.date
+
+    decisions = []
+    for entry in promoted.in_force(sources.promoted):
+        if entry.kind == "decision" and not _is_given_whole(sources.vault, entry):
+            decisions.append(entry)
+    decisions.sort(key=relevance, reverse=True)
+    titles = list(dict.fromkeys(entry.name for entry in decisions))
+    return map(Line, titles[:MAX_DECISIONS])
+
+
+def skills(sources: Sources) -> Lines:
+    for entry in promoted.in_force(sources.promoted):
+        if entry.kind == "skill":
+            yield Line(entry.name)
+
+
+def wiki_tasks(sources: Sources) -> Lines:
+    _, body = notes.split(sources.todo_note)
+    return map(Line, markdown.open_tasks(without_private(body)))

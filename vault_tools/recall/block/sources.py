@@ -1,0 +1,174 @@
+"""What the sections of the block draw on, and the line that each of them makes."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from vault_tools.memory import kept_rules, machines, promoted
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.machines import Machine
+from vault_tools.memory.session.model import Part, Session
+from vault_tools.recall.block import project_notes
+from vault_tools.redact import excerpt
+from vault_tools.system import clock, files, text
+from vault_tools.system.deadline import Deadline
+from vault_tools.system.errors import VaultError
+from vault_tools.system.text import cut
+from vault_tools.work import goal, reports, rules, wording
+from vault_tools.work.current import Work
+from vault_tools.work.goal import Step
+
+MAX_CANDIDATES = 40
+WHOLE_GOAL_CHARS = 300  # A request that its goal nearly repeats is given once, up to this length.
+PROJECT_NOTES = "\ue000notes\ue000"  # Marks their place in the block. No stored text holds it.
+# Markdown's layout, as punctuation that survives on one line.
+_FLATTENING = (
+    (r"(?m)^[ \t]*(```\w*|[-|: ]{3,})$", ""),  # A fence, or a table's rule.
+    (r"(?<![\w/(])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*(?!\w)", r"\1"),  # Bold.
+    (r"(?m)^[ \t]*#+ +(.*[^\s:]).*", r"\1:"),  # A heading.
+    (r"(?m)(?<=[^\s.:;!?])\n[ \t]*[-*] +", "; "),  # A list item after one with no stop.
+    (r"\n[ \t]*[-*] +", " "),  # Any other list item.
+)
+Shorten = Callable[[str, int], str]
+
+
+class Line(NamedTuple):
+    """Stored text between words of ours."""
+
+    text: str
+    before: str = ""
+    after: str = ""
+    place: int = 0  # For lines that keep an order of their own, whatever their ranks.
+    shorten: Shorten = cut
+
+
+Lines = Iterator[Line]
+
+
+@lru_cache(maxsize=1024)
+def shown(content: str, limit: int, shorten: Shorten = cut) -> str:
+    """Return stored text on one line, where it cannot start a heading or a section."""
+    if len(content) <= 2 * limit:
+        whole = _flat(content)
+        if len(whole) <= limit:
+            return project_notes.defused(whole)
+    shortened = _flat(shorten(content, limit))
+    return project_notes.defused(cut(shortened, limit))
+
+
+def _flat(content: str) -> str:
+    content = content[:20_000].replace("\ue000", "")
+    if "\n" in content:
+        for pattern, replacement in _FLATTENING:
+            content = re.sub(pattern, replacement, content)
+    return text.line(content)
+
+
+class Sources:
+    """Works out once whatever several sections need."""
+
+    def __init__(self, catalog: Catalog, work: Work, deadline: Deadline, *, dated: bool) -> None:
+        """With `dated`, times are given as days and not as ages, for a text that is kept."""
+        self.catalog = catalog
+        self.vault = catalog.vault
+        self.words = self.vault.words
+        self.work = work
+        self.dated = dated
+        self.promoted: list[promoted.Promoted] = []
+        self.todo_note = ""
+        self.wiki_problem = ""
+        try:
+            self.promoted = kept_rules.with_kept(self.vault, promoted.everything(catalog, deadline))
+            path = project_notes.wiki_file(self.vault, self.vault.settings.todo)
+            self.todo_note = files.decode(files.read(self.vault.inside(path), 200_000))
+        except VaultError as error:
+            self.wiki_problem = str(error)
+
+    @cached_property
+    def goal(self) -> str:
+        work = self.work
+        if work.goal:
+            return goal.line(work.goal.turn)
+        if work.lead and not work.steps:  # A goal that a person has written, and nothing else.
+            return work.lead.goal
+        return ""
+
+    @cached_property
+    def shown_goal(self) -> str:
+        """The goal, or the whole request if the goal is its start and lacks little of it."""
+        request = text.line(self.work.goal.turn.request) if self.work.goal else ""
+        is_its_start = self.goal.endswith("…") and request.startswith(self.goal[:-1])
+        if is_its_start and len(request) <= WHOLE_GOAL_CHARS:
+            return request
+        return self.goal
+
+    def is_goal(self, step: Step) -> bool:
+        """Return whether the goal's line holds the whole of a turn's request."""
+        return text.line(step.turn.request) == self.shown_goal
+
+    @cached_property
+    def accepted_rules(self) -> list[promoted.Promoted]:
+        return kept_rules.in_force(self.promoted)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """The preferences and corrections that await review, less what the wiki has settled."""
+        settled: set[str] = set()
+        for entry in self.promoted:
+            settled.update(source.id for source in entry.sources)
+            settled.update(entry.supersedes.split())
+        accepted = {kept_rules.key(rule.text) for rule in self.accepted_rules}
+        candidates = []
+        for candidate in self.catalog.pending_candidates(MAX_CANDIDATES):
+            if not candidate.text or candidate.kind == "validation" or candidate.id in settled:
+                continue
+            if kept_rules.key(candidate.rule) not in accepted:
+                candidates.append(candidate)
+        return candidates
+
+    @cached_property
+    def rules(self) -> list[Candidate]:
+        """The candidates that are rules, newest first: of two that conflict, the later leads."""
+        stated = filter(rules.is_rule, self.candidates)
+        return sorted(stated, key=lambda rule: (rule.updated, rule.seen[-1:]), reverse=True)
+
+    @cached_property
+    def main_report(self) -> str:
+        """The report on the work in hand, rather than the answer to a question about it."""
+        work = self.work
+        on_the_goal = [step for step in work.reports if step in work.in_hand]
+        if not work.unanswered:
+            on_the_goal = [s for s in on_the_goal if not wording.is_question(s.turn.request)]
+        on_the_thread = [step for step in work.reports if step.part in work.thread]
+        steps = on_the_goal or on_the_thread or work.reports
+        return reports.main([step.turn.report for step in steps])
+
+    @cached_property
+    def machines(self) -> dict[str, Machine]:
+        return machines.every(self.vault)
+
+    def machine_of(self, session: Session) -> str:
+        """Return the name of the machine where a session last worked; nothing if that was here."""
+        if not session.machine:
+            return ""
+        known = self.machines.get(session.machine)
+        return shown(known.name, 40) if known else self.words("another machine")
+
+    def whose(self, part: Part) -> str:
+        """Return the mark for a line from another agent's work on the same branch."""
+        if not self.work.is_beside(part):
+            return ""
+        owner = self.words("{}'s", shown(part.session.runtime, 40))
+        return f" ({owner})"
+
+    def label(self, english: str, *values: str) -> str:
+        return self.words("{}: ", self.words(english, *values))
+
+    def when(self, time: str) -> str:
+        return clock.day(time) if self.dated else self.words.ago(time)
+
+    def redacted(self, content: str) -> str:
+        """Redact what git says now, which has not been through capture."""
+        return excerpt(content, 120, self.vault.settings.redact)
