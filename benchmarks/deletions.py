@@ -29,10 +29,10 @@ TARGETS = {
     "feedback": [("vault_tools/capture/feedback/*.txt", ["tests/capture/feedback"])],
     "commands": [
         (
-            f"vault_tools/capture/{name}.py",
+            f"vault_tools/{name}.py",
             ["tests/capture/test_commands.py", "tests/capture/test_checks.py"],
         )
-        for name in ("shell", "outcomes", "checks")
+        for name in ("formats/shell", "capture/outcomes", "capture/checks")
     ],
     "resume": [
         ("vault_tools/work/wording.py", ["tests/work/test_wording.py"]),

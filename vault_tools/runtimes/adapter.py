@@ -50,7 +50,7 @@ class Adapter:
             return
         kind = self.session_hooks.get(self.hook_name)
         if kind == Kind.START:
-            yield raw.Start(pick(self.payload, "source"))
+            yield from self.start_events()
         elif kind == Kind.PROMPT:
             yield from self.prompt_events()
         elif kind == Kind.ANSWER:
@@ -62,6 +62,9 @@ class Adapter:
 
     def tool_events(self) -> Iterator[RawEvent]:
         raise NotImplementedError
+
+    def start_events(self) -> Iterator[RawEvent]:
+        yield raw.Start(pick(self.payload, "source"))
 
     def prompt_events(self) -> Iterator[RawEvent]:
         yield raw.Prompt(pick(self.payload, "prompt"))

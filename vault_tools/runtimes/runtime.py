@@ -36,8 +36,8 @@ class Runtime:
     skips_git_hooks = False
     has_sandbox = False  # By default, its commands may write only under the folder where it began.
     # Where a client cuts each hook's output short: how many entries share the block, and its limit.
-    block_pieces = 1
-    piece_chars = 0
+    block_entries = 1
+    entry_chars = 0
 
     def poses_as(self, other: str, payload: Json) -> bool:
         """Return whether it sent this payload, which came through the hooks of another runtime."""

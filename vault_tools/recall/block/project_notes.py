@@ -108,15 +108,15 @@ def _limited(heading: str, content: str, limit: int, path: str) -> Text:
 
 def work_budget(vault: Vault, runtime: Runtime, profile: Profile) -> int:
     """Return the size of the block without these notes, which must fit the first entry."""
-    return min(profile.budget or vault.settings.budget, runtime.piece_chars - 100)
+    return min(profile.budget or vault.settings.budget, runtime.entry_chars - 100)
 
 
 def overflow(vault: Vault, runtime: Runtime, profile: Profile) -> list[str]:
     """Return what the second entry and those after it print; nothing if the first has room."""
-    room = runtime.piece_chars - work_budget(vault, runtime, profile)
+    room = runtime.entry_chars - work_budget(vault, runtime, profile)
     if _size_on_disk(vault, profile) + _FRAME_CHARS <= room:
         return []
-    outputs = spread(texts(vault, profile), runtime.piece_chars, runtime.block_pieces - 1)
+    outputs = spread(texts(vault, profile), runtime.entry_chars, runtime.block_entries - 1)
     return outputs if size("".join(outputs)) > room else []
 
 

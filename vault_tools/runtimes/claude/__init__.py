@@ -10,8 +10,8 @@ class Claude(Runtime):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     project_variable = "CLAUDE_PROJECT_DIR"
     always_names_session = True
-    block_pieces = 4
-    piece_chars = 9900  # It cuts each hook entry's output at 10,000.
+    block_entries = 4
+    entry_chars = 9900  # It cuts each hook entry's output at 10,000.
 
 
 RUNTIME = Claude()

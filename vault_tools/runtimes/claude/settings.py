@@ -18,12 +18,12 @@ class Settings(Setup):
 
     def hooks(self, handler: Handler) -> HookEntries:
         plain = {"hooks": [handler(timeout=HOOK_SECONDS)]}
-        pieces = [
+        start_entries = [
             handler(f"--part {number}", timeout=HOOK_SECONDS)
-            for number in range(1, RUNTIME.block_pieces + 1)
+            for number in range(1, RUNTIME.block_entries + 1)
         ]
         return {
-            "SessionStart": [{"hooks": pieces}],
+            "SessionStart": [{"hooks": start_entries}],
             "UserPromptSubmit": [plain],
             "PostToolUse": [{"matcher": TOOLS, **plain}],
             "PostToolUseFailure": [{"matcher": TOOLS, **plain}],

@@ -36,6 +36,9 @@ class Hooks(Adapter):
         if isinstance(payload.get("workspace_roots"), list):
             self._roots = [files.native(str(root)) for root in payload["workspace_roots"]]
 
+    def start_events(self) -> Iterator[RawEvent]:
+        yield raw.Start()  # It does not say why a session starts.
+
     def answer_events(self) -> Iterator[RawEvent]:
         if self.hook_name != "stop":
             yield from super().answer_events()
