@@ -10,7 +10,7 @@ from vault_tools.formats import notes
 from vault_tools.memory import scan
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.lines import Turn
-from vault_tools.wiki import substance, titles
+from vault_tools.wiki import note_text, titles
 from vault_tools.work import backlog, queue, reports
 
 REFUNDS = ("Add partial refunds to the billing API.", "Partial refunds now go through billing.")
@@ -45,7 +45,7 @@ class Notes:
         scan.take_in(self.catalog, self.write(*turns, **options))
 
     def threads(self):
-        listed = sorted(thread.sessions for thread in queue.pending(self.catalog))
+        listed = sorted(item.thread.sessions for item in queue.pending(self.catalog))
         assert len(listed) == backlog.size(self.catalog).items
         return listed
 
@@ -114,8 +114,8 @@ def test_the_note_answers_its_goal_and_gives_the_plan_and_the_decisions(stored):
     aside = ("How many workers does staging run?", "Staging runs four workers. " * 20)
     stored.add(Turn(0, "", *REFUNDS, plan=plan, decided=decided), aside, COMMIT)
     (thread,) = queue.pending(stored.catalog)
-    said = substance.of(thread)
-    assert substance.title(stored.catalog.vault, thread) == "Partial refunds"
+    said = note_text.of(thread)
+    assert note_text.title(stored.catalog.vault, thread) == "Partial refunds"
     assert (said.body, said.plan) == (REFUNDS[1], "## Steps\n\n1. Add a column.")
     assert said.decisions == [
         "Which queue? → Postgres",

@@ -11,7 +11,7 @@ from vault_tools.memory import access, store
 from vault_tools.system import text
 from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
-from vault_tools.wiki import substance
+from vault_tools.wiki import note_text
 
 
 @click.command("forget")
@@ -67,7 +67,7 @@ def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
         access.allowed(search=False)
         access.require_decider(vault, "erase other work", ["forget", item.id])
     if item.id != name and is_interactive() and not as_json:  # A short prefix is easy to mistype.
-        question = text.line(f"Forget {item.id}, “{substance.title(vault, item)}”?")
+        question = text.line(f"Forget {item.id}, “{note_text.title(vault, item)}”?")
         click.confirm(question, abort=True, err=True)
     return item.id
 

@@ -7,13 +7,19 @@ import click
 
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say_table, tell
-from vault_tools.memory import access, items, kept_rules, promoted, store
+from vault_tools.memory import access, kept_rules, promoted, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 from vault_tools.system import text
 from vault_tools.vault import STORE
+from vault_tools.work import items
+from vault_tools.work.items import (
+    CandidateItem,
+    Item,
+    SessionItem,
+)
 
 _NOTHING = {
     "sessions": "No sessions yet.",
@@ -51,13 +57,19 @@ def command(
             tell(f"{STORE}/{path} is not used: {why}")
         if what == "rules":
             return _list_rules(catalog, limit, as_json)
-        every: Iterator[Session | Candidate]
-        if what == "sessions":  # A program is given the sessions with no work too.
-            every = _sessions(catalog, branch, everything or as_json)
+        listed: Iterator[Item]
+        rows = []
+        if what == "sessions":
+            # A program is given the sessions with no work too.
+            sessions = islice(_sessions(catalog, branch, everything or as_json), limit)
+            listed = map(SessionItem, sessions)
+            if not as_json:
+                rows = [_row(catalog, one.id, show.session_columns(one)) for one in sessions]
         else:
-            every = _said(catalog, branch, everything)
-        listed: Iterator[Session | Candidate] = islice(every, limit)
-        rows = [] if as_json else [_row(catalog, item) for item in listed]
+            candidates = islice(_candidates(catalog, branch, everything), limit)
+            listed = map(CandidateItem, candidates)
+            if not as_json:
+                rows = [_row(catalog, one.id, show.candidate_columns(one)) for one in candidates]
     if as_json:  # Its notes are read now, with the store unlocked.
         dump([show.fields(vault, item) for item in listed])
     elif rows:
@@ -66,8 +78,8 @@ def command(
         tell(f"Nothing on {text.line(branch)}." if branch else _NOTHING[what])
 
 
-def _row(catalog: Catalog, item: Session | Candidate) -> list[str]:
-    return [items.short_id(catalog, item.id), *show.columns(item)]
+def _row(catalog: Catalog, item_id: str, columns: list[str]) -> list[str]:
+    return [items.short_id(catalog, item_id), *columns]
 
 
 def _sessions(catalog: Catalog, branch: str | None, idle_too: bool) -> Iterator[Session]:
@@ -76,7 +88,7 @@ def _sessions(catalog: Catalog, branch: str | None, idle_too: bool) -> Iterator[
     return catalog.sessions(only_with_work=not idle_too)
 
 
-def _said(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Iterator[Candidate]:
+def _candidates(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Iterator[Candidate]:
     every = catalog.candidates(only_pending=not reviewed_too)
     return (one for one in every if not branch or one.branch == text.clean(branch))
 

@@ -9,7 +9,8 @@ from vault_tools.erasure import prune
 from vault_tools.memory import access, store
 from vault_tools.system import clock, text
 from vault_tools.vault import Vault
-from vault_tools.wiki import substance
+from vault_tools.wiki import note_text
+from vault_tools.work.items import Item
 
 
 @click.command("prune")
@@ -64,9 +65,9 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
     return 0
 
 
-def _show(vault: Vault, old: list[prune.Prunable], spared: int) -> None:
+def _show(vault: Vault, old: list[Item], spared: int) -> None:
     for item in old:
-        say(f"{item.id}  {substance.title(vault, item)}")
+        say(f"{item.id}  {note_text.title(vault, item)}")
     message = f"{text.count(len(old), 'item')} to erase."
     if spared:
         message += f" Spared {spared:,} that are pending or back a promoted note; see --all."

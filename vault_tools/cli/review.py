@@ -8,16 +8,19 @@ import click
 from vault_tools.cli import stepping
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, report, say_table, tell
+from vault_tools.language import phrases
 from vault_tools.memory import access, store
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps, seen, ticks
 from vault_tools.review.overlaps import Overlaps
 from vault_tools.system import text
 from vault_tools.vault import Vault
-from vault_tools.wiki import substance
+from vault_tools.wiki import note_text
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import queue
-from vault_tools.work.queue import Waiting
+from vault_tools.work.items import (
+    Item,
+)
 
 MAX_DESCRIBED = 200  # Of the items in --json. Working out a title takes time.
 _WITHOUT_TERMINAL = "With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`."
@@ -58,7 +61,7 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
             return 0
         items = list(pending)
         if items and not can_step:
-            say_table([_row(vault, queue.short_id(catalog, item), item) for item in items])
+            say_table([_row(vault, item.short_id(catalog), item) for item in items])
             tell(_WITHOUT_TERMINAL if access.may_decide(vault) else _FOR_AGENTS)
             return 0
     if items:
@@ -68,20 +71,20 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
     return 0
 
 
-def _row(vault: Vault, name: str, item: Waiting) -> list[str]:
-    return [name, substance.label(item), substance.title(vault, item)]
+def _row(vault: Vault, name: str, item: Item) -> list[str]:
+    return [name, item.label(phrases.named("en")), note_text.title(vault, item)]
 
 
-def _described(vault: Vault, item: Waiting, in_force: Overlaps) -> dict[str, Any]:
-    title = substance.title(vault, item)
+def _described(vault: Vault, item: Item, in_force: Overlaps) -> dict[str, Any]:
+    title = note_text.title(vault, item)
     older = [
         {"id": overlaps.name_of(entry), "path": entry.path, "text": overlaps.statement(entry)}
         for entry in in_force.of(item, title)
     ]
     return show.fields(vault, item) | {
         "title": title,
-        "summary": substance.of(item).gist,
-        "as": substance.kind(item),
-        "personal": substance.is_personal(item),
+        "summary": note_text.of(item).gist,
+        "as": item.note_kind,
+        "personal": item.is_personal,
         "overlaps": older,
     }

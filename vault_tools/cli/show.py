@@ -5,11 +5,10 @@ import click
 from vault_tools.capture import journal
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say
-from vault_tools.memory import access, items, store
-from vault_tools.memory.drafts import Draft
-from vault_tools.memory.session.model import Session
+from vault_tools.memory import access, store
 from vault_tools.recall import show
 from vault_tools.system.errors import VaultError
+from vault_tools.work import items
 
 
 @click.command("show")
@@ -27,11 +26,11 @@ def command(name: str, events: bool, profile: str | None, as_json: bool) -> None
     """
     vault = access.allowed(profile)
     with store.opened(vault, reading=True) as catalog:
-        item = show.find(catalog, name)
-    fields = show.fields(vault, item) | (show.contents(item) if isinstance(item, Session) else {})
+        item = items.find(catalog, name)
+    fields = show.fields(vault, item, in_full=True)
     if not events:
         return dump(fields) if as_json else say(show.markdown(vault, item))
-    session = item.session if isinstance(item, Draft) else items.session_id_of(item)
+    session = item.session_id
     if not session:
         raise VaultError(f"no session wrote {item.id}; `show` alone names what it was made from")
     if not (timeline := journal.read(vault, session)):

@@ -9,8 +9,8 @@ import click
 
 from vault_tools.cli.inputs import edited
 from vault_tools.cli.output import say, styled, tell, width, write
+from vault_tools.language import phrases
 from vault_tools.memory import store
-from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.promoted import KINDS, Promoted
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps
@@ -19,20 +19,23 @@ from vault_tools.system import clock, text
 from vault_tools.system.deadline import soon
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import promote, substance
+from vault_tools.wiki import note_text, promote
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import backlog, queue
-from vault_tools.work.grouping import Thread
-from vault_tools.work.queue import Waiting
+from vault_tools.work.items import (
+    CandidateItem,
+    Item,
+    ThreadItem,
+)
 
 MAX_WIDTH = 100
 FIELD_CHARS = 500
 
 
 class Stepper:
-    def __init__(self, vault: Vault, pending: Iterator[Waiting], total: int) -> None:
+    def __init__(self, vault: Vault, pending: Iterator[Item], total: int) -> None:
         self.vault, self.pending, self.total = vault, pending, total
-        self.met: list[Waiting] = []
+        self.met: list[Item] = []
         self.position = 0
         self.key = ""  # The last one pressed.
         self.taken: list[tuple[int, Snapshot]] = []  # Where each step was taken.
@@ -67,8 +70,8 @@ class Stepper:
         with store.opened(self.vault, soon(), reading=True) as catalog:
             return bool(queue.waiting_as(catalog, self.met[position].id))
 
-    def _decide(self, item: Waiting) -> bool:
-        kind, older = substance.kind(item), self._present(item)
+    def _decide(self, item: Item) -> bool:
+        kind, older = item.note_kind, self._present(item)
         while True:
             key = self.key = _key(*self._choices(kind, older))
             if key == "k":
@@ -104,7 +107,7 @@ class Stepper:
         prompt = fill(", ".join(unbroken), _columns() - 2).replace("\xa0", " ")
         return f"{prompt} ", "".join(key for key, offer in offers.items() if offer)
 
-    def _act(self, key: str, item: Waiting, kind: str, older: list[Promoted]) -> None:
+    def _act(self, key: str, item: Item, kind: str, older: list[Promoted]) -> None:
         if key == "u":
             self._undo()
         elif key == "b":
@@ -125,23 +128,23 @@ class Stepper:
             replaced = overlaps.name_of(older[0]) if key == "r" else None
             self._promote(item, promote.Options(kind, supersedes=replaced, private=key == "m"), key)
 
-    def _has_changed(self, item: Waiting) -> bool:
+    def _has_changed(self, item: Item) -> bool:
         """Return whether an item now says something else. If so, it is met anew."""
         with store.opened(self.vault, reading=True) as catalog:
             now = queue.waiting(catalog, item.id)
-        if not now or substance.of(now) == substance.of(item):
+        if not now or note_text.of(now) == note_text.of(item):
             return False
         self.met[self.position] = now
         return True
 
-    def _promote(self, item: Waiting, options: promote.Options, key: str) -> None:
+    def _promote(self, item: Item, options: promote.Options, key: str) -> None:
         snapshot = Snapshot(self.vault, [item.id])
         edit = partial(edited, must_save=True) if key == "e" else None
         snapshot.result = promote.promote(self.vault, item.id, options, edit)
         say("Kept for you alone." if options.private else f"Promoted to {snapshot.result.path}")
         self._advance(snapshot)
 
-    def _dismiss(self, doomed: list[Waiting]) -> None:
+    def _dismiss(self, doomed: list[Item]) -> None:
         with store.opened(self.vault) as catalog:
             names = [item.id for item in doomed if queue.waiting_as(catalog, item.id)]
         snapshot = Snapshot(self.vault, names)
@@ -163,24 +166,24 @@ class Stepper:
         self.position = position
         say("Undone.")
 
-    def _present(self, item: Waiting) -> list[Promoted]:
+    def _present(self, item: Item) -> list[Promoted]:
         """Returns the older rules and decisions that it overlaps."""
-        said, title = substance.of(item), substance.title(self.vault, item)
+        said, title = note_text.of(item), note_text.title(self.vault, item)
         with store.opened(self.vault, soon(), reading=True) as catalog:
             older = overlaps.Overlaps(Wiki(catalog)).of(item, title)[:1]
-            name = queue.short_id(catalog, item)
-        about = f"{self.position + 1}/{self.total}  {substance.label(item)}"
+            name = item.short_id(catalog)
+        about = f"{self.position + 1}/{self.total}  {item.label(phrases.named('en'))}"
         write(f"\n{styled(f'{about}, {clock.ago(item.updated)}', bold=True)}")
         write(f"  {styled(name, dim=True)}\n")
-        rows = [] if isinstance(item, Candidate) else [("Title", title)]
+        rows = [] if isinstance(item, CandidateItem) else [("Title", title)]
         rows.append(("Goal", said.goal_beyond(title)))
-        rows.append(("Outcome" if isinstance(item, Thread) else "Says", said.body))
+        rows.append(("Outcome" if isinstance(item, ThreadItem) else "Says", said.body))
         if said.plan and not said.body:
             rows.append(("Planned", said.gist))
         rows.append(("Also", " · ".join(name for name, _ in said.also)))
         rows += [("In reply to", said.context), *(("Decided", one) for one in said.decisions[:5])]
         rows += [("Older", overlaps.statement(entry)) for entry in older]
-        if substance.is_personal(item):
+        if item.is_personal:
             rows.append(("Hint", "This sounds like your own rule, rather than the team's."))
         for label, content in rows:
             if content:

@@ -9,17 +9,18 @@ from vault_tools import failures
 from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, drafts, items, kept_rules, scan
+from vault_tools.memory import candidates, drafts, kept_rules, scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.items import Item, Report
 from vault_tools.memory.promoted import Source
+from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import Mark
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
+from vault_tools.work.items import Item, TurnItem
 
 _MAX_HEADER_BYTES = 20_000
 
@@ -41,7 +42,7 @@ def describe_problem(vault: Vault, path: str, error: Exception) -> str:
 class Erasure:
     """The erasing of one item. Making it changes nothing; `forget.carry_out` runs its steps."""
 
-    def __init__(self, catalog: Catalog, item: Item | Draft) -> None:
+    def __init__(self, catalog: Catalog, item: Item) -> None:
         self.catalog = catalog
         self.vault = catalog.vault
         self.item = item
@@ -229,10 +230,10 @@ def _is_note_of(path: str, item_id: str, stem: str) -> bool:
     return os.path.basename(path).startswith(stem)
 
 
-def _refers_to(source: Source, item: Item | Draft, other_ids: Collection[str]) -> bool:
+def _refers_to(source: Source, item: Item, other_ids: Collection[str]) -> bool:
     """Return whether the source of a draft or a rule is an item, or one of some others."""
-    owner, turns = items.turn_range(source.id)
-    if isinstance(item, Report) and (owner or "#" in source.id):  # It names its turns.
+    owner, turns = model.turn_range(source.id)
+    if isinstance(item, TurnItem) and (owner or "#" in source.id):  # It names its turns.
         return source.id == item.id or (owner == item.session.id and item.turn.number in turns)
     names = {source.id, source.id.rpartition("#")[0]}
     return item.id in names or not names.isdisjoint(other_ids)

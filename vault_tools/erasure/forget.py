@@ -4,20 +4,18 @@ An erasure takes the copies first and the original last. So whatever stops it, t
 be found, and the same command finishes the job.
 """
 
-import re
-
 from vault_tools.capture import journal, pauses
 from vault_tools.erasure import copies, kinds, turns, views
 from vault_tools.erasure.copies import Erasure, Unfinished
 from vault_tools.formats import notes
-from vault_tools.memory import checkpoints, drafts, items, promoted, store, tombstones
-from vault_tools.memory.candidates import Candidate
+from vault_tools.memory import checkpoints, drafts, promoted, store, tombstones
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.drafts import Draft
-from vault_tools.memory.items import Item, Report
+from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
+from vault_tools.work import items
+from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
 
 
 def item(vault: Vault, item_id: str) -> list[str]:
@@ -67,53 +65,54 @@ def _promoted_notes(erasure: Erasure) -> list[str]:
     paths = set()
     for note in promoted.everything(erasure.catalog):
         for source in note.sources:
-            owner, _ = items.turn_range(source.id)
+            owner, _ = model.turn_range(source.id)
             if source.id in erased or owner in erased or source.id.startswith(f"{item_id}#"):
                 paths.add(note.path)
     return sorted(paths)
 
 
-def find(catalog: Catalog, name: str) -> Item | Draft:
+def find(catalog: Catalog, name: str) -> Item:
     """Return the item that an id names.
 
     It also finds a session or a turn that no note shows, since its journal may still hold it all.
     """
-    if drafts.is_id(name):
-        return drafts.find(catalog.vault, name)
-    if (owner := items.turn_range(name)[0]) and not catalog.paths_of(name):
+    owner, _ = model.turn_range(name)
+    if owner and not drafts.is_id(name) and not catalog.paths_of(name):
         raise VaultError(f"forget one turn at a time, or the whole of {owner}")
-    try:
-        return items.find(catalog, name)
-    except VaultError:
-        if report := _report_in_journal(catalog, name):
-            return report
-        known = ":" in name and (
-            journal.exists(catalog.vault, name) or tombstones.has(catalog.vault, name)
-        )
-        if known and "#" not in name:
-            note = notes.Note()
-            note.set(id=name)
-            return Session(note)
-        named = [orphan for orphan in copies.orphans(catalog) if orphan.id.startswith(name)]
-        if len(named) != 1:
-            raise
-        return named[0]
+    return items.find(catalog, name, otherwise=_find_in_journals)
 
 
-def _report_in_journal(catalog: Catalog, name: str) -> Report | None:
-    parts = re.fullmatch(r"(.+)#(\d{1,9})", name)
-    if parts and isinstance(session := items.find(catalog, parts[1]), Session):
-        timeline = journal.read(catalog.vault, session.id)
-        turn = turns.find_in_journal(timeline, int(parts[2]), session.turn_count)
-        return Report(session, turn) if turn else None
-    return None
+def _find_in_journals(catalog: Catalog, name: str) -> Item | None:
+    vault = catalog.vault
+    turn = _turn_in_journal(catalog, name)
+    if turn:
+        return turn
+    is_session_id = ":" in name and "#" not in name
+    if is_session_id and (journal.exists(vault, name) or tombstones.has(vault, name)):
+        note = notes.Note()
+        note.set(id=name)
+        return SessionItem(Session(note))
+    named = [orphan for orphan in copies.orphans(catalog) if orphan.id.startswith(name)]
+    return SessionItem(named[0]) if len(named) == 1 else None
 
 
-def comes_only_from(vault: Vault, item: Item | Draft, session: str) -> bool:
+def _turn_in_journal(catalog: Catalog, name: str) -> TurnItem | None:
+    owner_id, number = model.turn_number(name)
+    owner = items.find(catalog, owner_id) if owner_id else None
+    if not isinstance(owner, SessionItem):
+        return None
+    timeline = journal.read(catalog.vault, owner.id)
+    turn = turns.find_in_journal(timeline, number, owner.session.turn_count)
+    return TurnItem(owner.session, turn) if turn else None
+
+
+def comes_only_from(vault: Vault, item: Item, session: str) -> bool:
     """Return whether an item is a session's own capture, or a draft of its own that still waits."""
-    if isinstance(item, Draft):
-        return item.is_pending and item.session == session
-    if isinstance(item, Candidate):
-        own_events = {event.id for event in journal.read(vault, session)}
-        return item.review == "pending" and bool(item.seen) and own_events.issuperset(item.seen)
-    return items.session_id_of(item) == session
+    match item:
+        case DraftItem():
+            return item.awaits_review and item.session_id == session
+        case CandidateItem():
+            own_events = {event.id for event in journal.read(vault, session)}
+            seen = item.candidate.seen
+            return item.awaits_review and bool(seen) and own_events.issuperset(seen)
+    return item.session_id == session

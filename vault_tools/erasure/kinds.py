@@ -17,34 +17,35 @@ from vault_tools.memory import tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.items import Item, Report
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import FORGOT, Mark
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
+from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
 
 _MIN_FRAGMENT_CHARS = 16  # A shorter text may occur in a sentence by chance.
 
 
-def erasure_of(catalog: Catalog, item: Item | Draft) -> Erasure:
-    if isinstance(item, Draft):
-        return DraftErasure(catalog, item)
-    if isinstance(item, Session):
-        return SessionErasure(catalog, item)
-    if isinstance(item, Report):
-        return turns.TurnErasure(catalog, item)
-    if isinstance(item, Candidate):
-        return CandidateErasure(catalog, item)
-    raise VaultError(f"a commit cannot be forgotten alone; forget {item.session.id}")
+def erasure_of(catalog: Catalog, item: Item) -> Erasure:
+    match item:
+        case DraftItem():
+            return DraftErasure(catalog, item.draft)
+        case SessionItem():
+            return SessionErasure(catalog, item.session)
+        case TurnItem():
+            return turns.TurnErasure(catalog, item)
+        case CandidateItem():
+            return CandidateErasure(catalog, item.candidate)
+    raise VaultError(f"a commit cannot be forgotten alone; forget {item.session_id}")
 
 
 class DraftErasure(Erasure):
     """A draft's only copies are kept rules, so `erase_rules_and_drafts` does all the work."""
 
     def __init__(self, catalog: Catalog, draft: Draft) -> None:
-        super().__init__(catalog, draft)
+        super().__init__(catalog, DraftItem(draft))
         self.affected = {draft.id}
         self.marks = {draft.id: Mark(FORGOT, draft.updated)}
 
@@ -53,7 +54,7 @@ class SessionErasure(Erasure):
     """A session's text is in its note, its journal, and the candidates that were said in it."""
 
     def __init__(self, catalog: Catalog, session: Session) -> None:
-        super().__init__(catalog, session)
+        super().__init__(catalog, SessionItem(session))
         self.id = session.id
         timeline = journal.read(self.vault, session.id)
         self.event_ids = {event.id for event in timeline}
@@ -96,7 +97,7 @@ class CandidateErasure(Erasure):
     """A candidate's sentence goes from each request in which it was said, and from no other."""
 
     def __init__(self, catalog: Catalog, candidate: Candidate) -> None:
-        super().__init__(catalog, candidate)
+        super().__init__(catalog, CandidateItem(candidate))
         self.candidate = candidate
         self.prompts = _prompts_that_said(self.vault, candidate)
         self.sessions = {prompt.session for prompt in self.prompts}

@@ -5,25 +5,22 @@ import os
 from vault_tools.capture import journal
 from vault_tools.erasure import copies, views
 from vault_tools.memory import drafts, kept_rules, promoted, scan, store, tombstones
-from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import PRUNED, Mark
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import queue
+from vault_tools.work import items, queue
+from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem
 
-Prunable = Session | Candidate | Draft
 
-
-def older_than(catalog: Catalog, before: str, *, everything: bool) -> tuple[list[Prunable], int]:
+def older_than(catalog: Catalog, before: str, *, everything: bool) -> tuple[list[Item], int]:
     """Return the items to prune, and how many more are as old but are spared."""
     all_drafts = drafts.everything(catalog.vault)
-    old: list[Prunable] = list(catalog.older_than(before))
-    old += [session for session in copies.orphans(catalog) if session.updated < before]
-    old += [draft for draft in all_drafts if draft.updated < before]
+    old = [items.of(stored) for stored in catalog.older_than(before)]
+    old += [SessionItem(one) for one in copies.orphans(catalog) if one.updated < before]
+    old += [DraftItem(draft) for draft in all_drafts if draft.updated < before]
     if everything:
         return old, 0
 
@@ -67,23 +64,24 @@ def erase_agreed(vault: Vault, agreed: set[str], before: str, *, everything: boo
         still_old, _ = older_than(catalog, before, everything=everything)
         chosen = [item for item in still_old if item.id in agreed]
         for item in chosen:
-            last_event = (item.cursor,) if isinstance(item, Session) and item.cursor else ()
+            cursor = item.session.cursor if isinstance(item, SessionItem) else ""
+            last_event = (cursor,) if cursor else ()
             tombstones.mark(vault, item.id, Mark(PRUNED, item.updated, last_event))
         carry_out(catalog, chosen)
     views.refresh_inboxes(vault)
     return [item.id for item in chosen]
 
 
-def carry_out(catalog: Catalog, chosen: list[Prunable]) -> None:
+def carry_out(catalog: Catalog, chosen: list[Item]) -> None:
     """Remove some items from the inboxes, the search index and the store."""
     vault = catalog.vault
     views.drop_cards(catalog, {item.id for item in chosen}, subject="those items")
     views.discard_index(vault)
     stems = set()
     for item in chosen:
-        if not isinstance(item, Candidate) or item.review != "pending":  # It may be said again.
+        if not (isinstance(item, CandidateItem) and item.awaits_review):  # It may be said again.
             tombstones.add(vault, item.id)
-        stems.add(journal.key(item.id) if isinstance(item, Session) else item.id)
+        stems.add(journal.key(item.id) if isinstance(item, SessionItem) else item.id)
     _remove_files(vault, stems)
     for item in chosen:
         if item.path:  # A person may have renamed it.

@@ -5,19 +5,16 @@ from contextlib import suppress
 
 from vault_tools.capture import journal
 from vault_tools.erasure import copies, forget, kinds, prune, turns
-from vault_tools.erasure.prune import Prunable
 from vault_tools.formats import notes
 from vault_tools.memory import drafts, kept_rules, tombstones
-from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.drafts import Draft
-from vault_tools.memory.items import Report
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import FORGOT, PRUNED, TURN, Mark
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
+from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
 
 
 def apply(catalog: Catalog, tombstone_names: set[str]) -> None:
@@ -32,8 +29,8 @@ def apply(catalog: Catalog, tombstone_names: set[str]) -> None:
             item = _find(catalog, item_id)
             if item is None:
                 continue
-            if mark.how == TURN and isinstance(item, Session):
-                _erase_turn(catalog, item, mark)
+            if mark.how == TURN and isinstance(item, SessionItem):
+                _erase_turn(catalog, item.session, mark)
             elif mark.how == FORGOT and _covers(mark, item):
                 forget.carry_out(kinds.erasure_of(catalog, item))
             elif mark.how == PRUNED and _covers(mark, item):
@@ -45,7 +42,8 @@ def apply(catalog: Catalog, tombstone_names: set[str]) -> None:
 
 def is_erased(vault: Vault, session: Session) -> bool:
     """Return whether this version of a session has been forgotten or pruned on any machine."""
-    return any(_covers(mark, session) for mark in tombstones.marks(vault, session.id))
+    item = SessionItem(session)
+    return any(_covers(mark, item) for mark in tombstones.marks(vault, session.id))
 
 
 def identify(note_data: bytes, journal_data: bytes) -> Session | None:
@@ -77,33 +75,33 @@ def _every_id(catalog: Catalog) -> list[str]:
     return list(dict.fromkeys(ids))
 
 
-def _find(catalog: Catalog, item_id: str) -> Prunable | None:
+def _find(catalog: Catalog, item_id: str) -> Item | None:
     try:
         item = forget.find(catalog, item_id)
     except VaultError:  # It has been erased along with another.
         return None
-    if not isinstance(item, Session | Candidate | Draft):
-        return None
-    if isinstance(item, Session) and not item.path:
-        return identify(b"", journal.data(catalog.vault, item_id)) or item
-    return item
+    if isinstance(item, SessionItem) and not item.path:
+        session = identify(b"", journal.data(catalog.vault, item_id))
+        return SessionItem(session) if session else item
+    return item if isinstance(item, SessionItem | CandidateItem | DraftItem) else None
 
 
-def _covers(mark: Mark, item: Prunable) -> bool:
+def _covers(mark: Mark, item: Item) -> bool:
     """Return whether an erasure applies to an item as it is now.
 
     A session that goes on after it was erased begins anew, and the new one stays.
     """
-    if mark.how == PRUNED or isinstance(item, Draft):
-        has_stood_still = isinstance(item, Session) and item.cursor in mark.details
+    session = item.session if isinstance(item, SessionItem) else None
+    if mark.how == PRUNED or isinstance(item, DraftItem):
+        has_stood_still = session is not None and session.cursor in mark.details
         return has_stood_still or item.updated <= mark.time
     if mark.how != FORGOT:
         return False
-    if isinstance(item, Candidate) or item.first_event in mark.details:
+    if session is None or session.first_event in mark.details:
         return True
     # Another machine may have imported the session for itself, with other event ids. But a person's
     # own work of one day has the same id on every machine, and is not the same session.
-    return item.started < mark.time and not item.by_hand
+    return session.started < mark.time and not session.by_hand
 
 
 def _erase_turn(catalog: Catalog, session: Session, mark: Mark) -> None:
@@ -119,7 +117,7 @@ def _erase_turn(catalog: Catalog, session: Session, mark: Mark) -> None:
             event_ids = []
     for turn in session.every_turn:
         if turn.time == mark.time and str(turn.number) == number:
-            forget.carry_out(turns.TurnErasure(catalog, Report(session, turn), only=event_ids))
+            forget.carry_out(turns.TurnErasure(catalog, TurnItem(session, turn), only=event_ids))
 
 
 def _remove_drafts_and_rules(catalog: Catalog, tombstone_names: set[str]) -> None:

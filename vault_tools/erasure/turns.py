@@ -10,7 +10,6 @@ from vault_tools.formats.notes import Note
 from vault_tools.memory import scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.items import Report
 from vault_tools.memory.session import outline
 from vault_tools.memory.session.lines import Command, Memo, Todo, Turn, list_item, turn_span
 from vault_tools.memory.session.model import Session
@@ -18,6 +17,7 @@ from vault_tools.memory.session.todos import TodoList
 from vault_tools.memory.session.writer import Writer
 from vault_tools.memory.tombstones import TURN, Mark
 from vault_tools.runtimes.raw import Kind
+from vault_tools.work.items import TurnItem
 
 # Commits and the moves of branches are in git anyway, and stay.
 _ERASED_KINDS = (
@@ -29,7 +29,7 @@ _ERASED_KINDS = (
 class TurnErasure(Erasure):
     """A turn's text is in its session's note and journal, and in the candidates around it."""
 
-    def __init__(self, catalog: Catalog, report: Report, only: Collection[str] = ()) -> None:
+    def __init__(self, catalog: Catalog, report: TurnItem, only: Collection[str] = ()) -> None:
         """`only` names the events that another machine erased. The turn's later ones stay."""
         super().__init__(catalog, report)
         self.session = report.session

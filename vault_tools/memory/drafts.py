@@ -100,13 +100,3 @@ def problems(vault: Vault) -> Iterator[tuple[str, str]]:
             load(path)
         except Unreadable as error:
             yield f"{_PENDING}/{os.path.basename(path)}", str(error)
-
-
-def find(vault: Vault, name: str) -> Draft:
-    """By any unique prefix of its id."""
-    named = [draft for draft in everything(vault) if draft.id.startswith(name.lower())]
-    if len({draft.id for draft in named}) > 1:
-        raise VaultError(f"several drafts start with {name}; type more of the id")
-    if not named:
-        raise VaultError(f"no draft has the id {name}; see `vault-memory review`")
-    return named[0]

@@ -15,9 +15,11 @@ from vault_tools.review.overlaps import Overlaps
 from vault_tools.system import clock, text
 from vault_tools.system.deadline import Deadline
 from vault_tools.vault import Vault
-from vault_tools.wiki import substance
-from vault_tools.work.grouping import Thread
-from vault_tools.work.queue import Waiting
+from vault_tools.wiki import note_text
+from vault_tools.wiki.inert import safe
+from vault_tools.work.items import (
+    Item,
+)
 
 EMPTY = "*Nothing awaits review.*"
 MAX_TODOS = 30
@@ -55,13 +57,13 @@ def with_current_header(words: Phrases, top: str) -> str:
     return note.text().rstrip("\n")
 
 
-def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
-    words, safe = vault.words, partial(substance.safe, vault)
-    said, title = substance.of(item).changed(safe), substance.title(vault, item)
-    older, kind = in_force.of(item, title)[:1], substance.kind(item)
+def card(vault: Vault, item: Item, in_force: Overlaps) -> Section:
+    words = vault.words
+    said, title = note_text.of(item).changed(partial(safe, vault)), note_text.title(vault, item)
+    older, kind = in_force.of(item, title)[:1], item.note_kind
     boxes = [cards.PROMOTE]
     if kind == "preference":
-        boxes.insert(0 if substance.is_personal(item) else 1, cards.PRIVATE)
+        boxes.insert(0 if item.is_personal else 1, cards.PRIVATE)
     boxes += [cards.REPLACE, cards.DISMISS] if older else [cards.DISMISS]
     fields = {
         cards.TITLE: title,
@@ -69,19 +71,19 @@ def card(vault: Vault, item: Waiting, in_force: Overlaps) -> Section:
         cards.CONTEXT: text.line(said.context or said.goal_beyond(title), 300),
         cards.OLDER: "".join(older_line(vault, one) for one in older),
     }
-    label = text.line(safe(substance.label(item, words)))
+    label = text.line(safe(vault, item.label(words)))
     lines = [f"## {label[0].upper()}{label[1:]}, {clock.day(item.updated)}", ""]
     lines += [*(f"- [ ] {words.phrase(box)}" for box in boxes), ""]
     lines += [words("{}: ", words.phrase(name)) + value for name, value in fields.items() if value]
     lines += ["", *wording(vault, item)]
     section = Section(cards.ITEM, item.id, lines)
-    section.shown_until = item.latest if isinstance(item, Thread) else ""
+    section.shown_until = item.latest
     return section
 
 
-def wording(vault: Vault, item: Waiting) -> list[str]:
+def wording(vault: Vault, item: Item) -> list[str]:
     """Return the quoted lines of an item's card."""
-    return notes.quote(substance.of(item).changed(partial(substance.safe, vault)).gist)
+    return notes.quote(note_text.of(item).changed(partial(safe, vault)).gist)
 
 
 def problem_line(words: Phrases, problem: str) -> str:
@@ -92,7 +94,7 @@ def outlook(vault: Vault, branch: str, deadline: Deadline) -> list[Section]:
     """The open todos, and the block. Its own todos are no boxes, as ticks there would be lost."""
     asker = build.Asker(Profile(vault, ""), deadline=deadline, for_inbox=True)
     block, words = build.build(vault, asker, with_project_notes=False), vault.words
-    told = re.sub(r"(?m)^- \[ \] ", "☐ ", substance.safe(vault, block.text))
+    told = re.sub(r"(?m)^- \[ \] ", "☐ ", safe(vault, block.text))
     told = re.sub(r"(?m)^#+ (.*)", r"**\1**", told)
     preview = [_heading(words, cards.PREVIEW), "", *notes.quote(told)]
     sections = [Section(cards.PREVIEW, "block", preview)]
@@ -103,11 +105,11 @@ def outlook(vault: Vault, branch: str, deadline: Deadline) -> list[Section]:
 
 
 def older_line(vault: Vault, entry: Promoted) -> str:
-    return text.line(substance.safe(vault, overlaps.statement(entry)), 300)
+    return text.line(safe(vault, overlaps.statement(entry)), 300)
 
 
 def todo_line(vault: Vault, todo: str) -> str:
-    return text.line(substance.safe(vault, todo))
+    return text.line(safe(vault, todo))
 
 
 def kept(words: Phrases, origin: Section, lines: list[str]) -> Section:

@@ -25,8 +25,9 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import queue
-from vault_tools.work.grouping import Thread
-from vault_tools.work.queue import Waiting
+from vault_tools.work.items import (
+    Item,
+)
 
 MAX_ITEMS = 30
 MAX_NOTES = 100  # Of sessions and of candidates, how many are read to find those items.
@@ -110,8 +111,8 @@ def _cards(catalog: Catalog, present: list[Section], memory: Seen) -> Iterator[S
         yield card
 
 
-def _fingerprints(item: Waiting) -> list[int]:
-    paths = item.paths if isinstance(item, Thread) else [item.path]
+def _fingerprints(item: Item) -> list[int]:
+    paths = item.paths
     return [files.fingerprint(os.lstat(path)) for path in paths if os.path.exists(path)]
 
 

@@ -3,11 +3,13 @@
 from vault_tools.memory import promoted
 from vault_tools.memory.promoted import Promoted
 from vault_tools.system import text
-from vault_tools.wiki import substance
+from vault_tools.wiki import note_text
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import overlap
-from vault_tools.work.grouping import Thread
-from vault_tools.work.queue import Waiting
+from vault_tools.work.items import (
+    Item,
+    ThreadItem,
+)
 
 MAX_SHOWN = 3
 
@@ -18,12 +20,12 @@ class Overlaps:
         self.old = [entry for entry in in_force if entry.kind in ("decision", "preference")]
         self.texts = list(map(statement, self.old))
 
-    def of(self, item: Waiting, title: str) -> list[Promoted]:
+    def of(self, item: Item, title: str) -> list[Promoted]:
         """The closest first."""
         if not self.old:
             return []
-        said = substance.of(item)
-        new = said.decisions if isinstance(item, Thread) else [f"{title}. {said.body}"]
+        said = note_text.of(item)
+        new = said.decisions if isinstance(item, ThreadItem) else [f"{title}. {said.body}"]
         places = (place for one in new for place in overlap.overlapping(one, self.texts))
         others = (self.old[place] for place in dict.fromkeys(places))
         return [entry for entry in others if entry.source != item.id][:MAX_SHOWN]

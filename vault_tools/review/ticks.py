@@ -11,13 +11,15 @@ from vault_tools.system import files, text
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import substance
+from vault_tools.wiki import note_text
+from vault_tools.wiki.inert import safe
 from vault_tools.wiki.promote import Options, Promotion
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import backlog, queue
 from vault_tools.work.branches import Branch
-from vault_tools.work.grouping import Thread
-from vault_tools.work.queue import Waiting
+from vault_tools.work.items import (
+    Item,
+)
 
 Result = dict[str, str]  # Its `action` is promoted, dismissed, closed or left.
 
@@ -67,9 +69,9 @@ class _Ticks:
     def decide(self, card: Section) -> None:
         if not (item := queue.waiting(self.catalog, card.name)):
             return
-        if isinstance(item, Thread) and card.shown_until:
+        if card.shown_until:
             item.cut_at(card.shown_until)
-            if not item.shares:  # All that the card showed has been decided on.
+            if item.is_empty:  # All that the card showed has been decided on.
                 return self.outcomes.finished.add(card.name)
         try:
             self._require_as_shown(card, item)
@@ -77,16 +79,16 @@ class _Ticks:
             self.outcomes.finished.add(card.name)
         except (VaultError, files.InUse) as error:
             result = {"action": "left", "reason": str(error)}
-            self.outcomes.problems[card.name] = text.line(substance.safe(self.vault, str(error)))
+            self.outcomes.problems[card.name] = text.line(safe(self.vault, str(error)))
         self.results.append({"id": card.name, "title": card.value(cards.TITLE), **result})
 
-    def _require_as_shown(self, card: Section, item: Waiting) -> None:
+    def _require_as_shown(self, card: Section, item: Item) -> None:
         """Refuse a tick on an item that has changed since, and have its card written anew."""
         if not card.is_reworded and not card.shows(contents.wording(self.vault, item)):
             self.outcomes.finished.add(card.name)
             raise VaultError(self.words("its text has changed; read it, and tick again"))
 
-    def _carried_out(self, card: Section, item: Waiting) -> Result:
+    def _carried_out(self, card: Section, item: Item) -> Result:
         if card.actions == {cards.DISMISS}:
             backlog.dismiss_one(self.catalog, item)
             return {"action": "dismissed"}
@@ -104,10 +106,10 @@ class _Ticks:
             self.outcomes.used[card.name] = f"{options.title}\n{options.body or ''}"
         return {"action": "promoted", "path": result.path}
 
-    def _older(self, card: Section, item: Waiting) -> str:
+    def _older(self, card: Section, item: Item) -> str:
         """The one that the card showed, though a closer one may have come since."""
         shown = cards.plain(card.value(cards.OLDER))
-        for entry in overlaps.Overlaps(self.wiki).of(item, substance.title(self.vault, item)):
+        for entry in overlaps.Overlaps(self.wiki).of(item, note_text.title(self.vault, item)):
             if cards.plain(contents.older_line(self.vault, entry)) == shown:
                 return overlaps.name_of(entry)
         raise VaultError(self.words("the older one has changed, or is no longer in force"))

@@ -7,15 +7,15 @@ from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import drafts, kept_rules, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.drafts import Draft
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import audit
 from vault_tools.wiki.promote import Result
-from vault_tools.work import backlog, queue
-from vault_tools.work.grouping import Thread
-from vault_tools.work.queue import Subject
+from vault_tools.work import items, queue
+from vault_tools.work.items import (
+    DraftItem,
+    Item,
+)
 
 _MARKS = ("review", "reviewed", "promoted_turns")
 
@@ -30,18 +30,18 @@ class Snapshot:
         self._marks: dict[str, dict[str, str]] = {}
         self._files: dict[str, bytes] = {}
         with store.opened(vault) as catalog:
-            for subject in (queue.find(catalog, name) for name in names):
-                rule = kept_rules.path_for(vault, audit.sources(catalog, subject)[0].id)
+            for subject in (items.find(catalog, name).for_review(catalog) for name in names):
+                rule = kept_rules.path_for(vault, subject.sources(catalog)[0].id)
                 self._files[rule] = files.read(rule)
                 self._remember(catalog, subject)
 
-    def _remember(self, catalog: Catalog, subject: Subject) -> None:
-        if isinstance(subject, Draft):
+    def _remember(self, catalog: Catalog, subject: Item) -> None:
+        if isinstance(subject, DraftItem):
             self._files |= {p: files.read(p) for p in drafts.places(self.vault, subject.path)}
             for source in queue.behind(catalog, subject):
                 self._remember(catalog, source)
             return
-        for path in subject.paths if isinstance(subject, Thread) else [subject.path]:
+        for path in subject.paths:
             note = notes.load(path)
             self._marks[path] = {name: note.get(name) for name in _MARKS}
 
@@ -56,7 +56,7 @@ class Snapshot:
                 else:
                     files.remove(path)
             for path, marks in self._marks.items():
-                backlog.change_note(catalog, path, partial(_put_back, marks))
+                items.change_note(catalog, path, partial(_put_back, marks))
 
     def _is_private(self, result: Result) -> bool:
         return result.path in map(self.vault.relative, self._files)

@@ -5,35 +5,9 @@ from typing import Any
 
 from vault_tools.capture import events, journal
 from vault_tools.memory import fold, promoted, tombstones
-from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.drafts import Draft
-from vault_tools.memory.items import Item
 from vault_tools.memory.promoted import Source
-from vault_tools.memory.session.model import Session
 from vault_tools.system import files
-from vault_tools.work.grouping import Thread, source_id
-from vault_tools.work.queue import Subject
-
-
-def sources(catalog: Catalog, item: Subject) -> list[Source]:
-    """What a note made of an item comes from. For a piece of work, the newest session first."""
-    if isinstance(item, Draft):
-        return [Source(item.id, "".join(one.journal for one in item.sources[:1])), *item.sources]
-    if not isinstance(item, Thread):
-        return [Source(item.id, trail(catalog, item))]
-    return [Source(source_id(one), trail(catalog, one.session)) for one in item.shares[::-1]]
-
-
-def trail(catalog: Catalog, item: Item) -> str:
-    """`<journal>:<events>:<digest>` of the session behind an item, as it now stands."""
-    if isinstance(item, Candidate):
-        session = catalog.session(item.session)
-    else:
-        session = item if isinstance(item, Session) else item.session
-    if not session or not session.digest:
-        return ""
-    return f"{journal.key(session.id)}:{session.event_count}:{session.digest}"
 
 
 def audit(catalog: Catalog) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""The body of a promoted note: an item's substance in its kind's template."""
+"""The body of a promoted note: an item's note_text in its kind's template."""
 
 import re
 from functools import partial
@@ -7,13 +7,15 @@ from typing import NamedTuple
 from vault_tools import render
 from vault_tools.formats import markdown, notes
 from vault_tools.language.phrases import Phrases
-from vault_tools.memory.drafts import Draft
 from vault_tools.system import text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import names, substance
-from vault_tools.wiki.inert import nested
-from vault_tools.work.queue import Subject
+from vault_tools.wiki import names, note_text
+from vault_tools.wiki.inert import nested, safe
+from vault_tools.work.items import (
+    DraftItem,
+    Item,
+)
 
 MAX_BODY = 200_000
 
@@ -25,10 +27,10 @@ class Heading(NamedTuple):
 
 
 def body(
-    vault: Vault, item: Subject, heading: Heading, given: str | None, linker: names.Linker
+    vault: Vault, item: Item, heading: Heading, given: str | None, linker: names.Linker
 ) -> str:
     """`given` is a wording that replaces the item's own."""
-    said, title = substance.of(item), heading.title
+    said, title = note_text.of(item), heading.title
     if given is not None:
         if not given.strip() or len(given) > MAX_BODY:
             raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
@@ -36,9 +38,9 @@ def body(
         said = said._replace(body=untitled if untitled.strip() else given)
     elif said.is_empty:
         raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
-    said = said.changed(partial(substance.safe, vault))
+    said = said.changed(partial(safe, vault))
     words = vault.words
-    is_written = given is not None or isinstance(item, Draft)
+    is_written = given is not None or isinstance(item, DraftItem)
 
     def placed(content: str, top: int = 3) -> str:
         return linker.link(nested(content, top)) if content else ""

@@ -6,16 +6,18 @@ from vault_tools.capture import events, outbox, pauses
 from vault_tools.formats import markdown, notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import drafts, store
-from vault_tools.memory.drafts import Draft
-from vault_tools.memory.items import CommitItem
 from vault_tools.memory.promoted import Source
 from vault_tools.redact import redact
 from vault_tools.system import clock, text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import audit
 from vault_tools.wiki.lint import rules
-from vault_tools.work import queue
+from vault_tools.work import items
+from vault_tools.work.items import (
+    CommitItem,
+    DraftItem,
+    SessionItem,
+)
 
 MAX_TITLE = 120
 MAX_BODY = 20_000
@@ -53,11 +55,17 @@ def written(vault: Vault, proposal: Proposal, author: str | None) -> Note:
     covers: list[str] = []
     sources: list[Source] = []
     with store.opened(vault, reading=True) as catalog:
-        for item in (queue.find(catalog, name) for name in proposal.names):
-            if isinstance(item, CommitItem):
-                item = queue.find(catalog, item.session.id)
-            covers += item.covers if isinstance(item, Draft) else [item.id]
-            sources += item.sources if isinstance(item, Draft) else audit.sources(catalog, item)
+        for name in proposal.names:
+            item = items.find(catalog, name).for_review(catalog)
+            match item:
+                case DraftItem():  # The new draft comes from whatever that one came from.
+                    covers += item.covers
+                    sources += item.draft.sources
+                    continue
+                case CommitItem():
+                    item = SessionItem(item.session).for_review(catalog)
+            covers.append(item.id)
+            sources += item.sources(catalog)
     covers = list(dict.fromkeys(covers))
     note = Note()
     note.body = proposal.body + "\n"

@@ -1,8 +1,12 @@
 """Captured text that does nothing in Obsidian. A code fence is no protection there."""
 
 import re
+from functools import lru_cache
 
 from vault_tools.formats import markdown
+from vault_tools.redact import redact
+from vault_tools.system import text
+from vault_tools.vault import Vault
 
 _ACTIVE_FENCES = (
     r"dataview\w*|datacore\w*|query|tasks|base|button|meta-bind[\w-]*|js-engine|run-\w+"
@@ -26,19 +30,33 @@ _CHANGES = (
 )
 
 
-def inert(text: str) -> str:
+@lru_cache(maxsize=64)
+def safe(vault: Vault, content: str) -> str:
+    """Return text from memory as it may stand in the wiki.
+
+    It is redacted again, since a person may have edited it in memory.
+    """
+    return inert(redact(text.clean(content), vault.settings.redact)).strip()
+
+
+def inert(content: str) -> str:
+    """Return text with everything defused that Obsidian or a plugin would run, load or hide."""
     for pattern, replacement in _CHANGES:
-        text = re.sub(pattern, replacement, text)
-    return text
+        content = re.sub(pattern, replacement, content)
+    return content
 
 
-def nested(text: str, top: int) -> str:
-    """Text fit to stand under a heading: its own start at level `top`; its fences are closed."""
-    lines = text.split("\n")
+def nested(content: str, top: int) -> str:
+    """Return text that can stand under a heading.
+
+    Its own headings start at level `top`, and a code fence that it leaves open is closed.
+    """
+    lines = content.split("\n")
     levels = markdown.headings(lines)
+    shift = top - min(levels.values(), default=top)
     for index, level in levels.items():
-        new_level = min(level - min(levels.values()) + top, 6)
-        lines[index] = "#" * new_level + lines[index].lstrip()[level:]
-    if unclosed := markdown.open_fence(lines):
+        lines[index] = "#" * min(level + shift, 6) + lines[index].lstrip()[level:]
+    unclosed = markdown.open_fence(lines)
+    if unclosed:
         lines.append(unclosed[1])
     return "\n".join(lines)

@@ -10,21 +10,22 @@ from vault_tools.formats import markdown
 from vault_tools.formats.notes import Note, Value
 from vault_tools.memory import drafts, kept_rules, promoted, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Promoted, Source
 from vault_tools.redact import redact
 from vault_tools.system import clock, files, text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import audit, compose, names, substance, targets
+from vault_tools.wiki import compose, names, note_text, targets
 from vault_tools.wiki.drafts import Proposal, propose
 from vault_tools.wiki.drafts import written as written_draft
-from vault_tools.wiki.inert import inert, nested
+from vault_tools.wiki.inert import inert, nested, safe
 from vault_tools.wiki.lint import rules
 from vault_tools.wiki.targets import Replaced, Wiki
-from vault_tools.work import backlog, queue
-from vault_tools.work.grouping import Thread
-from vault_tools.work.queue import Subject
+from vault_tools.work import backlog, items
+from vault_tools.work.items import (
+    DraftItem,
+    Item,
+)
 
 
 class Options(NamedTuple):
@@ -51,7 +52,7 @@ def promote(
     """`edit` may change the text. The store is not locked meanwhile: hooks must go on."""
     with store.opened(vault) as catalog:
         wiki = Wiki(catalog)
-        promotion = Promotion(catalog, queue.find(catalog, name), options)
+        promotion = Promotion(catalog, items.find(catalog, name).for_review(catalog), options)
         if not edit or promotion.earlier(wiki):
             return promotion.run(catalog, wiki)
         promotion.prepare(catalog, wiki)
@@ -69,29 +70,34 @@ def promote(
 def as_draft(vault: Vault, name: str, options: Options, author: str | None) -> str:
     """Save what a promotion would say as a draft, and return its id. `author` is a session."""
     with store.opened(vault, reading=True) as catalog:
-        item = queue.find(catalog, name)
+        item = items.find(catalog, name).for_review(catalog)
         promotion = Promotion(catalog, item, options._replace(to=None, supersedes=None))
         promotion.prepare(catalog, Wiki(catalog))
-    said = substance.of(item)
+    said = note_text.of(item)
     if options.body:
         body = options.body
-    elif isinstance(item, Draft) or promotion.kind == "preference":
+    elif isinstance(item, DraftItem) or promotion.kind == "preference":
         body = said.gist or said.goal  # The template adds the rest when it is promoted.
     else:
         body = promotion.body
     proposal = Proposal([item.id], promotion.kind, promotion.title, body)
-    if isinstance(item, Draft) and proposal == ([item.id], item.kind, item.title, item.body):
+    if isinstance(item, DraftItem) and proposal == (
+        [item.id],
+        item.draft.kind,
+        item.draft.title,
+        item.draft.body,
+    ):
         return item.id
     return propose(vault, proposal, author)
 
 
 class Promotion:
-    def __init__(self, catalog: Catalog, item: Subject, options: Options) -> None:
+    def __init__(self, catalog: Catalog, item: Item, options: Options) -> None:
         if options.private and (options.to or options.kind not in (None, "preference")):
             raise UsageError("--private keeps a preference, and takes no --to or other kind")
         self.vault, self.item, self.options = catalog.vault, item, options
-        self.sources = audit.sources(catalog, item)
-        self.kind = "preference" if options.private else options.kind or substance.kind(item)
+        self.sources = item.sources(catalog)
+        self.kind = "preference" if options.private else options.kind or item.note_kind
         self.title = self.body = self.target = ""
         self.replaced = Replaced()
         self.is_edited = False
@@ -107,15 +113,15 @@ class Promotion:
                 self._write(result, wiki)
         if not self.options.dry_run:
             with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
-                backlog.mark(catalog, self.item, "promoted", substance.quoted(self.item))
+                backlog.mark_promoted(catalog, self.item, note_text.quoted(self.item))
         return result
 
     def earlier(self, wiki: Wiki) -> Result | None:
         """The note that was made of it already. A private rule may still go into the wiki."""
         item, entries = self.item, wiki.entries + (wiki.private if self.options.private else [])
         made = [entry for entry in entries if entry.source == self.sources[0].id]
-        if not made and isinstance(item, Thread) and not item.is_due:
-            made = [e for e in entries if any(item.was_promoted_as(one.id) for one in e.sources)]
+        if not made:
+            made = [e for e in entries if any(item.is_told_by(one) for one in e.sources)]
         return Result(made[-1].path, "", already=True) if made else None
 
     def prepare(self, catalog: Catalog, wiki: Wiki) -> None:
@@ -126,8 +132,8 @@ class Promotion:
             self.replaced = targets.replaced(catalog, wiki, options.supersedes)
         if options.to:
             self.target = targets.appendable(wiki, options.to)
-        given_title = text.line(substance.safe(vault, options.title or ""))
-        self.title = given_title or substance.title(vault, item)
+        given_title = text.line(safe(vault, options.title or ""))
+        self.title = given_title or note_text.title(vault, item)
         is_outside = options.private or self.target in promoted.INSTRUCTION_FILES
         linker = names.Linker([]) if is_outside else wiki.linker.without(self.target)
         heading = compose.Heading(self.kind, self.title, self.replaced.link)
@@ -175,18 +181,18 @@ class Promotion:
             journal=first.journal,
             sources=",".join(map(Source.written, further)),
             supersedes=self.replaced.written(),
-            date=substance.of(self.item).date,
+            date=note_text.of(self.item).date,
         )
         return f"{mark}\n{targets.fit_for(self.target, nested(self.body.rstrip(), 2))}\n"
 
     def _note(self) -> str:
-        said, (first, *further) = substance.of(self.item), self.sources
+        said, (first, *further) = note_text.of(self.item), self.sources
         values: dict[str, Value] = {
             "kind": self.kind,
             "aliases": [self.title],
             "date": said.date,
             "promoted": clock.day(clock.stamp()),
-            "branch": substance.safe(self.vault, said.branch),
+            "branch": safe(self.vault, said.branch),
             "supersedes": self.replaced.link,
             "supersedes_id": promoted.encoded(self.replaced.id),
             "memory_id": promoted.encoded(first.id),
@@ -201,7 +207,7 @@ class Promotion:
     def _as_entry(self, path: str) -> Promoted:
         first, *further = self.sources
         entry = Promoted(path, self.kind, self.title, self.body, *first, self.replaced.written())
-        return entry._replace(further=tuple(further), date=substance.of(self.item).date)
+        return entry._replace(further=tuple(further), date=note_text.of(self.item).date)
 
     def _write(self, result: Result, wiki: Wiki) -> None:
         vault, entry = self.vault, self._as_entry(result.path)

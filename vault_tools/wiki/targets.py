@@ -2,11 +2,12 @@
 
 import os
 import re
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from vault_tools.formats import markdown
-from vault_tools.memory import items, kept_rules, promoted
+from vault_tools.memory import drafts, kept_rules, promoted
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import INSTRUCTION_FILES, Promoted
 from vault_tools.settings import PROJECT_CHARS
@@ -16,6 +17,7 @@ from vault_tools.vault import Vault
 from vault_tools.wiki import names
 from vault_tools.wiki.inert import inert
 from vault_tools.wiki.lint import rules
+from vault_tools.work import items
 
 
 class Wiki:
@@ -53,10 +55,10 @@ def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
     if path := matches[0].path if matches else names.find(wiki.vault, wiki.paths, name):
         sources = [entry.source for entry in entries if entry.path == path and not entry.appended]
         return Replaced(f"[[{inert(names.stem(path))}]]", "".join(sources))
-    try:
-        return Replaced(id=items.find(catalog, name).id)
-    except VaultError:
-        raise VaultError(f"--supersedes: no note or rule is called {name}") from None
+    if not drafts.is_id(name):  # A draft is not in force, so there is nothing to replace.
+        with suppress(VaultError):
+            return Replaced(id=items.find(catalog, name).id)
+    raise VaultError(f"--supersedes: no note or rule is called {name}")
 
 
 def _called(entries: list[Promoted], name: str) -> list[Promoted]:

@@ -10,7 +10,6 @@ from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Self
 
-from vault_tools.memory import items
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
@@ -25,17 +24,14 @@ _KEPT_IN_MEMORY = 4 * MAX_SESSIONS
 
 
 class Thread:
-    """A thread as one item of review: its share of each session, oldest first."""
+    """A thread as a review sees it: its share of each session, oldest first."""
 
     def __init__(self, whole: list[SessionThread], *, ends_its_session: bool) -> None:
         self.whole = whole
         self.session = whole[-1].session
-        self.path = self.session.path
-        self.updated = self.session.updated
         # The newest session's id; with its turns, if that session went on to other work.
         self.id = self.session.id if ends_its_session else whole[-1].range_id
         self.sessions = list(dict.fromkeys(share.session.id for share in whole))
-        self.paths = [share.session.path for share in whole]
 
     @classmethod
     def alone(cls, vault: Vault, session: Session) -> Self:
@@ -53,15 +49,6 @@ class Thread:
             return self.whole
         return _not_empty([unreviewed.rest_of(share) for share in self.whole])
 
-    @property
-    def latest(self) -> str:
-        """The time of its newest turn or memo."""
-        times = []
-        for share in self.shares:
-            times += [turn.time for turn in share.turns]
-            times += [memo.time for memo in share.memos]
-        return max(times, default="")
-
     def cut_at(self, time: str) -> None:
         """Leave out later work, which someone who decided on it then had not seen."""
         earlier = []
@@ -73,7 +60,7 @@ class Thread:
 
     def was_promoted_as(self, source_id: str) -> bool:
         """Return whether a note with this source holds it, and not its session's other work."""
-        owner, numbers = items.turn_range(source_id)
+        owner, numbers = model.turn_range(source_id)
         for share in self.whole:
             session, turns = share.session, share.turns
             if session.id == owner and any(turn.number in numbers for turn in turns):

@@ -1,5 +1,6 @@
 """A session as its note tells it, a person's edits included. The journal plays no part here."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import TypeVar
@@ -258,6 +259,20 @@ class Part:
             return "script"
         only_git = self.session.by_hand and not (self.memos or self.todos or self.goal)
         return "git" if only_git else "agent"
+
+
+def turn_number(item_id: str) -> tuple[str, int]:
+    """Return the session and the turn in an id such as `claude:b23c#2`. Any other gives ""."""
+    match = re.fullmatch(r"(.+)#(\d{1,9})", item_id)
+    return (match[1], int(match[2])) if match else ("", 0)
+
+
+def turn_range(item_id: str) -> tuple[str, range]:
+    """Return the session and the turns in an id such as `claude:b23c#2-5`. Any other gives ""."""
+    match = re.fullmatch(r"(.+)#(\d{1,9})-(\d{1,9})", item_id)
+    if not match:
+        return "", range(0)
+    return match[1], range(int(match[2]), int(match[3]) + 1)
 
 
 def review_mark(entry: Turn | Memo) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from vault_tools.memory import items, store
+from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.profiles import Profile
 from vault_tools.recall.block import project_notes, sections
@@ -14,7 +14,7 @@ from vault_tools.system import git, text
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import backlog
+from vault_tools.work import backlog, items
 from vault_tools.work.branches import Branch
 from vault_tools.work.current import REPORTS, State, Work
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from vault_tools.formats import notes
-from vault_tools.memory import items, promoted
+from vault_tools.memory import promoted
 from vault_tools.memory.promoted import Promoted
+from vault_tools.memory.session import model
 from vault_tools.recall.search.documents import Document
 from vault_tools.vault import Vault
 
@@ -89,7 +90,7 @@ def _ids_within(source: str) -> list[str]:
 
     Any other id stays as it is. So does a range from 0, which stands for memos alone.
     """
-    session, numbers = items.turn_range(source)
+    session, numbers = model.turn_range(source)
     if not session or 0 in numbers:
         return [source]
     return [f"{session}#{number}" for number in numbers[:MAX_RANGE]]

@@ -1,0 +1,189 @@
+"""What a promoted note says about an item: what came of it, never its turn-by-turn log."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple, Self
+
+from vault_tools.memory.session.lines import Commit, Turn
+from vault_tools.memory.session.model import Session
+from vault_tools.system import clock, text
+from vault_tools.system.errors import VaultError
+from vault_tools.vault import Vault
+from vault_tools.wiki import summary, titles
+from vault_tools.wiki.inert import safe
+from vault_tools.wiki.lint import fix
+from vault_tools.wiki.summary import Summary
+from vault_tools.work import reports, wording
+from vault_tools.work.goal import Step
+from vault_tools.work.grouping import Thread
+from vault_tools.work.items import (
+    CandidateItem,
+    CommitItem,
+    DraftItem,
+    Item,
+    SessionItem,
+    ThreadItem,
+    TurnItem,
+)
+
+GIST_CHARS = 700
+UNTITLED = "Note"
+_summary = lru_cache(maxsize=1)(Summary)  # A card or a note asks for the same one several times.
+
+
+class NoteText(NamedTuple):
+    """The values that a template is given. All but the first two are captured text."""
+
+    date: str
+    times_said: int = 1
+    branch: str = ""
+    body: str = ""
+    goal: str = ""
+    context: str = ""
+    decisions: Sequence[str] = ()
+    open: Sequence[str] = ()
+    commits: Sequence[tuple[str, str]] = ()  # (id, subject)
+    plan: str = ""
+    also: Sequence[tuple[str, str]] = ()  # (title, summary) of the thread's other tasks.
+    read: Sequence[str] = ()  # Pages and URLs.
+
+    @property
+    def is_empty(self) -> bool:
+        return not any((self.body, self.goal, self.plan, self.decisions, self.open, self.commits))
+
+    @property
+    def gist(self) -> str:
+        """What a review shows. Work that was cut short has a plan, and no outcome."""
+        if self.body:
+            return self.body
+        planned = reports.opening(self.plan, GIST_CHARS) if self.plan else ""
+        return re.sub(r"\n{3,}", "\n\n", planned) or "\n".join(self.decisions)
+
+    def goal_beyond(self, title: str) -> str:
+        """Return the goal, unless the title says it all."""
+        if wording.subjects(self.goal) <= wording.subjects(title):
+            return ""
+        return self.goal
+
+    def changed(self, change: Callable[[str], str]) -> Self:
+        """Return a copy in which all captured text has gone through `change`."""
+        return self._replace(
+            branch=change(self.branch),
+            body=change(self.body),
+            goal=change(self.goal),
+            context=change(self.context),
+            decisions=list(map(change, self.decisions)),
+            open=list(map(change, self.open)),
+            commits=[(commit, change(subject)) for commit, subject in self.commits],
+            plan=change(self.plan),
+            read=list(map(change, self.read)),
+            also=[(change(title), change(summary)) for title, summary in self.also],
+        )
+
+
+def of(item: Item) -> NoteText:
+    """Return what a note would say about an item. For a session, ask for its thread first."""
+    match item:
+        case ThreadItem():
+            return _of_thread(item.thread)
+        case TurnItem():
+            return _of_turn(item.session, item.turn)
+        case CandidateItem(candidate=candidate):
+            day = clock.day(item.updated)
+            return NoteText(day, candidate.count, body=candidate.rule, context=candidate.context)
+        case DraftItem(draft=draft):
+            return NoteText(clock.day(item.updated), branch=draft.branch, body=draft.body)
+    raise VaultError(f"a commit is in git already; promote its session, {item.session_id}")
+
+
+def safely_of(vault: Vault, item: Item) -> NoteText:
+    """Return what a note would say about an item, made safe for the wiki."""
+    return of(item).changed(partial(safe, vault))
+
+
+def title(vault: Vault, item: Item) -> str:
+    """Return the title that an item has in a review, and that its note gets by default."""
+    match item:
+        case CommitItem():
+            return item.commit.subject
+        case DraftItem():
+            return text.line(safe(vault, item.draft.title)) or UNTITLED
+        case SessionItem():
+            return title(vault, ThreadItem(Thread.alone(vault, item.session)))
+        case ThreadItem() if item.session.moved:
+            file_name = os.path.basename(item.session.source)
+            return safe(vault, os.path.splitext(file_name)[0])
+        case ThreadItem():
+            named = safe(vault, _summary(item.thread).title)
+            return named or _title_from_text(safely_of(vault, item))
+        case TurnItem():
+            said = safely_of(vault, item)
+            turn = item.turn._replace(request=said.goal, plan=safe(vault, item.turn.plan))
+            return titles.of_work(turn, _subjects(said), said.body) or _title_from_text(said)
+    return _title_from_text(safely_of(vault, item))
+
+
+def quoted(item: Item) -> list[Step]:
+    """Return the turns of a thread that its note tells of."""
+    return _summary(item.thread).quoted if isinstance(item, ThreadItem) else []
+
+
+def _title_from_text(said: NoteText) -> str:
+    return titles.of_text(said.goal, said.body, *said.decisions, *_subjects(said)) or UNTITLED
+
+
+def _subjects(said: NoteText) -> list[str]:
+    return [subject for _, subject in said.commits]
+
+
+def _of_turn(session: Session, turn: Turn) -> NoteText:
+    commits = []
+    for part in session.parts:
+        commits += [one for one in part.commits if one.turn == turn.number and not one.backups]
+    steps = [Step(part, turn) for part in session.parts if turn in part.turns]
+    return NoteText(
+        clock.day(turn.time),
+        branch=session.head or session.branch,
+        body=reports.account(turn.report),
+        goal=turn.request,
+        plan=_plan(turn),
+        read=_pages_read(steps),
+        commits=_ids_and_subjects(commits),
+    )
+
+
+def _of_thread(thread: Thread) -> NoteText:
+    work = _summary(thread)
+    report = summary.report_of(work.main) if work.main else ""
+    return NoteText(
+        clock.day(thread.session.updated),
+        branch=work.branch,
+        body=report or fix.last_answer(thread.session.moved),
+        goal=work.goal,
+        plan=_plan(work.main.turn) if work.main else "",
+        decisions=work.decisions,
+        also=[(summary.title_of(task), summary.short_report_of(task)) for task in work.others],
+        open=work.open_points,
+        commits=_ids_and_subjects(work.commits),
+        read=_pages_read(work.steps),
+    )
+
+
+def _plan(turn: Turn) -> str:
+    return reports.plan(titles.untitled(turn.plan))
+
+
+def _ids_and_subjects(commits: list[Commit]) -> list[tuple[str, str]]:
+    pairs = [(commit.id[:7], commit.subject) for commit in commits]
+    return list(dict.fromkeys(pairs))
+
+
+def _pages_read(steps: list[Step]) -> list[str]:
+    """Return the pages and URLs that the answers come from."""
+    pages: list[str] = []
+    for part, turn in steps:
+        if not part.edits_code:  # In work on code, the commits say more.
+            pages += turn.read_from
+    return list(dict.fromkeys(pages))

@@ -1,0 +1,457 @@
+"""The things in memory that an id can name, and `find`, which turns a typed id into one of them.
+
+An item is a session, a turn, a commit, a feedback candidate, a draft or a thread. Each answers for
+itself through the interface of `Item`. Higher packages match on the kind in one place each:
+`recall/show.py` to show it, `wiki/note_text.py` to make a note, `erasure/kinds.py` to erase it.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from functools import partial
+
+from vault_tools.capture import journal
+from vault_tools.capture.caller import BY_HAND
+from vault_tools.formats import notes
+from vault_tools.formats.notes import Note
+from vault_tools.language.phrases import Phrases
+from vault_tools.memory import candidates, drafts, scan
+from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
+from vault_tools.memory.promoted import Source
+from vault_tools.memory.session import model
+from vault_tools.memory.session.lines import Commit, Turn
+from vault_tools.memory.session.model import Session, review_mark
+from vault_tools.system import git, text
+from vault_tools.system.errors import UsageError, VaultError
+from vault_tools.work import rules
+from vault_tools.work.goal import Step
+from vault_tools.work.grouping import Grouping, Thread, source_id
+from vault_tools.work.threads import SessionThread
+
+MAX_LISTED_IDS = 4
+
+
+class Item:
+    """What every item can say and do. A kind overrides only what is different for it."""
+
+    noun: str  # What `show` calls its kind.
+    note_kind = "note"  # The kind of wiki note that it would make.
+    can_be_dismissed = False
+
+    def __init__(self, item_id: str, path: str, updated: str, session_id: str) -> None:
+        self.id = item_id
+        self.path = path  # Of its note. It is empty for a session that only a journal holds.
+        self.paths = [path]  # Of all the notes that hold a part of it.
+        self.updated = updated
+        self.session_id = session_id  # The session that it is or comes from, if any.
+        self.covers: list[str] = []  # The ids of the items that it stands in for on the queue.
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it sounds like one person's own rule, which is best kept private."""
+        return False
+
+    @property
+    def awaits_review(self) -> bool:
+        return False
+
+    @property
+    def is_worth_review(self) -> bool:
+        """Whether the queue would offer it while it awaits review."""
+        return True
+
+    @property
+    def steps(self) -> list[Step]:
+        """The turns among which a note about it chooses. Only a thread has any."""
+        return []
+
+    @property
+    def latest(self) -> str:
+        """The time of its newest part, if more can be added to it; see `cut_at`."""
+        return ""
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether `cut_at` has left nothing of it."""
+        return False
+
+    def cut_at(self, time: str) -> None:
+        """Leave out later work, which someone who decided on it at that time had not seen."""
+
+    def for_review(self, catalog: Catalog) -> "Item":
+        """Return the item that is promoted or dismissed when a person names this one."""
+        return self
+
+    def label(self, words: Phrases) -> str:
+        """Return a few words that say what it is, for a review."""
+        return self.noun
+
+    def short_id(self, catalog: Catalog) -> str:
+        return short_id(catalog, self.id)
+
+    def sources(self, catalog: Catalog) -> list[Source]:
+        """Return what a note that is made of it records as its origin, the main source first."""
+        return [Source(self.id, _journal_state(catalog.session(self.session_id)))]
+
+    def is_told_by(self, source: Source) -> bool:
+        """Return whether a note with this source holds all of it, though under another id."""
+        return False
+
+    def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
+        """Record that it was "promoted" or "dismissed". A note tells of the `quoted` turns."""
+        change_note(catalog, self.path, lambda note: note.set(review=review))
+
+
+class _InSession(Item):
+    """An item that is read from a session's note."""
+
+    def __init__(self, item_id: str, session: Session) -> None:
+        super().__init__(item_id, session.path, session.updated, session.id)
+        self.session = session
+
+    def sources(self, catalog: Catalog) -> list[Source]:
+        return [Source(self.id, _journal_state(self.session))]
+
+
+class SessionItem(_InSession):
+    noun = "session"
+
+    def __init__(self, session: Session, turns: range | None = None) -> None:
+        """`turns` is the range that was typed after its id, as in `claude:b23c#2-5`."""
+        super().__init__(session.id, session)
+        self._turns = turns
+
+    def for_review(self, catalog: Catalog) -> "ThreadItem":
+        """Return the thread of the turns that were named, or else the one that it ended on."""
+        grouping = Grouping(catalog)
+        shares = grouping.in_session(catalog.relative(self.path))
+        if shares and self._turns is None:
+            return ThreadItem(grouping.thread_of(shares[-1]))
+        for share in shares:
+            if self._turns and any(turn.number in self._turns for turn in share.turns):
+                return ThreadItem(grouping.thread_of(share))
+        raise VaultError(f"{self.id} has no such turns; see `vault-memory show {self.id}`")
+
+
+class TurnItem(_InSession):
+    noun = "report"
+
+    def __init__(self, session: Session, turn: Turn) -> None:
+        super().__init__(f"{session.id}#{turn.number}", session)
+        self.turn = turn
+
+    def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
+        """Record that it was promoted. A single turn cannot be dismissed."""
+        change_note(catalog, self.path, partial(_mark_promoted, [self.turn.number]))
+
+
+class CommitItem(_InSession):
+    noun = "commit"
+
+    def __init__(self, session: Session, commit: Commit, branch: str) -> None:
+        super().__init__(commit.id, session)
+        self.commit = commit
+        self.branch = branch
+
+    @property
+    def turn(self) -> Turn | None:
+        """The turn in which it was made. If that has no request, it gets the one before it."""
+        turns = [turn for turn in self.session.turns if turn.number <= self.commit.turn]
+        if not turns:
+            return None
+        requests = [turn.request for turn in turns if turn.request]
+        return turns[-1]._replace(request=requests[-1] if requests else "")
+
+
+class CandidateItem(Item):
+    can_be_dismissed = True
+
+    def __init__(self, candidate: Candidate) -> None:
+        super().__init__(candidate.id, candidate.path, candidate.updated, candidate.session)
+        self.candidate = candidate
+        self.noun = candidate.kind
+        self.note_kind = "decision" if candidate.kind == "validation" else "preference"
+
+    @property
+    def is_personal(self) -> bool:
+        return self.candidate.is_personal
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.candidate.review == "pending"
+
+    @property
+    def is_worth_review(self) -> bool:
+        return rules.is_worth_review(self.candidate)
+
+    def label(self, words: Phrases) -> str:
+        label = words.phrase(self.candidate.kind)
+        if self.candidate.count > 1:
+            label += ", " + words("said {} times", self.candidate.count)
+        return label
+
+
+class DraftItem(Item):
+    noun = "draft"
+    can_be_dismissed = True
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft.id, draft.path, draft.updated, draft.session)
+        self.draft = draft
+        self.note_kind = draft.kind
+        self.covers = draft.covers
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.draft.is_pending
+
+    def label(self, words: Phrases) -> str:
+        runtime = self.session_id.partition(":")[0]
+        return words("draft by {}", runtime) if runtime else words("draft")
+
+    def sources(self, catalog: Catalog) -> list[Source]:
+        origins = self.draft.sources
+        return [Source(self.id, origins[0].journal if origins else ""), *origins]
+
+    def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
+        drafts.put_away(catalog.vault, self.draft)
+
+
+class ThreadItem(_InSession):
+    """A thread. It goes by its newest session, and no id names it until `for_review` is asked."""
+
+    noun = "session"
+    can_be_dismissed = True
+
+    def __init__(self, thread: Thread) -> None:
+        super().__init__(thread.id, thread.session)
+        self.thread = thread
+        self.paths = [share.session.path for share in thread.whole]
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.thread.is_due
+
+    @property
+    def steps(self) -> list[Step]:
+        steps = []
+        for share in self.thread.shares:
+            steps += share.steps
+        return steps
+
+    @property
+    def latest(self) -> str:
+        times = []
+        for share in self.thread.shares:
+            times += [turn.time for turn in share.turns]
+            times += [memo.time for memo in share.memos]
+        return max(times, default="")
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.thread.shares
+
+    def cut_at(self, time: str) -> None:
+        self.thread.cut_at(time)
+
+    def label(self, words: Phrases) -> str:
+        if len(self.thread.sessions) > 1:
+            return words("work in {} sessions", len(self.thread.sessions))
+        if self.session.moved:
+            return words("transcript moved from the wiki")
+        if self.session.by_hand:
+            return words("work by hand")
+        return words("session with {}", self.session.runtime)
+
+    def short_id(self, catalog: Catalog) -> str:
+        """Return the id to show. One that ends in a range of turns stays whole."""
+        return self.id if "#" in self.id else super().short_id(catalog)
+
+    def sources(self, catalog: Catalog) -> list[Source]:
+        newest_first = reversed(self.thread.shares)
+        return [Source(source_id(share), _journal_state(share.session)) for share in newest_first]
+
+    def is_told_by(self, source: Source) -> bool:
+        return not self.awaits_review and self.thread.was_promoted_as(source.id)
+
+    def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
+        """Take the whole thread off the queue, and record its `quoted` turns as promoted.
+
+        A turn that is still open does not count as promoted: its report will need a review.
+        """
+        for share in self.thread.shares:
+            promoted = []
+            for part, turn in quoted:
+                if part.session.id == share.session.id and not turn.open:
+                    promoted.append(turn.number)
+            change_note(catalog, share.session.path, partial(_mark_share, share, review, promoted))
+
+
+def of(stored: Session | Candidate) -> Item:
+    """Return the item for something that the catalog has given."""
+    return SessionItem(stored) if isinstance(stored, Session) else CandidateItem(stored)
+
+
+def _journal_state(session: Session | None) -> str:
+    """Return `<journal>:<events>:<digest>` for a session as it now stands."""
+    if not session or not session.digest:
+        return ""
+    return f"{journal.key(session.id)}:{session.event_count}:{session.digest}"
+
+
+# Marking reviews
+
+
+def change_note(catalog: Catalog, path: str, change: Callable[[Note], None]) -> None:
+    """Change a memory note, and bring its row in the catalog up to date."""
+
+    def changed(note: Note) -> Note | None:
+        if not note.text():  # It was forgotten meanwhile.
+            return None
+        change(note)
+        return note
+
+    notes.update(path, changed)
+    scan.take_in(catalog, path)
+
+
+def _mark_share(share: SessionThread, review: str, promoted: list[int], note: Note) -> None:
+    session = Session(note)
+    earlier_turns = [turn for turn in session.turns if session.has_reviewed(turn)]
+    earlier_memos = [memo for memo in session.memos if session.has_reviewed(memo)]
+    marks = [review_mark(turn) for turn in earlier_turns + share.turns]
+    marks += [review_mark(memo) for memo in earlier_memos + share.memos]
+    note.set(review=review, reviewed=" ".join(dict.fromkeys(marks)) or "none")
+    if promoted:
+        _mark_promoted(promoted, note)
+
+
+def _mark_promoted(turns: list[int], note: Note) -> None:
+    numbers = dict.fromkeys([*Session(note).promoted_turns, *turns])
+    note.set(promoted_turns=" ".join(map(str, numbers)))
+
+
+# Ids
+
+
+def find(
+    catalog: Catalog, name: str, otherwise: Callable[[Catalog, str], Item | None] | None = None
+) -> Item:
+    """Return the item that an id, or any unique prefix of one, names.
+
+    A session's runtime may be left out, and a commit may be named in any way that git knows. If no
+    note holds the item, `otherwise` may still find it.
+    """
+    if drafts.is_id(name):
+        return _find_draft(catalog, name)
+    try:
+        return _find_in_catalog(catalog, name)
+    except VaultError:
+        item = otherwise(catalog, name) if otherwise else None
+        if not item:
+            raise
+        return item
+
+
+def _find_draft(catalog: Catalog, name: str) -> DraftItem:
+    named = [one for one in drafts.everything(catalog.vault) if one.id.startswith(name.lower())]
+    if len({draft.id for draft in named}) > 1:
+        raise VaultError(f"several drafts start with {name}; type more of the id")
+    if not named:
+        raise VaultError(f"no draft has the id {name}; see `vault-memory review`")
+    return DraftItem(named[0])
+
+
+def _find_in_catalog(catalog: Catalog, name: str) -> Item:
+    name = text.line(name)
+    if not name:
+        raise UsageError("the id is empty; `vault-memory list sessions` shows the ids")
+    paths = catalog.paths_of(name)
+    if paths:
+        return _load(catalog, paths[0])
+
+    owner_id, number = model.turn_number(name)
+    if owner_id:
+        return _find_turn(_find_in_catalog(catalog, owner_id), number)
+    owner_id, numbers = model.turn_range(name)
+    if owner_id:
+        owner = _find_in_catalog(catalog, owner_id)
+        return SessionItem(owner.session, numbers) if isinstance(owner, SessionItem) else owner
+
+    item = _find_by_prefix(catalog, name) or _find_commit(catalog, name)
+    if item:
+        return item
+    hint = "see `vault-memory list sessions`"
+    if catalog.problems():
+        hint = "some notes cannot be read, see `vault-memory status`"
+    raise VaultError(f"nothing in memory has the id {name}; {hint}")
+
+
+def _load(catalog: Catalog, path: str) -> Item:
+    load = candidates.load if path.startswith("feedback/") else model.load
+    return of(load(catalog.vault.private(path)))
+
+
+def _find_by_prefix(catalog: Catalog, prefix: str) -> Item | None:
+    paths = catalog.paths_by_id_prefix(prefix)
+    ids = sorted(paths)
+    if len(ids) > 1:
+        listed = ", ".join(ids[:MAX_LISTED_IDS])
+        if len(ids) > MAX_LISTED_IDS:
+            listed += ", …"
+        raise VaultError(f"{prefix} could be {listed}; type more of the id")
+    return _load(catalog, paths[ids[0]]) if ids else None
+
+
+def _find_turn(owner: Item, number: int) -> TurnItem:
+    if isinstance(owner, SessionItem):
+        for turn in owner.session.every_turn:
+            if turn.number == number:
+                return TurnItem(owner.session, turn)
+    raise VaultError(f"{owner.id} has no turn {number}; see `vault-memory show {owner.id}`")
+
+
+def _find_commit(catalog: Catalog, name: str) -> CommitItem | None:
+    if not re.fullmatch(r"[0-9a-fA-F]{4,64}", name):
+        revision = f"{name}^{{commit}}"
+        name = git.text(catalog.vault, "rev-parse", "-q", "--verify", "--end-of-options", revision)
+    if not name:
+        return None
+    prefix = name.lower()[: git.ID_CHARS]
+    found = []
+    for session in catalog.sessions_with_commit(prefix):
+        for part in session.parts:
+            for commit in part.commits:
+                if any(known.startswith(prefix) for known in (commit.id, *commit.was)):
+                    found.append(CommitItem(session, commit, part.branch))
+    if len({item.id for item in found}) > 1:
+        raise VaultError(f"several commits start with {prefix}; type more of the id")
+    for item in found:
+        if not item.session.by_hand:
+            return item
+    return _with_its_agent(catalog, found[0]) if found else None
+
+
+def _with_its_agent(catalog: Catalog, item: CommitItem) -> CommitItem:
+    """Return a person's commit as part of the agent's session that wrote its files, if one did."""
+    commit = item.commit
+    for session in catalog.sessions_at(catalog.latest_paths_on(item.branch)):
+        for part in session.parts:
+            asked = [turn for turn in part.turns if turn.request and turn.time <= commit.time]
+            uncommitted = set(part.files)
+            for own_commit in part.commits:
+                uncommitted.difference_update(own_commit.files)
+            if part.branch == item.branch and asked and uncommitted.intersection(commit.files):
+                return CommitItem(session, commit._replace(turn=asked[-1].number), item.branch)
+    return item
+
+
+def short_id(catalog: Catalog, full: str) -> str:
+    """Return the shortest readable prefix that names only this session."""
+    size = full.find(":") + 9
+    while size < len(full) and not catalog.is_unique_prefix(full[:size], full):
+        size += 5
+    if full.startswith(f"{BY_HAND}:") or len(full) < size + 8:
+        return full
+    return full[:size]
