@@ -5,13 +5,16 @@ hooks="${0%[/\\]*}"
 run="$hooks/../vault-memory/run"
 input=
 status=0
+# What git sends these hooks can be read once, and each program that we call may want it.
 case @HOOK@ in post-rewrite | pre-push | reference-transaction)
 	while IFS= read -r line; do input="$input$line\n"; done
 	;;
 esac
+# Run the hook that was here before.
 if [ -x "$hooks/../earlier-hooks/@HOOK@" ] || [ -L "$hooks/../earlier-hooks/@HOOK@" ]; then
 	earlier=$(CDPATH= cd "$hooks/../earlier-hooks" && pwd)
-	# It may look beside itself. Git for Windows makes a copy for a link, which is renewed.
+	# It may look beside itself, so link its neighbours in. Git for Windows makes a copy for a
+	# link, and that copy is renewed each time.
 	for file in "$hooks"/* "$hooks"/.[!.]*; do
 		name=${file##*/}
 		case ${name%.legacy} in *.sample | @HOOKS@) continue ;; esac

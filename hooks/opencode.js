@@ -15,15 +15,16 @@ const run = (directory, options) =>
     : execFileSync("git", ["-C", directory, ...THROUGH_GIT], { ...options, cwd: homedir() })
 
 export const VaultMemory = async ({ directory }) => {
-  const parents = new Map() // Subagents are sessions of their own.
-  const blocks = new Map()
+  const parents = new Map() // Each subagent's parent: subagents are sessions of their own.
+  const blocks = new Map() // Each session's block, for its system prompt.
   const answers = new Map() // Each session's latest text, and the message that holds it.
   const asides = new Set() // Messages that answer nothing: summaries, and remarks before a tool.
   const commands = new Map() // What was typed, where the next message is a command's template.
   const remarks = new Map() // The turn's texts that may open or close a private span.
   const root = (id) => (parents.has(id) ? root(parents.get(id)) : id)
 
-  // Synchronous, because OpenCode does not wait for event handlers before it exits.
+  // Calls the hook and returns its reply. It is synchronous, because OpenCode does not wait for
+  // event handlers before it exits.
   const send = (name, id, fields = {}) => {
     try {
       const payload = { hook_event_name: name, session_id: root(id), cwd: directory, ...fields }

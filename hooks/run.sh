@@ -1,6 +1,8 @@
 #!/bin/sh
 # Written by `vault-memory init`: how this clone's hooks find the program, whatever their PATH.
 # Version 2. A git hook renews this file, and our hook files, if it says otherwise.
+# Git's hooks call it as `run hook git HOOK [ARG]...`, and agents as `run hook RUNTIME [ARG]...`
+# or `run mcp [ARG]...`.
 program=@PROGRAM@
 
 # A checkout may be shared with a container. Then look on PATH, but never inside the repository.
@@ -18,6 +20,7 @@ if [ ! -x "$program" ]; then
 	unset IFS
 fi
 
+# An agent's hook, or the MCP server.
 if [ "$2" != git ]; then
 	[ "$GIT_WORK_TREE" ] || unset GIT_DIR # An alias sets it, and the agent may work elsewhere.
 	[ "$1" = hook ] || exec "$program" "$@"
@@ -35,6 +38,7 @@ if [ "$2" != git ]; then
 	exit 0
 fi
 
+# A git hook. Only the lint may fail, and only if the program itself can start.
 case $3 in
 pre-commit | pre-merge-commit)
 	[ -x "$program" ] && "$program" "$@" && exit 0
@@ -55,6 +59,7 @@ reference-transaction)
 	for state in rebase-merge rebase-apply/rebasing; do
 		[ ! -e "${GIT_DIR:-.git}/$state" ] || [ "$4" = rebase ] || exit 0
 	done
+	# A last argument of 0 means that files were checked out, and no branch.
 	[ "$3 $6" = "post-checkout 0" ] || [ ! -x "$program" ] || "$program" "$@"
 	;;
 esac

@@ -6,48 +6,33 @@ and starts no process, so everything else is imported where it is needed.
 
 import sys
 
-from vault_tools import vault as vaults
+from vault_tools.hook.log import Log
 from vault_tools.system.deadline import HOOK_SECONDS, soon
 from vault_tools.system.errors import VaultError
-from vault_tools.vault import Vault
 
 
 class _Expired(BaseException):
-    """Not an Exception, so that nothing but `main` can catch it and carry on."""
-
-
-class Log:
-    """Where a hook's failures go: to the project it is for, once that is known."""
-
-    def __init__(self, hook: str) -> None:
-        self.hook = hook
-        self.vault: Vault | None = None
-
-    def failure(self, error: Exception) -> None:
-        from contextlib import suppress
-
-        from vault_tools import failures
-
-        with suppress(Exception):
-            vault = self.vault or vaults.find()
-            if vault and vault.ready and not vault.off:
-                failures.log_error(vault, f"{self.hook} hook", error)
+    """The hook has run out of time. It is no Exception, so that only `main` catches it."""
 
 
 def main(args: list[str]) -> int:
-    """`args` is `git EVENT [ARG]...`, or a runtime and then its moment's name or `--part N`."""
+    """Run a hook and return its exit code.
+
+    `args` is `git HOOK [ARG]...`, or a runtime and then its moment's name or `--part N`.
+    """
     is_git = args[0] == "git"
-    log = Log(" ".join(args[:2]) if is_git else args[0])
-    if is_git and args[1:2] in (["pre-commit"], ["pre-merge-commit"]):
+    git_hook = args[1] if is_git and len(args) > 1 else ""
+    if git_hook in ("pre-commit", "pre-merge-commit"):
         from vault_tools.hook import git
 
-        return git.before_commit(args[1])
+        return git.before_commit(git_hook)
+    log = Log(f"git {git_hook}" if git_hook else args[0])
     try:
         _set_alarm()
         if is_git:
             from vault_tools.hook import git
 
-            git.after("".join(args[1:2]), args[2:], soon())
+            git.after(git_hook, args[2:], soon())
         else:
             from vault_tools.hook import agent
 
@@ -62,7 +47,10 @@ def main(args: list[str]) -> int:
 
 
 def _set_alarm() -> None:
-    """Git never times a hook out. Where there is no alarm, as on Windows, agents still do."""
+    """Have `_Expired` raised once the hook's time is up, since git never times a hook out.
+
+    Windows has no alarm. Agents still apply their own time limit there.
+    """
     import signal
 
     def expire(*_: object) -> None:

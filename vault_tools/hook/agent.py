@@ -7,37 +7,46 @@ import sys
 
 from vault_tools import runtimes
 from vault_tools.runtimes.adapter import TRIAL, Delivery
+from vault_tools.runtimes.payload import mapping, pick
 from vault_tools.runtimes.raw import Kind
+from vault_tools.system import files
 from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import VaultError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vault_tools.capture.calls import Call
-    from vault_tools.hook import Log
+    from vault_tools.hook.log import Log
     from vault_tools.runtimes.payload import Json
     from vault_tools.runtimes.runtime import Runtime
+    from vault_tools.vault import Vault
 
 MAX_PAYLOAD = 32_000_000
 
 
 def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
+    """Handle one call of a hook that was installed for the runtime `called_as`."""
     if called_as not in runtimes.NAMES:
         raise VaultError(f"the runtime must be one of {', '.join(runtimes.NAMES)}")
-    piece = int(args[1]) if args[:1] == ["--part"] else 0
-    payload = _payload()
-    if TRIAL in payload:
-        return _reply(payload)
+    # Where a client limits a hook's output, several entries each print one part of the block.
+    first_argument = args[0] if args else ""
+    part = int(args[1]) if first_argument == "--part" else 0
+    payload = _read_payload()
+    if TRIAL in payload:  # `status` is checking that the hook reaches us.
+        _reply(payload)
+        return
     runtime = runtimes.sender(called_as, payload)
-    is_guest = runtime.name != called_as
-    if piece > 1:
+    is_guest = runtime.name != called_as  # Some clients also run another client's hooks.
+    if part > 1:
         if not is_guest:
-            _later_piece(runtime, payload, piece)
+            _print_later_part(runtime, payload, part)
         return
     from vault_tools.capture import calls
 
-    adapter = runtime.adapter(payload, str(payload.get("hook_event_name") or "".join(args[:1])))
-    log.vault = vault = runtime.find_project(adapter.folder)
+    moment = str(payload.get("hook_event_name") or first_argument)
+    adapter = runtime.adapter(payload, moment)
+    vault = runtime.find_project(adapter.folder)
+    log.vault = vault
     if not vault or (is_guest and calls.has_own_hooks(vault, runtime)):
         return
     call = calls.Call(vault, runtime, adapter)
@@ -48,16 +57,20 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
     if call.delivery != Delivery.NONE:
         from vault_tools.recall.block import delivery
 
-        if block := delivery.block(call, deadline, in_pieces=piece == 1 and not is_guest):
+        block = delivery.block(call, deadline, in_pieces=part == 1 and not is_guest)
+        if block:
             _reply(adapter.reply(block))
 
 
-def _later_piece(runtime: Runtime, payload: Json, piece: int) -> None:
+def _print_later_part(runtime: Runtime, payload: Json, part: int) -> None:
     from vault_tools.recall.block import project_notes
 
     adapter = runtime.adapter(payload, str(payload.get("hook_event_name")))
     vault = runtime.find_project(adapter.folder)
-    if vault and (text := project_notes.for_entry(vault, runtime, piece)):
+    if not vault:
+        return
+    text = project_notes.for_entry(vault, runtime, part)
+    if text:
         _reply(adapter.reply(text))
 
 
@@ -65,14 +78,14 @@ def _reply(reply: Json) -> None:
     print(json.dumps(reply), flush=True)
 
 
-def _payload() -> Json:
+def _read_payload() -> Json:
     data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
     if len(data) > MAX_PAYLOAD:
         while sys.stdin.buffer.read(1 << 20):  # The client may not expect a closed pipe.
             pass
         raise VaultError(f"the payload is larger than {MAX_PAYLOAD:,} bytes")
-    source = data.decode("utf-8-sig", "replace")
-    del data
+    source = files.decode(data, keep_line_ends=True)
+    del data  # It may be large.
     try:
         payload = json.loads(source)
     except (ValueError, RecursionError):
@@ -83,6 +96,7 @@ def _payload() -> Json:
 
 
 def _capture(call: Call, deadline: Deadline) -> None:
+    """Record a call's events, and see to the inbox and to what was left in a sandbox."""
     from vault_tools.review import watch
 
     if not call.events and not call.adapter.shares_window:
@@ -91,14 +105,15 @@ def _capture(call: Call, deadline: Deadline) -> None:
         watch.look(call.vault, call.session, call.events, call.adapter.folder)
         _carry_in(call)  # It may stop capture.
     finally:
-        if is_wanted := call.is_wanted():
+        is_wanted = call.is_wanted()
+        if is_wanted:
             _record(call, deadline)
     if is_wanted and call.kinds & {Kind.START, Kind.ANSWER, Kind.END}:
-        _tend_inbox(call, deadline)
+        _carry_out_ticks(call, deadline)
 
 
-def _tend_inbox(call: Call, deadline: Deadline) -> None:
-    """Before a block is built, so that it holds the rules that were just ticked."""
+def _carry_out_ticks(call: Call, deadline: Deadline) -> None:
+    """Carry out the inbox's ticks now, so that the block holds the rules that were just ticked."""
     from vault_tools.review import seen, watch
 
     vault = call.vault
@@ -109,7 +124,6 @@ def _tend_inbox(call: Call, deadline: Deadline) -> None:
     if seen.has_new_ticks(vault) or (Kind.END in call.kinds and seen.exists(vault)):
         from vault_tools import failures
         from vault_tools.review import ticks
-        from vault_tools.system import files
 
         try:
             ticks.apply(vault, deadline)
@@ -120,26 +134,62 @@ def _tend_inbox(call: Call, deadline: Deadline) -> None:
 
 
 def _carry_in(call: Call) -> None:
+    """Do what the agent's commands could not do from their sandbox, or in this project."""
     from vault_tools.capture import outbox
 
     for path in outbox.waiting(call.vault, call.session, call.adapter.folder):
-        from vault_tools.hook import carry
-
-        carry.carry_in(call.vault, call.session, path)
+        _empty_outbox(call.vault, call.session, path)
     if call.adapter.shares_window and call.adapter.forgets_session:
         from vault_tools.erasure import forget
 
         forget.whole_conversation(call.vault, call.session)  # It ran in one of the projects only.
 
 
+def _empty_outbox(vault: Vault, session: str, path: str) -> None:
+    from vault_tools import failures
+    from vault_tools.capture import journal, outbox
+
+    lines = journal.lines(files.read(path, outbox.MAX_BYTES))
+    files.remove(path)  # An entry that is refused must not be tried at every hook.
+    for line in lines:
+        try:
+            _apply_entry(vault, session, mapping(files.decode(line)))
+        except VaultError as error:
+            failures.log_error(vault, "a command from a sandbox", error)
+
+
+def _apply_entry(vault: Vault, session: str, entry: Json) -> None:
+    """Carry out one entry of an outbox, in the same way as if the command had come directly."""
+    from vault_tools.capture import pauses
+    from vault_tools.memory import edits
+    from vault_tools.memory.promoted import KINDS
+
+    if entry.get("off"):
+        pauses.switch_off(vault)
+    elif entry.get("forget"):
+        from vault_tools.erasure import forget
+
+        forget.whole_conversation(vault, session)
+    elif pick(entry, "note"):
+        edits.add_memo(vault, pick(entry, "note"), session)
+    elif pick(entry, "kind") in KINDS and isinstance(entry.get("names"), list):
+        from vault_tools.wiki import drafts
+
+        names = [str(name) for name in entry["names"]]
+        proposal = drafts.Proposal(names, entry["kind"], pick(entry, "title"), pick(entry, "body"))
+        drafts.propose(vault, proposal, session)
+
+
 def _record(call: Call, deadline: Deadline) -> None:
+    """Add the events to the journal. Then lint commits that ran no git hook, or fold if due."""
     if call.may_hide_commits:
         from vault_tools.capture import journal
         from vault_tools.wiki.lint import run as lint
 
         since = journal.last_time(call.vault, call.session)
         call.record()
-        return lint.unhooked(call.vault, call.session, since, deadline)
+        lint.unhooked(call.vault, call.session, since, deadline)
+        return
     call.record()
     if call.is_time_to_fold:
         from vault_tools.memory import store

@@ -12,7 +12,7 @@ from vault_tools.vault import Vault
 
 
 def before_commit(hook: str) -> int:
-    """The lint blocks when it cannot decide."""
+    """Lint what is staged, and return the exit code. If the lint cannot decide, it blocks."""
     from vault_tools.install import framework
     from vault_tools.memory import bypassed
     from vault_tools.wiki.lint import findings, run
@@ -38,19 +38,23 @@ def before_commit(hook: str) -> int:
 
 
 def after(hook: str, args: list[str], deadline: Deadline) -> None:
+    """Record what git has done, or follow a push or a pull with a sync."""
     vault = vaults.find()
     if not vault or not vault.ready:
         return
     if hook in ("pre-push", "reference-transaction"):
         from vault_tools.sync import auto
 
-        if outcome := auto.follow(vault):
+        outcome = auto.follow(vault)
+        if outcome:
             _tell(f"vault-memory: {outcome}")
         return
     from vault_tools.review import seen
     from vault_tools.work import commits
 
-    stdin = sys.stdin.buffer.read().decode(errors="replace") if hook == "post-rewrite" else ""
+    stdin = ""
+    if hook == "post-rewrite":
+        stdin = sys.stdin.buffer.read().decode(errors="replace")
     news = commits.News(hook, args, stdin)
     if news.is_noise(vault):
         return
@@ -62,7 +66,7 @@ def after(hook: str, args: list[str], deadline: Deadline) -> None:
 
 
 def _carry_out_ticks(vault: Vault, deadline: Deadline) -> None:
-    """Do so unless an agent may have ticked in a command whose own hook has yet to run."""
+    """Carry out the ticks, unless an agent may have made one in a command that is still running."""
     from vault_tools.memory import access
     from vault_tools.review import ticks, watch
 
@@ -72,6 +76,7 @@ def _carry_out_ticks(vault: Vault, deadline: Deadline) -> None:
 
 
 def _restore_files(vault: Vault) -> None:
+    """Renew our scripts after an upgrade, and write the agents' files that this worktree lacks."""
     from vault_tools.install import program
     from vault_tools.install.ledger import Ledger
 
