@@ -19,7 +19,7 @@ from vault_tools.importing.place import Project
 from vault_tools.memory import profiles, promoted, store
 from vault_tools.redact import redact
 from vault_tools.runtimes.raw import Edit
-from vault_tools.system import files, process, spelling
+from vault_tools.system import files, pathnames, process
 
 ROOT = Path(__file__).parents[1]
 KEY = "Deploy with ghp_" + "k3Zt9Qx7Lm2Vb8Rw5Ny1Hc6Jd4Fs0Pg7Ua3E"
@@ -145,7 +145,7 @@ def test_where_case_counts_names_stay_apart(repo, tmp_path):
     (tmp_path / "SHOP").mkdir()
     assert edited(vault, "readme.md", tmp_path / "SHOP/a.py") == ["readme.md"]
     (tmp_path / "Shop").symlink_to(repo.path)  # One folder under two names, as on a Mac.
-    assert spelling.below(vault.root, str(tmp_path / "Shop/src/a.py")) == "src/a.py"
+    assert pathnames.below(vault.root, str(tmp_path / "Shop/src/a.py")) == "src/a.py"
 
 
 def test_where_case_does_not_count_any_spelling_is_gits(repo, tmp_path):

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from vault_tools import settings
-from vault_tools.system import files, git, spelling
+from vault_tools.system import files, git, pathnames
 from vault_tools.system.errors import UsageError, VaultError
 
 TYPE_CHECKING = False
@@ -132,7 +132,7 @@ class Vault(git.Checkout):
         wiki = self.settings.wiki or self.find_wiki()
         if not wiki:
             wiki = "wiki" if self.ready else "."
-        return spelling.as_git_does(self.root, wiki)
+        return pathnames.as_git_does(self.root, wiki)
 
     def find_wiki(self) -> str | None:
         """Return a folder that Obsidian has opened, or else one with a wiki's usual name."""
@@ -184,9 +184,9 @@ class Vault(git.Checkout):
     def relative(self, path: str) -> str:
         """Return a path as named from the root. One on another drive can only stay absolute."""
         path = os.path.normpath(path)
-        if spelling.same(path, self.root):
+        if pathnames.same(path, self.root):
             return "."
-        inside = spelling.below(self.root, path)
+        inside = pathnames.below(self.root, path)
         if inside:
             return inside
         drive = os.path.splitdrive(path)[0].lower()
@@ -201,7 +201,7 @@ class Vault(git.Checkout):
         relative = self.relative(os.path.join(os.path.realpath(folder), name))
         if is_outside(relative):
             return relative
-        return spelling.as_git_does(self.root, relative)
+        return pathnames.as_git_does(self.root, relative)
 
     @cached_property
     def ignores_case(self) -> bool:
@@ -215,9 +215,9 @@ class Vault(git.Checkout):
             if not os.path.exists(os.path.join(root, ".git")):
                 continue
             tree = find(root)
-            if not tree or spelling.same(tree.root, self.root):
+            if not tree or pathnames.same(tree.root, self.root):
                 continue
-            if spelling.same(tree.home, self.home):
+            if pathnames.same(tree.home, self.home):
                 others.append(tree)
         return others
 

@@ -14,7 +14,7 @@ from vault_tools.capture.events import LINE_CHARS, MEMO_CHARS, Event, one_line, 
 from vault_tools.redact import excerpt, without_private
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
-from vault_tools.system import clock, files, spelling, text
+from vault_tools.system import clock, files, pathnames, text
 from vault_tools.vault import STORE, Vault
 
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
@@ -263,9 +263,9 @@ def _path(vault: Vault, path: str, cwd: str) -> str:
         return ""
     folder, name = os.path.split(os.path.join(vault.root, files.native(cwd), files.native(path)))
     real = os.path.join(os.path.realpath(folder), name)
-    relative = spelling.below(vault.root, real) or spelling.below(vault.home, real)
+    relative = pathnames.below(vault.root, real) or pathnames.below(vault.home, real)
     if relative and vault.ignores_case:
-        relative = spelling.as_git_does(vault.root, relative)
+        relative = pathnames.as_git_does(vault.root, relative)
     if relative.startswith((".git/", f"{STORE}/")):
         return ""
     return one_line(vault, relative, PATH_CHARS)

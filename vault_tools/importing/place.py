@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from vault_tools.capture import redaction
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
-from vault_tools.system import clock, files, git, reflog, spelling
+from vault_tools.system import clock, files, git, pathnames, reflog
 from vault_tools.vault import Vault, find
 
 # The line with which git announces a commit. The groups are its branch and its id.
@@ -36,7 +36,7 @@ class Project:
         folder = os.path.realpath(folder)
         while True:
             for root in self.roots:
-                if spelling.same(root, folder):
+                if pathnames.same(root, folder):
                     return root
             parent = os.path.dirname(folder)
             if parent == folder or os.path.exists(os.path.join(folder, ".git")):
@@ -79,7 +79,7 @@ class Project:
         root = self.root_of(folder)
         if not root:
             return ""
-        return spelling.below(root, os.path.realpath(files.native(folder))) or "."
+        return pathnames.below(root, os.path.realpath(files.native(folder))) or "."
 
     def _relative_path(self, path: str, cwd: str, foreign_root: str) -> str:
         """Return a path from its worktree, or from the folder of a session recorded elsewhere."""

@@ -14,7 +14,7 @@ from vault_tools.install import configs, exclude, program
 from vault_tools.install.commands import Commands
 from vault_tools.install.configs import Wanted
 from vault_tools.install.ledger import Ledger
-from vault_tools.system import files, git, spelling
+from vault_tools.system import files, git, pathnames
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
@@ -170,7 +170,9 @@ def skill_files(vault: Vault, names: Iterable[str]) -> list[str]:
     found = []
     for name in names:
         folder = runtimes.get(name).setup.skills_folder
-        real_folder = spelling.below(vault.root, os.path.realpath(os.path.join(vault.root, folder)))
+        real_folder = pathnames.below(
+            vault.root, os.path.realpath(os.path.join(vault.root, folder))
+        )
         file = f"{real_folder or folder}/vault-memory/SKILL.md"
         if file not in found:
             found.append(file)

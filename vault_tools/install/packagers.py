@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from vault_tools.formats import jsonc
 from vault_tools.install import exclude
-from vault_tools.system import files, git, spelling
+from vault_tools.system import files, git, pathnames
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
 
@@ -201,7 +201,7 @@ class _Project:
         """Return the inbox as named from a site's folder, or "". The wiki may be linked in."""
         inbox = os.path.join(self.vault.root, *self.inbox.split("/"))
         for entry in ("", *files.names(docs)):
-            inside = spelling.below(os.path.realpath(os.path.join(docs, entry)), inbox)
+            inside = pathnames.below(os.path.realpath(os.path.join(docs, entry)), inbox)
             if inside:
                 return posixpath.join(entry, inside)
         return ""

@@ -13,7 +13,7 @@ from vault_tools import vault as vaults
 from vault_tools.review import seen
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
-from vault_tools.system import files, spelling, state
+from vault_tools.system import files, pathnames, state
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
@@ -63,7 +63,7 @@ def look(vault: Vault, session: str, events: list[RawEvent], folder: str) -> Non
     """Note the inbox's ticks at a hook, or take back those that its tool call may have made."""
     with suppress(VaultError):  # Whoever carries out the ticks says what is wrong with the note.
         runtime = session.partition(":")[0]
-        inbox_name = spelling.folded(os.path.basename(vault.settings.inbox))
+        inbox_name = pathnames.folded(os.path.basename(vault.settings.inbox))
         edited = _worktrees_edited(vault, events, folder, inbox_name)
         for worktree in edited:
             _check_ticks(worktree, editor=runtime)
@@ -107,7 +107,7 @@ def _worktrees_edited(
             continue
         for path in event.paths:
             parent, name = os.path.split(os.path.join(vault.root, folder, files.native(path)))
-            if spelling.folded(name) == inbox_name:
+            if pathnames.folded(name) == inbox_name:
                 worktrees.append(vaults.find(parent) or vault)
     return [worktree for worktree in worktrees if worktree.ready]
 
@@ -129,7 +129,7 @@ def _may_tick(command: str, folder: str, inbox_name: str) -> bool:
         return True
     for step in steps:
         for word in step.words:
-            wildcard = spelling.folded(word.rpartition("/")[2])
+            wildcard = pathnames.folded(word.rpartition("/")[2])
             if wildcard.strip("*.") and fnmatchcase(inbox_name, wildcard):
                 return True
             if step.program in _READERS or word.lower().endswith(".md"):
@@ -142,7 +142,7 @@ def _may_tick(command: str, folder: str, inbox_name: str) -> bool:
 
 
 def _has_tick_or_name(text: str, inbox_name: str) -> bool:
-    unescaped = spelling.folded(text).replace("\\", "")
+    unescaped = pathnames.folded(text).replace("\\", "")
     return "[x]" in unescaped or inbox_name.removesuffix(".md") in unescaped
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from vault_tools import vault as vaults
-from vault_tools.system import spelling
+from vault_tools.system import pathnames
 
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Runtime:
         first_folder = os.environ.get(self.project_variable)
         first = vaults.find(first_folder) if first_folder else None
         if first and first.ready:
-            is_still_there = here and spelling.same(here.home, first.home)
+            is_still_there = here and pathnames.same(here.home, first.home)
             if not is_still_there:
                 return first
         if here and here.ready:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 
 from vault_tools import settings
-from vault_tools.system import files, git, spelling
+from vault_tools.system import files, git, pathnames
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import STORE, Vault, is_outside, walk
 from vault_tools.wiki.lint.findings import Finding, Report, ordered
@@ -153,7 +153,7 @@ def _list_folder(scope: Scope | None, folder: str) -> list[str]:
     top = scope.vault.relative(os.path.realpath(folder))
     if is_outside(top):
         return paths
-    top = spelling.as_git_does(scope.vault.root, top)
+    top = pathnames.as_git_does(scope.vault.root, top)
     for path in git.listed(scope.vault, top):
         if scope.is_backed_up(path):
             paths.append(os.path.join(folder, os.path.relpath(path, top)))

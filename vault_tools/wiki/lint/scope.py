@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from vault_tools.settings import Settings
 from vault_tools.system import files, git
-from vault_tools.system.spelling import folded
+from vault_tools.system.pathnames import folded
 from vault_tools.vault import STORE, Vault, is_hidden, is_outside
 from vault_tools.wiki.lint.findings import Finding, inbox_finding
 
