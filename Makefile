@@ -1,5 +1,7 @@
 # Each target does its own set-up. They need Python 3.11+ and git 2.39+; e2e also needs npm.
+# The steps that CI shares are in .ci/run.
 PYTHON ?= python3
+export PYTHON
 DEV := .venv/bin
 RELEASE := .venv-release/bin
 RIG ?= .rig
@@ -12,15 +14,13 @@ CHECK_PYTHON = @$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 
 .PHONY: test lint demo bench e2e windows release
 
 test: .venv/ready
-	$(DEV)/pytest -q -n auto
+	.ci/run tests
 
 lint: .venv/ready
-	$(DEV)/ruff check .
-	$(DEV)/ruff format --check .
-	$(DEV)/mypy
+	.ci/run lint
 
 demo: release
-	PATH="$(CURDIR)/$(RELEASE):$$PATH" sh examples/demo.sh
+	.ci/run demo
 
 bench: release
 	$(RELEASE)/python benchmarks/speed.py
@@ -37,15 +37,8 @@ windows:
 
 .venv/ready: pyproject.toml
 	$(CHECK_PYTHON)
-	$(PYTHON) -m venv .venv
-	$(DEV)/pip install -q -e '.[dev]'
-	touch $@
+	.ci/run setup
 
-# The wheel, installed as a user would have it.
 release:
 	$(CHECK_PYTHON)
-	rm -rf build dist
-	[ -d .venv-release ] || $(PYTHON) -m venv .venv-release
-	$(RELEASE)/pip wheel -q --no-deps --wheel-dir dist .
-	$(RELEASE)/pip install -q dist/*.whl
-	$(RELEASE)/pip install -q --force-reinstall --no-deps dist/*.whl
+	.ci/run release

@@ -6,7 +6,10 @@ set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 if [ -z "${DEMO_SEALED:-}" ]; then
-	env -i DEMO_SEALED=1 HOME="$scratch" PATH="$PATH" LANG=C.UTF-8 GIT_CONFIG_NOSYSTEM=1 sh "$0"
+	# The variables on the second line are for Windows.
+	env -i DEMO_SEALED=1 HOME="$scratch" PATH="$PATH" LANG=C.UTF-8 GIT_CONFIG_NOSYSTEM=1 \
+		USERPROFILE="$scratch" TEMP="$scratch" SYSTEMROOT="${SYSTEMROOT:-}" PATHEXT="${PATHEXT:-}" \
+		sh "$0"
 	exit
 fi
 

@@ -28,7 +28,7 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - run: python -m pip install -e '.[dev]'
-      - run: python -m pytest -q -rfEs -n auto
+      - run: sh .ci/run
         env:
+          PYTHON: python
           PYTHONUTF8: "1" # For the tests' own files. They do not pass it on to the command.
