@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from vault_tools.language import WRITTEN
 from vault_tools.runtimes.typed import own_words
 
 ASK = "Add a receipt to each refund."
@@ -112,7 +113,9 @@ def test_a_gemini_command_is_stored_as_it_was_typed(repo):
     assert b"quokka" not in repo.stored()
 
 
-def test_our_own_block_pasted_back_is_not_said_again(repo):
+@pytest.mark.parametrize("language", WRITTEN)
+def test_our_own_block_pasted_back_is_not_said_again(repo, language):
+    repo.write(".vault-memory.toml", f'wiki = "wiki"\nlanguage = "{language}"\n')
     repo.record("1", ("prompt", ALIEN), ("answer", "The quokka mode is on in every shop."))
     block = repo.agent("claude", "a1").start()
     assert ALIEN in block

@@ -51,10 +51,11 @@ def test_subjects_are_stems_in_any_script():
 
 
 def test_a_question_asks_for_an_answer_and_not_for_work():
-    openings = """What Why Which Where When Who How Is Are Does Do Did Was Will Would Should
-    Pourquoi Comment Quel Quelles Est-ce Où"""
+    openings = "What Why Which Where When Who How Is Are Does Do Did Was Will Would Should"
+    french = "Pourquoi Comment Quel Quelles Est-ce Où"
     yes = [
         *(f"{word} the tax rounded?" for word in openings.split()),
+        *(f"{word} la taxe est arrondie ?" for word in french.split()),
         *(f"{word} why is it slow?" for word in ("And", "So", "But", "ok", "Hmm,", "Question:")),
         "Can you explain the cache?",
         "Could you show the query?",

@@ -1,4 +1,4 @@
-"""What is kept of each kind of text: redacted whole, and only then cut to its bound."""
+"""Decide what is kept of each kind of text. It is redacted whole, and only then cut to size."""
 
 from collections.abc import Sequence
 
@@ -18,8 +18,9 @@ READ_CHARS = 50_000  # From each end of a text.
 
 
 def whole(vault: Vault, content: str) -> str:
-    """Redacted. Of a huge text, its two ends."""
-    content, patterns = without_private(content), vault.settings.redact
+    """Return the text redacted. Of a huge text, only the two ends are kept."""
+    content = without_private(content)
+    patterns = vault.settings.redact
     if len(content) <= 2 * READ_CHARS:
         return excerpt(content, 4 * READ_CHARS, patterns)
     # The end's own start may be half of a secret, which no rule would recognise.
@@ -31,6 +32,7 @@ def whole(vault: Vault, content: str) -> str:
 
 
 def request(redacted: str) -> str:
+    """Return what is kept of a request that is already redacted."""
     if len(redacted) <= REQUEST_CHARS:
         return redacted
     from vault_tools.language import condense
@@ -39,6 +41,7 @@ def request(redacted: str) -> str:
 
 
 def report(vault: Vault, content: str, limit: int = REPORT_CHARS) -> str:
+    """Return what is kept of an agent's report."""
     redacted = whole(vault, Remarks().hidden(content))
     if len(redacted) <= limit:
         return redacted
@@ -48,33 +51,45 @@ def report(vault: Vault, content: str, limit: int = REPORT_CHARS) -> str:
 
 
 def plan(vault: Vault, content: str) -> str:
+    """Return what is kept of a plan: its outline."""
+    if not content:
+        return ""
     from vault_tools.language import condense
 
-    return condense.plan(whole(vault, content), PLAN_CHARS) if content else ""
+    return condense.plan(whole(vault, content), PLAN_CHARS)
 
 
 def remarks(vault: Vault, said: Sequence[str]) -> str:
     """Return what is kept of a turn's last remarks, one a paragraph."""
-    each = (report(vault, remark, REMARK_CHARS) for remark in said)
-    return latest_remarks([remark.replace("\n\n", "\n") for remark in each if remark])
+    paragraphs = []
+    for remark in said:
+        kept = report(vault, remark, REMARK_CHARS)
+        if kept:
+            paragraphs.append(kept.replace("\n\n", "\n"))
+    return latest_remarks(paragraphs)
 
 
 def latest_remarks(each: list[str]) -> str:
+    """Join as many of the last remarks as fit, and at least one."""
     while len(each) > 1 and len("\n\n".join(each)) > REMARKS_CHARS:
         each = each[1:]
     return "\n\n".join(each)
 
 
 def next_steps(vault: Vault, summary: str) -> str:
-    """The parts of a compaction's summary that say what is pending or comes next."""
+    """Return the parts of a compaction's summary that say what is pending or comes next."""
     import re
 
+    from vault_tools.language import matching
+
     title = r"(?:#+ |\d+\. |\*\*)+([^\n:*]{3,40})[:*]+(?:\n| |$)|#+ ([^\n]{3,40})$"
-    kept, wanted = [], False
+    kept = []
+    wanted = False
     for line in whole(vault, summary).split("\n"):
-        if heading := re.match(title, line):
+        heading = re.match(title, line)
+        if heading:
             name = heading[1] or heading[2]
-            wanted = bool(re.search(r"(?i)pending|next|remaining|to do", name))
+            wanted = matching.read(name).has("what comes next")
             line = line[heading.end() :]
         elif line.startswith(("If you need specific details", "</summary")):
             wanted = False

@@ -1,103 +1,208 @@
-"""The point of a long text: its start, its end, and the sentences that ask or conclude."""
+"""Split a text into sentences, tell prose from pasted text, and shorten a text to its point."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
+from vault_tools.language import lexicon, matching
 from vault_tools.system import text
 
-GAP = "…"
+GAP = "…"  # It stands where something was left out.
 SHORT_CHARS = 250  # In less, the start of a report says more than its two ends.
-_SENTENCE_END = r"(?<=[.!?])(?<!\betc\.)(?:(?<!\b\w\.)\s+(?=[^a-z])|(?<=[a-z]{2}[.!?]) +)"
-_ASKS = (
-    r"(?i)\b(?:(?:can|could|would) (?:you|we)|please|i (?:want|need|would like)|i'd like|let'?s"
-    r"|we (?:need|should)|your task|peux-tu|pouvez-vous|je (?:veux|voudrais)|il faut|merci de)\b"
-)
-_CONSTRAINS = (
-    r"(?i)\b(?:must|should(?:n'?t)?|never|always|do not|don'?t|instead|make sure|ensure|keep"
-    r"|rather|prefer|only|doit|doivent|jamais|toujours|plut[oô]t|au lieu)\b"
-)
-_CONCLUDES = (
-    r"(?i)\b(?:conclusion|root cause|the (?:cause|issue|problem|fix|bug) (?:is|was)|in short"
-    r"|summary|bottom line|next steps?|remain\w*|still|not yet|left to do|recommend\w*|blocked"
-    r"|fail\w*|en r[eé]sum[eé]|la cause|il reste|prochaine [eé]tape)\b"
-)
-_PASTED = (
-    r"""\s*(?:at |File "|[$❯>+|│⎿{}\[]|//|\d+[-:/]\d+[-:/ ]|\w+=\S|\S+:\d+)"""
-    r"|.*(?:[{};]|:\d+\)?)$|\t| {4}\s*[^\s*-]"
-)
+PASTED_LINE_CHARS = 160
+OUTLINE_LINE_CHARS = 240
 
-
-def asks(sentence: str) -> bool:
-    return bool(re.search(_ASKS, sentence))
-
-
-def constrains(sentence: str) -> bool:
-    return bool(re.search(_CONSTRAINS, sentence))
+_FULL_STOPS = "。！？؟।"  # Of other scripts. They need no space after them.
+_PASTED_STARTS = ("$ ", "//", "/*", "@@", 'File "', *">|+{}│⎿⏺●❯✓✗⨯")
+_LOG_LEVELS = {"ERROR", "ERR!", "WARN", "WARNING", "INFO", "DEBUG", "FAIL", "FAILED", "PASS"}
+_LOG_LABELS = ("error:", "exception:", "warning:", "fatal:", "hint:", "panic:", "remote:")
+_PLACEHOLDERS = ("[Image #", "[REDACTED:")  # They stand in a person's own line.
+_PLACE_OR_TIME = r"\S+:\d+:|\d+[-:/]\d+[-:/]|\d+ +[+|]"
+_LIKE_CODE = r"at |\w+=\S|\S+:\d|\d+[-:/]\d+ |.*(?:[};]|:\d+\)?)$"
+_WORDS_IN_PROSE = 4  # So many plain words in a row are rare in code.
 
 
 def sentences(line: str) -> list[str]:
-    return re.split(_SENTENCE_END, line.strip())
+    """Return the sentences of a line, without the space between them."""
+    line = line.strip()
+    return [line[start:end].rstrip() for start, end in sentence_spans(line)]
+
+
+def sentence_spans(line: str) -> list[tuple[int, int]]:
+    """Return the start and end of each sentence. The space after a sentence is part of it."""
+    pattern = r"[.!?]\s+" if line.isascii() else rf"[.!?]\s+|[{_FULL_STOPS}]+\s*"
+    spans = []
+    start = 0
+    for stop in re.finditer(pattern, line):
+        if stop.end() < len(line) and _ends_a_sentence(line, stop):
+            spans.append((start, stop.end()))
+            start = stop.end()
+    spans.append((start, len(line)))
+    return spans
+
+
+def _ends_a_sentence(line: str, stop: re.Match[str]) -> bool:
+    following = line[stop.end()]
+    if not stop[0].startswith("."):
+        return following not in "」』）"
+    word = line[max(stop.start() - 12, 0) : stop.start()].rpartition(" ")[2]
+    if word[-2:-1] == "." and word[-1].isalnum():  # As in "e.g." and "z.B.".
+        return False
+    if stop.start() < 12 and len(list_number(line[:20])) == stop.end():
+        return False
+    if following.isupper():
+        return True
+    if word.endswith(".") and following.islower():  # As in "well... maybe".
+        return False
+    return word.lower() not in lexicon.in_any_language("@abbreviation")
+
+
+def list_number(line: str) -> str:
+    """Return the "1. " with which a line opens, together with any markup before it, or nothing."""
+    number, dot, rest = line.partition(". ")
+    if not dot or not number.lstrip(" #*-").isdigit():
+        return ""
+    return line.removesuffix(rest.lstrip())
+
+
+def headline(content: str, limit: int) -> str:
+    """Return the first sentence that says something, without markup, to serve as a title."""
+    rows = [row for row in content.split("\n") if any(map(str.isalnum, row))]
+    if not rows:
+        return ""
+    title = text.line(re.sub(r"^[#>*\s-]+|[`*]", "", rows[0]), 600)
+    for sentence in sentences(title):
+        for statement in re.split(r"(?<=;) ", sentence):
+            if len(statement) > 12:
+                return text.cut(statement.rstrip(" .;:!。"), limit)
+    return text.cut(title.rstrip(" .;:!。"), limit)
+
+
+def is_pasted(line: str) -> bool:
+    """Return whether a line looks like code, a diff, a log, a trace or a quoted reply."""
+    bare = line.strip()
+    if line.startswith("\t") or (line.startswith("    ") and bare[:1] not in "*-"):
+        return True
+    if bare.startswith(_PASTED_STARTS) or bare.endswith(("{", ");")):
+        return True
+    if bare.startswith("#") and bare[1:2].isalpha():  # A comment or a directive, and no heading.
+        return True
+    if bare.startswith("["):
+        return not bare.startswith(_PLACEHOLDERS) or not bare.partition("]")[2]
+    return _is_from_a_log(bare) or _is_like_code(bare[:500])
+
+
+def _is_from_a_log(line: str) -> bool:
+    first_words = line.split(maxsplit=2)[:2]
+    if not first_words:
+        return False
+    if any(word.strip("[]:") in _LOG_LEVELS for word in first_words):
+        return True
+    if first_words[0].lower().endswith(_LOG_LABELS):
+        return True
+    return not first_words[0].isalpha() and bool(re.match(_PLACE_OR_TIME, line[:200]))
+
+
+def _is_like_code(line: str) -> bool:
+    """Return whether a line starts or ends as code does, and has no run of plain words."""
+    in_a_row = 0
+    for word in line.split():
+        is_plain = word.strip(",.:;!?").replace("'", "").isalpha()
+        in_a_row = in_a_row + 1 if is_plain else 0
+        if in_a_row == _WORDS_IN_PROSE:
+            return False
+    return bool(re.match(_LIKE_CODE, line))
+
+
+def asks(sentence: str) -> bool:
+    """Return whether a sentence asks for something, as "can you…" and "please" do."""
+    return matching.read(sentence).has("asks")
+
+
+def constrains(sentence: str) -> bool:
+    """Return whether a sentence says how work must be done, as "must" and "never" do."""
+    return matching.read(sentence).has("constrains")
+
+
+def _asks_or_constrains(sentence: str) -> bool:
+    return asks(sentence) or constrains(sentence)
+
+
+def _concludes(sentence: str) -> bool:
+    return matching.read(sentence).has("concludes")
 
 
 def request(content: str, limit: int) -> str:
+    """Shorten a request to its start, its end, and the sentences that ask or constrain."""
     if len(content) <= limit:
         return content
-    return _within(without_traces(content), limit, f"{_ASKS}|{_CONSTRAINS.removeprefix('(?i)')}")
+    return _shortened(without_traces(content), limit, _asks_or_constrains)
 
 
 def report(content: str, limit: int) -> str:
+    """Shorten a report to its start, its end, and the sentences that conclude."""
     if len(content) <= limit:
         return content
     if limit < SHORT_CHARS:
         return text.cut(content, limit)
-    return _within(without_traces(content), limit, _CONCLUDES)
-
-
-def is_pasted(line: str) -> bool:
-    """Does it look like a line of a log, a trace or code?"""
-    return bool(re.match(_PASTED, line[:500]))
+    return _shortened(without_traces(content), limit, _concludes)
 
 
 def without_traces(content: str) -> str:
-    """Each run of pasted lines as its first and its last."""
+    """Drop the empty lines, and keep only the first and last line of each pasted run."""
     kept = []
-    for pasted, run in groupby(filter(str.strip, content.split("\n")), is_pasted):
+    filled = [line for line in content.split("\n") if line.strip()]
+    for pasted, run in groupby(filled, is_pasted):
         lines = list(run)
-        if pasted and len(lines) > 2:
+        if not pasted:
+            kept += lines
+            continue
+        if len(lines) > 2:
             lines = [lines[0], GAP, lines[-1]]
-        kept += [text.cut(line, 160) for line in lines] if pasted else lines
+        kept += [text.cut(line, PASTED_LINE_CHARS) for line in lines]
     return "\n".join(kept)
 
 
-def _within(content: str, limit: int, telling: str) -> str:
-    """Whole sentences in their order. The start, the end and the `telling` ones take turns."""
+def _shortened(content: str, limit: int, matters: Callable[[str], bool]) -> str:
+    """Keep whole sentences in their order: from the start, from the end, and those that matter."""
     if len(content) <= limit:
         return content
-    pieces = list(_pieces(content, max(limit // 2 - 2, 1)))
-    middle = [index for index, piece in enumerate(pieces) if re.search(telling, piece)]
-    forwards, backwards = range(len(pieces)), range(len(pieces))[::-1]
-    last = len(pieces[-1]) + len(GAP) + 1  # Paid for first, or a long start would crowd it out.
-    shares = [(forwards, 0.4), (backwards, 0.3 - last / limit), (middle[::-1], 0.3), (forwards, 1)]
-    chosen, room, carried = {forwards[-1]}, limit - last, 0.0
+    parts = list(_short_sentences(content, max(limit // 2 - 2, 1)))
+    forwards = range(len(parts))
+    # The last sentence is paid for first, or a long start would crowd it out.
+    chosen = {forwards[-1]}
+    last_cost = len(parts[-1]) + len(GAP) + 1
+    room = limit - last_cost
+    if room < 0:
+        return text.cut(content, limit)
+    mattering = (at for at in reversed(forwards) if at not in chosen and matters(parts[at]))
+    shares: list[tuple[Iterable[int], float]] = [
+        (forwards, 0.4),
+        (reversed(forwards), 0.3 - last_cost / limit),
+        (mattering, 0.3),
+        (forwards, 1),
+    ]
+    allowance = 0.0  # What one share leaves unused goes to the next.
     for queue, share in shares:
-        allowance = share * limit + carried
-        for index in (index for index in queue if index not in chosen):
-            alone = not {index - 1, index + 1} & chosen
-            cost = len(pieces[index]) + (len(GAP) + 1 if alone else 0)
+        allowance += share * limit
+        for at in queue:
+            if at in chosen:
+                continue
+            cost = len(parts[at])
+            if at - 1 not in chosen and at + 1 not in chosen:
+                cost += len(GAP) + 1
             if cost > room or allowance <= 0:
                 break
-            chosen.add(index)
-            room, allowance = room - cost, allowance - cost
-        carried = allowance
-    return "".join(_joined(pieces, chosen)).strip() if room >= 0 else text.cut(content, limit)
+            chosen.add(at)
+            room -= cost
+            allowance -= cost
+    return _joined(parts, chosen)
 
 
-def _pieces(content: str, longest: int) -> Iterator[str]:
-    """Sentences, each with the white space after it. A very long one comes in several pieces."""
+def _short_sentences(content: str, longest: int) -> Iterator[str]:
+    """Yield each sentence with the space after it. A very long one comes in several parts."""
     for line in content.splitlines(keepends=True):
-        ends = [gap.end() for gap in re.finditer(_SENTENCE_END, line)]
-        for start, end in zip([0, *ends], [*ends, len(line)], strict=True):
+        for start, end in sentence_spans(line):
             while end - start > longest:
                 cut = line.rfind(" ", start + 1, start + longest) + 1 or start + longest
                 yield line[start:cut]
@@ -105,38 +210,43 @@ def _pieces(content: str, longest: int) -> Iterator[str]:
             yield line[start:end]
 
 
-def _joined(pieces: list[str], chosen: set[int]) -> Iterator[str]:
-    for kept, run in groupby(range(len(pieces)), chosen.__contains__):
-        indexes = list(run)
-        if kept:
-            yield from (pieces[index] for index in indexes)
-        else:
-            yield GAP + ("\n" if pieces[indexes[-1]].endswith("\n") else " ")
+def _joined(parts: list[str], chosen: set[int]) -> str:
+    """Join the chosen parts, with a gap for each run of the others."""
+    joined = ""
+    for at, part in enumerate(parts):
+        if at in chosen:
+            joined += part
+        elif at + 1 in chosen:
+            joined += GAP + ("\n" if part.endswith("\n") else " ")
+    return joined.strip()
 
 
 def plan(content: str, limit: int) -> str:
-    """Its outline, without code."""
+    """Shorten a plan to its outline, without code."""
     from vault_tools.formats import markdown
 
     lines = content.split("\n")
     code = markdown.code_lines(lines)
-    return outline("\n".join(line for i, line in enumerate(lines) if i not in code), limit)
+    prose = [line for number, line in enumerate(lines) if number not in code]
+    return outline("\n".join(prose), limit)
 
 
 def outline(content: str, limit: int) -> str:
-    """Of a text without code: its headings, each with the first lines that there is room for."""
-    lines = [text.cut(line.strip(), 240) for line in content.split("\n") if _is_prose(line)]
-    depths, depth = [], 0  # How far each line is from the heading above it.
-    for line in lines:
-        depth = 0 if line.startswith("#") else depth + 1
-        depths.append(depth)
-    chosen, room = [], limit
-    for index in sorted(range(len(lines)), key=depths.__getitem__):
-        if (room := room - len(lines[index]) - 1) < 0:
+    """Shorten a text without code to its headings, each with as many first lines as fit."""
+    lines = []
+    depths = []  # How far each line is from the heading above it.
+    depth = 0
+    for line in content.split("\n"):
+        line = line.strip()
+        if any(map(str.isalpha, line)) and not line.startswith(("|", "```", "~~~")):
+            depth = 0 if line.startswith("#") else depth + 1
+            lines.append(text.cut(line, OUTLINE_LINE_CHARS))
+            depths.append(depth)
+    chosen = []
+    room = limit
+    for at in sorted(range(len(lines)), key=lambda at: depths[at]):
+        room -= len(lines[at]) + 1
+        if room < 0:
             break
-        chosen.append(index)
-    return "\n".join(lines[index] for index in sorted(chosen)) or text.cut(content, limit)
-
-
-def _is_prose(line: str) -> bool:
-    return any(map(str.isalpha, line)) and not line.lstrip().startswith(("|", "```", "~~~"))
+        chosen.append(at)
+    return "\n".join(lines[at] for at in sorted(chosen)) or text.cut(content, limit)

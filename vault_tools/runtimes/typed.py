@@ -1,10 +1,15 @@
-"""Telling what the user typed from what a client, a launcher or a paste puts in a prompt."""
+"""Tell what the user typed from what a client, a launcher or a paste puts in a prompt."""
 
 import re
 
+from vault_tools.language import WRITTEN
 from vault_tools.redact import without_private
 
-# A prompt that starts so is no part the user's.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from vault_tools.language.phrases import Phrases
+
+# A prompt that starts so holds nothing of the user's.
 _NOTICES = (
     "<task-notification", "<subagent_notification", "<system_notification", "<teammate-message",
     "<command-", "<local-command", "<bash-", "[Request interrupted by user",
@@ -17,31 +22,42 @@ _TAG = r"<([A-Za-z][\w:-]{1,60})(?:\s[^<>]{0,500})?>"
 _AROUND_OWN_WORDS = r"(?i)user[-_](query|request|message|input|prompt)|task|request|prompt|query"
 # These are wrappers even in the middle of a line, where a person might name an element of theirs.
 _WRAPPER_WORDS = r"(?i)^ide_|system|context|reminder|pasted|instruction|datetime"
-_BLOCK_START = r"(?m)^# Memory: .*\n(?=Notes from earlier|No work to resume|No notes from earlier)"
-_BLOCK_FOOTER = r"(Left out for space|Also active):|Lasting decisions go in |.*`vault-memory "
-_BLOCK_LINE = r"$|## |- |No\w* (work|notes|from) |The user then told|[A-Z][\w ,:#'()-]{2,70}: "
+
+# The phrases by which our own block is known. It may be in any language that we write.
+_BLOCK_OPENINGS = ("Notes from earlier", "No work to resume", "No notes from earlier")
+_BLOCK_FOOTERS = ("Left out for space", "Also active", "Lasting decisions go in")
+_BLOCK_SENTENCES = (*_BLOCK_OPENINGS, "The user then told")
+_LABELLED_LINE = r"$|## |- |[A-ZÀ-Þ][\w ,:#'’()-]{2,70}: "
 
 
 def own_words(prompt: str) -> str:
-    """The user's own words in a prompt; nothing when a runtime or another agent wrote it."""
+    """Return the user's own words in a prompt, or nothing if a runtime or an agent wrote it."""
     prompt = without_private(prompt).strip()  # First, since a wrapper may hold one of its tags.
-    if prompt.startswith(_NOTICES) or (prompt[:1] == "[" and re.match(_NOTICE_IN_BRACKETS, prompt)):
+    if prompt.startswith(_NOTICES):
         return ""
-    if "# Memory: " in prompt:
-        prompt = _without_our_block(prompt.replace("\r\n", "\n"))
+    if prompt.startswith("[") and re.match(_NOTICE_IN_BRACKETS, prompt):
+        return ""
+    if prompt.startswith("# ") or "\n# " in prompt:
+        prompt = _without_our_block(prompt)
     if "<" in prompt:
         prompt = _without_wrappers(prompt)
     prompt = prompt.strip()
-    bare_command = prompt[:1] == "/" and re.fullmatch(r"/[\w:-]+", prompt)
-    return "" if bare_command or prompt.startswith(_NOTICES) else prompt
+    is_bare_command = prompt.startswith("/") and re.fullmatch(r"/[\w:-]+", prompt)
+    if is_bare_command or prompt.startswith(_NOTICES):
+        return ""
+    return prompt
 
 
 def _without_wrappers(prompt: str) -> str:
-    kept, position, unclosed = "", 0, set[str]()
+    """Remove the elements that a client added, and unwrap those around the user's words."""
+    kept = ""
+    position = 0
+    unclosed: set[str] = set()
     for tag in re.finditer(_TAG, prompt):
         if tag.start() < position:
             continue
-        name, before = tag[1], prompt[position : tag.start()]
+        name = tag[1]
+        before = prompt[position : tag.start()]
         end = -1 if name in unclosed else prompt.find(f"</{name}", tag.end())
         if end < 0:
             unclosed.add(name)
@@ -51,15 +67,20 @@ def _without_wrappers(prompt: str) -> str:
                 return ""
         elif re.fullmatch(_AROUND_OWN_WORDS, name):
             kept += before + _without_wrappers(prompt[tag.end() : end])
-            position = prompt.find(">", end) + 1 or len(prompt)
+            position = _end_of_tag(prompt, end)
         elif _is_wrapper(name, kept[-200:] + before[-200:]):
             kept += before
-            position = prompt.find(">", _closing(prompt, name, tag.end()) or end) + 1 or len(prompt)
+            position = _end_of_tag(prompt, _closing(prompt, name, tag.end()) or end)
     return kept + prompt[position:]
 
 
+def _end_of_tag(prompt: str, start: int) -> int:
+    bracket = prompt.find(">", start)
+    return len(prompt) if bracket < 0 else bracket + 1
+
+
 def _closing(prompt: str, name: str, start: int) -> int | None:
-    """Where a wrapper ends, past any others of its name inside it."""
+    """Return where a wrapper's closing tag starts, past any others of its name inside it."""
     depth = 1
     for tag in re.compile(rf"<(/?){name}(?![\w:-])").finditer(prompt, start):
         depth += -1 if tag[1] else 1
@@ -69,7 +90,7 @@ def _closing(prompt: str, name: str, start: int) -> int | None:
 
 
 def _is_wrapper(name: str, before: str) -> bool:
-    """A machine's tags have names of several words, and start a line or the whole prompt."""
+    """Return whether a tag is a machine's: those have names of several words, and start a line."""
     starts_line = not before.rpartition("\n")[2].strip()
     several_words = "-" in name or "_" in name
     if re.search(_WRAPPER_WORDS, name):
@@ -78,11 +99,30 @@ def _is_wrapper(name: str, before: str) -> bool:
 
 
 def _without_our_block(prompt: str) -> str:
-    if not (start := re.search(_BLOCK_START, prompt)):
-        return prompt
-    after = re.sub(r"(?ms)^(~{3,})markdown\n.*?^\1$", "", prompt[start.end() :]).split("\n")
-    for index, line in enumerate(after):
-        if not line.startswith(("- ", "Warning")) and re.match(_BLOCK_FOOTER, line):
-            return prompt[: start.start()] + "\n".join(after[index + 1 :])
-    ours = next((i for i, line in enumerate(after) if not re.match(_BLOCK_LINE, line)), len(after))
-    return prompt[: start.start()] + "\n".join(after[ours:])
+    """Remove a block of ours that was pasted back, which would otherwise be stored again."""
+    from vault_tools.language import phrases
+
+    lines = prompt.replace("\r\n", "\n").split("\n")
+    for code in WRITTEN:
+        words = phrases.named(code)
+        title = "# " + words("{}: ", words("Memory"))
+        openings = words.starting_with(_BLOCK_OPENINGS)
+        for at, line in enumerate(lines[:-1]):
+            if line.startswith(title) and lines[at + 1].startswith(openings):
+                return "\n".join([*lines[:at], _after_our_block(lines[at + 1 :], words)])
+    return prompt
+
+
+def _after_our_block(lines: list[str], words: "Phrases") -> str:
+    """Return what follows the block's footer, or else its last line that looks like ours."""
+    lines = re.sub(r"(?ms)^(~{3,})markdown\n.*?^\1$", "", "\n".join(lines)).split("\n")
+    footers = words.starting_with(_BLOCK_FOOTERS)
+    for at, line in enumerate(lines):
+        is_footer = line.startswith(footers) or "`vault-memory " in line
+        if is_footer and not line.startswith(("- ", words("Warning"))):
+            return "\n".join(lines[at + 1 :])
+    sentences = words.starting_with(_BLOCK_SENTENCES)
+    for at, line in enumerate(lines):
+        if not line.startswith(sentences) and not re.match(_LABELLED_LINE, line):
+            return "\n".join(lines[at:])
+    return ""

@@ -81,6 +81,11 @@ def since_day(written: str) -> str:
     return day_within(written) or day(moment)
 
 
+def from_iso(written: str, default: str = "") -> str:
+    """Return our spelling of an ISO 8601 time, or the default if it is none."""
+    return (written and _iso(written.replace("/", "-"))) or default
+
+
 def _iso(written: str) -> str:
     try:
         return min(stamp(seconds(written)), "2899-12-31T23:59:59")

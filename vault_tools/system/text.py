@@ -1,4 +1,4 @@
-"""Making text safe to show, and short enough to fit."""
+"""Make text safe to show, and short enough to fit."""
 
 import re
 
@@ -10,7 +10,7 @@ _UNSEEN = (
 
 
 def clean(text: str) -> str:
-    """Printable text with LF line ends and composed accents."""
+    """Return the text with only printable characters, LF line ends and composed accents."""
     if text.isascii() and text.replace("\n", "").replace("\t", "").isprintable():
         return text
     import unicodedata
@@ -18,30 +18,34 @@ def clean(text: str) -> str:
     text = unicodedata.normalize("NFC", text.encode(errors="replace").decode())
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[0-9;?]{0,40}[A-Za-z]", "", text)
-    text = "\n".join((text + "\0").splitlines())[:-1]
-    return text if text.replace("\n", "").isprintable() else re.sub(_UNSEEN, "", text)
+    lines = (text + "\0").splitlines()  # The added character keeps a final line end.
+    text = "\n".join(lines).removesuffix("\0")
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_UNSEEN, "", text)
 
 
 def cut(text: str, limit: int) -> str:
-    """At most `limit` characters, ending on a whole word where there is one near."""
+    """Cut the text to `limit` characters, at the end of a word if there is one near."""
     if len(text) <= limit:
         return text
     head = text[: limit - 1]
     end = max(head.rfind(" "), head.rfind("\n"))
     marker = head.rfind("[")
     if text.startswith("[REDACTED:", marker) and "]" not in head[marker:]:
-        end = marker
+        end = marker  # Half a marker would read as text.
     elif end < limit * 0.6:
         end = limit
     return head[:end].rstrip() + "…"
 
 
 def line(text: str, limit: int = 1_000_000) -> str:
+    """Return the text as one clean line."""
     return cut(" ".join(clean(text).split()), limit)
 
 
 def comparable(text: str) -> str:
-    """Lower case without accents."""
+    """Return the text in lower case, without accents."""
     if text.isascii():
         return text.lower()
     import unicodedata
@@ -50,13 +54,6 @@ def comparable(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", text))
 
 
-def headline(text: str, limit: int) -> str:
-    """The first sentence, without markup, as a title."""
-    first = next((row for row in text.split("\n") if any(map(str.isalnum, row))), "")
-    sentences = re.split(r"(?<=[.!?;])\s+", line(re.sub(r"^[#>*\s-]+|[`*]", "", first), 600))
-    title = next((s for s in sentences if len(s) > 12), " ".join(sentences))
-    return cut(title.rstrip(" .;:!"), limit)
-
-
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 file" and "2 files"."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

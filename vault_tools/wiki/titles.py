@@ -1,9 +1,10 @@
-"""A note's title, from the words that set the work: short, and without the conversation."""
+"""Make a note's title from the words that set the work: short, and without the conversation."""
 
 import re
-from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import pairwise
 
-from vault_tools.language import condense
+from vault_tools.language import condense, lexicon, matching
 from vault_tools.memory.session.lines import Turn
 from vault_tools.system import text
 from vault_tools.work import wording
@@ -13,61 +14,23 @@ BRANCH_TITLE_CHARS = 86
 SENTENCE_CHARS = 70
 SHORTEST_CLAUSE = 24
 SHORTEST_PHRASE = 40
-_LEAD_IN = (
-    r"(?i)^(?:(?:ok(?:ay)?|so|now|and|but|also|then|next|first|great|good|yes|yeah|no|hey|hi|hmm+"
-    r"|alright|basically|nice|well|actually|thanks|sure|bon|alors|maintenant"
-    r"|ensuite|oui|non|salut|bonjour|merci)\b[ ,.!:]+"
-    r"|(?:please|(?:can|could|would|will|should) (?:you|we)|let'?s|let us|help me(?: to)?"
-    r"|i(?:'d| would)? (?:want|need|like)(?: you| us)? to|(?:we|you) (?:need to|should|must)"
-    r"|i (?:want|need|think|guess|noticed|see|feel(?: like)?|get)(?: that)?"
-    r"|it (?:seems|looks like)(?: that)?"
-    r"|(?:it )?(?:works|seems to work),? but|i(?:'ve| have)(?: got)?"
-    r"|go ahead and|your task is to|currently|maybe|just|there(?:'s| is| are)(?: some)?|try to"
-    r"|(?:peux|pourrais)-tu|(?:pouvez|pourriez)-vous|(?:est-ce que )?tu peux|merci de|il faut"
-    r"|il faudrait|on (?:va|doit)|je (?:veux|voudrais|souhaite)|j'aimerais"
-    r"|s'il (?:te|vous) pla[iî]t),? +|/[\w:-]+ +(?=\w+ \w))+"
-)
-_LABEL = r"(?i)^(?:(?:regarding|re|about|your task|task|goal|todo|objectif|tâche) ?: +|\d+[.)] +)+"
-_SEVERITY = r"(?i)\b(?:high|medium|low) severity\b"
-_ORDER = (
-    r"(?i)(?:add|allow|build|change|convert|create|disable|document|drop|enable|extract|fix|handle"
-    r"|implement|improve|introduce|make|migrate|move|refactor|remove|rename|replace|rewrite|set up"
-    r"|simplify|speed up|split|support|switch|update|upgrade|use|wire|write|ajoute|améliore|corrige"
-    r"|crée|déplace|écri[st]|implémente|migre|remplace|renomme|simplifie|supprime)(?:r|z|e)? "
-)
-_POLITE = r"(?i)(?:\w+,? ){0,2}(?:(?:can|could) (?:you|we)|please|let'?s|peux-tu|pouvez-vous)\b"
-_VAGUE = r"(?i)^\w+ (?:it|this|that|these|those|them|both|sure|ça|cela)\b"
-# Words with which people announce a fault or a remark, before they say what it is.
-_ANNOUNCING = wording.subjects(
-    "something another weird strange odd wrong broken happens happening noticed left investigate "
-    "comment question bug quelque chose truc autre bizarre étrange cassé passe problème remarque"
-)
-_CHAT = r"(?i)^/|^don'?t\b|\b(?:i|me|you|your|yourself|je|moi|tu|toi|vous)\b"
-_COURTESY = r"(?i),? (?:please|for me|thanks|s'il (?:te|vous) pla[iî]t|stp|svp|merci)\b|, why\b"
-_PLAN_LABEL = r"(?i)^(?:\w+ )?plan(?: d'\w+)? ?[:—–-] +| +[—–-] +(?:\w+ )?plan$"
 _COMMIT_LABEL = r"^[a-z]+(?:\([^)]*\))?!?: +"
-_CLAUSE_END = (
-    r"[,;:] | [—–-]+ | \(| (?:so|because|since|but|and|which|when|while|where|if|until|assuming"
-    r"|instead|car|parce|mais|et|qui|quand|afin|si) "
-)
-_PHRASE_END = r" (?:that|by|as|without|with|using|to|into|from|for|in|pour|avec|sans|dans) "
-_LOOSE_END = (
-    r"(?i)(?:,? (?:especially|an?|the|of|to|in|on|for|and|but|or|is|are|with"
-    r"|les?|la|une?|des?|du|et|à))+$"
-)
+_CLAUSE_MARK = r"[,;:] | [—–-]+ | \("
+_SLASH_COMMAND = r"^/[\w:-]+ +(?=\w+ \w)"
 
 
 def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
-    """From the turn that set some work, the subjects of its commits, and its report."""
-    if len(wording.subjects(planned := of_plan(turn.plan))) > 1:
+    """Return a title from the turn that set some work, its commits' subjects, and its report."""
+    planned = of_plan(turn.plan)
+    if len(wording.subjects(planned)) > 1:
         return _capitalised(_shortened(planned))
-    sentences = list(_sentences(turn.request))
+    sentences = _sentences(turn.request)
     orders = [_bare(one) for one in sentences if _is_order(one)]
     said = [_bare(one) for one in sentences]
     made = [_shortened(re.sub(_COMMIT_LABEL, "", subject)) for subject in commits]
     topic = wording.subjects(turn.request)
     related = [one for one in made if not topic or topic & wording.subjects(one)]
-    choices = (
+    best_first = (
         _document(turn.request),
         *filter(_reads_well, orders),
         *related,
@@ -76,35 +39,60 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
         *orders,
         *said,
     )
-    telling = (one for one in choices if len(_named(one)) > 1)
-    return _capitalised(next(telling, "")) or of_text(*said, *made, outcome)
+    for title in best_first:
+        if len(_named(title)) > 1:
+            return _capitalised(title)
+    return of_text(*said, *made, outcome)
 
 
 def names_work(turn: Turn) -> bool:
-    """As a plan or an order does, and a remark does not."""
-    orders = (_bare(one) for one in _sentences(turn.request) if _is_order(one))
-    return bool(of_plan(turn.plan) or _document(turn.request)) or any(map(_reads_well, orders))
+    """Return whether a turn names its work, as a plan or an order does and a remark does not."""
+    if of_plan(turn.plan) or _document(turn.request):
+        return True
+    return any(_is_order(one) and _reads_well(_bare(one)) for one in _sentences(turn.request))
 
 
 def of_plan(plan: str) -> str:
+    """Return a plan's heading, without a label such as "Implementation plan:"."""
     heading = re.match(r"#+ +(.*)", plan)
-    return re.sub(_PLAN_LABEL, "", _plain(heading[1])) if heading else ""
+    if not heading:
+        return ""
+    title = _plain(heading[1])
+    label = re.match(r"([\w' ]+?) ?[:—–-] +", title)
+    if label and _is_a_plans_label(label[1]):
+        title = title[label.end() :]
+    label = re.search(r" +[—–-] +([\w ]+)$", title)
+    if label and _is_a_plans_label(label[1]):
+        title = title[: label.start()]
+    return title
+
+
+def _is_a_plans_label(words: str) -> bool:
+    """Return whether some words end in "plan" or its like, with at most one word before that."""
+    for start, end in matching.read(words).find("plan"):
+        if end == len(words) and len(words[:start].split()) <= 1:
+            return True
+    return False
 
 
 def untitled(plan: str) -> str:
+    """Return a plan without the heading that `of_plan` takes."""
     return plan.partition("\n")[2].strip() if of_plan(plan) else plan
 
 
 def of_text(*sources: str) -> str:
-    """The first sentence of the first that has one."""
-    headlines = (text.headline(source, SENTENCE_CHARS) for source in sources)
-    return _capitalised(next(filter(None, headlines), ""))
+    """Return the first sentence of the first source that has one."""
+    for source in sources:
+        headline = condense.headline(source, SENTENCE_CHARS)
+        if headline:
+            return _capitalised(headline)
+    return ""
 
 
 def on_branch(title: str, branch: str) -> str:
-    """For one that names only a step of the work: led by what the branch is for."""
+    """Put what a branch is for before a title that names only one step of its work."""
     name = re.sub(r"^(?:[A-Za-z]+-)?\d+[-_]", "", branch.rpartition("/")[2])
-    topic = " ".join(re.split(r"[-_]+", name))
+    topic = re.sub(r"[-_]+", " ", name)
     named = wording.subjects(topic)
     is_named = 2 * len(named & wording.subjects(title)) > len(named)
     if not named or is_named:
@@ -113,65 +101,148 @@ def on_branch(title: str, branch: str) -> str:
     return f"{_capitalised(topic)}: {rest}" if _reads_well(rest) else _capitalised(topic)
 
 
-def _sentences(request: str) -> Iterator[str]:
-    """Each from the clause that asks, or else from the first that names something."""
-    rows = [row for row in request.split("\n") if not condense.is_pasted(row)]
-    for sentence in (one for row in rows for one in condense.sentences(_plain(row))):
-        clauses = re.split(r"(?<=[,;:…]) | [—–-]+ | (?=can (?:you|we) )", sentence)
-        asking = [index for index, one in enumerate(clauses) if condense.asks(one)]
-        naming = [index for index, one in enumerate(clauses) if _named(one)]
-        if naming:
-            start = (asking or naming)[0]
-            yield " ".join(clauses[start:]) if start else sentence
+def _sentences(request: str) -> list[str]:
+    """Return the user's sentences that name something, each from the clause that matters."""
+    found: list[str] = []
+    for row in request.split("\n"):
+        if not condense.is_pasted(row):
+            found += map(_from_its_point, condense.sentences(_plain(row)))
+    return [sentence for sentence in found if sentence]
+
+
+def _from_its_point(sentence: str) -> str:
+    """Return a sentence from the clause that asks, or else from the first that names something."""
+    clauses = []
+    for clause in re.split(r"(?<=[,;:…]) | [—–-]+ ", sentence):
+        starts = [start for start, _ in matching.read(clause).find("starts a request")]
+        for start, end in pairwise([0, *starts, len(clause)]):
+            if start < end:
+                clauses.append(clause[start:end].rstrip())
+    naming = [at for at, clause in enumerate(clauses) if _named(clause)]
+    if not naming:
+        return ""
+    asking = [at for at, clause in enumerate(clauses) if condense.asks(clause)]
+    first = asking[0] if asking else naming[0]
+    return " ".join(clauses[first:]) if first else sentence
 
 
 def _named(words: str) -> frozenset[str]:
-    return wording.subjects(words) - _ANNOUNCING
+    """Return the subjects of some words, without those that only announce a fault or a remark."""
+    return wording.subjects(words) - _announcing()
 
 
+@cache
+def _announcing() -> frozenset[str]:
+    return frozenset(word[: wording.STEM_CHARS] for word in lexicon.in_any_language("@announcing"))
+
+
+@lru_cache(maxsize=256)
 def _bare(sentence: str) -> str:
-    words = re.sub(_LEAD_IN, "", re.sub(_LABEL, "", sentence))
+    """Return a sentence without its label, lead-in and courtesies, at the length of a title."""
+    words = sentence
+    while True:
+        shorter = _without_lead_in(_without_label(words))
+        if shorter == words:
+            break
+        words = shorter
     words = re.sub(r"^not ", "do not ", words)  # What is left of "we should not".
-    return _shortened(re.sub(_COURTESY, "", words))
+    for start, end in reversed(matching.read(words).find("courtesy")):
+        if start > 0:
+            words = words[:start].rstrip(", ") + words[end:]
+    return _shortened(words)
+
+
+def _without_label(words: str) -> str:
+    """Drop an opening number, slash command, or label such as "Task:"."""
+    words = re.sub(rf"^\d+[.)] +|{_SLASH_COMMAND}", "", words)
+    label, colon, rest = words.partition(": ")
+    if colon and (0, len(label.rstrip())) in matching.read(label).find("label"):
+        return rest
+    return words
+
+
+def _without_lead_in(words: str) -> str:
+    """Drop the longest opening phrase such as "ok" or "can you", if more words follow it."""
+    ends = [end for start, end in matching.read(words).find("before a title") if start == 0]
+    for end in reversed(ends):
+        rest = words[end:].lstrip(" ,.!:")
+        if rest:
+            return rest
+    return words
 
 
 def _is_order(sentence: str) -> bool:
+    """Return whether a sentence orders some work, and says on what."""
     words = _bare(sentence)
-    is_polite = re.match(_POLITE, sentence) and not wording.only_looks(words)
-    return bool(is_polite or re.match(_ORDER, words)) and not re.match(_VAGUE, words)
+    passage = matching.read(words)
+    second_word = passage.tokens[1:2]
+    if any(start in passage.offsets_of("@vague-object") for start, _, _ in second_word):
+        return False
+    if passage.opens_with("orders work"):
+        return True
+    for start, _ in matching.read(sentence).find("polite"):
+        if len(sentence[:start].split()) <= 2:
+            return not wording.only_looks(words)
+    return False
 
 
 def _reads_well(title: str) -> bool:
-    return not (title.endswith(condense.GAP) or re.search(_CHAT, title))
+    """Return whether a title is whole, and does not sound like the conversation."""
+    if title.startswith("/") or title.endswith(condense.GAP):
+        return False
+    return not matching.read(title).has("chat")
 
 
 def _document(request: str) -> str:
-    """Where a command is handed a plan in a file, that file's name says what the work is."""
+    """Return the name of the file in which a command is handed its plan, as it names the work."""
     named = re.match(r"/\S+ +@?(?:\S*/)?(?:\d+[-_])*([\w-]+)\.md\b", request)
     return _shortened(re.sub(r"[-_]+", " ", named[1])) if named else ""
 
 
 def _plain(row: str) -> str:
-    """Without markup, and with links and long paths cut to their names."""
+    """Return a line without markup, and with links and long paths cut to their names."""
     row = re.sub(r"https?://\S+/(?:pull|merge_requests)/(\d+)\S*", r"PR #\1", row)
     row = re.sub(r"https?://\S+/issues/(\d+)\S*", r"issue #\1", row)
-    row = re.sub(_SEVERITY, "", row)
+    for start, end in reversed(matching.read(row).find("severity")):
+        row = row[:start] + row[end:]
     row = re.sub(r"https?://\S+|\[Image[^\]]*\]|^[#>*\s…-]+|[`*]", "", row)
-    return text.line(re.sub(r"(?<!\S)(?:[^\s/]*/){2,}(?=[^\s/])|(?<!\S)@", "", row), 600)
+    row = re.sub(r"(?<!\S)(?:[^\s/]*/){2,}(?=[^\s/])|(?<!\S)@", "", row)
+    return text.line(row, 600)
 
 
 def _shortened(words: str, limit: int = TITLE_CHARS) -> str:
-    """Cut where a clause ends, so that it still reads as a phrase."""
-    words = words.rstrip(" .;:!?…")
+    """Cut some words where a clause or a phrase ends, so that they still read well."""
+    words = words.rstrip(" .;:!?…。！？")
     if len(words) <= limit:
         return words
-    for pattern, shortest in ((_CLAUSE_END, SHORTEST_CLAUSE), (_PHRASE_END, SHORTEST_PHRASE)):
-        ends = (end.start() for end in re.finditer(pattern, words))
-        if fitting := [end for end in ends if shortest <= end <= limit]:
-            return re.sub(_LOOSE_END, "", words[: fitting[-1]]).rstrip(",")
+    clause_ends = [mark.start() for mark in re.finditer(_CLAUSE_MARK, words)]
+    clause_ends += _spaces_before("@clause-start", words)
+    phrase_ends = _spaces_before("@phrase-start", words)
+    for ends, shortest in ((clause_ends, SHORTEST_CLAUSE), (phrase_ends, SHORTEST_PHRASE)):
+        fitting = [end for end in ends if shortest <= end <= limit]
+        if fitting:
+            return _without_loose_end(words, max(fitting))
     return text.cut(words, limit)
 
 
+def _spaces_before(slot: str, words: str) -> list[int]:
+    """Return the offset of the space before each word that a slot accepts."""
+    starts = matching.read(words).offsets_of(slot)
+    return [start - 1 for start in starts if start and words[start - 1] == " "]
+
+
+def _without_loose_end(words: str, end: int) -> str:
+    """Cut some words at an offset, and drop any "the" or "of" with which they would then end."""
+    loose = _spaces_before("@loose-end", words)
+    kept = words[:end].rstrip(" ,;:—–-")
+    while kept.rfind(" ") in loose:
+        kept = kept.rpartition(" ")[0].rstrip(",")
+    return kept
+
+
 def _capitalised(words: str) -> str:
+    """Capitalise the first word, unless it is a name from code."""
     first = words.partition(" ")[0].replace("'", "")
-    return words[0].upper() + words[1:] if first.isalpha() and first.islower() else words
+    if first.isalpha() and first.islower():
+        return words[0].upper() + words[1:]
+    return words

@@ -1,97 +1,133 @@
-"""An agent's reports and plans, less their small talk."""
+"""Take the small talk out of an agent's reports and plans."""
 
 import re
 from itertools import pairwise
 
 from vault_tools.capture import feedback
-from vault_tools.language import condense
+from vault_tools.language import condense, matching
 from vault_tools.memory.session.lines import list_item
 
-FULL_CHARS = 400
-_OFFERS = (
-    "would you like", "do you want", "want me to", "shall i", "should i continue", "let me know",
-    "veux-tu", "voulez-vous", "souhaites-tu", "souhaitez-vous", "dis-moi si", "dites-moi si",
-)  # fmt: skip
-_GREEN = (
-    r"(?:clean build|builds? (?:succeeded|passes|cleanly)|(?:all|both|everything|tous les|tout)\b"
-    r"[^.!\n]{0,40}\b(?:pass(?:es|ing|ent)?|done|complete|clean|green))[^.!:\n]{0,24}[.!]"
-)
-_ANNOUNCES = r"(?:here(?:'s| is) (?:a |the )?(?:summary|what)|voici (?:un|le) résumé)[^.:\n]{0,60}:"
-_RESERVATION = r"(?i)\b(?:not|but|except|pas|sauf|mais)\b"
-_ROUTINE_SECTION = (
-    r"(?i)#+ +(?:v[eé]rification|test(?:ing| plan)|(?:critical |key )?files\b|fichiers\b)"
-)
+FULL_CHARS = 400  # A report of this length is worth showing, however long the others are.
+RECENT_REPORTS = 5
+OPENING_CHARS = 400  # Small talk is looked for no further into a report.
 
 
 def main(newest_first: list[str]) -> str:
-    """The latest report with substance: "Committed." does not replace the account of the work."""
-    recent = newest_first[:5]
-    enough = min(max(map(len, recent), default=0) / 3, FULL_CHARS)
-    return next((report for report in recent if len(report) >= enough), "")
+    """Return the latest report that says much: "Committed." does not replace the one before it."""
+    recent = newest_first[:RECENT_REPORTS]
+    longest = max(map(len, recent), default=0)
+    for report in recent:
+        if len(report) >= min(longest / 3, FULL_CHARS):
+            return report
+    return ""
 
 
 def account(report: str) -> str:
-    """Less what made sense only in the conversation."""
+    """Return a report without what made sense only in the conversation."""
     report = without_offer(without_cheer(report.removeprefix("---\n").lstrip()))
-    preamble = re.match(
-        rf"(?i)(?:{_GREEN}\s*)*[^\n]{{0,30}}?{_ANNOUNCES}\s*|(?:{_GREEN}\s*)+", report
-    )
-    if not preamble or re.search(_RESERVATION, preamble[0]):
+    end = _end_of_announcement(report, _end_of_good_news(report))
+    if matching.read(report[:end]).has("reservation"):
         return report
-    return report[preamble.end() :] or report
+    return report[end:].lstrip() or report
+
+
+def _end_of_good_news(report: str) -> int:
+    """Return where a report's opening sentences such as "All tests pass." end."""
+    end = 0
+    for line in report[:OPENING_CHARS].splitlines(keepends=True):
+        for start, stop in condense.sentence_spans(line):
+            sentence = line[start:stop].strip()
+            if sentence and not _is_good_news(sentence):
+                return end
+            end += stop - start
+    return end
+
+
+def _is_good_news(sentence: str) -> bool:
+    for start, end in matching.read(sentence).find("all is well"):
+        if start == 0 and re.fullmatch(r"[^.!:]{0,24}[.!]", sentence[end:]):
+            return True
+    return False
+
+
+def _end_of_announcement(report: str, start: int) -> int:
+    """Move `start` past a "Here is a summary of the changes:" that comes soon after it."""
+    line = report[start : start + OPENING_CHARS].partition("\n")[0]
+    for begin, end in matching.read(line).find("announces a summary"):
+        rest = re.match(r"[^.:]{0,60}:", line[end:])
+        if begin <= 30 and rest:
+            return start + end + rest.end()
+    return start
 
 
 def plan(outline: str) -> str:
-    """A stored outline as a page. It has lost its code, and the text under some headings."""
-    rows = _without_routine(list(filter(str.strip, outline.split("\n"))))
+    """Return a stored outline as a page. It has lost its code, and the text under some headings."""
+    rows = _without_routine([row for row in outline.split("\n") if row.strip()])
     rows = [_mended(row, following) for row, following in pairwise([*rows, "#"])]
-    gaps = ("\n" if list_item(a) and list_item(b) else "\n\n" for a, b in pairwise([*rows, ""]))
-    return "".join(row + gap for row, gap in zip(rows, gaps, strict=True)).strip()
+    page = ""
+    for row, following in pairwise([*rows, ""]):
+        is_within_a_list = list_item(row) and list_item(following)
+        page += row + ("\n" if is_within_a_list else "\n\n")
+    return page.strip()
 
 
 def _without_routine(rows: list[str]) -> list[str]:
-    """Less the sections that list files to edit and checks to run."""
-    kept, is_routine = [], False
+    """Drop the sections that list files to edit and checks to run."""
+    kept = []
+    is_routine = False
     for row in rows:
         if _level(row):
-            is_routine = bool(re.match(_ROUTINE_SECTION, row))
+            is_routine = matching.read(row.lstrip("# ")).opens_with("routine")
         if not is_routine:
             kept.append(row)
     return kept
 
 
 def _mended(row: str, following: str) -> str:
-    if 0 < _level(following) <= _level(row):  # A heading over nothing.
+    """Make a list item of a heading over nothing, and end a line that announces nothing."""
+    if 0 < _level(following) <= _level(row):
         return f"- {row.lstrip('# ')}"
-    announces_nothing = row.endswith(":") and not list_item(following)
-    return f"{row[:-1].rstrip()}." if announces_nothing else row
+    if row.endswith(":") and not list_item(following):
+        return f"{row[:-1].rstrip()}."
+    return row
 
 
 def _level(row: str) -> int:
+    """Return the level of a heading, or 0 for any other line."""
     return len(row) - len(row.lstrip("#"))
 
 
 def opening(report: str, limit: int) -> str:
-    """Its first lines of prose, as far as they fit."""
-    rows = [
-        row for row in report.split("```")[0].split("\n") if not row.startswith(("#", "|", "---"))
-    ]
+    """Return a report's first lines of prose, as far as they fit."""
+    before_code = report.partition("```")[0]
+    rows = [row for row in before_code.split("\n") if not row.startswith(("#", "|", "---"))]
     kept = ""
     for row in rows:
         if len(kept) + len(row) > limit:
             break
         kept += f"{row}\n"
-    announcing = r"(?m)(?:^|(?<=[.!] ))[^\n.!]*:\**\s*\Z"
-    return re.sub(announcing, "", kept).strip() or condense.report("\n".join(rows).strip(), limit)
+    return _without_last_announcement(kept) or condense.report("\n".join(rows).strip(), limit)
+
+
+def _without_last_announcement(prose: str) -> str:
+    """Drop a last sentence that ends in a colon, since what it announces was left out."""
+    prose = prose.strip()
+    if not prose.rstrip("*").endswith(":"):
+        return prose
+    last = condense.sentences(prose.rpartition("\n")[2])[-1]
+    return prose.removesuffix(last).rstrip()
 
 
 def without_cheer(report: str) -> str:
-    """Less an opening "Perfect!"."""
+    """Drop an opening "Perfect!"."""
     cheer = re.match(r"([\w ']{2,20}) ?[!.]\s+(?=\S)", report)
-    return report[cheer.end() :] if cheer and feedback.is_filler(cheer[1]) else report
+    if cheer and feedback.is_filler(cheer[1]):
+        return report[cheer.end() :]
+    return report
 
 
 def without_offer(report: str) -> str:
-    """Less a closing "Would you like me to go on?"."""
+    """Drop a closing "Would you like me to go on?"."""
     rest, _, last = report.rstrip().rpartition("\n")
-    return rest.rstrip() if rest.strip() and last.lower().startswith(_OFFERS) else report
+    is_offer = last[:1].isalpha() and matching.read(last[:80]).opens_with("offers more")
+    return rest.rstrip() if is_offer and rest.strip() else report

@@ -1,168 +1,240 @@
-"""How much a request or a report says by itself, going by its words, in English and French."""
+"""Judge how much a request or a report says by itself, going by its words.
+
+The words are in `language/`, under the section names that are quoted here.
+"""
 
 import re
 from functools import lru_cache
+from itertools import groupby
 
 from vault_tools.capture import feedback
-from vault_tools.language import condense
+from vault_tools.language import condense, lexicon, matching
 from vault_tools.system import text
 
-# Words that fit any task: grammar, courtesies, and the chores of git.
-_EMPTY = """
-the and but for not you your our are was were has have had can could would should will shall may
-this that these those them they their there then than too also just now here what which who why how
-when where all any both each some more other else same one two first second last next again yet
-with without from into onto about after before over back off out its let lets please thanks thank
-yes yeah yep okay sure good great nice perfect fine well sounds looks seems think want need like
-make made get got does did don doing done try going ahead proceed continue resume keep see check
-look take use run fix fixed apply implement address update add added change changes changed work
-works working finish finished thing things stuff point points item items option step steps
-phase plan issue issues problem suggested recent latest current only still already anything
-everything nothing
-commit commits committed push pushed pull request merge merged rebase rebased branch main master
-checkout create open new stage staged git remote origin successfully clean tree complete completed
-time welcome glad help happy know file files
-les des une est sont pas que qui quoi pour avec sans dans sur mais donc alors aussi encore tout tous
-cela ceci cette ces nous vous moi peux peut veux faire fais fait oui non merci bien parfait accord
-vas allez continue corrige deux plaisir termine pousse branche
-"""
-_EMPTY_WORDS = frozenset(_EMPTY.split())
-_QUESTION = (
-    r"(?i)(?:\w+[,:] )?(?:(?:and|so|but|ok) )?(?:wh(?:at|y|ich|ere|en|o)|how|is|are|does|do|did|was"
-    r"|will|would|should|pourquoi|comment|quel\w*|est-ce|où|(?:can|could) you (?:explain|show))\b"
-)
-_POINTS_BACK = (
-    r"(?i)(?:yes|yeah|yep|sure|no|nope|oui|non|and|but|so|also|same|still|that|this|it|hmm+"
-    r"|\d+|[a-d](?=[ ,)]*[+)]))\b"
-)
-_POINTS_AT = r"(?i)\b(?:the|this|that|these|those|it|your|les?|la|ce|cette|ça)\b"
-_NEW = r"(?i)\b(?:an?|une?|des|add|write|create|build|implement|fix|ajoute|[ée]cris|cr[ée]e)\b"
-_CHORE = r"(?i)\b(?:commit|push|rebase|merge|checkout|branch|worktree|pr)\b|^(?:run|lance)\b"
-_LOOKS = (
-    r"(?i)(?:(?:ok|so|now|please|(?:can|could) (?:you|we)|let'?s|help me|i (?:want|need) to"
-    r"|peux-tu),? )*(?:/[\w:-]*(?:review|status)"
-    r"|(?:review|understand|explain|describe|summari[sz]e|analy[sz]e|show|list|tell me|read"
-    r"|(?:have a |take a )?look|relis|explique|décris|résume|analyse|montre|liste|lis)\b)"
-)
-_THEN_WORKS = (
-    r"(?i)(?:\b(?:and|then|et|puis)|[.,]) (?:\w+ )?"
-    r"(?:add|fix|implement|write|update|create|ajoute|corrige|implémente|écris)"
-)
-_ORDERS_NEW = (
-    r"(?i)(?:[\w'-]+[,.:]? ){0,5}?(?:unrelated|(?:new|another|different|next) (?:task|topic|thing)"
-    r"|autre (?:chose|sujet))\b|(?:(?:ok|now|next|please|(?:can|could) (?:you|we)|let'?s|maintenant"
-    r"|peux-tu),? )*(?:add|build|create|implement|write|fix|migrate|refactor|rewrite|replace|set up"
-    r"|speed up|switch|upgrade|ajouter?|créer?|implémenter?|écri(?:s|re)|corriger?|migrer?) "
-    r"(?!(?:it|this|that|these|those|them|both|ça|cela)\b)"
-)
-_UPKEEP = (
-    r"(?i)\b(?:typos?|coquilles?|lint(?:er|ing)?|reformat|prettier|merge conflicts?|conflits"
-    r"|(?:resolve|fix) (?:the )?conflicts|bump|release ?notes|update the (?:changelog|readme|deps)"
-    r"|apply the patch|coderabbit|(?:review|pr) (?:comments?|feedback|findings))\b"
-)
-_FOR_THE_MOMENT = (
-    r"(?i)\b(?:for now|right now|yet|for the moment|this time|pour l.instant|pour le moment)\b"
-    r"|^\W*(?:stop|wait|hold on|attends?|arr[eê]te)\b"
-)
-_ABOUT_THE_NEXT_STEP = (
-    r"(?i)\b(?:(?-i:next)(?!\.\w)|proceed|continue|ready|like me to|discuss|we done|ensuite"
-    r"|continuer)\b|^next\b(?!\.\w)"
-)
-_NO_CHOICE = r"(?i)(?:you decide|up to you|wait|hold on|stop|hmm+|attends?|comme tu veux)\b|.*\?"
+READ_CHARS = 1200  # A text says what it is about near its start.
+OPENING_CHARS = 120  # Enough for any phrase with which a request may open.
+STEM_CHARS = 6
+SUBJECTS_IN_A_REQUEST = 2
+SUBJECTS_IN_A_REPLY = 6  # With so many, even a reply or a chore makes sense alone.
+SUBJECTS_IN_A_TASK = 4  # With fewer, a request may be a tweak.
+UNSPACED_CHARS_IN_A_WORD = 6  # In Thai and its like, with their vowel signs.
+
+_JOINERS = str.maketrans("/`-.", "    ")  # They hide the words in "/commit" and "README.md".
+_WORD = r"\b[^\W\d_]{3,}\b|\b[^\W\d]\w*_\w+"
+_PICKS_AN_OPTION = r"(?i)(?:\d+|[a-d](?=[ ,)]*[+)]))\b"
+_REVIEW_COMMAND = r"(?i)/[\w:-]*(?:review|status)"
+_NAME_IN_CODE = r"\w[./_]\w|`|[A-Za-z][A-Z]{2}|[a-z][A-Z]"  # As in a.py, `x`, CSV and iOS.
 
 
 @lru_cache(maxsize=512)
 def subjects(content: str) -> frozenset[str]:
-    """The words that say what a text is about, each cut to a stem."""
-    words = re.findall(r"\b[^\W\d_]{3,}\b|\b[^\W\d]\w*_\w+", text.comparable(content[:1200]))
-    # Scripts without spaces have about one word to two characters.
-    unspaced = [word for word in words if word >= "\u3040"]
-    words += [word[start : start + 2] for word in unspaced for start in range(0, len(word), 2)]
-    return frozenset(word[:6] for word in words if word not in _EMPTY_WORDS)
+    """Return the words that say what a text is about, each cut to a stem."""
+    content = content[:READ_CHARS]
+    plain = text.comparable(content)
+    if plain.isascii() or not any(char >= "\u0370" and char.isalpha() for char in plain):
+        words = set(re.findall(_WORD, plain))
+    else:
+        words = _words_of_any_script(content)
+    for language in {lexicon.english(), *lexicon.languages_of(words)}:
+        words -= language.choices("@empty")
+    return frozenset(word[:STEM_CHARS] for word in words)
 
 
+def _words_of_any_script(content: str) -> set[str]:
+    """Return the words of a text that is not all in Latin letters."""
+    passage = matching.read(content)
+    words = set()
+    for word in passage.words:
+        if word.isascii():
+            words.update(re.findall(_WORD, word))
+        elif len(word) >= 3:
+            words.add(word)
+    for run in _unspaced_runs(passage):
+        # Such scripts have about one word to two characters.
+        pairs = [run[start : start + 2] for start in range(0, len(run) - 1, 2)]
+        if pairs:
+            words.update([run, *pairs])
+    return words
+
+
+def _unspaced_runs(passage: matching.Passage) -> list[str]:
+    """Return the runs of unspaced characters that are left between the empty words."""
+    empty = passage.offsets_of("@empty")
+    runs = ""
+    previous_end = 0
+    for start, end, word in passage.tokens:
+        if lexicon.is_unspaced(word) and start not in empty:
+            runs += word if start == previous_end else f" {word}"
+            previous_end = end
+    return runs.split()
+
+
+def _opening(content: str) -> matching.Passage:
+    return matching.read(content[:OPENING_CHARS])
+
+
+def _after(section: str, content: str) -> str:
+    """Return a text from its first word that is outside the phrases of a section."""
+    return content[_opening(content).end_of_opening(section) :]
+
+
+@lru_cache(maxsize=512)
 def is_question(request: str) -> bool:
-    """One that asks for an answer, where "can you add…?" asks for work."""
-    if "?" not in request:
+    """Return whether a request asks for an answer, where "can you add…?" asks for work."""
+    if not any(mark in request for mark in "?？؟"):
         return False
     sentences = condense.sentences(" ".join(request.split()))
-    questions = [one for one in sentences if re.match(_QUESTION, one)]
-    closes = bool(questions) and questions[-1] in (sentences[0], sentences[-1])
-    return closes and not any(condense.asks(one) for one in sentences if one not in questions)
+    questions = [one for one in sentences if _wants_an_answer(one)]
+    if not questions or questions[-1] not in (sentences[0], sentences[-1]):
+        return False
+    return not any(condense.asks(one) for one in sentences if one not in questions)
+
+
+def _wants_an_answer(sentence: str) -> bool:
+    unlabelled = re.sub(r"^\w+[,:] ", "", sentence)  # As in "Question: why is it slow?".
+    return any(_opening(one).has("wants an answer") for one in (sentence, unlabelled))
 
 
 def is_reply(request: str) -> bool:
-    return bool(re.match(_POINTS_BACK, request))
+    """Return whether a request opens by pointing back, as "yes, and…" or "2" does."""
+    return _opening(request).opens_with("reply") or bool(re.match(_PICKS_AN_OPTION, request))
 
 
 @lru_cache(maxsize=512)
 def stands_alone(request: str) -> bool:
-    """Would someone who has read nothing else know what it is about?"""
-    if feedback.continues(request) and len(subjects(request)) < 6:
+    """Return whether someone who has read nothing else would know what a request is about."""
+    count = len(subjects(request))
+    if count < SUBJECTS_IN_A_REQUEST or feedback.is_filler(request):
         return False
-    needed = 6 if is_reply(request) else 2
-    return len(subjects(request)) >= needed
+    if _is_in_an_unknown_language(request):
+        return _is_shaped_like_a_request(request)
+    if count >= SUBJECTS_IN_A_REPLY:
+        return True
+    return not feedback.continues(request) and not is_reply(request)
+
+
+def _is_in_an_unknown_language(request: str) -> bool:
+    """Return whether a short text has too few words of any language file to be judged by them."""
+    passage = _opening(request)
+    if len(request) > OPENING_CHARS or passage.has("orders work"):
+        return False
+    words = set()
+    for word in passage.words:
+        if len(word) >= 3 or lexicon.is_unspaced(word):  # Shorter ones are in every language.
+            words.add(word.replace("'", ""))
+    for language in passage.languages:
+        known = words & language.vocabulary
+        if known and (language is lexicon.english() or language.compounds):
+            return False
+        if 2 * len(known) >= len(words):
+            return False
+    return True
+
+
+def _is_shaped_like_a_request(request: str) -> bool:
+    """Return whether a text has a long clause, or names something in code, as thanks do not.
+
+    "Grazie mille, va benissimo così" is only short clauses, unlike "Aggiungi un export CSV".
+    """
+    if re.search(_NAME_IN_CODE, request):
+        return True
+    lengths = []
+    for is_break, clause in groupby(_opening(request).words, lambda word: word == matching.BREAK):
+        if not is_break:
+            lengths.append(_count_long_words(list(clause)))
+    return max(lengths, default=0) >= SUBJECTS_IN_A_TASK
+
+
+def _count_long_words(clause: list[str]) -> int:
+    unspaced = sum(map(lexicon.is_unspaced, clause))
+    long_words = {word for word in clause if len(word) >= (4 if word.isascii() else 3)}
+    return len(long_words) + unspaced // UNSPACED_CHARS_IN_A_WORD
 
 
 def sets_work(request: str) -> bool:
+    """Return whether a request stands alone, and is neither a question nor a look around."""
     return stands_alone(request) and not is_question(request) and not feedback.explores(request)
 
 
 @lru_cache(maxsize=512)
 def is_chore(request: str) -> bool:
-    """It is about putting the work into git, and not about the work."""
-    count = len(subjects(re.sub(r"\S*/\S*", "", request)))
-    asks_for_work = re.match(r"(?i)(?:add|build|fix|implement|ajoute|corrige)\b", request)
-    return bool(re.search(_CHORE, request[:40])) and count < (2 if asks_for_work else 6)
+    """Return whether a request is about putting the work into git, and not about the work."""
+    opening = _opening(request[:OPENING_CHARS].translate(_JOINERS))
+    mentions_git = any(end <= 40 for _, end in opening.find("chore"))
+    if not mentions_git and not opening.opens_with("runs"):
+        return False
+    without_paths = re.sub(r"\S*/\S*", "", request)
+    enough = SUBJECTS_IN_A_REQUEST if opening.opens_with("builds") else SUBJECTS_IN_A_REPLY
+    return len(subjects(without_paths)) < enough
 
 
 def only_looks(request: str) -> bool:
-    """It asks for a reading of what is there, and for no change."""
-    return bool(re.match(_LOOKS, request)) and not re.search(_THEN_WORKS, request[:400])
+    """Return whether a request asks for a reading of what is there, and for no change."""
+    rest = _after("before a look", request)
+    if not _opening(rest).opens_with("looks") and not re.match(_REVIEW_COMMAND, rest):
+        return False
+    return not matching.read(request[:400]).has("then works")
 
 
 def orders_something_new(request: str) -> bool:
-    return bool(re.match(_ORDERS_NEW, request))
+    """Return whether a request opens with an order such as "add…", or changes the subject."""
+    for start, _ in _opening(request).find("changes the subject"):
+        if len(request[:start].split()) <= 5:
+            return True
+    return _opening(_after("before an order", request)).opens_with("orders something new")
 
 
 def is_upkeep(request: str) -> bool:
-    """Work that any project needs now and then, and that teaches nothing about this one."""
-    return len(request) < 200 and bool(re.search(_UPKEEP, request))
+    """Return whether it is work that any project needs, and that teaches nothing about this one."""
+    return len(request) < 200 and matching.read(request.translate(_JOINERS)).has("upkeep")
 
 
 def gives_account(request: str, report: str) -> bool:
-    """Does a turn's report tell of the work, and not of putting it into git?"""
+    """Return whether a turn's report tells of the work, and not of putting it into git."""
     return bool(report) and not is_chatter(report) and not is_chore(request)
 
 
 def adds_to_the_work(request: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:also|as well|too[.,!]|aussi|[ée]galement)", request[:60]))
+    """Return whether a request says, near its start, that it comes on top of the last one."""
+    return any(end <= 60 for _, end in _opening(request).find("adds to the work"))
 
 
 def is_tweak(request: str) -> bool:
-    """A few words about something that the conversation has named, as in "remove the border"."""
-    names_something_new = re.search(_NEW, request) and not re.search(_POINTS_AT, request)
-    return not names_something_new and len(subjects(request)) < 4
+    """Return whether it is a few words about something already named: "remove the border"."""
+    if len(subjects(request)) >= SUBJECTS_IN_A_TASK:
+        return False
+    if _is_in_an_unknown_language(request) and _is_shaped_like_a_request(request):
+        return False
+    passage = matching.read(request)
+    return not passage.has("names something new") or passage.has("points at something")
 
 
 @lru_cache(maxsize=512)
 def is_chatter(report: str) -> bool:
-    """As "Committed." and "Any time!" are."""
-    if len(report) >= 120 or re.search(r"(?i)\b(?:not|pas)\b|n't", report):
+    """Return whether a report is only small talk, as "Committed." and "Any time!" are."""
+    if len(report) >= 120 or matching.read(report).has("bad news"):
         return False
     return not subjects(report) or feedback.is_filler(report)
 
 
 def is_for_the_moment(sentence: str) -> bool:
     """Return whether it is an order for now, such as "don't commit yet" or "wait"."""
-    return bool(re.search(_FOR_THE_MOMENT, sentence))
+    passage = matching.read(sentence)
+    return passage.has("for the moment") or passage.opens_with("halts")
 
 
 def asks_about_the_next_step(question: str) -> bool:
     """Return whether an agent's question only asks whether, or with what, to go on."""
-    return bool(re.search(_ABOUT_THE_NEXT_STEP, question))
+    for start, _ in matching.read(question).find("next step"):
+        is_a_name = start > 0 and question.startswith("Next", start)  # The web framework.
+        if not is_a_name:
+            return True
+    return False
 
 
 def makes_no_choice(answer: str) -> bool:
     """Return whether an answer leaves the choice to the agent, stalls, or asks back."""
-    return bool(re.match(_NO_CHOICE, answer))
+    opening = _opening(answer)
+    if opening.opens_with("no choice") or opening.opens_with("halts"):
+        return True
+    return "?" in answer.partition("\n")[0]

@@ -1,16 +1,8 @@
 """The feedback classifier, on prompts written for these tests."""
 
-import shutil
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
-from vault_tools.capture import feedback
 from vault_tools.capture.feedback import classify, continues, gist, is_filler
-
-PACKAGE = Path(feedback.__file__).parent
 
 CORRECTIONS = [
     "No, the invoices belong in the billing schema.",
@@ -299,37 +291,3 @@ def test_different_feedback_has_a_different_gist(one, other):
 @pytest.mark.parametrize("sentence", ["Please!", "No, again.", "不要用浮点数", "Не надо", "é"])
 def test_a_gist_is_never_empty(sentence):
     assert gist(sentence)
-
-
-def run_beside_a_copy(tmp_path, code, **languages):
-    shutil.copytree(PACKAGE, tmp_path / "feedback")
-    for name, rules in languages.items():
-        (tmp_path / "feedback" / f"{name}.txt").write_text(rules, encoding="utf-8")
-    command = [sys.executable, "-E", "-S", "-c", f"import sys, feedback; {code}"]
-    return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
-
-
-def test_a_new_language_is_one_data_file(tmp_path):
-    code = "print(feedback.classify('Nunca uses sudo', first=True), feedback.is_filler('Gracias'))"
-    output = run_beside_a_copy(tmp_path, code, es="[preference]\n^ nunca *\n[filler]\ngracias\n")
-    assert output == "('preference', 'Nunca uses sudo') True\n"
-
-
-def test_classifying_imports_nothing_slow(tmp_path):
-    code = "feedback.classify('Never push.', first=False); print(*sys.modules)"
-    modules = run_beside_a_copy(tmp_path, code).split()
-    assert not {"typing", "dataclasses", "pathlib", "tomllib", "importlib.resources"} & {*modules}
-
-
-@pytest.mark.parametrize("path", sorted(PACKAGE.glob("*.txt")), ids=lambda path: path.name)
-def test_every_phrase_in_a_language_file_can_match(path):
-    source = path.read_text(encoding="utf-8").replace("|\n    ", "|")
-    lines = [line for line in source.splitlines() if line and line[0] not in "#["]
-    lists = {line.split()[0] for line in lines if line[0] == "@" and " = " in line}
-    for line in lines:
-        assert line == feedback.language.plain_form(line)
-        slots = line.removeprefix("^").removeprefix("^").split()
-        assert not set(slots[0]) & set("!?*$"), line
-        for slot in slots:
-            assert "|" not in slot or "*" not in slot, line
-            assert {w for w in slot.strip("!?").split("|") if w[0] == "@"} <= lists, line

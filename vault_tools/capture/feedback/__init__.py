@@ -1,6 +1,6 @@
-"""What a user's words amount to: feedback, filler, or a request to carry on.
+"""Tell what a user's words amount to: feedback, filler, or a request to carry on.
 
-The words behind every answer live in one data file per language; `en.txt` explains the format.
+The words behind every answer are in `vault_tools/language/`, in one data file for each language.
 This package is imported on every prompt, so it compiles few patterns and imports almost nothing.
 """
 

@@ -1,23 +1,23 @@
-"""Decide what a prompt says from the phrases found in it."""
+"""Decide what a prompt says, from the phrases that are found in it."""
 
 from functools import lru_cache
 from itertools import islice
 
-from .language import BREAK, languages, plain_form, tokens
-from .prose import sentences, with_ascii_marks
-from .sentence import Sentence, asserts, cue_of, own_sentences
+from vault_tools.language import lexicon, matching
+
+from .prose import Sentence, own_sentences, sentences
 
 REMINDER = "reminder"
-_KINDS = ("preference", "correction", "validation")  # in order of precedence
+_KINDS = ("preference", "correction", "validation")  # In order of precedence.
 _LONGEST_EXCERPT = 400
 _LONGEST_FILLER = 300
 _LONGEST_EXPLORATION = 200
-_MOST_READ_FOR_RULES = 40  # sentences; a longer text is a specification
-_MOST_SENTENCES = 2000  # read from each end of a prompt; more than that is a pasted listing
+_MOST_READ_FOR_RULES = 40  # A text with more sentences is a specification.
+_MOST_SENTENCES = 2000  # Read from each end of a prompt. More than that is a pasted listing.
 
 
 def classify(prompt: str, *, first: bool) -> tuple[str, str] | None:
-    """The kind of feedback in a prompt and the sentence that holds it, verbatim.
+    """Return the kind of feedback in a prompt, and the sentence that holds it, verbatim.
 
     A session's first prompt has nothing to correct or validate, but may state a preference.
     """
@@ -25,63 +25,74 @@ def classify(prompt: str, *, first: bool) -> tuple[str, str] | None:
 
 
 def statements(prompt: str, *, first: bool) -> list[tuple[str, str]]:
-    """Like `classify`, but with each rule of a prompt that states several.
+    """Return what `classify` does, or else each rule of a prompt that states several.
 
     A short prompt with no feedback may hold a `REMINDER`, which matters only as a repeat.
     """
     own = _read(prompt)
-    if not (told := _classify(prompt, own, first)):
-        short = own if len(prompt) < _LONGEST_EXCERPT else []
-        return [(REMINDER, prompt[one.start : one.end]) for one in short if asserts(REMINDER, one)]
-    kind, excerpt = told
+    found = _classify(prompt, own, first)
+    if not found:
+        return _reminders(prompt, own)
+    kind, excerpt = found
     if kind == "validation":
-        return [told]
+        return [found]
     from . import several
 
     spans = several.rules(prompt, own[:_MOST_READ_FOR_RULES])
-    begins = prompt.find(excerpt)
-    ends = begins + len(excerpt)
-    is_among_them = any(begins < end and start <= ends + 1 for start, end in spans)
-    if len(spans) < 2 or (kind == "correction" and not is_among_them):
-        return [told]
+    if len(spans) < 2:
+        return [found]
     rules = [(kind, prompt[start:end][:_LONGEST_EXCERPT]) for start, end in spans]
-    return rules if is_among_them else [told, *rules]
+    excerpt_start = prompt.find(excerpt)
+    excerpt_end = excerpt_start + len(excerpt)
+    if any(excerpt_start < end and start <= excerpt_end + 1 for start, end in spans):
+        return rules  # The excerpt is among them.
+    if kind == "correction":
+        return [found]
+    return [found, *rules]
 
 
 def _read(prompt: str) -> list[Sentence]:
-    prose = list(sentences(prompt))
-    del prose[_MOST_SENTENCES:-_MOST_SENTENCES]
-    return own_sentences(prose)
+    found = list(sentences(prompt))
+    del found[_MOST_SENTENCES:-_MOST_SENTENCES]
+    return own_sentences(found)
 
 
 def _classify(prompt: str, own: list[Sentence], first: bool) -> tuple[str, str] | None:
-    for kind in ("preference",) if first else _KINDS:
+    kinds = ("preference",) if first else _KINDS
+    for kind in kinds:
         for index, sentence in enumerate(own):
-            cue = cue_of(kind, sentence)
-            if cue is not None:
-                excerpt = _excerpt(prompt, own, index, kind, cue)
-                if kind == "validation" or not is_filler(excerpt):  # a bare "no" teaches nothing
-                    return kind, excerpt
+            cue = sentence.cue(kind)
+            if cue is None:
+                continue
+            excerpt = _excerpt(prompt, own, index, kind, cue)
+            if kind == "validation" or not is_filler(excerpt):  # A bare "no" teaches nothing.
+                return kind, excerpt
     return None
 
 
+def _reminders(prompt: str, own: list[Sentence]) -> list[tuple[str, str]]:
+    if len(prompt) >= _LONGEST_EXCERPT:
+        return []
+    return [(REMINDER, prompt[one.start : one.end]) for one in own if one.asserts(REMINDER)]
+
+
 def is_filler(text: str) -> bool:
-    """Whether a prompt or an answer is nothing but courtesies and go-aheads."""
+    """Return whether a prompt or an answer is nothing but courtesies and go-aheads."""
     if len(text) > _LONGEST_FILLER:
         return not any(map(str.isalnum, text))
-    return not _without("filler", text)
+    return not _words_outside("filler", text) and not matching.read(text).has("not filler")
 
 
 @lru_cache(maxsize=64)
 def continues(prompt: str) -> bool:
-    """Whether an opening request says that it carries on earlier work."""
+    """Return whether an opening request says that it carries on earlier work."""
     opening = own_sentences(islice(sentences(prompt), 3))
-    return any(asserts("continuation", sentence) for sentence in opening)
+    return any(sentence.asserts("continuation") for sentence in opening)
 
 
 @lru_cache(maxsize=64)
 def explores(prompt: str) -> bool:
-    """Whether a short request only asks the agent to look around."""
+    """Return whether a short request only asks the agent to look around."""
     if len(prompt) >= _LONGEST_EXPLORATION:
         return False
     own = own_sentences(sentences(prompt))
@@ -91,13 +102,19 @@ def explores(prompt: str) -> bool:
 
 
 def gist(sentence: str) -> str:
-    """A key that stays the same when the same feedback is said again."""
-    words = _without("insistence", sentence) or _bare(plain_form(sentence))
-    return " ".join(words) or sentence.strip()
+    """Return a key that stays the same when the same feedback is said again."""
+    words = _words_outside("insistence", sentence) or _bare(matching.plain_form(sentence))
+    key = " ".join(words)
+    if not key.isascii():
+        import unicodedata
+
+        # Stored candidates are named after keys in this form.
+        key = unicodedata.normalize("NFD", key).replace("\u0306", "")
+    return key or sentence.strip()
 
 
 def _excerpt(prompt: str, own: list[Sentence], index: int, kind: str, cue: int) -> str:
-    """A sentence cut down to size, or joined to its neighbours when it says too little alone."""
+    """Return a sentence cut down to size, or joined to its neighbours if it says too little."""
     sentence = own[index]
     start, end = sentence.start, sentence.end
     if len(sentence.text) > _LONGEST_EXCERPT and cue > _LONGEST_EXCERPT // 2:
@@ -113,34 +130,36 @@ def _excerpt(prompt: str, own: list[Sentence], index: int, kind: str, cue: int) 
 
 
 def _shortly_before(text: str, cue: int) -> int:
-    """The start of a word that leaves the cue a little context, or else the cue itself."""
+    """Return the start of a word that leaves the cue a little context, or else the cue itself."""
     space = text.rfind(" ", cue - 100, cue - 60)
     return cue if space < 0 else space + 1
 
 
 def _is_vague(sentence: Sentence) -> bool:
-    return sentence.text.endswith(":") or any(
-        reading.language.choices(",|@vague|@lead-in").issuperset(reading.words)
-        for reading in sentence.readings
-    )
+    return sentence.text.endswith(":") or sentence.consists_of(",|@vague|@lead-in")
 
 
 def _span_with_neighbours(
     prompt: str, own: list[Sentence], index: int, kind: str
 ) -> tuple[int, int]:
-    """The start and end of a vague sentence together with those that say what it is about."""
+    """Return the span of a vague sentence together with those that say what it is about."""
     sentence = own[index]
     start, end = sentence.start, sentence.end
-    before, after = own[max(index - 1, 0) : index], own[index + 1 : index + 4]
+    before = own[max(index - 1, 0) : index]
+    after = own[index + 1 : index + 4]
     # "Remember that." points back, while "No." and "From now on:" point ahead.
     points_back = kind == "preference" and not sentence.text.endswith(":")
-    for neighbour in (before or after) if points_back else (after or before):
+    neighbours = after or before
+    if points_back and before:
+        neighbours = before
+    for neighbour in neighbours:
         between = prompt[min(end, neighbour.end) : max(start, neighbour.start)]
         if between.strip() or end - neighbour.start > _LONGEST_EXCERPT:
             break
-        if kind == "validation" and not asserts(kind, neighbour):
+        if kind == "validation" and not neighbour.asserts(kind):
             break  # What follows praise is usually the next request.
-        start, end = min(start, neighbour.start), max(end, neighbour.end)
+        start = min(start, neighbour.start)
+        end = max(end, neighbour.end)
         if not _is_vague(neighbour):
             break
     return start, end
@@ -148,34 +167,38 @@ def _span_with_neighbours(
 
 def _end_of_remedy(prompt: str, following: list[Sentence], kind: str, end: int) -> int:
     """Move `end` past the next sentences on the same line that say what to do instead."""
-    # A short complaint is usually followed by what to do about it.
-    short_complaint = kind == "correction" and len(prompt) < _LONGEST_EXCERPT
-    sections = ("instruction", "alternative") if short_complaint else ("alternative",)
+    sections = ["alternative"]
+    if kind == "correction" and len(prompt) < _LONGEST_EXCERPT:
+        sections.append("instruction")  # A short complaint is usually followed by its remedy.
     for sentence in following:
         adjoins = sentence.start >= end and not prompt[end : sentence.start].strip(" ")
-        if adjoins and any(asserts(section, sentence) for section in sections):
+        if adjoins and any(map(sentence.asserts, sections)):
             end = sentence.end
     return end
 
 
-def _without(section: str, text: str) -> list[str]:
-    """The words of a text that no phrase of a section covers, in any language."""
-    text = with_ascii_marks(text)
-    for mark in (". ", "!", "?", "\n"):
-        text = text.replace(mark, BREAK.ljust(len(mark)))
-    kept = dict(tokens(text))
-    for reading in Sentence(0, text, opening=True).readings:
-        for start, end in reading.find(section):
-            for offset in reading.offsets[start:end]:
-                kept.pop(offset, None)
-    words = []
-    for word in kept.values():
+def _words_outside(section: str, text: str) -> list[str]:
+    """Return the words of a text that no phrase of a section covers, with contractions undone."""
+    passage = matching.read(text.replace("!", ",").replace("?", ","))
+    spellings: dict[str, str] = {}
+    for reading in reversed(passage.readings):
+        spellings |= reading.language.spellings
+    kept = ""
+    previous_end = 0
+    for start, end, word in passage.outside(section):
         word = word.replace("'", "")
-        spellings = (language.spelling.get(word) for language in languages())
-        words += _bare(next(filter(None, spellings), word))
-    return words
+        touches = start == previous_end and (lexicon.is_unspaced(word) or not kept[-1:].isascii())
+        if not touches:
+            kept += " "
+        kept += spellings.get(word, word)
+        previous_end = end
+    return _bare(kept)
 
 
 def _bare(text: str) -> list[str]:
-    """Words without punctuation, apart from what tells C++ from C#."""
-    return "".join(c if c.isalnum() or c in "+#" or c > "~" else " " for c in text).split()
+    """Return the words without punctuation, apart from what tells C++ from C#."""
+    kept = ""
+    for char in text:
+        is_part_of_a_word = char.isalnum() or char in "+#" or not char.isascii()
+        kept += char if is_part_of_a_word else " "
+    return kept.split()

@@ -1,33 +1,40 @@
-"""Find each of the rules in a prompt: its sentences, list items and clauses that state one."""
+"""Find each rule in a prompt: the sentences, list items and clauses that state one."""
 
 import re
 from collections.abc import Iterator
 
-from .sentence import Sentence, asserts
-from .standing import end_of_opening, names_a_subject
+from vault_tools.language.matching import Span
 
-Span = tuple[int, int]
+from .prose import Sentence
+from .standing import names_a_subject
+
 _BULLET = r"\s*(?:[-*•]|\d+[.)])\s+"
-_MOST_JOINTS = 12  # in a sentence; each has the rest of it read again
+_MOST_JOINTS = 12  # In a sentence. Each one has the rest of the sentence read again.
 _LONGEST_RULE = 400
 
 
 def rules(prompt: str, own: list[Sentence]) -> list[Span]:
-    """Where each one stands in the prompt. What to do instead stays with what it replaces."""
+    """Return where each rule stands in the prompt. What to do instead stays with its rule."""
     spans: list[Span] = []
-    last = None
-    for sentence, heading, opens_item in _placed(prompt, own):
-        adjoins = last is not None and not prompt[last.end : sentence.start].strip(" ")
-        if last and adjoins and _is_remedy(last, sentence):
-            spans[-1] = (spans[-1][0], sentence.end)
+    last_rule = None
+    for sentence, heading, opens_item in _with_headings(prompt, own):
+        if last_rule and _adjoins(prompt, last_rule, sentence) and _is_remedy(last_rule, sentence):
+            start, _ = spans.pop()
+            spans.append((start, sentence.end))
         elif _states_a_rule(sentence, heading, opens_item):
             spans += _clauses(sentence)
-            last = sentence
+            last_rule = sentence
     return spans
 
 
-def _placed(prompt: str, own: list[Sentence]) -> Iterator[tuple[Sentence, Sentence | None, bool]]:
-    """(a sentence less its bullet, the heading of its list, whether it opens an item)."""
+def _adjoins(prompt: str, one: Sentence, following: Sentence) -> bool:
+    return not prompt[one.end : following.start].strip(" ")
+
+
+def _with_headings(
+    prompt: str, own: list[Sentence]
+) -> Iterator[tuple[Sentence, Sentence | None, bool]]:
+    """Yield each sentence without its bullet, its list's heading, and whether it opens an item."""
     heading = None
     for sentence in own:
         line_start = prompt.rfind("\n", 0, sentence.start) + 1
@@ -47,29 +54,31 @@ def _states_a_rule(sentence: Sentence, heading: Sentence | None, opens_item: boo
     if not names_a_subject(sentence.text):
         return False
     if not heading:
-        return asserts("preference", sentence) or asserts("habit", sentence)
+        return sentence.asserts("preference") or sentence.asserts("habit")
     # Under "Never:" or "When you add an endpoint:", no item would be true alone.
     if heading.has("condition") or heading.has("unfinished order"):
         return False
-    return (opens_item and _announces_rules(heading)) or asserts("preference", sentence)
+    return (opens_item and _announces_rules(heading)) or sentence.asserts("preference")
 
 
 def _announces_rules(heading: Sentence) -> bool:
-    only_says_always = asserts("preference", heading) and not names_a_subject(heading.text)
+    only_says_always = heading.asserts("preference") and not names_a_subject(heading.text)
     return only_says_always or heading.has("list of rules")
 
 
 def _is_remedy(rule: Sentence, following: Sentence) -> bool:
+    """Return whether the sentence after a rule says what to do instead."""
     if following.has("refers back"):
-        return any(asserts(section, following) for section in ("habit", "alternative"))
-    return rule.has("negation") and asserts("alternative", following)
+        return following.asserts("habit") or following.asserts("alternative")
+    return rule.has("negation") and following.asserts("alternative")
 
 
 def _clauses(sentence: Sentence) -> Iterator[Span]:
-    """A sentence is split only between orders, and not under a condition that governs them all."""
+    """Split a sentence between its orders, unless a condition governs them all."""
     start = 0
     for end, following in _joints(sentence)[:_MOST_JOINTS]:
-        before, after = _part(sentence, start, end), _part(sentence, following, len(sentence.text))
+        before = _part(sentence, start, end)
+        after = _part(sentence, following, len(sentence.text))
         joint = sentence.text[end:following]
         if _is_an_order(before) and _starts_another(before, joint, after):
             yield before.start, before.end
@@ -78,13 +87,13 @@ def _clauses(sentence: Sentence) -> Iterator[Span]:
 
 
 def _joints(sentence: Sentence) -> list[Span]:
-    """The commas and "and"s, each from the end of one clause to the start of the next."""
-    joints = {
-        (len(sentence.text[: reading.offsets[start]].rstrip()), reading.offsets[end])
-        for reading in sentence.readings
-        for start, end in reading.find("joint")
-        if end < len(reading.offsets)
-    }
+    """Return the commas and "and"s, each from the end of one clause to the start of the next."""
+    joints = set()
+    for reading in sentence.readings:
+        for first, after in reading.find("joint"):
+            if after < len(reading.words):
+                clause = sentence.text[: reading.spans[first][0]].rstrip()
+                joints.add((len(clause), reading.spans[after][0]))
     # Of joints that share an end or a start, as "," and ", and" do, the widest is kept.
     start_by_end = {end: start for start, end in sorted(joints, reverse=True)}
     end_by_start = {start: end for end, start in sorted(start_by_end.items())}
@@ -96,27 +105,22 @@ def _part(sentence: Sentence, start: int, end: int) -> Sentence:
 
 
 def _is_an_order(clause: Sentence) -> bool:
-    rest = _part(clause, end_of_opening(clause, "preamble", "from now on"), len(clause.text))
-    return _opens_with(rest, "order", "habit") and names_a_subject(rest.text)
+    rest = _part(clause, clause.end_of_opening("preamble", "from now on"), len(clause.text))
+    return (rest.opens_with("order") or rest.opens_with("habit")) and names_a_subject(rest.text)
 
 
 def _starts_another(before: Sentence, joint: str, after: Sentence) -> bool:
-    next_joint = next((start for start, _ in _joints(after)), len(after.text))
-    clause = _part(after, 0, next_joint)
+    """Return whether what follows a joint is an order of its own."""
+    later_joints = _joints(after)
+    clause = _part(after, 0, later_joints[0][0]) if later_joints else after
     if clause.has("refers back") or not names_a_subject(clause.text) or before.has("condition"):
         return False
-    if _opens_with(clause, "order"):
+    if clause.opens_with("order"):
+        return True
+    if not clause.opens_with("habit"):
+        return False
+    if not before.has("negation"):
         return True
     # In "never mock or stub, and write…" a bare comma could carry the "never" on.
     is_set_apart = ";" in joint or len(joint.split()) > 1
-    is_clear = not before.has("negation") or (is_set_apart and not _is_remedy(before, clause))
-    return is_clear and _opens_with(clause, "habit")
-
-
-def _opens_with(clause: Sentence, *sections: str) -> bool:
-    return any(
-        start == 0
-        for reading in clause.readings
-        for section in sections
-        for start, _ in reading.find(section)
-    )
+    return is_set_apart and not _is_remedy(before, clause)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools.formats import notes
+from vault_tools.language import condense
 from vault_tools.memory import candidates, promoted
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
@@ -106,7 +107,7 @@ def _candidate_documents(path: str, candidate: candidates.Candidate) -> Iterator
         path,
         kind="feedback",
         id=candidate.id,
-        title=text.headline(candidate.text, _TITLE_CHARS),
+        title=condense.headline(candidate.text, _TITLE_CHARS),
         date=clock.day(candidate.updated),
         review="unreviewed" if candidate.review == "pending" else candidate.review,
         branch=candidate.branch,
@@ -117,7 +118,7 @@ def _candidate_documents(path: str, candidate: candidates.Candidate) -> Iterator
 
 def _session_documents(path: str, session: model.Session) -> Iterator[Document]:
     for part in session.parts:
-        title = text.headline(part.goal or session.goal, _TITLE_CHARS) or session.id
+        title = condense.headline(part.goal or session.goal, _TITLE_CHARS) or session.id
         base = _empty_document(path, part, title)
         yield from _turn_documents(base, part)
         for memo in part.memos:
@@ -159,7 +160,7 @@ def _turn_documents(base: Document, part: Part) -> Iterator[Document]:
         request = base._replace(
             kind="request",
             id=f"{base.id}#{turn.number}",
-            title=text.headline(turn.request, _TITLE_CHARS) or base.title,
+            title=condense.headline(turn.request, _TITLE_CHARS) or base.title,
             date=clock.day(turn.time),
             review=part.session.review_of(turn) or "unreviewed",
             text=turn.request,
@@ -221,7 +222,7 @@ def _history_document(path: str, part: Part, commits: list[Commit]) -> Document:
     else:
         kind = "request"
         content = request
-    title = text.headline(request or content, _TITLE_CHARS)
+    title = condense.headline(request or content, _TITLE_CHARS)
     return _empty_document(path, part, title)._replace(kind=kind, text=content)
 
 

@@ -1,0 +1,197 @@
+"""Read the language files, and tell which languages a text is in.
+
+Every `CODE.txt` in this folder is a language, and `en.txt` explains the format. The prompt hook
+comes through here, so nothing in a file is parsed until somebody asks for it.
+"""
+
+import os
+from collections.abc import Iterable
+from functools import cache, cached_property
+
+from vault_tools.language import WRITTEN
+
+Phrase = list[str]  # The slots of one line.
+
+
+class Language:
+    """One data file: its spellings, word lists and sections of phrases."""
+
+    def __init__(self, code: str, source: str) -> None:
+        self.code = code
+        self._source = source
+        self._choices: dict[str, frozenset[str]] = {}
+        self._phrases: dict[str, dict[str, list[Phrase]]] = {}
+
+    def lines(self, section: str) -> list[str]:
+        """Return the lines of a section, without comments and word lists. It may be missing."""
+        lines = []
+        for line in self._between(f"\n[{section}]", "\n[").splitlines():
+            is_list = line.startswith("@") and " = " in line
+            if line and not line.startswith("#") and not is_list:
+                lines.append(line)
+        return lines
+
+    def choices(self, slot: str) -> frozenset[str]:
+        """Return the words that a slot such as `this|that|@thing` accepts."""
+        if slot not in self._choices:
+            words = frozenset(slot.strip("!&?").split("|"))
+            if "@" in slot:
+                names = [word for word in words if word.startswith("@")]
+                words = words.difference(names).union(*map(self._word_list, names))
+            self._choices[slot] = words
+        return self._choices[slot]
+
+    def phrases(self, section: str) -> dict[str, list[Phrase]]:
+        """Return a section's phrases, under each word that can begin them."""
+        if section not in self._phrases:
+            by_first_word: dict[str, list[Phrase]] = {}
+            for line in self.lines(section):
+                slots = line.split()
+                first = slots[1] if slots[0].startswith("^") else slots[0]
+                for word in self.choices(first):
+                    by_first_word.setdefault(word, []).append(slots)
+            self._phrases[section] = by_first_word
+        return self._phrases[section]
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        """What each contraction or common misspelling stands for."""
+        spellings = {}
+        for line in self.lines("spellings"):
+            written, _, meant = line.partition(" = ")
+            for word in written.split("|"):
+                spellings[word] = meant
+        return spellings
+
+    @cached_property
+    def is_latin(self) -> bool:
+        return "\n@script = latin\n" in self._source
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        """Every word in the file. In a script without spaces, every character too."""
+        entries = [line for line in self._source.splitlines() if line and line[0] not in "#["]
+        content = " ".join(entries)
+        for mark in "|!&?,":
+            content = content.replace(mark, " ")
+        words = set(content.split())
+        if not self.is_latin:
+            words.update(filter(is_unspaced, set(content)))
+        return words
+
+    @cached_property
+    def compounds(self) -> dict[str, list[str]]:
+        """The words of several unspaced characters, under their first one, the longest first."""
+        by_first: dict[str, list[str]] = {}
+        if not self.is_latin:
+            for word in sorted(self.vocabulary, key=len, reverse=True):
+                if len(word) > 1 and is_unspaced(word):
+                    by_first.setdefault(word[0], []).append(word)
+        return by_first
+
+    def _word_list(self, name: str) -> frozenset[str]:
+        if name not in self._choices:
+            words = self._between(f"\n{name} = ", "\n")
+            self._choices[name] = self.choices(words) if words else frozenset()
+        return self._choices[name]
+
+    def _between(self, opening: str, closing: str) -> str:
+        start = self._joined.find(opening)
+        if start < 0:
+            return ""
+        start += len(opening)
+        return self._joined[start : self._joined.find(closing, start)]
+
+    @cached_property
+    def _joined(self) -> str:
+        """The file with its broken lines joined, and with a heading to end the last section."""
+        return self._source.replace("|\n    ", "|") + "\n["
+
+
+@cache
+def languages() -> dict[str, Language]:
+    """Return every language by its code, first those that we write, which win a tie."""
+    folder = os.path.dirname(__file__)
+    found = {}
+    for name in [f"{code}.txt" for code in WRITTEN] + sorted(os.listdir(folder)):
+        code, extension = os.path.splitext(name)
+        if extension == ".txt" and not code.startswith(".") and code not in found:
+            with open(os.path.join(folder, name), encoding="utf-8") as file:
+                found[code] = Language(code, file.read())
+    return found
+
+
+def english() -> Language:
+    return languages()["en"]
+
+
+@cache
+def in_any_language(slot: str) -> frozenset[str]:
+    """Return the words that a slot such as `@abbreviation` accepts, in all languages together."""
+    words: set[str] = set()
+    for language in languages().values():
+        words |= language.choices(slot)
+    return frozenset(words)
+
+
+def languages_of(words: Iterable[str]) -> list[Language]:
+    """Return the languages that some plain words seem to be in, which may be none.
+
+    Latin and other scripts are judged apart, since a Russian sentence may well hold English words.
+    """
+    distinct = set(words)
+    for word in [word for word in distinct if "'" in word]:
+        distinct.update(word.split("'"), [word.replace("'", "")])
+    latin = set(filter(str.isascii, distinct))
+    others = distinct - latin
+    found = []
+    if latin:
+        found += _likeliest(latin, _written_in(latin=True))
+    if others and max(others) >= "\u0370":  # Greek is the first script after Latin.
+        found += _likeliest(others, _written_in(latin=False))
+    return found
+
+
+@cache
+def _written_in(*, latin: bool) -> list[Language]:
+    return [language for language in languages().values() if language.is_latin == latin]
+
+
+def _likeliest(words: set[str], candidates: list[Language]) -> list[Language]:
+    """Return the language that knows most of the words, and then its close rivals."""
+    known = {language: words & language.vocabulary for language in candidates}
+    ranked = sorted(candidates, key=lambda language: -len(known[language]))
+    if not ranked or not known[ranked[0]]:
+        return []
+    best, *others = ranked
+    likeliest = [best]
+    for rival in others:
+        lead = len(known[best]) - len(known[rival])
+        if lead > len(known[rival]):
+            break  # It knows fewer than half as many.
+        # Every file holds a few English words, so one word more does not rule English out.
+        is_level = lead <= (1 if rival is english() else 0)
+        if is_level or known[rival] - known[best]:
+            likeliest.append(rival)
+    return likeliest
+
+
+def is_unspaced(word: str) -> bool:
+    """Return whether a word starts in a script whose words are not found by their spaces.
+
+    Korean has spaces, but its endings join the word, and people often leave the spaces out.
+    """
+    first = word[:1]
+    if first < "\u0e00":
+        return False
+    return (
+        first <= "\u109f"  # Thai, Lao, Tibetan and Burmese
+        or "\u1780" <= first <= "\u17ff"  # Khmer
+        or "\u3005" <= first <= "\u9fff"  # Japanese and Chinese
+        or is_hangul(first)
+        or "\U00020000" <= first <= "\U0003ffff"  # rare ideographs
+    )
+
+
+def is_hangul(char: str) -> bool:
+    return "\uac00" <= char <= "\ud7af" or "\u1100" <= char <= "\u11ff"
