@@ -170,9 +170,8 @@ def skill_files(vault: Vault, names: Iterable[str]) -> list[str]:
     found = []
     for name in names:
         folder = runtimes.get(name).setup.skills_folder
-        real_folder = pathnames.below(
-            vault.root, os.path.realpath(os.path.join(vault.root, folder))
-        )
+        real_path = os.path.realpath(os.path.join(vault.root, folder))
+        real_folder = pathnames.below(vault.root, real_path)
         file = f"{real_folder or folder}/vault-memory/SKILL.md"
         if file not in found:
             found.append(file)
