@@ -54,3 +54,8 @@ def test_an_addition_is_laid_out_like_the_rest_and_comes_out_again():
         '{\n    // Mine\n    "theme": "x", // Dark\n    "hooks": [\n        1\n    ]\n}\n'
     )
     assert jsonc.with_value(added, {"theme": "x"}) == text
+
+
+def test_a_value_that_only_python_takes_for_json_is_refused():
+    with pytest.raises(ValueError, match="NaN is not a JSON value"):
+        jsonc.with_value('{"a": NaN}', {"a": float("nan"), "hooks": []})

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
 _DECODER = json.JSONDecoder()
-_UNEQUAL = "it holds a value that equals nothing, such as NaN"
+_UNEQUAL = "it holds a value that cannot be written back"
 
 
 class _Member(NamedTuple):
@@ -25,7 +25,11 @@ class _Member(NamedTuple):
 
 
 def read(text: str) -> Any:
-    return json.loads(_strict(text))
+    return json.loads(_strict(text), parse_constant=_refuse)
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not a JSON value")
 
 
 def comments(text: str) -> list[str]:

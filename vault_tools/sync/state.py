@@ -21,7 +21,7 @@ class _Saved:
             setattr(self, name, stored[name])
 
     def save(self) -> None:
-        state.save(self._path, self._values())
+        state.save(self._path, self._values(), durably=True)
 
     def _values(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self._fields}

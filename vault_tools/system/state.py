@@ -1,4 +1,4 @@
-"""Small JSON files in which we remember things between runs. Any of them may be lost."""
+"""Small JSON files in which we remember things between runs."""
 
 from __future__ import annotations
 
@@ -30,8 +30,13 @@ def load(path: str, default: Any) -> Any:
     return stored
 
 
-def save(path: str, value: object) -> None:
-    """Replace a file in one step, unless it already holds the value."""
+def save(path: str, value: object, *, durably: bool = False) -> None:
+    """Replace a file in one step, unless it already holds the value.
+
+    `durably` waits for the disk, for a person's choices, which a power cut must not take.
+    """
     data = json.dumps(value).encode()
-    if files.read(path) != data:
+    if durably:
+        files.update(path, lambda _: data)
+    elif files.read(path) != data:
         files.write(path, data)
