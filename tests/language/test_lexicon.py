@@ -15,6 +15,11 @@ PACKAGE = Path(vault_tools.__file__).parent
 FILES = sorted((PACKAGE / "language").glob("*.txt"))
 
 
+def before_the_lint(path):
+    """Return a file without the lint's part, which wiki/transcript/test_words.py checks."""
+    return path.read_text(encoding="utf-8").partition(lexicon.LINT_PART)[0]
+
+
 def run_beside_a_copy(tmp_path, code, **languages):
     copy = tmp_path / "vault_tools"
     for name in ("language", "system", "capture/feedback"):
@@ -41,7 +46,7 @@ def test_classifying_imports_nothing_slow(tmp_path):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
 def test_every_phrase_in_a_language_file_can_match(path):
-    source = path.read_text(encoding="utf-8").replace("|\n    ", "|")
+    source = before_the_lint(path).replace("|\n    ", "|")
     lines = [line for line in source.splitlines() if line and line[0] not in "#["]
     lists = {line.split()[0] for line in lines if line[0] == "@" and " = " in line}
     assert "@script" in lists
@@ -63,7 +68,7 @@ def test_a_file_has_each_list_and_section_once_and_no_section_that_english_lacks
     def names(source):
         return re.findall(r"(?m)^\[.*\]$|^@\S+(?= = )", source)
 
-    own = names(path.read_text(encoding="utf-8"))
+    own = names(before_the_lint(path))
     assert [name for name in own if own.count(name) > 1] == []
-    english = names(path.with_name("en.txt").read_text(encoding="utf-8"))
+    english = names(before_the_lint(path.with_name("en.txt")))
     assert [name for name in own if name[0] == "[" and name not in english] == []

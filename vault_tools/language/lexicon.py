@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from vault_tools.language import WRITTEN
 
 Phrase = list[str]  # The slots of one line.
+LINT_PART = "\n[lint]\n"  # What follows this in a file is read only by the lint.
 
 
 class Language:
@@ -18,7 +19,7 @@ class Language:
 
     def __init__(self, code: str, source: str) -> None:
         self.code = code
-        self._source = source
+        self._source, _, self._lint_source = source.partition(LINT_PART)
         self._choices: dict[str, frozenset[str]] = {}
         self._phrases: dict[str, dict[str, list[Phrase]]] = {}
 
@@ -62,6 +63,11 @@ class Language:
             for word in written.split("|"):
                 spellings[word] = meant
         return spellings
+
+    @cached_property
+    def lint(self) -> "Language":
+        """The last part of the file, with the lint's own lists and sections."""
+        return Language(self.code, f"\n{self._lint_source}")
 
     @cached_property
     def is_latin(self) -> bool:

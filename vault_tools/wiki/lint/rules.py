@@ -12,7 +12,7 @@ from vault_tools.system import files
 from vault_tools.wiki import transcript
 from vault_tools.wiki.lint import credentials
 from vault_tools.wiki.lint.findings import Finding, inbox_finding
-from vault_tools.wiki.transcript import Transcript
+from vault_tools.wiki.transcript import Transcript, words
 
 MAX_BYTES = 2_000_000
 SNIFFED_BYTES = 4000
@@ -102,10 +102,11 @@ def _allowed_rules(text: str) -> set[str]:
     """Return the rules that the property `lint_allow` lists. `true` allows a transcript."""
     note = notes.Note(text, lenient=True)
     listed = f"{note.get('lint_allow')},{note.get('lint-allow')}".lower()
+    known = {*RULES, "true", *words.as_written("@and")}
     allowed = set()
     for entry in listed.split(","):
         for word in re.findall(r"[\w-]+", entry):
-            if word not in (*RULES, "true", "and", "et"):
+            if word not in known:
                 break  # The rest is a remark, as in `transcript (no secret here)`.
             allowed.add(word)
     if "true" in allowed:

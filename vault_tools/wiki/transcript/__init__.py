@@ -12,6 +12,7 @@ Each reader knows one way of writing a conversation down:
 A reader first asks `prefilter` whether the `Page` is worth reading, and then looks for turns in
 it. `voice` tells what they sound like, and `document` whether they are really code, fields or a
 guide's sections. `turns` tells whether they are more than a quotation, and fill the whole file.
+The words that they look for are data, which `words` reads from the language files.
 """
 
 from vault_tools.wiki.transcript import article, clients, dialogue, markers, prompts, records

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from vault_tools.wiki.transcript import document, turns, voice
+from vault_tools.wiki.transcript import document, turns, voice, words
 from vault_tools.wiki.transcript.page import Line, Page, plain_form, plain_text
 from vault_tools.wiki.transcript.prefilter import may_have_own_chat, names_machine, tells_of_chat
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, classify, read_label
 from vault_tools.wiki.transcript.turns import OPENING, Transcript, Turn
 
 _PERSON_KINDS = ("user", "prompt", "question")
-_POSSESSIVE = re.compile(r"'s\b|^(?:ma|mon|sa) ")
+_POSSESSIVE = r"<@possessive-ending>\b|^<@possessive> "
 # Where a lead-in ends and its quotation opens, as in `I asked: "`.
 _QUOTATION = re.compile(r"[:,] [*_]{0,3}[\"“«]")
 _SECTION = re.compile(r"##? ")
@@ -68,7 +68,7 @@ def _is_authors_own(page: Page, run: list[Turn]) -> bool:
 def _are_by_a_machine(replies: list[Turn]) -> bool:
     """Return whether the replies bear a machine's name. A man named Claude tells of his life."""
     name = replies[0].name
-    if classify(name).kind == "ai" or name in ("ai", "ia"):
+    if classify(name).kind == "ai" or name in words.listed("@ai"):
         return True
     personal = sum(voice.speaks_of_own_life(turn.speech[:OPENING]) for turn in replies)
     offers_help = any(voice.offers_help(turn.speech) for turn in replies)
@@ -113,7 +113,7 @@ def _labelled(page: Page, at: int) -> _Start | None:
     label = read_label(page.lines[at].text)
     if not label or document.is_in_program(page, at):
         return None
-    name = _POSSESSIVE.sub("", plain_form(label.name))
+    name = words.pattern(_POSSESSIVE).sub("", plain_form(label.name))
     kind = classify(name).kind
     if kind not in (*_PERSON_KINDS, *MACHINE_KINDS, "reply"):
         return None
@@ -134,6 +134,7 @@ def _narrated(page: Page, at: int) -> _Start | None:
         lead = lead[: quotation.start()]
     elif not lead.rstrip("*_").endswith(":"):
         return None
+    # Only a full stop ends a sentence here, so this is not `condense.sentences`.
     sentence = lead[-200:].rpartition(". ")[2]
     if voice.introduces_reply(sentence):
         return _Start(at, person=False, said=said)

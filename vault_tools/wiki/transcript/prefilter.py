@@ -7,7 +7,7 @@ import re
 from functools import cache, lru_cache
 
 from vault_tools.redact.spans import contains_any
-from vault_tools.wiki.transcript import voice
+from vault_tools.wiki.transcript import voice, words
 from vault_tools.wiki.transcript.page import Page
 from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, read_label, vocabulary
 
@@ -15,24 +15,12 @@ from vault_tools.wiki.transcript.speakers import MACHINE_KINDS, read_label, voca
 _LETTERS = bytes(byte if 97 <= byte <= 122 or byte == 10 else 32 for byte in range(256))
 # Names of machines that are no proof in a label, but are when a page mentions them.
 _MODEL_NAMES = {"claude", "gemini", "llama", "mistral", "gemma", "pplx", "sgpt", "gptel", "inst"}
-# One of these is in any line that announces a chat.
-_CHAT_HINTS = (
-    "/",
-    "chat",
-    "conversation",
-    "session",
-    "discussion",
-    "change",
-    "export",
-    "mod",
-    "engine",
-    "llm",
-)
-_PERSON = re.compile(r"\n\W{0,9}(?:user|you|human|utilisateur|vous)(?: input)?\W{0,4}[:\n]")
-# One of these is in any line whose author tells of a chat.
-_FIRST_PERSON = {b"i", b"my", b"our", b"j", b"lui", b"ma", b"mon", b"notre"}
-_AN_AI = re.compile(r"\b(?:(?:the|an) ai|(?:l'|une )ia|bard|bing)\b")
-_AUTHOR = re.compile(r"\n[^\w\n]{0,9}+(?:me|moi|my ++\w++|i ++\w++)[*_ ]{0,4}+[:\n]")
+# The next three are templates for `words.pattern`.
+# `**User:**` or `User input` at the start of a line.
+_USER_LABEL = r"\n\W{0,9}<@usual-user-label>(?: input)?\W{0,4}[:\n]"
+# `**Me:**` or `My question:` at the start of a line.
+_AUTHORS_LABEL = r"\n[^\w\n]{0,9}+(?:<@me>|<@own-label-opening> ++\w++)[*_ ]{0,4}+[:\n]"
+_AN_AI = r"\b(?:<unnamed ai>|bard|bing)\b"
 # Three words in lower case that open a paragraph, follow a mark, or follow a line that has ended.
 _HASTY_START = r"\n(?:\n|[#>*❯›»]+ ?|\[INST\] |(?<=[.`]\n))[a-zà-ÿа-я][\w',]*+ [\w'.,%]++ \w"
 # Two words after a shell's prompt, as in `llm> explain this`.
@@ -40,33 +28,49 @@ _SHELL_PROMPT = r"\n[^\s<>][^>\n]{0,40}+> \w++ \w"
 _HASTY = re.compile(f"{_HASTY_START}|{_SHELL_PROMPT}")
 
 
-def _words(plain: str) -> list[bytes]:
+def _letters(plain: str) -> bytes:
+    """Return plain text with a space for everything but a-z and line ends."""
+    return plain.encode(errors="replace").translate(_LETTERS)
+
+
+def _ascii_words(plain: str) -> list[str]:
     """Split plain text into its runs of a-z."""
-    return plain.encode(errors="replace").translate(_LETTERS).split()
+    return _letters(plain).decode().split()
 
 
 @cache
 def _machine_words() -> tuple[set[bytes], re.Pattern[str]]:
     """Return the names of machines: a set of those in ASCII, and a pattern for the others."""
-    words = [word for word, kind in vocabulary().items() if kind in MACHINE_KINDS]
-    latin = {word.encode() for word in (*words, "response", "rponse", "chat") if word.isascii()}
-    return latin, re.compile("|".join(word for word in (*words, "🤖") if not word.isascii()))
+    names = [word for word, kind in vocabulary().items() if kind in MACHINE_KINDS]
+    names += ["🤖", *words.listed("@reply-hint")]
+    latin = {name.encode() for name in names if name.isascii()}
+    others = [name for name in names if not name.isascii()]
+    return latin, re.compile("|".join(others))
+
+
+@cache
+def _chat_hints() -> list[str]:
+    """Return some words, one of which is in any line that `voice.names_chat` accepts."""
+    hints = ["/"]  # for links
+    for name in ("@chat", "@chat-record", "@model-field"):
+        hints += words.listed(name)
+    return hints
 
 
 @lru_cache(maxsize=1)
 def _mentions(plain: str) -> list[tuple[str, str]]:
     """Return the lines of plain text that name a machine, each with the first such name."""
     latin, other = _machine_words()
-    letters = plain.encode(errors="replace").translate(_LETTERS)
+    letters = _letters(plain)
     named = latin.intersection(letters.split())
     foreign = not plain.isascii() and other.search(plain) is not None
     if not named and not foreign:
         return []
     mentions = []
     for line, line_letters in zip(plain.split("\n"), letters.split(b"\n"), strict=True):
-        words = line_letters.split()
-        if not named.isdisjoint(words):
-            first = min(named.intersection(words), key=words.index)
+        in_line = line_letters.split()
+        if not named.isdisjoint(in_line):
+            first = min(named.intersection(in_line), key=in_line.index)
             mentions.append((line, first.decode()))
         elif foreign:
             match = other.search(line)
@@ -80,7 +84,7 @@ def announces_chat(plain: str) -> bool:
     """Return whether one of the first lines that name a machine also announces a chat."""
     for line, _ in _mentions(plain)[:25]:
         start = line[:300]
-        if contains_any(start, _CHAT_HINTS) and voice.names_chat(start):
+        if contains_any(start, _chat_hints()) and voice.names_chat(start):
             return True
     return False
 
@@ -92,9 +96,10 @@ def may_have_speakers(plain: str) -> bool:
         label = read_label(line) if line.find(name) < 100 else None
         if line[:1] == "<" or (label and label.kind != "name"):
             return True
-    return (
-        announces_chat(plain) or len(_PERSON.findall(f"\n{plain}")) > 1 or voice.offers_help(plain)
-    )
+    if announces_chat(plain):
+        return True
+    user_labels = words.pattern(_USER_LABEL).findall(f"\n{plain}")
+    return len(user_labels) > 1 or voice.offers_help(plain)
 
 
 def may_have_markers(page: Page) -> bool:
@@ -116,7 +121,7 @@ def may_name_machine(line: str) -> bool:
     if not line.isascii():
         return True
     latin, _ = _machine_words()
-    return not latin.isdisjoint(_words(line))
+    return not latin.isdisjoint(_letters(line).split())
 
 
 def may_have_prompts(page: Page) -> bool:
@@ -131,24 +136,23 @@ def may_have_own_chat(plain: str) -> bool:
     mentions = _mentions(plain)
     if not mentions:
         return False
-    return _AUTHOR.search(plain) is not None or any(tells_of_chat(line) for line, _ in mentions)
+    return words.holds(_AUTHORS_LABEL, plain) or any(tells_of_chat(line) for line, _ in mentions)
 
 
 def tells_of_chat(line: str) -> bool:
     """Return whether a plain line says that its author talked to a machine, or links to that."""
     if "/share/" in line and voice.names_chat(line):
         return True
-    if _FIRST_PERSON.isdisjoint(_words(line)):
+    if words.listed("@first-person").isdisjoint(_ascii_words(line)):
         return False
     line = " ".join(line.split())
-    return voice.tells_of_asking(line) and (names_machine(line) or _AN_AI.search(line) is not None)
+    return voice.tells_of_asking(line) and (names_machine(line) or words.holds(_AN_AI, line))
 
 
 def names_machine(plain: str) -> bool:
     """Return whether plain text holds a name that means a machine and little else."""
-    words = {word.decode() for word in set(_words(plain))}
-    return (
-        "🤖" in plain
-        or bool(words & _MODEL_NAMES)
-        or any(vocabulary()[word] == "ai" for word in words & vocabulary().keys())
-    )
+    present = set(_ascii_words(plain))
+    if "🤖" in plain or not present.isdisjoint(_MODEL_NAMES):
+        return True
+    kinds = vocabulary()
+    return any(kinds[word] == "ai" for word in present.intersection(kinds))

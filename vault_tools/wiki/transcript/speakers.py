@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
+from vault_tools.wiki.transcript import words
 from vault_tools.wiki.transcript.page import plain_form
 
+# Each kind of word in a label has a list, such as `@label-user`, which language/en.txt explains.
+# A word that is in two lists has the later kind.
+_KINDS = ("user", "ai", "helper", "prompt", "question", "reply", "aside", "said", "filler")
 MACHINE_KINDS = ("ai", "helper")
 
 _WORD = re.compile(r"[a-z]+|[^\W\d_a-z]+")
@@ -53,12 +56,12 @@ _LONGEST_LABEL = 240  # characters
 
 
 class Speaker(NamedTuple):
-    kind: str  # a kind from speakers.txt, "name", or "" for words that name nobody
+    kind: str  # one of `_KINDS`, "name", or "" for words that name nobody
     speaks: bool = False  # the name comes with a verb, as in "You said"
 
 
 class Label(NamedTuple):
-    kind: str  # a kind from speakers.txt, or "name"
+    kind: str  # one of `_KINDS`, or "name"
     name: str  # as written
     said: str  # what follows on the same line
     sure: bool  # worded as only a chat interface or a log would word it
@@ -69,37 +72,36 @@ class Label(NamedTuple):
 def vocabulary() -> dict[str, str]:
     """Map the plain form of each word to its kind."""
     kinds: dict[str, str] = {}
-    for line in Path(__file__).with_name("speakers.txt").read_text("utf-8").splitlines():
-        if line and not line.startswith("#"):
-            kind, *words = line.split()
-            for word in words:
-                bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
-                kinds[plain_form(word)] = kinds[plain_form(bare)] = kind
+    for kind in _KINDS:
+        for word in words.as_written(f"@label-{kind}"):
+            without_accents = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+            kinds[plain_form(word)] = kind
+            kinds[plain_form(without_accents)] = kind
     return kinds
 
 
 @cache
 def _unspaced_words() -> re.Pattern[str]:
     """Match the known words of scripts that are written without spaces."""
-    words = [word for word in vocabulary() if "\u3040" <= word < "\ua000"]
-    return re.compile("|".join(sorted(words, key=len, reverse=True)))
+    unspaced = [word for word in vocabulary() if "\u3040" <= word < "\ua000"]
+    return re.compile("|".join(sorted(unspaced, key=len, reverse=True)))
 
 
 @lru_cache(maxsize=4096)
 def classify(name: str) -> Speaker:
     """Return what kind of speaker a name means."""
     spaced = _unspaced_words().sub(r" \g<0> ", plain_form(name))
-    words = _WORD.findall(spaced)
-    kinds = [vocabulary().get(word, "name") for word in words]
+    parts = _WORD.findall(spaced)
+    kinds = [vocabulary().get(word, "name") for word in parts]
     speaks = "said" in kinds
-    if words == ["le", "chat"]:  # Mistral's product
+    if parts == ["le", "chat"]:  # Mistral's product
         return Speaker("helper")
-    if not 0 < len(words) <= 7:
+    if not 0 < len(parts) <= 7:
         return Speaker("")
-    if kinds == ["name", "reply"] and len(words[1]) > 4:
+    if kinds == ["name", "reply"] and len(parts[1]) > 4:
         return Speaker("reply")  # "Planner Response"
     if "name" in kinds:
-        is_short = kinds.count("name") <= 3 and len(words) <= 4
+        is_short = kinds.count("name") <= 3 and len(parts) <= 4
         return Speaker("name" if is_short else "")
     if "aside" in kinds:
         return Speaker("aside")
@@ -181,10 +183,15 @@ def _name_label(head: str, overflow: str, *, marked: bool, nested: bool = False)
     if not end and (prefix.strip() in ("-", "+") or (kind == "name" and not marked)):
         return None
     said = _words_after_name(rest, marked)
-    shape = "".join(mark for mark in "#*[_" if mark in prefix)
+    shape = _markup_in(prefix)
     if end and not marked:
         shape += ":"
     return Label(kind, " ".join(name.split()), said + overflow, speaks and not said, shape)
+
+
+def _markup_in(prefix: str) -> str:
+    """Return each kind of markup that stands before a name, once."""
+    return "".join(mark for mark in "#*[_" if mark in prefix)
 
 
 def _is_link_task_code_or_table(prefix: str, text: str) -> bool:

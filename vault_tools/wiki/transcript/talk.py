@@ -6,13 +6,14 @@ The more doubt the labels leave, the more the words must show it.
 from collections.abc import Sequence
 from functools import cached_property
 
-from vault_tools.wiki.transcript import document, turns, voice
+from vault_tools.wiki.transcript import document, turns, voice, words
 from vault_tools.wiki.transcript.page import Page, plain_form
 from vault_tools.wiki.transcript.pairs import Doubt
 from vault_tools.wiki.transcript.turns import OPENING, Turn
 
 _LONGEST_INTRODUCTION = 12  # lines
-_HUMAN_NAMESAKES = {"claude", "agent", "cody", "devin", "kimi", "gemma", "assistante"}
+# Machines that have a person's first name.
+_FIRST_NAMES = {"claude", "cody", "devin", "kimi", "gemma"}
 
 
 class _Talk:
@@ -153,12 +154,11 @@ def _shows_any_talk(talk: _Talk) -> bool:
 def _is_with_a_person(talk: _Talk) -> bool:
     """Return whether the author talks with a man named Claude, say, or an insurance agent."""
     names = {plain_form(turn.name) for turn in talk.run}
-    return (
-        not names.isdisjoint(_HUMAN_NAMESAKES)
-        and (not names.isdisjoint(("me", "moi")) or voice.names_people(talk.header))
-        and talk.personal_replies * 4 >= len(talk.replies)
-        and not talk.offers_help
-    )
+    if names.isdisjoint(_FIRST_NAMES | words.listed("@job")):
+        return False
+    if names.isdisjoint(words.listed("@me")) and not voice.names_people(talk.header):
+        return False
+    return talk.personal_replies * 4 >= len(talk.replies) and not talk.offers_help
 
 
 def _asks_or_assists(talk: _Talk, doubt: Doubt) -> bool:
