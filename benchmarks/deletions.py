@@ -26,7 +26,17 @@ TARGETS = {
         ("vault_tools/redact/*.py", ["tests/redact"]),
         ("vault_tools/wiki/lint/credentials.py", ["tests/redact"]),
     ],
-    "feedback": [("vault_tools/capture/feedback/*.txt", ["tests/capture/feedback"])],
+    "feedback": [
+        (
+            f"vault_tools/language/{code}.txt",
+            [
+                "tests/language/test_examples.py",
+                "tests/capture/feedback",
+                "tests/work/test_wording.py",
+            ],
+        )
+        for code in ("en", "fr")
+    ],
     "commands": [
         (
             f"vault_tools/{name}.py",
@@ -58,7 +68,7 @@ class Deletion(NamedTuple):
 
 
 def phrase_deletions(source):
-    """Each phrase under a `[section]`, with its continuation lines."""
+    """Yield a deletion for each phrase under a `[section]`, with its continuation lines."""
     in_section = False
     for entry in re.finditer(rb"(?m)^\S.*(?:\n    .*)*", source):
         text = entry[0].decode()
@@ -79,7 +89,7 @@ def code_deletions(source):
 
 
 def walk(node):
-    """Like ast.walk, without f-strings (their positions are unreliable) and `tuple[a, b]`."""
+    """Yield what ast.walk does, except f-strings, whose positions are unreliable, and types."""
     yield node
     for child in ast.iter_child_nodes(node):
         is_type = isinstance(node, ast.Subscript) and isinstance(child, ast.Tuple)
@@ -88,7 +98,7 @@ def walk(node):
 
 
 def without(node, index, *fields):
-    """A copy of a node with one item less in each of these fields."""
+    """Return a copy of a node with one item less in each of these fields."""
     smaller = copy.copy(node)
     for field in fields:
         items = getattr(node, field)
@@ -97,7 +107,7 @@ def without(node, index, *fields):
 
 
 def constants(tree):
-    """(name, value) for each assignment at module level."""
+    """Yield the name and value of each assignment at module level."""
     for statement in tree.body:
         if isinstance(statement, ast.Assign):
             yield ast.unparse(statement.targets[0]), statement.value
@@ -106,6 +116,7 @@ def constants(tree):
 
 
 def elements(tree):
+    """Yield a deletion for each item of a module's constant collections."""
     for name, value in constants(tree):
         for node in walk(value):
             if isinstance(node, ast.Dict):
@@ -119,7 +130,7 @@ def elements(tree):
 
 
 def words(tree):
-    """A word list is a string on which its module calls `split()`."""
+    """Yield a deletion for each word of a string on which its module calls `split()`."""
     code = ast.unparse(tree)
     for name, value in constants(tree):
         for node in walk(value):
@@ -133,6 +144,7 @@ def words(tree):
 
 
 def rules(tree):
+    """Yield a deletion for each branch, and for each operand of an `and` or an `or`."""
     for node in walk(tree):
         if isinstance(node, ast.If | ast.IfExp) and "TYPE_CHECKING" not in ast.unparse(node.test):
             # The condition still runs, since it may bind a name.
@@ -183,8 +195,8 @@ class Checkout:
 
     def catches(self, path, deletion, tests):
         source = path.read_bytes()
-        start, end = deletion.start, deletion.end
-        rewrite(path, source[:start] + deletion.replacement.encode() + source[end:])
+        replacement = deletion.replacement.encode()
+        rewrite(path, source[: deletion.start] + replacement + source[deletion.end :])
         caught = not self.passes(tests)
         rewrite(path, source)
         return caught
@@ -197,7 +209,7 @@ def rewrite(path, source):
 
 
 def candidates(root, target):
-    """(path, deletion, tests) for every possible deletion."""
+    """Yield every possible deletion, with its file and the tests that guard it."""
     for pattern, tests in TARGETS[target]:
         paths = sorted(root.glob(pattern))
         if not paths:
@@ -209,7 +221,7 @@ def candidates(root, target):
 
 
 def measure(checkout, target, seed, count):
-    """Prints the survivors and the score of one target. Returns (caught, tried)."""
+    """Print one target's survivors and score, and return how many were caught and tried."""
     possible = list(candidates(checkout.root, target))
     for tests in {tuple(tests) for _, tests in TARGETS[target]}:
         if not checkout.passes(tests):
@@ -236,7 +248,8 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=100, help="deletions for each target")
     options = parser.parse_args()
-    if unknown := set(options.targets) - set(TARGETS):
+    unknown = set(options.targets) - set(TARGETS)
+    if unknown:
         parser.error(f"no target named {min(unknown)}: choose from {', '.join(TARGETS)}")
     if options.count < 1:
         parser.error("--count must be at least 1")
@@ -244,7 +257,8 @@ def main():
         checkout = Checkout(Path(folder).resolve())
         targets = options.targets or TARGETS
         scores = [measure(checkout, target, options.seed, options.count) for target in targets]
-    caught, tried = map(sum, zip(*scores, strict=True))
+    caught = sum(caught for caught, _ in scores)
+    tried = sum(tried for _, tried in scores)
     print(f"overall: {caught}/{tried} caught ({caught / tried:.0%}), seed {options.seed}")
 
 

@@ -17,10 +17,12 @@ KINDS = ("correction", "preference", "validation")
 
 
 def print_score(name: str, rows: list[dict[str, str]], kinds: tuple[str, ...] = KINDS) -> None:
+    """Print how well some kinds of feedback were told from everything else."""
     wanted = sum(row["label"] in kinds for row in rows)
     kept = sum(row["found"] in kinds for row in rows)
     hits = sum(row["label"] in kinds and row["found"] in kinds for row in rows)
-    precision, recall = hits / max(kept, 1), hits / max(wanted, 1)
+    precision = hits / max(kept, 1)
+    recall = hits / max(wanted, 1)
     f1 = 2 * hits / max(wanted + kept, 1)
     print(f"  {name:<20}{wanted:>9}{precision:>11.2f}{recall:>8.2f}{f1:>6.2f}")
 

@@ -13,6 +13,7 @@ from vault_tools.work.overlap import overlapping
 
 
 def pairs() -> dict[str, list[list[str]]]:
+    """Return the pairs of rules under each label."""
     labelled: dict[str, list[list[str]]] = {}
     for line in Path(__file__).with_name("rule_pairs.txt").read_text("utf-8").splitlines():
         if line.startswith("["):
@@ -23,6 +24,7 @@ def pairs() -> dict[str, list[list[str]]]:
 
 
 def print_half(title: str, first_row: int, *, mistakes: bool) -> None:
+    """Print the scores of every second pair, from `first_row` on."""
     print(f"\n{title:<12}pairs  counted as one  shown as overlapping")
     for label, every_row in pairs().items():
         rows = every_row[first_row::2]

@@ -16,6 +16,7 @@ from pydantic import Field
 from vault_tools import __version__, failures, runtimes
 from vault_tools import vault as vaults
 from vault_tools.capture import caller, catch_up
+from vault_tools.language import dates
 from vault_tools.memory import edits, profiles, store
 from vault_tools.recall import search as searching
 from vault_tools.recall import show as showing
@@ -23,7 +24,7 @@ from vault_tools.recall.block import build, project_notes
 from vault_tools.recall.search import documents, hits
 from vault_tools.review import inbox
 from vault_tools.runtimes.runtime import Runtime
-from vault_tools.system import clock, git, text
+from vault_tools.system import git, text
 from vault_tools.system.deadline import soon
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -100,7 +101,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         """Search all past reports, requests, notes, feedback, commits and the wiki, in English or
         French. Gives dated excerpts, best first, each with an id for `show`."""
         with access(search=True) as vault:
-            since, until = (day and clock.since_day(day) for day in (since, until))
+            since, until = (day and dates.since_day(day) for day in (since, until))
             filters = searching.Filters((kind,) if kind else (), branch, None, since, until, file)
             best = searching.search(vault, query, filters, min(max(limit, 1), MAX_HITS))
         lines = [f"- {hits.source(hit)}\n  {hits.marked(hit, '**{}**'.format)}" for hit in best]

@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from vault_tools.formats import markdown, notes
+from vault_tools.language import dates
 from vault_tools.system import clock, files
 from vault_tools.system.errors import UsageError
 from vault_tools.wiki.inert import nested
@@ -141,25 +142,41 @@ def test_init_changes_the_wiki_setting_and_nothing_that_looks_like_it(plain):
     ["2026-03-09", "2026/3/9", "9 March 2026", "March 9th, 2026", "9 mars 2026", " 9 MAR. 2026"],
 )
 def test_a_date_in_any_spelling(written):
-    assert (clock.since(written), clock.since_day(written)) == ("2026-03-09T00:00:00", "2026-03-09")
-    assert clock.day_within(f"Minutes of {written} (2)") == "2026-03-09"
+    assert (dates.since(written), dates.since_day(written)) == ("2026-03-09T00:00:00", "2026-03-09")
+    assert dates.day_within(f"Minutes of {written} (2)") == "2026-03-09"
 
 
 @pytest.mark.parametrize(
     ("written", "days"),
-    [("3", 3), ("3d", 3), ("2W", 14), ("6 months", 180), ("1y", 365), ("2 semaines", 14)],
+    [
+        ("3", 3),
+        ("3d", 3),
+        ("2W", 14),
+        ("6 months", 180),
+        ("1y", 365),
+        ("2 semaines", 14),
+        ("3 weeks ago", 21),
+        ("2099d", 2099),
+        ("1000", 1000),
+    ],
 )
 def test_an_age_in_any_spelling(written, days):
-    assert round(clock.age(clock.since(written)) / clock.DAY) == days
+    assert round(clock.age(dates.since(written)) / clock.DAY) == days
 
 
 @pytest.mark.parametrize(
     ("written", "cause"),
-    [("01/02/2026", "either way"), ("2026-02-30", "give a date"), ("3 foos", "give a date")],
+    [
+        ("01/02/2026", "either way"),
+        ("2026-02-30", "give a date"),
+        ("3 foos", "give a date"),
+        ("2099", "a year or a number of days"),
+        ("1999", "write 1999-01-01 or 1999d"),
+    ],
 )
 def test_what_is_no_date_is_refused_with_its_cause(written, cause):
     with pytest.raises(UsageError, match=cause):
-        clock.since(written)
+        dates.since(written)
 
 
 def test_every_command_takes_the_same_dates(repo):

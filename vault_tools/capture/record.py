@@ -7,9 +7,9 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from vault_tools.capture import events, journal, pauses
+from vault_tools.language import dates
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import Kind, RawEvent
-from vault_tools.system import clock
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
@@ -57,7 +57,7 @@ def _parse(vault: Vault, line: str, branch: str) -> tuple[str, RawEvent]:
     event = READERS[Kind(kind)](fields)
     event.branch = str(fields.get("branch") or branch).strip()
     if "time" in fields:
-        event.time = clock.parse(str(fields["time"]))
+        event.time = dates.parse(str(fields["time"]))
         if not event.time:
             raise VaultError('"time" must be ISO 8601, such as 2026-03-09T14:05:00Z')
     return session, event

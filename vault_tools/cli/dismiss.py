@@ -5,9 +5,10 @@ import click
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import report
+from vault_tools.language import dates
 from vault_tools.memory import access
 from vault_tools.review import inbox
-from vault_tools.system import clock, text
+from vault_tools.system import text
 from vault_tools.system.errors import UsageError
 from vault_tools.work import backlog
 
@@ -19,7 +20,7 @@ from vault_tools.work import backlog
     "--older-than",
     "before",
     metavar="AGE",
-    callback=inputs.read_with(clock.since),
+    callback=inputs.read_with(dates.since),
     help="All that is older, such as 30d.",
 )
 @json_option

@@ -6,8 +6,9 @@ from vault_tools.cli import inputs
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say, tell
 from vault_tools.erasure import prune
+from vault_tools.language import dates
 from vault_tools.memory import access, store
-from vault_tools.system import clock, text
+from vault_tools.system import text
 from vault_tools.vault import Vault
 from vault_tools.wiki import note_text
 from vault_tools.work.items import Item
@@ -19,7 +20,7 @@ from vault_tools.work.items import Item
     "before",
     metavar="AGE",
     required=True,
-    callback=inputs.read_with(clock.since),
+    callback=inputs.read_with(dates.since),
     help="Such as 90d, 6m, or a date.",
 )
 @click.option(

@@ -5,13 +5,13 @@ import click
 from vault_tools.cli import inputs
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, progress, styled, tell, wrapped, write
+from vault_tools.language import dates
 from vault_tools.memory import access
 from vault_tools.recall import search
 from vault_tools.recall.search import documents, hits
-from vault_tools.system import clock
 from vault_tools.system.errors import UsageError
 
-_DAY = inputs.read_with(clock.since_day)
+_DAY = inputs.read_with(dates.since_day)
 
 
 @click.command("search", context_settings={"ignore_unknown_options": True})

@@ -13,6 +13,7 @@ from vault_tools.erasure import turns
 from vault_tools.erasure.copies import Erasure
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
+from vault_tools.language import condense
 from vault_tools.memory import tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
@@ -190,10 +191,12 @@ def _without(content: str, sentence: str) -> str:
     words = sentence.split()
     content = re.sub(r"\s+".join(re.escape(word) for word in words), GONE, content)
     on_one_line = " ".join(words)
-    kept = []
-    for fragment in re.split(r"((?<=[.!?])\s+|\s*…\s*|\n)", content):
-        if len(fragment) >= _MIN_FRAGMENT_CHARS and fragment in on_one_line:
-            kept.append(GONE)
-        else:
-            kept.append(fragment)
-    return "".join(kept)
+    kept = ""
+    for run in re.split(f"({condense.GAP}|\n)", content):
+        for start, end in condense.sentence_spans(run):
+            written = run[start:end]
+            fragment = written.removeprefix(condense.list_number(written)).strip()
+            if len(fragment) >= _MIN_FRAGMENT_CHARS and fragment in on_one_line:
+                written = written.replace(fragment, GONE)
+            kept += written
+    return kept

@@ -21,14 +21,14 @@ def parse(written: str, default: str = "") -> str:
     """Return our spelling of an ISO 8601 time or of a date in words, or else the default."""
     if not written:
         return default
-    moment = clock.from_iso(written)
+    moment = clock.parse(written)
     if moment:
         return moment
     words = " ".join(text.comparable(written[:100]).split())
     for pattern in _DATES:
         date = re.fullmatch(pattern, words)
         if date:
-            return clock.from_iso(_day(date), default)
+            return clock.parse(_day(date), default)
     return default
 
 

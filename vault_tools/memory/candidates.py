@@ -10,6 +10,7 @@ from vault_tools.capture.events import Event
 from vault_tools.capture.feedback import claims, standing
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
+from vault_tools.language import dates
 from vault_tools.memory import other_words, tombstones
 from vault_tools.memory.session.outline import Outline
 from vault_tools.system import clock, text
@@ -44,8 +45,8 @@ class Candidate:
         self.session = note.get("session")  # Where it was first said.
         self.branch = note.get("branch")
         self.reply_to = note.number("reply_to")  # The turn, in that session, of its context.
-        self.updated = clock.parse(note.get("updated"), clock.stamp(0))
-        self.started = clock.parse(note.get("started"), self.updated)
+        self.updated = dates.parse(note.get("updated"), clock.stamp(0))
+        self.started = dates.parse(note.get("started"), self.updated)
         self.review = note.get("review").lower() or "pending"
 
     @property
@@ -145,7 +146,7 @@ def _counted(note: Note, saying: Saying) -> Note | None:
         return None
     seen = [*candidate.seen, prompt.id][-MAX_SEEN:]
     note.set(
-        updated=max(clock.parse(note.get("updated")), prompt.time),
+        updated=max(dates.parse(note.get("updated")), prompt.time),
         count=note.number("count") + 1,
         seen=" ".join(seen),
     )

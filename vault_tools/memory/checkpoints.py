@@ -6,6 +6,7 @@ from typing import NamedTuple
 from vault_tools.capture import caller, events, journal, pauses
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
+from vault_tools.language import dates
 from vault_tools.redact import excerpt
 from vault_tools.system import clock, files
 from vault_tools.system.errors import Unreadable, UsageError
@@ -65,7 +66,7 @@ def left(vault: Vault) -> list[Checkpoint]:
             note = notes.load(entry.path)
         except Unreadable:
             continue
-        updated = clock.parse(note.get("updated"), clock.stamp(entry.stat().st_mtime))
+        updated = dates.parse(note.get("updated"), clock.stamp(entry.stat().st_mtime))
         state = notes.unquote(note.body.split("\n"))
         checkpoints.append(Checkpoint(updated, note.get("name"), state))
     return sorted(checkpoints, reverse=True)

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
+from vault_tools.language import dates
 from vault_tools.memory.promoted import KINDS, Source
 from vault_tools.system import clock, files
 from vault_tools.system.errors import Unreadable, VaultError
@@ -26,7 +27,7 @@ class Draft:
         self.sources = list(map(Source.read, note.many("sources")))
         self.covers = note.many("covers")  # The review items that it stands in for.
         self.session, self.branch = note.get("session"), note.get("branch")  # Its author's.
-        self.updated = clock.parse(note.get("updated"), clock.stamp(0))
+        self.updated = dates.parse(note.get("updated"), clock.stamp(0))
         self.is_pending = os.path.basename(os.path.dirname(path)) == _PENDING
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
+from vault_tools.language import dates
 from vault_tools.memory import promoted
 from vault_tools.memory.promoted import Promoted, Source
 from vault_tools.system import clock, files, git, text
@@ -65,7 +66,7 @@ def _read(vault: Vault, path: str) -> Kept:
         supersedes=note.get("supersedes"),
         retired=promoted.is_retired(note),
         further=tuple(further),
-        date=clock.day_within(note.get("date")),
+        date=dates.day_within(note.get("date")),
         private=not note.get("wiki_note"),
     )
     branch = "" if note.get("machine") else note.get("branch")
@@ -88,7 +89,7 @@ def _taken_out_of_the_wiki(vault: Vault, absent: list[Kept]) -> list[Kept]:
     """Return the rules whose note this branch once had. Taking a note out retires its rule."""
     if not absent:
         return []
-    since = min(clock.parse(one.rule.date, clock.stamp(0)) for one in absent)
+    since = min(dates.parse(one.rule.date, clock.stamp(0)) for one in absent)
     day_before = clock.stamp(max(clock.seconds(since) - clock.DAY, 0))
     paths = [one.wiki_note for one in absent]
     patches = ("--patch", "--no-ext-diff", "--no-textconv", "--format=")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
+from vault_tools.language import dates
 from vault_tools.system import clock, files
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
@@ -71,7 +72,7 @@ def parse(file: str, data: bytes) -> Machine | None:
     return Machine(
         id=os.path.basename(file).removesuffix(".md"),
         name=note.get("name"),
-        updated=clock.parse(note.get("updated"), clock.stamp(0)),
+        updated=dates.parse(note.get("updated"), clock.stamp(0)),
         uncommitted=note.many("uncommitted"),
         clone=clone,
     )

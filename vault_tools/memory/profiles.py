@@ -7,6 +7,7 @@ import sys
 from vault_tools import settings
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note, Value
+from vault_tools.language import lexicon
 from vault_tools.system import files, text
 from vault_tools.system.errors import Unreadable, UsageError, VaultError
 from vault_tools.vault import STORE, Vault
@@ -14,8 +15,6 @@ from vault_tools.vault import STORE, Vault
 MAX_CHARS = 20_000
 SWITCHES = {"memory": True, "search": True, "decide": False}  # With their defaults.
 
-_ON = ("true", "yes", "on", "1", "oui")
-_OFF = ("false", "no", "off", "0", "non")
 _NAMING = "a profile's name may hold letters, digits, `-` and `_`"
 _WINDOWS_DEVICE = r"con|prn|aux|nul|(com|lpt)[1-9]"
 
@@ -134,9 +133,9 @@ def _read_switch(note: Note, key: str) -> bool:
     word = note.get(key).lower()
     if not word:
         return SWITCHES[key]
-    if word not in _ON + _OFF:
+    if word not in lexicon.in_any_language("@switched-on|@switched-off"):
         raise Unreadable(f"`{key}` must be true or false")
-    return word in _ON
+    return word in lexicon.in_any_language("@switched-on")
 
 
 def _read_budget(note: Note) -> int:

@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
 from vault_tools.formats import markdown, notes
+from vault_tools.language import dates
 from vault_tools.memory.catalog import Catalog
 from vault_tools.redact import without_private
-from vault_tools.system import clock, files, git, text
+from vault_tools.system import files, git, text
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.vault import Vault, is_hidden, walk
 
@@ -150,7 +151,7 @@ def read(vault: Vault, path: str) -> Iterator[Promoted]:
                 supersedes=f"{note.get('supersedes')} {unquote(note.get('supersedes_id'))}",
                 retired=is_retired(note),
                 further=tuple(map(Source.read, note.many("memory_sources"))),
-                date=clock.day_within(f"{note.get('date')} {note.get('created')} {title}"),
+                date=dates.day_within(f"{note.get('date')} {note.get('created')} {title}"),
             )
     if COMMENT_START in body:
         yield from _appended_sections(path, body.split("\n"))

@@ -6,13 +6,13 @@ import re
 from collections import Counter
 
 from vault_tools.formats import markdown
+from vault_tools.language import lexicon
 from vault_tools.memory import promoted
 from vault_tools.system import text
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
 MAX_LINKS = 12
-_GENERIC = {"index", "readme", "todo", "project", "home", "note", "notes", "untitled", "inbox"}
 # What markdown takes for text, but a link would break: a table's row, a wikilink, a path.
 _UNLINKABLE = r"(?m)^[ >]*\|.*|\[[^\n\]]{0,300}\]+|(?<!\S)[^\s/\\@]*+[/\\@]\S*"
 
@@ -58,7 +58,7 @@ class Linker:
             for words, name in named
             if uses[words] == 1
             and len(words) > 3
-            and words not in _GENERIC
+            and words not in lexicon.in_any_language("@generic-name")
             and not words.isdecimal()
         }
         self.left = MAX_LINKS

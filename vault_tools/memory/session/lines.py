@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import code, uncode
-from vault_tools.system import clock
+from vault_tools.language import dates
 
 DASH = " — "  # It parts a line's words from its details.
 
@@ -237,7 +237,7 @@ class Turn(NamedTuple):
         texts = {mark: notes.unquote(quote) for mark, quote in quotes.items() if quote}
         return cls(
             number=int(heading[1]),
-            time=clock.parse(heading[2] or ""),
+            time=dates.parse(heading[2] or ""),
             request=texts.get(REQUEST, ""),
             report=texts.get(REPORT, ""),
             open=OPEN in marks,
@@ -333,7 +333,7 @@ def _write_time(time: str) -> str:
 
 
 def _read_time(written: str) -> str:
-    return clock.parse(written.removesuffix(" UTC"))
+    return dates.parse(written.removesuffix(" UTC"))
 
 
 def _without_dash(text: str) -> str:

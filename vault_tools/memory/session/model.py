@@ -9,6 +9,7 @@ from vault_tools.capture import events, feedback
 from vault_tools.capture.caller import BY_HAND
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note, Value
+from vault_tools.language import dates
 from vault_tools.memory.session import outline
 from vault_tools.memory.session.lines import (
     PLAN_ABOVE,
@@ -40,10 +41,10 @@ class Session:
         self.runtime = self.id.partition(":")[0]
         self.by_hand = self.runtime == BY_HAND
         for key in ("started", "updated"):
-            if note.get(key) and not clock.parse(note.get(key)):
+            if note.get(key) and not dates.parse(note.get(key)):
                 raise Unreadable(f"its `{key}` is not a date such as 2026-03-09T14:05:00")
-        self.started = clock.parse(note.get("started") or note.get("updated"), clock.stamp(0))
-        self.updated = clock.parse(note.get("updated"), self.started)
+        self.started = dates.parse(note.get("started") or note.get("updated"), clock.stamp(0))
+        self.updated = dates.parse(note.get("updated"), self.started)
         self.status = note.get("status").lower()  # working, waiting or ended
         self.machine = note.get("machine")  # Where its last work was done, if not here.
         self.process = "" if self.machine else note.get("process")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools.formats import notes
-from vault_tools.language import condense
+from vault_tools.language import condense, dates
 from vault_tools.memory import candidates, promoted
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
@@ -265,10 +265,10 @@ def _wiki_documents(vault: Vault, path: str) -> list[Document]:
 def _stated_day(note: notes.Note, name: str) -> str:
     """Return the day that a note's properties give, or else its name, or else nothing."""
     for key in ("date", "created", "promoted", "published"):
-        day = clock.day_within(note.get(key))
+        day = dates.day_within(note.get(key))
         if day:
             return day
-    return clock.day_within(name)
+    return dates.day_within(name)
 
 
 def _modified_day(full_path: str) -> str:
