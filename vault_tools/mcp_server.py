@@ -44,6 +44,7 @@ Day = Annotated[str, Field(description="A date such as 2026-03-09, or an age suc
 
 
 def serve(runtime: Runtime | None, profile_name: str | None) -> None:
+    """Answer calls on stdio until the client goes. `runtime` is the agent that started us."""
     server = MCPServer(
         "vault-memory", instructions=INSTRUCTIONS, version=__version__, log_level="ERROR"
     )
@@ -60,7 +61,10 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
 
     @contextmanager
     def access(*, search: bool | None) -> Iterator[Vault]:
-        """Switches are read at each call. With `search` None, the caller obeys them itself."""
+        """Give the vault if the profile allows the call, and turn any error into the tool's.
+
+        Switches are read at each call. With `search` None, the caller obeys them itself.
+        """
         try:
             vault = vaults.current()
             if search is not None:
@@ -70,8 +74,9 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         except VaultError as error:
             raise ToolError(str(error)) from None
         except Exception as error:
-            explain = failures.report_bug if failures.is_bug(error) else failures.describe
-            raise ToolError(explain(error)) from None
+            if failures.is_bug(error):
+                raise ToolError(failures.report_bug(error)) from None
+            raise ToolError(failures.describe(error)) from None
 
     @server.tool(annotations=reading, structured_output=False)
     def resume(
@@ -101,11 +106,17 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         """Search all past reports, requests, notes, feedback, commits and the wiki, in English or
         French. Gives dated excerpts, best first, each with an id for `show`."""
         with access(search=True) as vault:
-            since, until = (day and dates.since_day(day) for day in (since, until))
-            filters = searching.Filters((kind,) if kind else (), branch, None, since, until, file)
+            if since:
+                since = dates.since_day(since)
+            if until:
+                until = dates.since_day(until)
+            kinds = (kind,) if kind else ()
+            filters = searching.Filters(kinds, branch, None, since, until, file)
             best = searching.search(vault, query, filters, min(max(limit, 1), MAX_HITS))
-        lines = [f"- {hits.source(hit)}\n  {hits.marked(hit, '**{}**'.format)}" for hit in best]
-        return _bounded("\n".join(lines)) if best else "Nothing found."
+        if not best:
+            return "Nothing found."
+        lines = [f"- {hits.source(hit)}\n  {hits.marked(hit, _bold)}" for hit in best]
+        return _bounded("\n".join(lines))
 
     @server.tool(annotations=reading, structured_output=False)
     def show(
@@ -115,7 +126,8 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         """One item in full: a session, a report, feedback, a wiki note, or the request and report
         behind a commit."""
         with access(search=True) as vault:
-            if content := documents.wiki_text(vault, id):
+            content = documents.wiki_text(vault, id)
+            if content:
                 return _bounded(content, offset)
             with store.opened(vault, reading=True) as catalog:
                 return _bounded(showing.markdown(vault, items.find(catalog, id)), offset)
@@ -153,7 +165,12 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
     server.run()
 
 
+def _bold(words: str) -> str:
+    return f"**{words}**"
+
+
 def _bounded(content: str, offset: int = 0) -> str:
+    """Return as much of a text as one reply may hold, marked as data from memory."""
     start = max(offset, 0)
     end = start + MAX_CHARS
     more = f"\n\nCut here; go on with offset {end}." if len(content) > end else ""

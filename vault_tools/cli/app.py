@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 from importlib import import_module
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import click
 
@@ -30,8 +30,10 @@ def _load(name: str) -> click.Command:
 
 
 class Commands(click.Group):
+    """A group that imports a command only when it is needed, and lists them under headings."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in COMMANDS.values() for name in names]
+        return list(chain.from_iterable(COMMANDS.values()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _load(cmd_name) if cmd_name in self.list_commands(ctx) else None
@@ -39,7 +41,8 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in COMMANDS.items():
             with formatter.section(heading):
-                formatter.write_dl([(f"{n:<10}", _load(n).get_short_help_str(80)) for n in names])
+                rows = [(f"{name:<10}", _load(name).get_short_help_str(80)) for name in names]
+                formatter.write_dl(rows)
 
 
 @click.group(
@@ -57,6 +60,7 @@ def program() -> None:
 
 
 def main(args: list[str]) -> int:
+    """Run a command line, and return its exit code."""
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
     try:
@@ -69,19 +73,22 @@ def main(args: list[str]) -> int:
     except Exception as error:
         if is_closed_pipe(error):
             os._exit(0)  # Python would complain of the same pipe on its way out.
-        message, exit_code = _explained(error)
+        message, exit_code = _explain(error)
         tell(f"vault-memory: {message}")
         return _failed(args, message, exit_code)
 
 
 def _failed(args: list[str], message: str, exit_code: int) -> int:
+    """Print a failure as JSON too if that was asked for, and return the exit code."""
     options = args[: args.index("--")] if "--" in args else args
-    if {"--json", "--format=json"} & set(options) or ("--format", "json") in pairwise(options):
+    has_json_format = "--format=json" in options or ("--format", "json") in pairwise(options)
+    if "--json" in options or has_json_format:
         dump({"error": message, "exit_code": exit_code})
     return exit_code
 
 
-def _explained(error: Exception) -> tuple[str, int]:
+def _explain(error: Exception) -> tuple[str, int]:
+    """Return the message and the exit code for an error."""
     from vault_tools import failures
 
     if failures.is_bug(error):
@@ -91,4 +98,6 @@ def _explained(error: Exception) -> tuple[str, int]:
         return f"{error.strerror or error}{where}", 1
     if isinstance(error, sqlite3.Error):
         return f"the index in .memory/cache cannot be used ({error}); try again", 1
-    return str(error), error.exit_code if isinstance(error, VaultError) else 1
+    if isinstance(error, VaultError):
+        return str(error), error.exit_code
+    return str(error), 1

@@ -1,11 +1,14 @@
 """`vault-memory audit`."""
 
+from typing import Any
+
 import click
 
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, say, tell, wrapped
 from vault_tools.memory import promoted, store
+from vault_tools.memory.catalog import Catalog
 from vault_tools.wiki import audit
 
 
@@ -24,10 +27,7 @@ def command(as_json: bool) -> None:
         rows = audit.audit(catalog)
         for notice in promoted.eviction_notice(promoted.evicted(catalog.vault)):
             tell(notice)
-        states = [
-            "promoted elsewhere" if audit.is_from_elsewhere(catalog, row) else row["provenance"]
-            for row in rows
-        ]
+        states = [_state(catalog, row) for row in rows]
     if as_json:
         dump(rows)
     elif rows:
@@ -36,3 +36,9 @@ def command(as_json: bool) -> None:
             say(wrapped(f"{state:<{column}}  {row['path']}  ({row['id']})"))
     else:
         say("The wiki has no promoted notes.")
+
+
+def _state(catalog: Catalog, row: dict[str, Any]) -> str:
+    if audit.is_from_elsewhere(catalog, row):
+        return "promoted elsewhere"
+    return str(row["provenance"])

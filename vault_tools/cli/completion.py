@@ -17,6 +17,7 @@ def command(context: click.Context, shell: str) -> None:
       vault-memory completion fish | source      in config.fish
       vault-memory completion powershell | Out-String | Invoke-Expression    in $PROFILE
     """
-    writer = shell_completion.get_completion_class(shell)
-    assert writer
-    say(writer(context.find_root().command, {}, "vault-memory", "_VAULT_MEMORY_COMPLETE").source())
+    completion_class = shell_completion.get_completion_class(shell)
+    assert completion_class
+    program = context.find_root().command
+    say(completion_class(program, {}, "vault-memory", "_VAULT_MEMORY_COMPLETE").source())

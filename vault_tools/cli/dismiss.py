@@ -34,8 +34,13 @@ def command(names: tuple[str, ...], everything: bool, before: str | None, as_jso
     if bool(names) == bool(everything or before):
         raise UsageError("give some ids, or else --all or --older-than AGE")
     vault = access.allowed(search=False)
-    access.require_decider(vault, "dismiss", ["dismiss", *names] if names else ["review"])
-    done = backlog.dismiss(vault, list(names)) if names else backlog.dismiss_all(vault, before)
+    if names:
+        access.require_decider(vault, "dismiss", ["dismiss", *names])
+        done = backlog.dismiss(vault, list(names))
+        named = ", ".join(done)
+    else:
+        access.require_decider(vault, "dismiss", ["review"])
+        done = backlog.dismiss_all(vault, before)
+        named = text.count(len(done), "item")
     inbox.keep_current(vault)
-    named = ", ".join(done) if names else text.count(len(done), "item")
     report(as_json, {"dismissed": done}, f"Dismissed {named}.")

@@ -13,7 +13,7 @@ from vault_tools.importing import run
 from vault_tools.importing.run import Result
 from vault_tools.system.text import count
 
-_LEFT = {
+_LEFT_OUT = {  # For each status: what is counted, and why it was not imported.
     "unchanged": ("session", "already in memory"),
     "forgotten": ("session", "forgotten or pruned"),
     "running": ("session", "in the middle of a turn"),
@@ -70,11 +70,17 @@ def command(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> int:
 def _summary(results: list[Result], dry_run: bool) -> str:
     added = count(len({result.id for result in results if result.events}), "session")
     tally = Counter(result.status for result in results)
-    left = [f"{count(tally[key], noun)} {why}" for key, (noun, why) in _LEFT.items() if tally[key]]
-    if off := sum(result.turns_while_off for result in results):
-        left.append(f"{count(off, 'turn')} kept out of memory, as while capture was off")
-    summary = f"{'Would import' if dry_run else 'Imported'} {added}."
-    return f"{summary} Left out: {', '.join(left)}." if left else summary
+    left_out = []
+    for status, (noun, why) in _LEFT_OUT.items():
+        if tally[status]:
+            left_out.append(f"{count(tally[status], noun)} {why}")
+    while_off = sum(result.turns_while_off for result in results)
+    if while_off:
+        left_out.append(f"{count(while_off, 'turn')} kept out of memory, as while capture was off")
+    summary = f"Would import {added}." if dry_run else f"Imported {added}."
+    if left_out:
+        summary += f" Left out: {', '.join(left_out)}."
+    return summary
 
 
 def _tell_problems(result: Result) -> None:

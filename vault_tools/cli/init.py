@@ -48,7 +48,8 @@ def command(
         summary.done.append(f"Review inbox: {seen.path(vault)}")
     else:
         summary.left.append("To review in Obsidian, with no terminal: `vault-memory init --inbox`.")
-    if past := run.available(vault):
+    past = run.available(vault)
+    if past:
         summary.left.append(_offer_to_import(past))
     return say_summary(summary, as_json)
 
@@ -57,6 +58,7 @@ def _offer_to_import(past: dict[Runtime, int]) -> str:
     counts = ", ".join(f"{number} of {runtime.title}" for runtime, number in past.items())
     offer = f"Past sessions can be imported ({counts}): `vault-memory import`."
     for runtime in past:
-        if days := runtime.setup.transcript_days:
+        days = runtime.setup.transcript_days
+        if days:
             offer += f" {runtime.title} deletes its own after {days} days."
     return offer

@@ -18,7 +18,7 @@ profile_option = click.option("--profile", metavar="NAME", help="Ask as this age
 def read_with(
     parse: Callable[[str], str],
 ) -> Callable[[click.Context, click.Parameter, str | None], str | None]:
-    """An option's callback, whose refusals name the option."""
+    """Return a callback that parses an option's value, and names the option if it is wrong."""
 
     def callback(context: click.Context, option: click.Parameter, value: str | None) -> str | None:
         try:
@@ -30,7 +30,8 @@ def read_with(
 
 
 def stdin() -> bytes:
-    if len(data := sys.stdin.buffer.read(MAX_INPUT + 1)) > MAX_INPUT:
+    data = sys.stdin.buffer.read(MAX_INPUT + 1)
+    if len(data) > MAX_INPUT:
         raise VaultError(f"the input is larger than {MAX_INPUT // 10**6} MB; send it in parts")
     return data
 
@@ -53,6 +54,7 @@ def is_interactive() -> bool:
 
 
 def edited(draft: str, *, must_save: bool = False) -> str:
+    """Open a text in the person's editor, and return what they made of it."""
     if not (is_interactive() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise UsageError("editing needs a terminal, or EDITOR")
     try:

@@ -44,14 +44,16 @@ def command(
         raise UsageError("give paths, --staged or --range, not several")
     reported, skipped = _check(paths, staged, span, wiki_only)
     if fix:
-        reported = _fixed(reported, from_root=not paths)
+        reported = _fix(reported, from_root=not paths)
     # Git sets this for the hooks of a commit, and hook managers pass it on.
     if "GIT_INDEX_FILE" in os.environ and (staged or wiki_only):
         _record_refusal(reported, from_root=not paths)
     if as_json or layout == "json":
         dump([finding._asdict() for finding in reported])
+    elif reported and layout == "github":
+        say(findings.as_annotations(reported))
     elif reported:
-        say((findings.as_annotations if layout == "github" else findings.as_text)(reported))
+        say(findings.as_text(reported))
     elif not wiki_only and not skipped:
         tell("No findings.")
     for what, why in skipped.items():
@@ -62,7 +64,7 @@ def command(
 def _check(paths: tuple[str, ...], staged: bool, span: str | None, wiki_only: bool) -> Report:
     bar = partial(progress, label="Checking")
     if paths:
-        return disk.named(vaults.find(), list(map(files.native, paths)), wiki_only, bar)
+        return disk.named(vaults.find(), [files.native(path) for path in paths], wiki_only, bar)
     vault = vaults.checkout()
     if span is not None:
         return run.history(vault, span)
@@ -70,20 +72,25 @@ def _check(paths: tuple[str, ...], staged: bool, span: str | None, wiki_only: bo
 
 
 def _record_refusal(reported: list[Finding], *, from_root: bool) -> None:
+    """Remember the errors that stop this commit, so that a bypass of the lint is noticed."""
     from vault_tools.memory import bypassed
 
-    if vault := vaults.find():
+    vault = vaults.find()
+    if vault:
         rules = findings.errors(reported)
         if not from_root:
             rules = {vault.named(path): rule for path, rule in rules.items()}
         bypassed.add_refusal(vault, rules)
 
 
-def _fixed(reported: list[Finding], *, from_root: bool) -> list[Finding]:
+def _fix(reported: list[Finding], *, from_root: bool) -> list[Finding]:
+    """Move each file that is only a transcript into memory, and return the other findings."""
     from vault_tools.wiki.lint import fix
 
     moved = set()
-    for finding in (one for one in reported if one.fixable):
+    for finding in reported:
+        if not finding.fixable:
+            continue
         vault = vaults.current()
         path = finding.path if from_root else vault.named(finding.path)
         try:

@@ -10,6 +10,7 @@ from vault_tools.cli.output import dump, say_table, tell
 from vault_tools.memory import access, kept_rules, promoted, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
+from vault_tools.memory.promoted import Promoted
 from vault_tools.memory.session.model import Session
 from vault_tools.recall import show
 from vault_tools.system import text
@@ -56,7 +57,8 @@ def command(
         for path, why in catalog.problems():
             tell(f"{STORE}/{path} is not used: {why}")
         if what == "rules":
-            return _list_rules(catalog, limit, as_json)
+            _list_rules(catalog, limit, as_json)
+            return
         listed: Iterator[Item]
         rows = []
         if what == "sessions":
@@ -90,19 +92,31 @@ def _sessions(catalog: Catalog, branch: str | None, idle_too: bool) -> Iterator[
 
 def _candidates(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Iterator[Candidate]:
     every = catalog.candidates(only_pending=not reviewed_too)
-    return (one for one in every if not branch or one.branch == text.clean(branch))
+    if not branch:
+        return every
+    return (candidate for candidate in every if candidate.branch == text.clean(branch))
 
 
 def _list_rules(catalog: Catalog, limit: int | None, as_json: bool) -> None:
-    rules = kept_rules.in_force(kept_rules.with_kept(catalog.vault, promoted.everything(catalog)))[
-        :limit
-    ]
+    entries = kept_rules.with_kept(catalog.vault, promoted.everything(catalog))
+    rules = kept_rules.in_force(entries)[:limit]
     if as_json:
-        names = ("path", "text", "date", "private")
-        dump(
-            [{"id": rule.source} | {name: getattr(rule, name) for name in names} for rule in rules]
-        )
+        dump([_rule_fields(rule) for rule in rules])
     elif rules:
-        say_table([[r.source, r.date, "private" if r.private else "wiki", r.text] for r in rules])
+        say_table([_rule_row(rule) for rule in rules])
     else:
         tell(_NOTHING["rules"])
+
+
+def _rule_fields(rule: Promoted) -> show.Fields:
+    return {
+        "id": rule.source,
+        "path": rule.path,
+        "text": rule.text,
+        "date": rule.date,
+        "private": rule.private,
+    }
+
+
+def _rule_row(rule: Promoted) -> list[str]:
+    return [rule.source, rule.date, "private" if rule.private else "wiki", rule.text]

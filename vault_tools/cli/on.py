@@ -21,5 +21,8 @@ def command(relax: bool, as_json: bool) -> None:
     if vault.off_since:
         access.require_decider(vault, "turn capture on", ["on"])
         pauses.switch_on(vault)
-    but = ", except in this shell, which sets VAULT_MEMORY" if vault.off else ""
-    report(as_json, {"capture": "off" if vault.off else "on"}, f"Capture is on{but}.")
+    if vault.off:
+        words = "Capture is on, except in this shell, which sets VAULT_MEMORY."
+        report(as_json, {"capture": "off"}, words)
+    else:
+        report(as_json, {"capture": "on"}, "Capture is on.")

@@ -17,14 +17,16 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 PIPED_WIDTH = 200
+GAP = "  "  # Between the columns of a table.
 
 
 def say(content: str, end: str = "\n") -> None:
+    """Print data to stdout, without any control characters."""
     write(text.clean(content) + end)
 
 
 def write(content: str) -> None:
-    """Text that is clean already, or that must go out as it is."""
+    """Print text as it is, because it is clean already or must not be changed."""
     try:
         print(content, end="", flush=True)
     except OSError as error:
@@ -35,25 +37,28 @@ def write(content: str) -> None:
 
 
 def is_closed_pipe(error: BaseException) -> bool:
-    """Windows calls it an invalid argument, and names no file."""
+    """Return whether an error says that our reader has gone."""
+    # Windows calls that an invalid argument, and names no file.
     if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
         return error.errno in (errno.EINVAL, errno.EPIPE)
     return isinstance(error, BrokenPipeError)
 
 
 def tell(message: str) -> None:
+    """Print a message to stderr."""
     print(text.clean(message), file=sys.stderr, flush=True)
 
 
 def dump(value: object) -> None:
-    pieces = json.JSONEncoder(indent=2).iterencode(value)
-    while batch := "".join(islice(pieces, 10_000)):
+    """Print a value as JSON, a batch at a time so that a large one is never held as text."""
+    chunks = json.JSONEncoder(indent=2).iterencode(value)
+    while batch := "".join(islice(chunks, 10_000)):
         write(batch)
     write("\n")
 
 
 def report(as_json: bool, value: object, words: str) -> None:
-    """The result of a command that changed something."""
+    """Print a command's result, as JSON or in words."""
     if as_json:
         dump(value)
     else:
@@ -63,15 +68,15 @@ def report(as_json: bool, value: object, words: str) -> None:
 def styled(
     content: str, *, bold: bool = False, dim: bool = False, colour: str | None = None
 ) -> str:
-    plain = (
-        not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-    )
+    """Return clean text, in a style if the terminal takes one."""
     content = text.clean(content)
-    return content if plain else click.style(content, colour, bold=bold or None, dim=dim or None)
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return content
+    return click.style(content, colour, bold=bold or None, dim=dim or None)
 
 
 def width() -> int:
-    """Of the terminal; 0 if there is none."""
+    """Return the terminal's width, or 0 if there is no terminal."""
     if not sys.stdout.isatty() and not os.environ.get("COLUMNS"):
         return 0
     import shutil
@@ -80,24 +85,31 @@ def width() -> int:
 
 
 def say_table(rows: list[list[str]]) -> None:
-    """Each on one line. Where that is too long, the last column is cut, and the first never is."""
+    """Print each row on one line. The last column is cut to fit, and the first is never cut."""
     from rich.cells import cell_len, set_cell_size
 
-    def within(cell: str, size: int) -> str:
-        return cell if cell_len(cell) <= size else set_cell_size(cell, size - 1).rstrip() + "…"
+    def cut(cell: str, size: int) -> str:
+        if cell_len(cell) <= size:
+            return cell
+        return set_cell_size(cell, size - 1).rstrip() + "…"
 
-    room = width() or PIPED_WIDTH
     rows = [list(map(text.line, row)) for row in rows]
-    first, *middle, _ = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
-    sizes = [first, *(min(size, max(room // 5, 10)) for size in middle)]
-    rest = max(room - sum(sizes) - 2 * len(sizes), 12)
-    for *cells, last in rows:
-        name, *others = (set_cell_size(within(c, n), n) for c, n in zip(cells, sizes, strict=True))
-        write("  ".join([styled(name, bold=True), *others, within(last, rest)]).rstrip() + "\n")
+    widest = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    room = width() or PIPED_WIDTH
+    middle_limit = max(room // 5, 10)
+    sizes = [widest[0]] + [min(size, middle_limit) for size in widest[1:-1]]
+    last_size = max(room - sum(sizes) - len(GAP) * len(sizes), 12)
+    for row in rows:
+        cells = []
+        for cell, size in zip(row[:-1], sizes, strict=True):
+            cells.append(set_cell_size(cut(cell, size), size))
+        cells[0] = styled(cells[0], bold=True)
+        cells.append(cut(row[-1], last_size))
+        write(GAP.join(cells).rstrip() + "\n")
 
 
 def wrapped(content: str, indent: str = "  ") -> str:
-    """Broken between words, to fit a terminal. Its lines after the first are indented."""
+    """Return text broken between words to fit the terminal, with later lines indented."""
     import textwrap
 
     if not width():
@@ -116,7 +128,7 @@ def say_list(heading: str, entries: list[str]) -> None:
 
 
 def say_summary(summary: "Summary", as_json: bool) -> int:
-    """What `init` or `uninstall` did. Returns the exit code."""
+    """Print what `init` or `uninstall` did, and return the exit code."""
     if as_json:
         dump(vars(summary))
     else:
@@ -126,7 +138,7 @@ def say_summary(summary: "Summary", as_json: bool) -> int:
 
 
 def progress(items: Iterable[T], label: str) -> Iterator[T]:
-    """Draws a bar, on a terminal only."""
+    """Return the items one by one, and draw a bar meanwhile if there is a terminal."""
     if not sys.stderr.isatty() or (isinstance(items, Sized) and not items):
         return iter(items)
     from rich.console import Console

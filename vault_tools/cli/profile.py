@@ -60,7 +60,10 @@ def command(
     """
     vault = vaults.current()
     switches = {"memory": memory, "search": search, "decide": decide}
-    values: dict[str, notes.Value] = {key: on == "on" for key, on in switches.items() if on}
+    values: dict[str, notes.Value] = {}
+    for switch, position in switches.items():
+        if position:
+            values[switch] = position == "on"
     if budget:
         values["budget"] = budget
     changing = bool(values) or edit or content is not None
@@ -69,10 +72,13 @@ def command(
         if not name:
             raise UsageError("name the profile to change")
     if not name:
-        return _list(vault, as_json)
+        _list(vault, as_json)
+        return
     chosen = Profile(vault, name)
     if changing:
-        chosen = _change(vault, chosen, values, content and inputs.text_or_stdin(content), edit)
+        if content:
+            content = inputs.text_or_stdin(content)
+        chosen = _change(vault, chosen, values, content, edit)
     its_notes = chosen.notes if access.may_read_notes(vault, chosen) else None
     report(as_json, _fields(vault, chosen) | {"notes": its_notes}, _summary(chosen))
     if its_notes and not as_json and not changing:
@@ -98,14 +104,24 @@ def _change(
         raise
 
 
-def _fields(vault: Vault, one: Profile) -> dict[str, Any]:
-    fields = {"name": one.name, "path": vault.relative(one.path), "problem": one.problem or None}
-    return {**fields, **one.switches, "budget": one.budget or None}
+def _fields(vault: Vault, profile: Profile) -> dict[str, Any]:
+    return {
+        "name": profile.name,
+        "path": vault.relative(profile.path),
+        "problem": profile.problem or None,
+        **profile.switches,
+        "budget": profile.budget or None,
+    }
 
 
-def _summary(one: Profile) -> str:
-    states = [f"{key} {'on' if is_on else 'off'}" for key, is_on in one.switches.items()]
-    if one.budget:
-        states.append(f"budget {one.budget:,}")
-    states += [f"{text.count(len(one.notes), 'character')} of notes" if one.notes else "no notes"]
-    return f"{one.name}: {one.problem or ', '.join(states)}"
+def _summary(profile: Profile) -> str:
+    states = []
+    for switch, is_on in profile.switches.items():
+        states.append(f"{switch} on" if is_on else f"{switch} off")
+    if profile.budget:
+        states.append(f"budget {profile.budget:,}")
+    if profile.notes:
+        states.append(f"{text.count(len(profile.notes), 'character')} of notes")
+    else:
+        states.append("no notes")
+    return f"{profile.name}: {profile.problem or ', '.join(states)}"

@@ -82,14 +82,15 @@ def _refusal(vault: Vault, name: str, options: promote.Options) -> VaultError:
     """Keep as a draft what an agent would have promoted, and return what it is told."""
     try:
         name = promote.as_draft(vault, name, options, caller.session(vault))
-        deed = f"promote, so this waits as {name}"
+        action = f"promote, so this waits as {name}"
         inbox.keep_current(vault)
     except VaultError as error:
-        deed = f"promote, and no draft was left ({error})"
+        action = f"promote, and no draft was left ({error})"
     words = ["promote", name]
-    for flag, value in (("--to", options.to), ("--supersedes", options.supersedes)):
-        if value:
-            words += [flag, value]
+    if options.to:
+        words += ["--to", options.to]
+    if options.supersedes:
+        words += ["--supersedes", options.supersedes]
     if options.private:
         words.append("--private")
-    return access.refusal(deed, words)
+    return access.refusal(action, words)

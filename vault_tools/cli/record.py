@@ -11,6 +11,8 @@ from vault_tools.memory import store
 from vault_tools.system import files, text
 from vault_tools.system.deadline import soon
 
+MAX_PROBLEMS_SHOWN = 20
+
 
 @click.command("record")
 @json_option
@@ -29,7 +31,7 @@ def command(as_json: bool) -> int:
         tell("Capture is off, so nothing was recorded.")
     else:
         store.fold_all(vault, soon())
-    for problem in refused[:20]:
+    for problem in refused[:MAX_PROBLEMS_SHOWN]:
         tell(problem)
     if as_json:
         dump({"recorded": kept, "refused": refused})

@@ -10,6 +10,7 @@ from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, report, say_table, tell
 from vault_tools.language import phrases
 from vault_tools.memory import access, store
+from vault_tools.memory.catalog import Catalog
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps, seen, ticks
 from vault_tools.review.overlaps import Overlaps
@@ -40,47 +41,71 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
       vault-memory review --note     tick boxes in Obsidian instead
     """
     vault = access.allowed()
-    can_step = is_interactive() and access.may_decide(vault)
     if apply:
-        access.require_decider(vault, "carry out ticks", ["review", "--apply"])
-        results = ticks.apply(vault)
-        report(as_json, results, "\n".join(map(ticks.message, results)) or "Nothing is ticked.")
-        return 1 if any(result["action"] == "left" for result in results) else 0
+        return _apply_ticks(vault, as_json)
     if note:
-        listed, path = inbox.refresh(vault), seen.path(vault)
-        words = f"{path} lists {text.count(listed, 'item')}, and keeps itself current."
-        report(as_json, {"path": path, "items": listed}, words)
-        return 0
-    with store.opened(vault, reading=True) as catalog:
-        pending = islice(queue.pending(catalog), limit)
-        if as_json:
-            in_force = Overlaps(Wiki(catalog))
-            first = islice(pending, max(limit or 0, MAX_DESCRIBED))
-            described = [_described(vault, item, in_force) for item in first]
-            dump(described + [show.fields(vault, item) for item in pending])
-            return 0
-        items = list(pending)
-        if items and not can_step:
-            say_table([_row(vault, item.short_id(catalog), item) for item in items])
-            tell(_WITHOUT_TERMINAL if access.may_decide(vault) else _FOR_AGENTS)
-            return 0
-    if items:
-        stepping.Stepper(vault, iter(items), len(items)).run()
+        _write_inbox(vault, as_json)
+    elif as_json:
+        _dump_queue(vault, limit)
     else:
-        tell("Nothing awaits review.")
+        _review(vault, limit)
     return 0
 
 
-def _row(vault: Vault, name: str, item: Item) -> list[str]:
-    return [name, item.label(phrases.named("en")), note_text.title(vault, item)]
+def _apply_ticks(vault: Vault, as_json: bool) -> int:
+    access.require_decider(vault, "carry out ticks", ["review", "--apply"])
+    results = ticks.apply(vault)
+    messages = [ticks.message(result) for result in results]
+    report(as_json, results, "\n".join(messages) or "Nothing is ticked.")
+    return 1 if any(result["action"] == "left" for result in results) else 0
+
+
+def _write_inbox(vault: Vault, as_json: bool) -> None:
+    listed = inbox.refresh(vault)
+    path = seen.path(vault)
+    words = f"{path} lists {text.count(listed, 'item')}, and keeps itself current."
+    report(as_json, {"path": path, "items": listed}, words)
+
+
+def _dump_queue(vault: Vault, limit: int | None) -> None:
+    rows: list[show.Fields] = []
+    with store.opened(vault, reading=True) as catalog:
+        in_force = Overlaps(Wiki(catalog))
+        for item in islice(queue.pending(catalog), limit):
+            if limit or len(rows) < MAX_DESCRIBED:
+                rows.append(_described(vault, item, in_force))
+            else:
+                rows.append(show.fields(vault, item))
+    dump(rows)
+
+
+def _review(vault: Vault, limit: int | None) -> None:
+    """Step through the queue. With no terminal, or for an agent, only list it."""
+    may_decide = access.may_decide(vault)
+    with store.opened(vault, reading=True) as catalog:
+        pending = list(islice(queue.pending(catalog), limit))
+        if not pending:
+            tell("Nothing awaits review.")
+            return
+        if not (may_decide and is_interactive()):
+            say_table([_row(catalog, item) for item in pending])
+            tell(_WITHOUT_TERMINAL if may_decide else _FOR_AGENTS)
+            return
+    stepping.Stepper(vault, pending).run()
+
+
+def _row(catalog: Catalog, item: Item) -> list[str]:
+    label = item.label(phrases.named("en"))
+    return [item.short_id(catalog), label, note_text.title(catalog.vault, item)]
 
 
 def _described(vault: Vault, item: Item, in_force: Overlaps) -> dict[str, Any]:
+    """Return an item as JSON, with what a review would show of it."""
     title = note_text.title(vault, item)
-    older = [
-        {"id": overlaps.name_of(entry), "path": entry.path, "text": overlaps.statement(entry)}
-        for entry in in_force.of(item, title)
-    ]
+    older = []
+    for entry in in_force.of(item, title):
+        name = overlaps.name_of(entry)
+        older.append({"id": name, "path": entry.path, "text": overlaps.statement(entry)})
     return show.fields(vault, item) | {
         "title": title,
         "summary": note_text.of(item).gist,

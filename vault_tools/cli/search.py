@@ -1,5 +1,7 @@
 """`vault-memory search`."""
 
+from functools import partial
+
 import click
 
 from vault_tools.cli import inputs
@@ -51,13 +53,15 @@ def command(
     if not words and not file:
         raise UsageError("give some words to search for, or --file PATH")
     vault = access.allowed(profile)
-    file = file and vault.named(file)
+    if file:
+        file = vault.named(file)
     filters = search.Filters(kinds, branch, runtime, since, until, file)
     best = search.search(
-        vault, " ".join(words), filters, limit, lambda paths: progress(paths, "Indexing")
+        vault, " ".join(words), filters, limit, partial(progress, label="Indexing")
     )
     if as_json:
-        return dump(best)
+        dump(best)
+        return
     for hit in best:
         lines = [
             styled(wrapped(hit["title"]), bold=True),
@@ -72,5 +76,6 @@ def command(
 
 
 def _highlight(words: str) -> str:
+    """Return matching words in colour, or between asterisks where there is no colour."""
     coloured = styled(words, bold=True, colour="yellow")
     return f"**{words}**" if coloured == words else coloured

@@ -8,7 +8,9 @@ from vault_tools.cli.output import dump, say
 from vault_tools.memory import access, store
 from vault_tools.recall import show
 from vault_tools.system.errors import VaultError
+from vault_tools.vault import Vault
 from vault_tools.work import items
+from vault_tools.work.items import Item
 
 
 @click.command("show")
@@ -28,14 +30,23 @@ def command(name: str, events: bool, profile: str | None, as_json: bool) -> None
     with store.opened(vault, reading=True) as catalog:
         item = items.find(catalog, name)
     fields = show.fields(vault, item, in_full=True)
-    if not events:
-        return dump(fields) if as_json else say(show.markdown(vault, item))
+    if events:
+        _replay(vault, item, fields, as_json)
+    elif as_json:
+        dump(fields)
+    else:
+        say(show.markdown(vault, item))
+
+
+def _replay(vault: Vault, item: Item, fields: show.Fields, as_json: bool) -> None:
+    """Print the events of the session that an item is, or comes from."""
     session = item.session_id
     if not session:
         raise VaultError(f"no session wrote {item.id}; `show` alone names what it was made from")
-    if not (timeline := journal.read(vault, session)):
+    timeline = journal.read(vault, session)
+    if not timeline:
         raise VaultError(f"the journal of {session} is not here; `show` alone gives its note")
     if as_json:
         dump(fields | {"timeline": [event.fields for event in timeline]})
     else:
-        say("\n".join(map(show.event_line, timeline)))
+        say("\n".join(show.event_line(event) for event in timeline))

@@ -22,13 +22,14 @@ from vault_tools.wiki.lint import run as lint
 def command(clear: bool, as_json: bool) -> int:
     """Say whether capture works, and how to mend it. Exits 1 if it does not."""
     vault = vaults.checkout()
-    if problem := _reason_not_to_look(vault):
+    problem = _reason_not_to_look(vault)
+    if problem:
         report(as_json, {"ok": False, "problems": [problem]}, wrapped(problem))
         return 1
     if clear:
         failures.clear(vault)
         sync_status.clear(vault)
-    hints, problems = _past_the_hooks(vault)
+    hints, problems = _lint_git_history(vault)
     state = sync_status.added_to(vault, status.state(vault))
     state["hints"] += hints
     state["problems"] += problems
@@ -44,29 +45,33 @@ def _reason_not_to_look(vault: Vault) -> str:
     try:
         git.require_trusted(vault)
     except VaultError as error:
-        return f"{str(error)[0].upper()}{str(error)[1:]}."
+        message = str(error)
+        return f"{message[0].upper()}{message[1:]}."
     if not vault.ready:
         return f"There is no memory here, or {STORE} is a link. Run `vault-memory init`."
     return ""
 
 
-def _past_the_hooks(vault: Vault) -> tuple[list[str], list[str]]:
-    """Catch up with `git history`. Returns hints and problems."""
+def _lint_git_history(vault: Vault) -> tuple[list[str], list[str]]:
+    """Lint the commits that `git history` made, which runs no hook. Return hints and problems."""
     lead = "`git history` runs no hook, and has made"
     try:
         made, errors = lint.after_git_history(vault)
     except (OSError, VaultError) as error:
         return [f"{lead} commits that could not be checked: {failures.describe(error)}."], []
-    hint = f"{lead} {text.count(made, 'commit')} this week. The lint has now run."
+    hints = []
+    if made:
+        hints.append(f"{lead} {text.count(made, 'commit')} this week. The lint has now run.")
     problems = [f"`git history` has committed {one.path}: {one.message}." for one in errors]
-    return [hint] if made else [], problems
+    return hints, problems
 
 
 def _say_state(vault: Vault, state: dict[str, Any]) -> None:
-    say(f"Capture: {state['capture']}" + (f"; {vault.restart}" if vault.off else ""))
+    how_to_restart = f"; {vault.restart}" if vault.off else ""
+    say(f"Capture: {state['capture']}{how_to_restart}")
     if state["patterns"]:
         say(f"Redacting {text.count(state['patterns'], 'pattern')} of yours")
-    say(f"Wiki: {'the repository root' if vault.wiki == '.' else vault.wiki + '/'}")
+    say("Wiki: the repository root" if vault.wiki == "." else f"Wiki: {vault.wiki}/")
     sessions = text.count(state["sessions"], "session")
     say(wrapped(f"Memory: {sessions}. {state['backlog']['summary']}".strip()))
     for name, time in state["last_events"].items():
@@ -95,5 +100,7 @@ def _last_heard(name: str, time: str | None) -> str:
     if name not in runtimes.NAMES:
         return f"{name.capitalize()}: {heard}"
     runtime = runtimes.get(name)
-    reminds = runtime.setup.left and (not time or runtime.setup.keeps_reminding)
-    return f"{runtime.title}: {heard}" + (f". {runtime.setup.left}" if reminds else "")
+    line = f"{runtime.title}: {heard}"
+    if runtime.setup.left and (not time or runtime.setup.keeps_reminding):
+        line += f". {runtime.setup.left}"
+    return line

@@ -1,7 +1,7 @@
 """The review at a terminal: one item on the screen, and one key for each decision."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import partial
 from textwrap import fill
 
@@ -30,15 +30,18 @@ from vault_tools.work.items import (
 
 MAX_WIDTH = 100
 FIELD_CHARS = 500
+MAX_DECISIONS = 5
 
 
 class Stepper:
-    def __init__(self, vault: Vault, pending: Iterator[Item], total: int) -> None:
-        self.vault, self.pending, self.total = vault, pending, total
-        self.met: list[Item] = []
+    """Shows each item in turn, and does what the key that is pressed asks for."""
+
+    def __init__(self, vault: Vault, pending: list[Item]) -> None:
+        self.vault = vault
+        self.items = pending
         self.position = 0
-        self.key = ""  # The last one pressed.
-        self.taken: list[tuple[int, Snapshot]] = []  # Where each step was taken.
+        self.last_key = ""
+        self.taken: list[tuple[int, Snapshot]] = []  # Each decision, with its item's position.
 
     def run(self) -> None:
         try:
@@ -50,30 +53,29 @@ class Stepper:
             say(f"\n{backlog.summary(backlog.size(catalog)) or 'Nothing awaits review.'}")
 
     def _ask(self) -> bool:
-        """About the next item that still waits. False when the review is over."""
-        while self.position < len(self.met) or self._meet_another():
+        """Ask about the next item that still waits. Return False when the review is over."""
+        while self.position < len(self.items):
             if self._waits(self.position):
-                return self._decide(self.met[self.position])
+                return self._decide(self.items[self.position])
             self.position += 1
-        just_decided = bool(self.taken) and self.key != "s"
-        if not just_decided or _key("\nThat was the last. [u]ndo, [q]uit? ", "uq") != "u":
+        just_decided = bool(self.taken) and self.last_key != "s"
+        if not just_decided or _read_key("\nThat was the last. [u]ndo, [q]uit? ", "uq") != "u":
             return False
         self._undo()
         return True
 
-    def _meet_another(self) -> bool:
-        if item := next(self.pending, None):
-            self.met.append(item)
-        return self.position < len(self.met)
-
     def _waits(self, position: int) -> bool:
         with store.opened(self.vault, soon(), reading=True) as catalog:
-            return bool(queue.waiting_as(catalog, self.met[position].id))
+            return bool(queue.waiting(catalog, self.items[position].id))
 
     def _decide(self, item: Item) -> bool:
-        kind, older = item.note_kind, self._present(item)
+        """Show an item, and read keys until one moves on. Return False if that was "quit"."""
+        kind = item.note_kind
+        older = self._show(item)
         while True:
-            key = self.key = _key(*self._choices(kind, older))
+            offers = self._offers(kind, older)
+            key = _read_key(_prompt(offers.values()), "".join(offers))
+            self.last_key = key
             if key == "k":
                 kind = KINDS[(KINDS.index(kind) + 1) % len(KINDS)]
             elif key == "v":
@@ -87,66 +89,66 @@ class Stepper:
                 except VaultError as error:
                     tell(str(error))
 
-    def _choices(self, kind: str, older: list[Promoted]) -> tuple[str, str]:
-        """(the prompt, its keys)."""
-        offers = {
-            "p": f"[p]romote as {kind}",
-            "r": "[r]eplace the older" if older else "",
-            "m": "keep for [m]e only" if kind == "preference" else "",
-            "e": "[e]dit first",
-            "k": "[k]ind",
-            "v": "[v]iew",
-            "d": "[d]ismiss",
-            "a": "dismiss [a]ll the rest",
-            "s": "[s]kip",
-            "b": "[b]ack" if self.position else "",
-            "u": "[u]ndo" if self.taken else "",
-            "q": "[q]uit?",
-        }
-        unbroken = (offer.replace(" ", "\xa0") for offer in offers.values() if offer)
-        prompt = fill(", ".join(unbroken), _columns() - 2).replace("\xa0", " ")
-        return f"{prompt} ", "".join(key for key, offer in offers.items() if offer)
+    def _offers(self, kind: str, older: Promoted | None) -> dict[str, str]:
+        """Return the words for each key that can be pressed now."""
+        offers = {"p": f"[p]romote as {kind}"}
+        if older:
+            offers["r"] = "[r]eplace the older"
+        if kind == "preference":
+            offers["m"] = "keep for [m]e only"
+        offers |= {"e": "[e]dit first", "k": "[k]ind", "v": "[v]iew", "d": "[d]ismiss"}
+        offers |= {"a": "dismiss [a]ll the rest", "s": "[s]kip"}
+        if self.position:
+            offers["b"] = "[b]ack"
+        if self.taken:
+            offers["u"] = "[u]ndo"
+        offers["q"] = "[q]uit?"
+        return offers
 
-    def _act(self, key: str, item: Item, kind: str, older: list[Promoted]) -> None:
+    def _act(self, key: str, item: Item, kind: str, older: Promoted | None) -> None:
         if key == "u":
             self._undo()
         elif key == "b":
-            earlier = (place for place in reversed(range(self.position)) if self._waits(place))
-            if (place := next(earlier, None)) is None:
-                raise VaultError("Everything before this is decided; [u]ndo takes a step back.")
-            self.position = place
+            self._go_back()
         elif key == "s":
             self.position += 1
-        elif key != "a" and self._has_changed(item):
-            tell("It has changed since it was shown, so nothing was decided. Here it is again.")
         elif key == "a":
-            self.met += self.pending
-            self._dismiss(self.met[self.position :])
+            self._dismiss(self.items[self.position :])
+        elif self._renew_if_changed(item):
+            tell("It has changed since it was shown, so nothing was decided. Here it is again.")
         elif key == "d":
             self._dismiss([item])
         else:
-            replaced = overlaps.name_of(older[0]) if key == "r" else None
-            self._promote(item, promote.Options(kind, supersedes=replaced, private=key == "m"), key)
+            replaced = overlaps.name_of(older) if older and key == "r" else None
+            options = promote.Options(kind, supersedes=replaced, private=key == "m")
+            self._promote(item, options, edit_first=key == "e")
 
-    def _has_changed(self, item: Item) -> bool:
-        """Return whether an item now says something else. If so, it is met anew."""
+    def _go_back(self) -> None:
+        for position in reversed(range(self.position)):
+            if self._waits(position):
+                self.position = position
+                return
+        raise VaultError("Everything before this is decided; [u]ndo takes a step back.")
+
+    def _renew_if_changed(self, item: Item) -> bool:
+        """Replace the current item if it now says something else, and return whether it does."""
         with store.opened(self.vault, reading=True) as catalog:
             now = queue.waiting(catalog, item.id)
         if not now or note_text.of(now) == note_text.of(item):
             return False
-        self.met[self.position] = now
+        self.items[self.position] = now
         return True
 
-    def _promote(self, item: Item, options: promote.Options, key: str) -> None:
+    def _promote(self, item: Item, options: promote.Options, *, edit_first: bool) -> None:
         snapshot = Snapshot(self.vault, [item.id])
-        edit = partial(edited, must_save=True) if key == "e" else None
+        edit = partial(edited, must_save=True) if edit_first else None
         snapshot.result = promote.promote(self.vault, item.id, options, edit)
         say("Kept for you alone." if options.private else f"Promoted to {snapshot.result.path}")
         self._advance(snapshot)
 
-    def _dismiss(self, doomed: list[Item]) -> None:
+    def _dismiss(self, chosen: list[Item]) -> None:
         with store.opened(self.vault) as catalog:
-            names = [item.id for item in doomed if queue.waiting_as(catalog, item.id)]
+            names = [item.id for item in chosen if queue.waiting(catalog, item.id)]
         snapshot = Snapshot(self.vault, names)
         backlog.dismiss(self.vault, names)
         if len(names) > 1:
@@ -162,45 +164,65 @@ class Stepper:
         try:
             snapshot.restore()
         except VaultError as error:
-            return tell(str(error))
+            tell(str(error))
+            return
         self.position = position
         say("Undone.")
 
-    def _present(self, item: Item) -> list[Promoted]:
-        """Returns the older rules and decisions that it overlaps."""
-        said, title = note_text.of(item), note_text.title(self.vault, item)
+    def _show(self, item: Item) -> Promoted | None:
+        """Print an item, and return the older rule or decision that it may replace."""
+        title = note_text.title(self.vault, item)
         with store.opened(self.vault, soon(), reading=True) as catalog:
-            older = overlaps.Overlaps(Wiki(catalog)).of(item, title)[:1]
+            overlapping = overlaps.Overlaps(Wiki(catalog)).of(item, title)
             name = item.short_id(catalog)
-        about = f"{self.position + 1}/{self.total}  {item.label(phrases.named('en'))}"
-        write(f"\n{styled(f'{about}, {clock.ago(item.updated)}', bold=True)}")
-        write(f"  {styled(name, dim=True)}\n")
-        rows = [] if isinstance(item, CandidateItem) else [("Title", title)]
-        rows.append(("Goal", said.goal_beyond(title)))
-        rows.append(("Outcome" if isinstance(item, ThreadItem) else "Says", said.body))
-        if said.plan and not said.body:
-            rows.append(("Planned", said.gist))
-        rows.append(("Also", " · ".join(name for name, _ in said.also)))
-        rows += [("In reply to", said.context), *(("Decided", one) for one in said.decisions[:5])]
-        rows += [("Older", overlaps.statement(entry)) for entry in older]
-        if item.is_personal:
-            rows.append(("Hint", "This sounds like your own rule, rather than the team's."))
-        for label, content in rows:
+        older = overlapping[0] if overlapping else None
+        label = item.label(phrases.named("en"))
+        heading = f"{self.position + 1}/{len(self.items)}  {label}, {clock.ago(item.updated)}"
+        write(f"\n{styled(heading, bold=True)}  {styled(name, dim=True)}\n")
+        for field, content in _fields(item, title, older):
             if content:
-                unmarked = re.sub(r"(?m)^(?:#+ |```.*|---+$)|\*\*", "", content)
-                row = f"{label}: {text.line(unmarked, FIELD_CHARS)}"
+                without_markdown = re.sub(r"(?m)^(?:#+ |```.*|---+$)|\*\*", "", content)
+                row = f"{field}: {text.line(without_markdown, FIELD_CHARS)}"
                 say(fill(row, _columns(), initial_indent="  ", subsequent_indent="    "))
         return older
+
+
+def _fields(item: Item, title: str, older: Promoted | None) -> list[tuple[str, str]]:
+    """Return the name and the text of each field that may be shown for an item."""
+    said = note_text.of(item)
+    fields = []
+    if not isinstance(item, CandidateItem):  # Its title would only repeat what it says.
+        fields.append(("Title", title))
+    fields.append(("Goal", said.goal_beyond(title)))
+    fields.append(("Outcome" if isinstance(item, ThreadItem) else "Says", said.body))
+    if said.plan and not said.body:
+        fields.append(("Planned", said.gist))
+    fields.append(("Also", " · ".join(name for name, _ in said.also)))
+    fields.append(("In reply to", said.context))
+    for decision in said.decisions[:MAX_DECISIONS]:
+        fields.append(("Decided", decision))
+    if older:
+        fields.append(("Older", overlaps.statement(older)))
+    if item.is_personal:
+        fields.append(("Hint", "This sounds like your own rule, rather than the team's."))
+    return fields
 
 
 def _columns() -> int:
     return min(width() or MAX_WIDTH, MAX_WIDTH)
 
 
-def _key(prompt: str, keys: str) -> str:
-    """The end of the input quits."""
+def _prompt(offers: Iterable[str]) -> str:
+    """Return the offers as lines that fit the terminal, with no offer broken over two."""
+    unbreakable = [offer.replace(" ", "\xa0") for offer in offers]
+    return fill(", ".join(unbreakable), _columns() - 2).replace("\xa0", " ") + " "
+
+
+def _read_key(prompt: str, keys: str) -> str:
+    """Wait for one of some keys, and return it. The end of the input counts as "q"."""
     write(prompt)
-    while (key := click.getchar().lower()[:1] or "q") not in keys:
-        pass
-    say(key)
-    return key
+    while True:
+        key = click.getchar().lower()[:1] or "q"
+        if key in keys:
+            say(key)
+            return key

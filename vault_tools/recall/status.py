@@ -15,23 +15,29 @@ from vault_tools.work import backlog
 
 
 def state(vault: Vault) -> dict[str, Any]:
-    ledger, problems = Ledger(vault), bypassed.warnings(vault)
-    sessions, waiting = 0, backlog.Size(0, 0, is_whole=True)
+    """Return all that `status --json` says of this clone, except about sync."""
+    ledger = Ledger(vault)
+    problems = bypassed.warnings(vault)
+    sessions = 0
+    waiting = backlog.Size(0, 0, is_whole=True)
     try:
         with store.opened(vault, reading=True) as catalog:
             sessions = catalog.session_count()
             waiting = backlog.size(catalog)
-            unread = [*catalog.problems(), *drafts.problems(vault)]
-            problems += [f"{STORE}/{path} is not used: {why}." for path, why in unread]
+            unreadable = [*catalog.problems(), *drafts.problems(vault)]
+            problems += [f"{STORE}/{path} is not used: {why}." for path, why in unreadable]
         problems += promoted.eviction_notice(promoted.evicted(vault))
     except VaultError as error:
         problems.append(f"{error}.")
-    problems += filter(None, (profiles.Profile(vault, n).problem for n in profiles.names(vault)))
-    checked = Health(vault, ledger, for_agent=bool(caller.agents()))
-    problems = [*checked.problems, *problems]
+    for name in profiles.names(vault):
+        problem = profiles.Profile(vault, name).problem
+        if problem:
+            problems.append(problem)
+    health = Health(vault, ledger, for_agent=bool(caller.agents()))
+    problems = [*health.problems, *problems]
     return {
         "ok": not problems,
-        "capture": "off" if vault.off else "on" if vault.settings.capture == "full" else "metadata",
+        "capture": _capture(vault),
         "wiki": vault.wiki,
         "agents": ledger.agents,
         "sessions": sessions,
@@ -46,21 +52,29 @@ def state(vault: Vault) -> dict[str, Any]:
         "warnings": [
             *bypassed.refusal(vault),
             *privacy.notices(vault.settings_file, vault.settings),
-            *_unguarded(vault),
-            *_shipped(vault),
+            *_lint_warnings(vault),
+            *_packager_warnings(vault),
         ],
         "patterns": len(vault.settings.redact),
-        "hints": [*checked.hints, *_hints(vault, ledger)],
+        "hints": [*health.hints, *_agent_hints(vault, ledger)],
     }
 
 
-def _unguarded(vault: Vault) -> list[str]:
-    if other := git.other_repository(vault, vault.wiki):
-        return [f"{other} is another repository: commits made in it are not linted here."]
-    return []
+def _capture(vault: Vault) -> str:
+    if vault.off:
+        return "off"
+    return "on" if vault.settings.capture == "full" else "metadata"
 
 
-def _shipped(vault: Vault) -> list[str]:
+def _lint_warnings(vault: Vault) -> list[str]:
+    """Return a warning if the wiki is in a repository that our hooks do not guard."""
+    other = git.other_repository(vault, vault.wiki)
+    if not other:
+        return []
+    return [f"{other} is another repository: commits made in it are not linted here."]
+
+
+def _packager_warnings(vault: Vault) -> list[str]:
     """Return a warning for each packager or site that would take memory with it."""
     return [
         f"{leak.tool} would put memory into {leak.product}, as {leak.file} does not exclude it. "
@@ -69,8 +83,13 @@ def _shipped(vault: Vault) -> list[str]:
     ]
 
 
-def _hints(vault: Vault, ledger: Ledger) -> list[str]:
-    unhooked = [runtimes.get(name) for name in agents.in_use(vault) if name not in ledger.agents]
-    if not ledger.agents and not unhooked:
-        return ["Only git is captured. Add an agent with `vault-memory init --agent NAME`."]
-    return [f"To capture {r.title} too: `vault-memory init --agent {r.name}`." for r in unhooked]
+def _agent_hints(vault: Vault, ledger: Ledger) -> list[str]:
+    """Return how to capture each agent that the project uses, and that has no hooks yet."""
+    hints = []
+    for name in agents.in_use(vault):
+        if name not in ledger.agents:
+            title = runtimes.get(name).title
+            hints.append(f"To capture {title} too: `vault-memory init --agent {name}`.")
+    if not ledger.agents and not hints:
+        hints.append("Only git is captured. Add an agent with `vault-memory init --agent NAME`.")
+    return hints

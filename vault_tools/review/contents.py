@@ -1,7 +1,6 @@
 """What we write in the inbox: its instructions, a card for each item, todos, and the next block."""
 
 import re
-from functools import partial
 
 from vault_tools.formats import notes
 from vault_tools.language import WRITTEN, phrases
@@ -23,8 +22,9 @@ from vault_tools.work.items import (
 
 EMPTY = "*Nothing awaits review.*"
 MAX_TODOS = 30
+FIELD_CHARS = 300
 _UNPUBLISHED = {"publish": False, "draft": True}  # For Obsidian Publish, and for Quartz.
-_FIRST_HEADER = (  # As the first release wrote it.
+_FIRST_HEADER = (  # As the first release wrote it. A stored inbox may still start so.
     "Tick **Promote** or **Dismiss**. "
     "Change the title, the kind or the quoted wording first if you like.",
     "Your next commit carries out the ticks, and so does `vault-memory review --apply`.",
@@ -32,12 +32,14 @@ _FIRST_HEADER = (  # As the first release wrote it.
 
 
 def header(words: Phrases) -> str:
+    """Return the inbox's properties and instructions."""
+    kinds = ", ".join(words.phrase(kind) for kind in KINDS)
     instructions = (
         words(
             "Tick a box on each item. Change its title, kind or quoted wording first if you like."
         ),
         words("Ticks are carried out when an agent starts or ends a turn, and when you commit."),
-        words("Git ignores this note. Kinds: {}.", ", ".join(map(words.phrase, KINDS))),
+        words("Git ignores this note. Kinds: {}.", kinds),
     )
     note = notes.Note("\n".join(instructions))
     note.set(**_UNPUBLISHED)
@@ -45,67 +47,101 @@ def header(words: Phrases) -> str:
 
 
 def with_current_header(words: Phrases, top: str) -> str:
-    """Return what stands before the first section: ours, or a person's marked as unpublished."""
-    headers = [header(phrases.named(code)) for code in WRITTEN]
-    ours = set(map(cards.plain, "\n".join(["", *headers, *_FIRST_HEADER]).split("\n")))
-    if ours.issuperset(map(cards.plain, top.split("\n"))):
+    """Return the text to put before the first section, given what stands there now.
+
+    Our own header is renewed. One that a person has changed stays, and is marked as unpublished.
+    """
+    if _is_our_header(top):
         return header(words)
     note = notes.Note(top, lenient=True)
+    properties = notes.split(top)[0].split("\n")
     for name, value in _UNPUBLISHED.items():
-        if f"{name}: {value}".lower() not in notes.split(top)[0].split("\n"):
+        if f"{name}: {value}".lower() not in properties:
             note.set(**{name: value})
     return note.text().rstrip("\n")
 
 
+def _is_our_header(top: str) -> bool:
+    """Return whether each line is one that we write, or once wrote, in any language."""
+    our_lines = ["", *_FIRST_HEADER]
+    for code in WRITTEN:
+        our_lines += header(phrases.named(code)).split("\n")
+    ours = {cards.plain(line) for line in our_lines}
+    return all(cards.plain(line) in ours for line in top.split("\n"))
+
+
 def card(vault: Vault, item: Item, in_force: Overlaps) -> Section:
+    """Return an item's card: a heading, the boxes to tick, some fields, and its quoted wording."""
     words = vault.words
-    said, title = note_text.of(item).changed(partial(safe, vault)), note_text.title(vault, item)
-    older, kind = in_force.of(item, title)[:1], item.note_kind
-    boxes = [cards.PROMOTE]
-    if kind == "preference":
-        boxes.insert(0 if item.is_personal else 1, cards.PRIVATE)
-    boxes += [cards.REPLACE, cards.DISMISS] if older else [cards.DISMISS]
+    said = note_text.safely_of(vault, item)
+    title = note_text.title(vault, item)
+    older = in_force.of(item, title)
     fields = {
         cards.TITLE: title,
-        cards.KIND: words.phrase(kind),
-        cards.CONTEXT: text.line(said.context or said.goal_beyond(title), 300),
-        cards.OLDER: "".join(older_line(vault, one) for one in older),
+        cards.KIND: words.phrase(item.note_kind),
+        cards.CONTEXT: text.line(said.context or said.goal_beyond(title), FIELD_CHARS),
+        cards.OLDER: older_line(vault, older[0]) if older else "",
     }
     label = text.line(safe(vault, item.label(words)))
     lines = [f"## {label[0].upper()}{label[1:]}, {clock.day(item.updated)}", ""]
-    lines += [*(f"- [ ] {words.phrase(box)}" for box in boxes), ""]
-    lines += [words("{}: ", words.phrase(name)) + value for name, value in fields.items() if value]
-    lines += ["", *wording(vault, item)]
+    for action in _actions(item, can_replace=bool(older)):
+        lines.append(f"- [ ] {words.phrase(action)}")
+    lines.append("")
+    for name, value in fields.items():
+        if value:
+            lines.append(_field_line(words, name, value))
+    lines += ["", *notes.quote(said.gist)]
     section = Section(cards.ITEM, item.id, lines)
     section.shown_until = item.latest
     return section
 
 
+def _actions(item: Item, *, can_replace: bool) -> list[str]:
+    """Return the actions that a card offers, the likeliest first."""
+    actions = [cards.PROMOTE]
+    if item.note_kind == "preference":
+        actions.insert(0 if item.is_personal else 1, cards.PRIVATE)
+    if can_replace:
+        actions.append(cards.REPLACE)
+    return [*actions, cards.DISMISS]
+
+
 def wording(vault: Vault, item: Item) -> list[str]:
     """Return the quoted lines of an item's card."""
-    return notes.quote(note_text.of(item).changed(partial(safe, vault)).gist)
+    return notes.quote(note_text.safely_of(vault, item).gist)
 
 
 def problem_line(words: Phrases, problem: str) -> str:
-    return words("{}: ", words.phrase(cards.PROBLEM)) + problem
+    return _field_line(words, cards.PROBLEM, problem)
 
 
-def outlook(vault: Vault, branch: str, deadline: Deadline) -> list[Section]:
-    """The open todos, and the block. Its own todos are no boxes, as ticks there would be lost."""
+def _field_line(words: Phrases, label: str, value: str) -> str:
+    return words("{}: ", words.phrase(label)) + value
+
+
+def todos_and_preview(vault: Vault, branch: str, deadline: Deadline) -> list[Section]:
+    """Return a section of the open todos if there are any, and one that shows the next block."""
     asker = build.Asker(Profile(vault, ""), deadline=deadline, for_inbox=True)
-    block, words = build.build(vault, asker, with_project_notes=False), vault.words
-    told = re.sub(r"(?m)^- \[ \] ", "☐ ", safe(vault, block.text))
-    told = re.sub(r"(?m)^#+ (.*)", r"**\1**", told)
-    preview = [_heading(words, cards.PREVIEW), "", *notes.quote(told)]
-    sections = [Section(cards.PREVIEW, "block", preview)]
-    if todos := block.sections["open_todos"][:MAX_TODOS]:
-        boxes = (f"- [ ] {todo_line(vault, todo)}" for todo in todos)
-        sections.insert(0, Section(cards.TODOS, branch, [_heading(words, cards.TODOS), "", *boxes]))
+    block = build.build(vault, asker, with_project_notes=False)
+    words = vault.words
+    sections = []
+
+    todos = block.sections["open_todos"][:MAX_TODOS]
+    if todos:
+        boxes = [f"- [ ] {todo_line(vault, todo)}" for todo in todos]
+        sections.append(Section(cards.TODOS, branch, [_heading(words, cards.TODOS), "", *boxes]))
+
+    # The block's own todos must not be boxes, as a tick there would be lost.
+    shown = re.sub(r"(?m)^- \[ \] ", "☐ ", safe(vault, block.text))
+    shown = re.sub(r"(?m)^#+ (.*)", r"**\1**", shown)
+    preview = [_heading(words, cards.PREVIEW), "", *notes.quote(shown)]
+    sections.append(Section(cards.PREVIEW, "block", preview))
     return sections
 
 
 def older_line(vault: Vault, entry: Promoted) -> str:
-    return text.line(safe(vault, overlaps.statement(entry)), 300)
+    """Return how a card shows the older rule or decision that its item may replace."""
+    return text.line(safe(vault, overlaps.statement(entry)), FIELD_CHARS)
 
 
 def todo_line(vault: Vault, todo: str) -> str:
@@ -113,7 +149,7 @@ def todo_line(vault: Vault, todo: str) -> str:
 
 
 def kept(words: Phrases, origin: Section, lines: list[str]) -> Section:
-    """What a person typed in a section that is gone or renewed."""
+    """Return a section that keeps the lines a person typed in one that is gone or renewed."""
     body = re.sub(r"(?:\n[ \t>]*){3,}(?=\n)", "\n", "\n".join(lines)).strip("\n")
     return Section(cards.KEPT, origin.name, [_heading(words, cards.KEPT), "", *body.split("\n")])
 

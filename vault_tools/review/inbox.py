@@ -5,7 +5,7 @@ Whatever a person has typed in it stays in it, unless it has gone into a promote
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -32,6 +32,8 @@ from vault_tools.work.items import (
 MAX_ITEMS = 30
 MAX_NOTES = 100  # Of sessions and of candidates, how many are read to find those items.
 
+_Key = tuple[str, str]  # A section's role and name.
+
 
 class Outcomes:
     """What became of the ticks, by the names of their sections."""
@@ -45,12 +47,13 @@ class Outcomes:
 
 
 def parse(vault: Vault, data: bytes) -> tuple[str, list[Section]]:
+    """Return the inbox's header and sections. Refuse a person's own note of the same name."""
     name = seen.path(vault)
     content = files.decode_exactly(data, name)
     if content.strip() and "vault_memory" not in content and not re.search(cards.MARK, content):
         raise VaultError(f"{name} is a note of yours; rename it, or change the setting `inbox`")
-    empty = set(map(cards.plain, phrases.spellings(contents.EMPTY)))
-    lines = (line for line in content.split("\n") if cards.plain(line) not in empty)
+    empty_notices = {cards.plain(notice) for notice in phrases.spellings(contents.EMPTY)}
+    lines = [line for line in content.split("\n") if cards.plain(line) not in empty_notices]
     return cards.split("\n".join(lines))
 
 
@@ -58,62 +61,91 @@ def read(vault: Vault) -> list[Section]:
     name = seen.path(vault)
     if git.tracked(vault, name):  # Its ticks would be someone else's.
         raise VaultError(f"git tracks {name}, so it is not used; `git rm --cached` it")
-    return parse(vault, files.read_whole(vault.inside(name), seen.MAX_BYTES))[1]
+    _, sections = parse(vault, files.read_whole(vault.inside(name), seen.MAX_BYTES))
+    return sections
 
 
 def keep_current(vault: Vault) -> None:
-    """After a command has changed the queue. `review --note` says what is wrong, if anything."""
+    """Refresh the inbox, if there is one, after a command has changed the queue.
+
+    A failure is passed over here. `review --note` says what is wrong.
+    """
     if seen.exists(vault):
         with suppress(VaultError, OSError):
             refresh(vault)
 
 
 def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None = None) -> int:
-    """Bring the inbox up to date, if it is not. Returns how many items it lists."""
-    present, memory = read(vault), Seen(vault)
+    """Bring the inbox up to date, and return how many items it lists.
+
+    Give `outcomes` if its ticks have just been carried out.
+    """
+    present = [section for section in read(vault) if section.role == cards.ITEM]
+    memory = Seen(vault)
     exclude.update(vault, add=[seen.path(vault)])
+    undecided = {card.name for card in present if _is_touched(card)}
+    if outcomes:
+        undecided -= outcomes.finished
     with store.opened(vault, deadline) as catalog:
-        fresh = list(_cards(catalog, present, memory))
-        touched = {one.name for one in present if one.role == cards.ITEM and _is_touched(one)}
-        undecided = touched - outcomes.finished if outcomes else touched
+        fresh = _current_cards(catalog, present, memory)
         current_ids = {name: queue.waiting_as(catalog, name) for name in undecided}
-    fresh += contents.outlook(vault, events.branch(vault), deadline)
+    fresh += contents.todos_and_preview(vault, events.branch(vault), deadline)
+
     merger = _Merger(vault, fresh, current_ids, set(memory.lines), outcomes or Outcomes([]))
-    files.update(place := vault.inside(seen.path(vault)), merger.merged, limit=seen.MAX_BYTES)
-    content = files.decode(files.read(place))
-    ours = {*merger.ours, *(cards.line_sum(line) for one in fresh for line in one.lines)}
-    memory.lines = sorted(ours.intersection(map(cards.line_sum, content.split("\n"))))
+    path = vault.inside(seen.path(vault))
+    files.update(path, merger.merged, limit=seen.MAX_BYTES)
+
+    content = files.decode(files.read(path))
+    memory.lines = _our_lines_in(content, fresh, merger.our_lines)
     if outcomes and not merger.has_untried_ticks():
         memory.tried = events.checksum(content)
     memory.save()
     watch.start(vault)
-    return sum(section.role == cards.ITEM for section in cards.split(content)[1])
+    _, sections = cards.split(content)
+    return sum(section.role == cards.ITEM for section in sections)
 
 
 def _is_touched(section: Section) -> bool:
+    """Return whether a person has ticked or edited a section."""
     return bool(section.ticked) or section.is_edited
 
 
-def _cards(catalog: Catalog, present: list[Section], memory: Seen) -> Iterator[Section]:
-    """A card is written anew only if its item has changed, since that is the slow part."""
-    vault, in_force = catalog.vault, Overlaps(Wiki(catalog))
-    setting = f"{__version__} {vault.settings_file!r} {in_force.texts}"
-    untouched = {
-        one.name: one for one in present if one.role == cards.ITEM and not _is_touched(one)
-    }
-    before, memory.states = memory.states, {}
+def _our_lines_in(content: str, fresh: list[Section], earlier: set[str]) -> list[str]:
+    """Return the checksums of the inbox's lines that we wrote, just now or earlier."""
+    ours = set(earlier)
+    for section in fresh:
+        ours.update(cards.line_sum(line) for line in section.lines)
+    present = {cards.line_sum(line) for line in content.split("\n")}
+    return sorted(ours & present)
+
+
+def _current_cards(catalog: Catalog, present: list[Section], memory: Seen) -> list[Section]:
+    """Return a card for each item at the head of the queue, and record its state in `memory`.
+
+    Writing a card is the slow part, so a `present` one is used again unless its item has changed.
+    """
+    vault = catalog.vault
+    in_force = Overlaps(Wiki(catalog))
+    shared_state = f"{__version__} {vault.settings_file!r} {in_force.texts}"
+    untouched = {card.name: card for card in present if not _is_touched(card)}
+    earlier_states = memory.states
+    memory.states = {}
+    current = []
     for item in islice(queue.pending(catalog, MAX_NOTES), MAX_ITEMS):
-        key, state = events.checksum(item.id), events.checksum(f"{setting} {_fingerprints(item)}")
-        memory.states[key] = state
+        key = events.checksum(item.id)
+        memory.states[key] = events.checksum(f"{shared_state} {_fingerprints(item)}")
         old = untouched.get(item.id)
-        card = old if old and before.get(key) == state else contents.card(vault, item, in_force)
+        if old and earlier_states.get(key) == memory.states[key]:
+            card = old
+        else:
+            card = contents.card(vault, item, in_force)
         card.problem = old.problem if old else ""  # Why its tick was taken back.
-        yield card
+        current.append(card)
+    return current
 
 
 def _fingerprints(item: Item) -> list[int]:
-    paths = item.paths
-    return [files.fingerprint(os.lstat(path)) for path in paths if os.path.exists(path)]
+    return [files.fingerprint(os.lstat(path)) for path in item.paths if os.path.exists(path)]
 
 
 class _Merger:
@@ -124,38 +156,61 @@ class _Merger:
         vault: Vault,
         fresh: list[Section],
         current_ids: Mapping[str, str],
-        ours: set[str],
+        our_lines: set[str],
         outcomes: Outcomes,
     ) -> None:
-        self.vault, self.words = vault, vault.words
-        self.fresh, self.current_ids, self.ours, self.outcomes = fresh, current_ids, ours, outcomes
+        self.vault = vault
+        self.words = vault.words
+        self.fresh = fresh
+        self.current_ids = current_ids  # The id that the item of each touched card has now.
+        self.our_lines = our_lines  # The checksums of the lines that we wrote.
+        self.outcomes = outcomes
         self.present: list[Section] = []
 
     def merged(self, data: bytes) -> bytes:
+        """Return the new inbox, or the old one if only an editor's formatting would change."""
         header, self.present = parse(self.vault, data)
+        top, slots = self._arrange()
+        card_texts = []
+        other_texts = []
+        for (role, _), texts in slots.items():
+            if role == cards.ITEM:
+                card_texts += texts
+            else:
+                other_texts += texts
+        if not card_texts:
+            card_texts = [self.words.phrase(contents.EMPTY)]
+        header = contents.with_current_header(self.words, header)
+        new = cards.join([header, *top, *card_texts, *other_texts]) + "\n"
+        is_same = cards.sum_of(new.split("\n")) == cards.sum_of(files.decode(data).split("\n"))
+        return data if is_same and data else new.encode()
+
+    def _arrange(self) -> tuple[list[str], dict[_Key, list[str]]]:
+        """Return a person's texts that move to the top, and a slot for each section.
+
+        A slot holds the section's text, and then whatever a person wrote after it.
+        """
+        slots = {}
         for section in self.fresh:
-            if problem := self.outcomes.problems.get(section.name):
-                section.problem = contents.problem_line(self.words, problem)
-        slots = {(one.role, one.name): [one.text()] for one in self.fresh}
-        taken: set[tuple[str, str]] = set()
-        top = [contents.with_current_header(self.words, header)]
+            self._show_problem(section)
+            slots[section.role, section.name] = [section.text()]
+        top = []
+        taken = set()
         for section in self.present:
             key = (section.role, self._current_id(section))
             if key not in taken and self._stays(section):
-                slots[key] = [self._with_problem(section).text()]
+                if not section.ticked:
+                    section.problem = ""
+                self._show_problem(section)
+                slots[key] = [section.text()]
             else:
                 top.append(self._typed_in(section))
             taken.add(key)
             slots.get(key, top).append(section.trailing)
-        items = [part for (role, _), slot in slots.items() if role == cards.ITEM for part in slot]
-        rest = [part for (role, _), slot in slots.items() if role != cards.ITEM for part in slot]
-        parts = [*top, *(items or [self.words.phrase(contents.EMPTY)]), *rest]
-        new = "\n\n".join(filter(None, parts)) + "\n"
-        is_same = cards.sum_of(new.split("\n")) == cards.sum_of(files.decode(data).split("\n"))
-        return data if is_same and data else new.encode()
+        return top, slots
 
     def _stays(self, section: Section) -> bool:
-        """As the person left it: they have not finished with it, or we have not."""
+        """Return whether a section stays as the person left it, because it is not dealt with."""
         if section.role == cards.TODOS:
             return bool(set(section.ticked) - self.outcomes.closed)
         if section.role != cards.ITEM or section.name in self.outcomes.finished:
@@ -163,24 +218,24 @@ class _Merger:
         return _is_touched(section) and bool(self._current_id(section))
 
     def _current_id(self, section: Section) -> str:
-        """Empty if its item has left the queue."""
+        """Return the id that a section's item has now, or "" if it has left the queue."""
         return self.current_ids.get(section.name, section.name)
 
-    def _with_problem(self, section: Section) -> Section:
-        if problem := self.outcomes.problems.get(section.name):
+    def _show_problem(self, section: Section) -> None:
+        """Say on a card why its tick was just not carried out, if it was not."""
+        problem = self.outcomes.problems.get(section.name)
+        if problem:
             section.problem = contents.problem_line(self.words, problem)
-        elif not section.ticked:
-            section.problem = ""
-        return section
 
     def _typed_in(self, section: Section) -> str:
+        """Return a section that keeps what a person typed in one that goes, or "" if nothing."""
         if section.role == cards.KEPT:
             return section.text()
-        lines = section.typed(self.ours, self.outcomes.used.get(section.name, ""))
+        lines = section.typed(self.our_lines, self.outcomes.used.get(section.name, ""))
         return contents.kept(self.words, section, lines).text() if lines else ""
 
     def has_untried_ticks(self) -> bool:
-        """A person may have ticked another box while the others were carried out."""
+        """Return whether a person ticked another box while the others were carried out."""
         return _ticks(self.present) != _ticks(self.outcomes.sections)
 
 

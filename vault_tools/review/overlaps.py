@@ -15,28 +15,37 @@ MAX_SHOWN = 3
 
 
 class Overlaps:
+    """The rules and decisions in force, with which items are compared."""
+
     def __init__(self, wiki: Wiki) -> None:
         in_force = promoted.in_force(wiki.entries + wiki.private)
         self.old = [entry for entry in in_force if entry.kind in ("decision", "preference")]
-        self.texts = list(map(statement, self.old))
+        self.texts = [statement(entry) for entry in self.old]
 
     def of(self, item: Item, title: str) -> list[Promoted]:
-        """The closest first."""
+        """Return the few that are about the same thing as an item, the closest first."""
         if not self.old:
             return []
         said = note_text.of(item)
-        new = said.decisions if isinstance(item, ThreadItem) else [f"{title}. {said.body}"]
-        places = (place for one in new for place in overlap.overlapping(one, self.texts))
-        others = (self.old[place] for place in dict.fromkeys(places))
-        return [entry for entry in others if entry.source != item.id][:MAX_SHOWN]
+        statements = said.decisions if isinstance(item, ThreadItem) else [f"{title}. {said.body}"]
+        positions: list[int] = []
+        for new in statements:
+            positions += overlap.overlapping(new, self.texts)
+        entries = [self.old[position] for position in dict.fromkeys(positions)]
+        return [entry for entry in entries if entry.source != item.id][:MAX_SHOWN]
 
 
 def statement(entry: Promoted) -> str:
-    """A rule is its first paragraph; a decision's title says more than that."""
-    repeats = text.comparable(entry.text).startswith(text.comparable(entry.name)[:30])
-    return entry.text if entry.kind == "preference" or repeats else f"{entry.name}. {entry.text}"
+    """Return what a rule or a decision says.
+
+    That is its first paragraph, after a decision's title if the paragraph does not repeat that.
+    """
+    repeats_title = text.comparable(entry.text).startswith(text.comparable(entry.name)[:30])
+    if entry.kind == "preference" or repeats_title:
+        return entry.text
+    return f"{entry.name}. {entry.text}"
 
 
 def name_of(entry: Promoted) -> str:
-    """As `--supersedes` takes it."""
+    """Return the name by which `--supersedes` finds it."""
     return entry.source or entry.path

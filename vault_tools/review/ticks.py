@@ -40,8 +40,11 @@ def apply(vault: Vault, deadline: Deadline = NEVER) -> list[Result]:
 
 
 class _Ticks:
+    """Carries out the ticks of one inbox, and collects what came of them."""
+
     def __init__(self, catalog: Catalog) -> None:
-        self.catalog, self.vault = catalog, catalog.vault
+        self.catalog = catalog
+        self.vault = catalog.vault
         self.outcomes = inbox.Outcomes(inbox.read(self.vault))
         self.results: list[Result] = []
         self.words = self.vault.words
@@ -52,30 +55,31 @@ class _Ticks:
 
     def close_todos(self, section: Section) -> None:
         parts = Branch(self.catalog, section.name).parts if section.ticked else []
-        still_open = {
-            cards.plain(contents.todo_line(self.vault, todo)): todo
-            for todo in edits.open_todos(parts)
-        }
+        still_open = {}  # Each todo, by how its box shows it.
+        for todo in edits.open_todos(parts):
+            still_open[cards.plain(contents.todo_line(self.vault, todo))] = todo
         for ticked in section.ticked:
             self.outcomes.closed.add(ticked)
-            # A person may have written a remark after it.
-            named = (
-                line for line in still_open if f"{cards.plain(ticked)} ".startswith(f"{line} ")
-            )
-            if todo := still_open.pop(max(named, key=len, default=""), ""):
+            typed = f"{cards.plain(ticked)} "  # A person may have written a remark after the todo.
+            named = [line for line in still_open if typed.startswith(f"{line} ")]
+            todo = still_open.pop(max(named, key=len, default=""), "")
+            if todo:
                 edits.close(self.catalog, parts, todo)
                 self.results.append({"id": "", "title": todo, "action": "closed"})
 
     def decide(self, card: Section) -> None:
-        if not (item := queue.waiting(self.catalog, card.name)):
+        """Promote or dismiss a card's item, or note why that cannot be done."""
+        item = queue.waiting(self.catalog, card.name)
+        if not item:
             return
         if card.shown_until:
             item.cut_at(card.shown_until)
             if item.is_empty:  # All that the card showed has been decided on.
-                return self.outcomes.finished.add(card.name)
+                self.outcomes.finished.add(card.name)
+                return
         try:
             self._require_as_shown(card, item)
-            result = self._carried_out(card, item)
+            result = self._carry_out(card, item)
             self.outcomes.finished.add(card.name)
         except (VaultError, files.InUse) as error:
             result = {"action": "left", "reason": str(error)}
@@ -88,7 +92,7 @@ class _Ticks:
             self.outcomes.finished.add(card.name)
             raise VaultError(self.words("its text has changed; read it, and tick again"))
 
-    def _carried_out(self, card: Section, item: Item) -> Result:
+    def _carry_out(self, card: Section, item: Item) -> Result:
         if card.actions == {cards.DISMISS}:
             backlog.dismiss_one(self.catalog, item)
             return {"action": "dismissed"}
@@ -107,22 +111,26 @@ class _Ticks:
         return {"action": "promoted", "path": result.path}
 
     def _older(self, card: Section, item: Item) -> str:
-        """The one that the card showed, though a closer one may have come since."""
+        """Return the older note that the card showed, though a closer one may have come since."""
         shown = cards.plain(card.value(cards.OLDER))
-        for entry in overlaps.Overlaps(self.wiki).of(item, note_text.title(self.vault, item)):
+        title = note_text.title(self.vault, item)
+        for entry in overlaps.Overlaps(self.wiki).of(item, title):
             if cards.plain(contents.older_line(self.vault, entry)) == shown:
                 return overlaps.name_of(entry)
         raise VaultError(self.words("the older one has changed, or is no longer in force"))
 
     def _kind(self, card: Section) -> str | None:
+        """Return the kind that a card names, in English. Refuse one that we do not have."""
         typed = card.value(cards.KIND)
-        if typed and not cards.in_english(typed, KINDS):
-            kinds = ", ".join(map(self.words.phrase, KINDS))
+        kind = cards.in_english(typed, KINDS)
+        if typed and not kind:
+            kinds = ", ".join(self.words.phrase(one) for one in KINDS)
             raise VaultError(self.words("its kind must be one of {}", kinds))
-        return cards.in_english(typed, KINDS) or None
+        return kind or None
 
 
 def message(result: Result) -> str:
+    """Return one line that tells a person what came of a tick."""
     name = f"“{result['title']}”" if result["title"] else result["id"]
     if result["action"] == "left":
         return text.line(f"Left {name} in the inbox: {result['reason']}")

@@ -21,7 +21,10 @@ _MARKS = ("review", "reviewed", "promoted_turns")
 
 
 class Snapshot:
-    """What one step will change. Make it beforehand, and then give it the promotion's `result`."""
+    """The state of what one step will change.
+
+    Make it before the step. If the step is a promotion, set `result` afterwards.
+    """
 
     def __init__(self, vault: Vault, names: list[str]) -> None:
         self.vault = vault
@@ -30,20 +33,24 @@ class Snapshot:
         self._marks: dict[str, dict[str, str]] = {}
         self._files: dict[str, bytes] = {}
         with store.opened(vault) as catalog:
-            for subject in (items.find(catalog, name).for_review(catalog) for name in names):
-                rule = kept_rules.path_for(vault, subject.sources(catalog)[0].id)
-                self._files[rule] = files.read(rule)
-                self._remember(catalog, subject)
+            for name in names:
+                item = items.find(catalog, name).for_review(catalog)
+                self._remember_file(kept_rules.path_for(vault, item.sources(catalog)[0].id))
+                self._remember(catalog, item)
 
-    def _remember(self, catalog: Catalog, subject: Item) -> None:
-        if isinstance(subject, DraftItem):
-            self._files |= {p: files.read(p) for p in drafts.places(self.vault, subject.path)}
-            for source in queue.behind(catalog, subject):
-                self._remember(catalog, source)
-            return
-        for path in subject.paths:
-            note = notes.load(path)
-            self._marks[path] = {name: note.get(name) for name in _MARKS}
+    def _remember(self, catalog: Catalog, item: Item) -> None:
+        if isinstance(item, DraftItem):  # A review moves its file, and marks nothing in it.
+            for path in drafts.places(self.vault, item.path):
+                self._remember_file(path)
+        else:
+            for path in item.paths:
+                note = notes.load(path)
+                self._marks[path] = {name: note.get(name) for name in _MARKS}
+        for origin in queue.behind(catalog, item):
+            self._remember(catalog, origin)
+
+    def _remember_file(self, path: str) -> None:
+        self._files[path] = files.read(path)
 
     def restore(self) -> None:
         with store.opened(self.vault) as catalog:
@@ -59,7 +66,7 @@ class Snapshot:
                 items.change_note(catalog, path, partial(_put_back, marks))
 
     def _is_private(self, result: Result) -> bool:
-        return result.path in map(self.vault.relative, self._files)
+        return any(self.vault.relative(path) == result.path for path in self._files)
 
 
 def _put_back(marks: dict[str, str], note: Note) -> None:
@@ -68,13 +75,16 @@ def _put_back(marks: dict[str, str], note: Note) -> None:
 
 
 def _take_out(vault: Vault, result: Result) -> None:
+    """Take a promotion's text off the end of its note, and remove a note that held no more."""
+
     def without(data: bytes) -> bytes:
-        line_end = "\r\n" if b"\r\n" in data else "\n"
-        ours = result.text.replace("\n", line_end).encode()
+        ours = files.encode_like(result.text, data)
         if not data.endswith(ours):
             raise VaultError(f"{result.path} has changed since, so nothing was undone")
-        return data.removesuffix(ours).removesuffix(line_end.encode())
+        blank_line = files.encode_like("\n", data)
+        return data.removesuffix(ours).removesuffix(blank_line)
 
-    files.update(path := vault.inside(result.path), without, 0o666)
+    path = vault.inside(result.path)
+    files.update(path, without, 0o666)
     if not os.path.getsize(path):
         files.remove(path)

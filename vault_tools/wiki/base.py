@@ -6,14 +6,14 @@ from vault_tools.vault import Vault
 
 
 def write(vault: Vault) -> str:
-    """Returns its path."""
+    """Write the Base and return its path. One that a person has changed is left alone."""
     path = vault.in_wiki("Promoted notes.base")
     content = files.packaged("templates", "promoted.base").encode()
 
-    def ours(old: bytes) -> bytes:
+    def unless_changed(old: bytes) -> bytes:
         if old and old != content:
             raise VaultError(f"{path} exists and has been changed; it was left alone")
         return content
 
-    files.update(vault.inside(path), ours, 0o666, limit=100_000)
+    files.update(vault.inside(path), unless_changed, 0o666, limit=100_000)
     return path

@@ -1,4 +1,4 @@
-"""The body of a promoted note: an item's note_text in its kind's template."""
+"""The body of a promoted note: what it says about an item, in the template of its kind."""
 
 import re
 from functools import partial
@@ -12,6 +12,7 @@ from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import names, note_text
 from vault_tools.wiki.inert import nested, safe
+from vault_tools.wiki.note_text import NoteText
 from vault_tools.work.items import (
     DraftItem,
     Item,
@@ -29,20 +30,13 @@ class Heading(NamedTuple):
 def body(
     vault: Vault, item: Item, heading: Heading, given: str | None, linker: names.Linker
 ) -> str:
-    """`given` is a wording that replaces the item's own."""
-    said, title = note_text.of(item), heading.title
-    if given is not None:
-        if not given.strip() or len(given) > MAX_BODY:
-            raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
-        untitled = markdown.title(given)[1]  # The note has its own title.
-        said = said._replace(body=untitled if untitled.strip() else given)
-    elif said.is_empty:
-        raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
-    said = said.changed(partial(safe, vault))
+    """Return the body of an item's note. `given` is a wording that replaces the item's own."""
+    said = _text(item, given).changed(partial(safe, vault))
     words = vault.words
     is_written = given is not None or isinstance(item, DraftItem)
 
     def placed(content: str, top: int = 3) -> str:
+        """Return text with its headings from level `top` down, and with links to other notes."""
         return linker.link(nested(content, top)) if content else ""
 
     values = {
@@ -60,22 +54,39 @@ def body(
         "commits": [{"id": commit, "subject": subject} for commit, subject in said.commits],
         "read": [_cited(vault, source) for source in said.read],
         "written": is_written,
-        "goal_repeats": bool(said.plan or said.read) and not said.goal_beyond(title),
-        "repeats": text.line(said.body).rstrip(".! ").lower() == title.lower(),
+        "goal_repeats": bool(said.plan or said.read) and not said.goal_beyond(heading.title),
+        "repeats": text.line(said.body).rstrip(".! ").lower() == heading.title.lower(),
     }
-    return re.sub(r"\n{3,}", "\n\n", render.render(vault, heading.kind, values)).strip() + "\n"
+    rendered = render.render(vault, heading.kind, values)
+    return re.sub(r"\n{3,}", "\n\n", rendered).strip() + "\n"
+
+
+def _text(item: Item, given: str | None) -> NoteText:
+    said = note_text.of(item)
+    if given is None:
+        if said.is_empty:
+            raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
+        return said
+    if not given.strip() or len(given) > MAX_BODY:
+        raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
+    _, untitled = markdown.title(given)  # The note has its own title.
+    return said._replace(body=untitled if untitled.strip() else given)
 
 
 def _open_point(words: Phrases, point: str) -> str:
+    """Return an open point. One that tells of a failing command is put in the wiki's language."""
     failure = re.fullmatch(r"(`.*`) fails(?:: (.*))?", point)
     if not failure:
         return point
-    fails = words("{} fails", failure[1])
-    return words("{}: ", fails) + failure[2] if failure[2] else fails
+    command, why = failure.groups()
+    fails = words("{} fails", command)
+    if not why:
+        return fails
+    return words("{}: ", fails) + why
 
 
 def _cited(vault: Vault, source: str) -> str:
-    """A link, if nothing in its name could break one."""
+    """Return a page or a URL as a link, or as code if something in its name could break a link."""
     if re.fullmatch(r"https?://[\w./:%~@+,=-]+", source):
         return f"<{source}>"
     top = "" if vault.wiki == "." else f"{vault.wiki}/"

@@ -6,11 +6,12 @@ from vault_tools.capture import events, outbox, pauses
 from vault_tools.formats import markdown, notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import drafts, store
+from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import Source
-from vault_tools.redact import redact
 from vault_tools.system import clock, text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
+from vault_tools.wiki.inert import redacted
 from vault_tools.wiki.lint import rules
 from vault_tools.work import items
 from vault_tools.work.items import (
@@ -32,17 +33,18 @@ class Proposal(NamedTuple):
 
 
 def propose(vault: Vault, proposal: Proposal, author: str | None) -> str:
-    """Returns its id. `author` is the calling agent's session."""
+    """Save a proposal as a draft, and return its id. `author` is the calling agent's session."""
     pauses.require_recorded(vault, author)
     _require_sizes(proposal)
-    title = text.line(_redacted(vault, proposal.title))
-    body = _redacted(vault, markdown.title(proposal.body)[1])
+    title = text.line(redacted(vault, proposal.title))
+    body = redacted(vault, markdown.title(proposal.body)[1])
     if not body:
         raise UsageError("the body holds nothing but a title, or private text")
-    if cause := rules.first_error("Draft.md", f"# {title}\n\n{body}\n"):
+    cause = rules.first_error("Draft.md", f"# {title}\n\n{body}\n")
+    if cause:
         raise VaultError(f"not drafted: it would fail the lint ({cause}); write a summary instead")
     proposal = proposal._replace(title=title, body=body)
-    note = written(vault, proposal, author)
+    note = note_for(vault, proposal, author)
     try:
         drafts.save(vault, note)
     except OSError as error:
@@ -50,30 +52,41 @@ def propose(vault: Vault, proposal: Proposal, author: str | None) -> str:
     return note.get("id")
 
 
-def written(vault: Vault, proposal: Proposal, author: str | None) -> Note:
-    """The draft's note, for a title and a body that are redacted already."""
-    covers: list[str] = []
-    sources: list[Source] = []
+def note_for(vault: Vault, proposal: Proposal, author: str | None) -> Note:
+    """Return a draft's note. The proposal's title and body must be redacted already."""
     with store.opened(vault, reading=True) as catalog:
-        for name in proposal.names:
-            item = items.find(catalog, name).for_review(catalog)
-            match item:
-                case DraftItem():  # The new draft comes from whatever that one came from.
-                    covers += item.covers
-                    sources += item.draft.sources
-                    continue
-                case CommitItem():
-                    item = SessionItem(item.session).for_review(catalog)
-            covers.append(item.id)
-            sources += item.sources(catalog)
-    covers = list(dict.fromkeys(covers))
+        covers, sources = _origins(catalog, proposal.names)
     note = Note()
     note.body = proposal.body + "\n"
-    note.set(format=notes.FORMAT, id=drafts.id_for(proposal.title, covers), kind=proposal.kind)
-    note.set(title=proposal.title, session=author or "", branch=events.branch(vault))
-    note.set(updated=clock.stamp(), covers=covers)
-    note.set(sources=[source.written() for source in dict.fromkeys(sources)])
+    note.set(
+        format=notes.FORMAT,
+        id=drafts.id_for(proposal.title, covers),
+        kind=proposal.kind,
+        title=proposal.title,
+        session=author or "",
+        branch=events.branch(vault),
+        updated=clock.stamp(),
+        covers=covers,
+        sources=[source.written() for source in sources],
+    )
     return note
+
+
+def _origins(catalog: Catalog, names: list[str]) -> tuple[list[str], list[Source]]:
+    """Return the ids that a draft of some items stands in for on the queue, and its sources."""
+    covers: list[str] = []
+    sources: list[Source] = []
+    for name in names:
+        item = items.find(catalog, name).for_review(catalog)
+        if isinstance(item, CommitItem):
+            item = SessionItem(item.session).for_review(catalog)
+        if isinstance(item, DraftItem):  # The new draft comes from whatever that one came from.
+            covers += item.covers
+            sources += item.draft.sources
+        else:
+            covers.append(item.id)
+            sources += item.sources(catalog)
+    return list(dict.fromkeys(covers)), list(dict.fromkeys(sources))
 
 
 def _require_sizes(proposal: Proposal) -> None:
@@ -83,7 +96,3 @@ def _require_sizes(proposal: Proposal) -> None:
         raise UsageError(f"the title must hold between 1 and {MAX_TITLE} characters")
     if not proposal.body.strip() or len(proposal.body) > MAX_BODY:
         raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
-
-
-def _redacted(vault: Vault, content: str) -> str:
-    return redact(text.clean(content), vault.settings.redact).strip()

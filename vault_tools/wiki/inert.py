@@ -1,4 +1,4 @@
-"""Captured text that does nothing in Obsidian. A code fence is no protection there."""
+"""Making captured text harmless in Obsidian, where not even a code fence keeps it from running."""
 
 import re
 from functools import lru_cache
@@ -16,15 +16,16 @@ _ACTIVE_TAGS = (
 )
 _CHANGES = (
     (r"<(?=%|!--)", "< "),  # Templater, and comments that would hide what follows.
-    (r"%(?=%)", "% "),
-    (rf"(?i)(```|~~~)[ \t]*(?:{_ACTIVE_FENCES})\b", r"\1text"),
+    (r"%(?=%)", "% "),  # Obsidian's own comments.
+    (rf"(?i)(```|~~~)[ \t]*(?:{_ACTIVE_FENCES})\b", r"\1text"),  # Fences that plugins run.
     (r"((?:`|(?:```|~~~).{0,40}\n)[\s>]{0,80})(?=\$?=)", r"\1\\"),  # Dataview's inline forms.
-    (
+    (  # HTML that loads or runs something.
         rf"(?i)<(?=(?:{_ACTIVE_TAGS})\b|\w+[\s/][^<]{{0,2000}}?\b(?:style|src\w*|background)\s*=)",
         "< ",
     ),
     (r"(?<![^\s(>*_\[])!+\[", "["),  # An image becomes a link to it.
     (r"!\[", "! ["),
+    # A link into the store becomes its text.
     (r"\[\[((?:[^\s\[\]]{0,200}/)?\.memory/[^\[\]\n]*)\]\]", r"\1"),
     (r"\[([^\[\]\n]*)\]\(<?(?:[^\s()]{0,200}/)?\.memory/[^()\n]*\)", r"\1"),
 )
@@ -32,11 +33,18 @@ _CHANGES = (
 
 @lru_cache(maxsize=64)
 def safe(vault: Vault, content: str) -> str:
-    """Return text from memory as it may stand in the wiki.
+    """Return text from memory as it may stand in the wiki: redacted, and inert."""
+    return inert(_redact(vault, content)).strip()
 
-    It is redacted again, since a person may have edited it in memory.
-    """
-    return inert(redact(text.clean(content), vault.settings.redact)).strip()
+
+def redacted(vault: Vault, content: str) -> str:
+    """Return text without secrets, control characters or blanks around it."""
+    return _redact(vault, content).strip()
+
+
+def _redact(vault: Vault, content: str) -> str:
+    # Even text from memory needs it, since a person may have edited it there.
+    return redact(text.clean(content), vault.settings.redact)
 
 
 def inert(content: str) -> str:

@@ -10,15 +10,13 @@ from vault_tools.formats import markdown
 from vault_tools.formats.notes import Note, Value
 from vault_tools.memory import drafts, kept_rules, promoted, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.promoted import Promoted, Source
-from vault_tools.redact import redact
+from vault_tools.memory.promoted import Promoted
 from vault_tools.system import clock, files, text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import compose, names, note_text, targets
-from vault_tools.wiki.drafts import Proposal, propose
-from vault_tools.wiki.drafts import written as written_draft
-from vault_tools.wiki.inert import inert, nested, safe
+from vault_tools.wiki.drafts import Proposal, note_for, propose
+from vault_tools.wiki.inert import inert, nested, redacted, safe
 from vault_tools.wiki.lint import rules
 from vault_tools.wiki.targets import Replaced, Wiki
 from vault_tools.work import backlog, items
@@ -43,13 +41,16 @@ class Options(NamedTuple):
 class Result(NamedTuple):
     path: str
     text: str
-    already: bool = False
+    already: bool = False  # It had been promoted before, so nothing was written.
 
 
 def promote(
     vault: Vault, name: str, options: Options, edit: Callable[[str], str] | None = None
 ) -> Result:
-    """`edit` may change the text. The store is not locked meanwhile: hooks must go on."""
+    """Promote the item that an id names.
+
+    `edit` may change the text first. The store is not locked meanwhile, since hooks must go on.
+    """
     with store.opened(vault) as catalog:
         wiki = Wiki(catalog)
         promotion = Promotion(catalog, items.find(catalog, name).for_review(catalog), options)
@@ -64,7 +65,7 @@ def promote(
             raise VaultError(f"it was promoted to {result.path} meanwhile")
         return result
     except (VaultError, OSError) as error:
-        raise VaultError(f"{failures.describe(error)}. {promotion.rescued_edit()}") from None
+        raise VaultError(f"{failures.describe(error)}. {promotion.rescue_edit()}") from None
 
 
 def as_draft(vault: Vault, name: str, options: Options, author: str | None) -> str:
@@ -80,30 +81,37 @@ def as_draft(vault: Vault, name: str, options: Options, author: str | None) -> s
         body = said.gist or said.goal  # The template adds the rest when it is promoted.
     else:
         body = promotion.body
-    proposal = Proposal([item.id], promotion.kind, promotion.title, body)
-    if isinstance(item, DraftItem) and proposal == (
-        [item.id],
-        item.draft.kind,
-        item.draft.title,
-        item.draft.body,
-    ):
-        return item.id
-    return propose(vault, proposal, author)
+    if isinstance(item, DraftItem):
+        draft = item.draft
+        if (draft.kind, draft.title, draft.body) == (promotion.kind, promotion.title, body):
+            return item.id
+    return propose(vault, Proposal([item.id], promotion.kind, promotion.title, body), author)
 
 
 class Promotion:
+    """The promoting of one item: `prepare` makes its text, and `run` writes it."""
+
     def __init__(self, catalog: Catalog, item: Item, options: Options) -> None:
         if options.private and (options.to or options.kind not in (None, "preference")):
             raise UsageError("--private keeps a preference, and takes no --to or other kind")
-        self.vault, self.item, self.options = catalog.vault, item, options
+        self.vault = catalog.vault
+        self.item = item
+        self.options = options
         self.sources = item.sources(catalog)
-        self.kind = "preference" if options.private else options.kind or item.note_kind
-        self.title = self.body = self.target = ""
+        self.kind = options.kind or item.note_kind
+        if options.private:
+            self.kind = "preference"
+        self.title = ""
+        self.body = ""
+        self.target = ""  # The path of the note to append to, if any.
         self.replaced = Replaced()
         self.is_edited = False
 
     def run(self, catalog: Catalog, wiki: Wiki) -> Result:
-        """Several may run on one look at the wiki."""
+        """Write the note unless there is one already, and mark the item as promoted.
+
+        `wiki` is kept up to date, so that the next promotion can use it too.
+        """
         result = self.earlier(wiki)
         if not result:
             if not self.body:
@@ -117,76 +125,88 @@ class Promotion:
         return result
 
     def earlier(self, wiki: Wiki) -> Result | None:
-        """The note that was made of it already. A private rule may still go into the wiki."""
-        item, entries = self.item, wiki.entries + (wiki.private if self.options.private else [])
+        """Return the note that was made of the item already, if any."""
+        entries = wiki.entries
+        if self.options.private:  # Otherwise a private rule may still go into the wiki.
+            entries = entries + wiki.private
         made = [entry for entry in entries if entry.source == self.sources[0].id]
         if not made:
-            made = [e for e in entries if any(item.is_told_by(one) for one in e.sources)]
+            made = [entry for entry in entries if any(map(self.item.is_told_by, entry.sources))]
         return Result(made[-1].path, "", already=True) if made else None
 
     def prepare(self, catalog: Catalog, wiki: Wiki) -> None:
-        vault, item, options = self.vault, self.item, self.options
+        """Work out the title and the body, where they go, and what they replace."""
+        options = self.options
         if wiki.evicted:
-            raise VaultError(f"cannot tell whether {item.id} is promoted already: {wiki.evicted}")
+            item_id = self.item.id
+            raise VaultError(f"cannot tell whether {item_id} is promoted already: {wiki.evicted}")
         if options.supersedes:
             self.replaced = targets.replaced(catalog, wiki, options.supersedes)
         if options.to:
             self.target = targets.appendable(wiki, options.to)
-        given_title = text.line(safe(vault, options.title or ""))
-        self.title = given_title or note_text.title(vault, item)
-        is_outside = options.private or self.target in promoted.INSTRUCTION_FILES
-        linker = names.Linker([]) if is_outside else wiki.linker.without(self.target)
+        given_title = text.line(safe(self.vault, options.title or ""))
+        self.title = given_title or note_text.title(self.vault, self.item)
+        is_outside_wiki = options.private or self.target in promoted.INSTRUCTION_FILES
+        linker = names.Linker([]) if is_outside_wiki else wiki.linker.without(self.target)
         heading = compose.Heading(self.kind, self.title, self.replaced.link)
-        self.body = compose.body(vault, item, heading, options.body, linker)
+        self.body = compose.body(self.vault, self.item, heading, options.body, linker)
 
     def take_edit(self, typed: str) -> None:
-        self.body = redact(text.clean(typed), self.vault.settings.redact).strip() + "\n"
+        """Replace the prepared text with what a person made of it in their editor."""
+        self.body = redacted(self.vault, typed) + "\n"
         if not self.body.strip():
             raise VaultError("the draft is empty, so nothing was promoted")
-        self.title = inert(markdown.title(self.body)[0]) or self.title
+        typed_title, _ = markdown.title(self.body)
+        self.title = inert(typed_title) or self.title
         self.is_edited = True
 
-    def rescued_edit(self) -> str:
-        """Keeps what a person has typed, and says where. It is also given back whole."""
-        proposal = Proposal([self.item.id], self.kind, self.title, markdown.title(self.body)[1])
+    def rescue_edit(self) -> str:
+        """Keep what a person has typed as a draft, and return a message that holds all of it."""
+        _, untitled = markdown.title(self.body)
+        proposal = Proposal([self.item.id], self.kind, self.title, untitled)
         with suppress(VaultError, OSError):
-            drafts.save(self.vault, note := written_draft(self.vault, proposal, None))
+            note = note_for(self.vault, proposal, None)
+            drafts.save(self.vault, note)
             return f"Your text is kept as {note.get('id')}:\n\n{self.body}"
         return f"Your text:\n\n{self.body}"
 
     def _result(self) -> Result:
-        vault, first = self.vault, self.sources[0]
+        """Return the path and the text to write. Refuse text that would fail the lint."""
+        vault = self.vault
         if self.options.private:
-            path = vault.relative(kept_rules.path_for(vault, first.id))
+            path = vault.relative(kept_rules.path_for(vault, self.sources[0].id))
             return Result(path, kept_rules.written(vault, self._as_entry(path)))
         if self.is_edited and "\ufffd" in self.body:
             raise files.NotUtf8("what the editor saved")
         if self.target:
-            result = Result(self.target, self._section())
+            result = Result(self.target, self._as_section())
         else:
             # Two people who say the same have one id for it, but not one journal.
-            origin = first.written()
+            origin = self.sources[0].written()
             folder = getattr(vault.settings, f"{self.kind}s")
-            result = Result(names.new_path(vault, folder, self.title, origin), self._note())
-        if cause := rules.first_error(result.path, result.text):
+            result = Result(names.new_path(vault, folder, self.title, origin), self._as_note())
+        cause = rules.first_error(result.path, result.text)
+        if cause:
             remedy = "" if self.is_edited else "; give a summary with --edit or --body"
             raise VaultError(f"not promoted: the note would fail the lint ({cause}){remedy}")
         return result
 
-    def _section(self) -> str:
+    def _as_section(self) -> str:
         first, *further = self.sources
-        mark = promoted.comment(
+        comment = promoted.comment(
             kind=self.kind,
             id=first.id,
             journal=first.journal,
-            sources=",".join(map(Source.written, further)),
+            sources=",".join(source.written() for source in further),
             supersedes=self.replaced.written(),
             date=note_text.of(self.item).date,
         )
-        return f"{mark}\n{targets.fit_for(self.target, nested(self.body.rstrip(), 2))}\n"
+        section = targets.fit_for(self.target, nested(self.body.rstrip(), 2))
+        return f"{comment}\n{section}\n"
 
-    def _note(self) -> str:
-        said, (first, *further) = note_text.of(self.item), self.sources
+    def _as_note(self) -> str:
+        said = note_text.of(self.item)
+        first, *further = self.sources
         values: dict[str, Value] = {
             "kind": self.kind,
             "aliases": [self.title],
@@ -197,7 +217,7 @@ class Promotion:
             "supersedes_id": promoted.encoded(self.replaced.id),
             "memory_id": promoted.encoded(first.id),
             "memory_journal": first.journal,
-            "memory_sources": list(map(Source.written, further)),
+            "memory_sources": [source.written() for source in further],
         }
         note = Note()
         note.body = self.body
@@ -206,17 +226,28 @@ class Promotion:
 
     def _as_entry(self, path: str) -> Promoted:
         first, *further = self.sources
-        entry = Promoted(path, self.kind, self.title, self.body, *first, self.replaced.written())
-        return entry._replace(further=tuple(further), date=note_text.of(self.item).date)
+        return Promoted(
+            path,
+            self.kind,
+            self.title,
+            self.body,
+            source=first.id,
+            journal=first.journal,
+            supersedes=self.replaced.written(),
+            further=tuple(further),
+            date=note_text.of(self.item).date,
+        )
 
     def _write(self, result: Result, wiki: Wiki) -> None:
-        vault, entry = self.vault, self._as_entry(result.path)
-        kept = kept_rules.path_for(vault, entry.source)
+        vault = self.vault
+        entry = self._as_entry(result.path)
+        kept_path = kept_rules.path_for(vault, entry.source)
         if self.options.private:
-            files.write(kept, result.text.encode())
-            return wiki.private.append(entry)
+            files.write(kept_path, result.text.encode())
+            wiki.private.append(entry)
+            return
         targets.write(vault, result.path, result.text, append=bool(self.target))
         wiki.entries.append(entry)
         if self.kind == "preference":  # So that it also holds on branches that lack its note.
-            real = vault.relative(os.path.realpath(os.path.join(vault.root, result.path)))
-            files.write(kept, kept_rules.written(vault, entry, real).encode())
+            real_path = vault.relative(os.path.realpath(os.path.join(vault.root, result.path)))
+            files.write(kept_path, kept_rules.written(vault, entry, real_path).encode())

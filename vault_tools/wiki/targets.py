@@ -21,10 +21,11 @@ from vault_tools.work import items
 
 
 class Wiki:
-    """One look at the wiki, which is slow when it is large."""
+    """What the wiki holds now. Reading a large wiki is slow, so several promotions may share it."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self.vault = vault = catalog.vault
+        vault = catalog.vault
+        self.vault = vault
         self.entries = promoted.everything(catalog)
         self.private = kept_rules.private(vault)
         self.evicted = "".join(promoted.eviction_notice(promoted.evicted_promotions(catalog)))
@@ -37,6 +38,8 @@ class Wiki:
 
 
 class Replaced(NamedTuple):
+    """The note or rule that a new one supersedes."""
+
     link: str = ""
     id: str = ""  # It still finds the note after a rename.
 
@@ -45,16 +48,17 @@ class Replaced(NamedTuple):
 
 
 def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
-    """By its id, its title or its path."""
+    """Return what `--supersedes` names, by its id, its title or its path."""
     entries = wiki.entries + wiki.private
     matches = _called(entries, name)
     if len({entry.source for entry in matches}) > 1:
         raise VaultError(f"{name} matches several promoted notes; `vault-memory audit` lists them")
     if matches and (matches[0].appended or matches[0].private):
         return Replaced(id=matches[0].source)
-    if path := matches[0].path if matches else names.find(wiki.vault, wiki.paths, name):
+    path = matches[0].path if matches else names.find(wiki.vault, wiki.paths, name)
+    if path:
         sources = [entry.source for entry in entries if entry.path == path and not entry.appended]
-        return Replaced(f"[[{inert(names.stem(path))}]]", "".join(sources))
+        return Replaced(f"[[{inert(promoted.title_of(path))}]]", "".join(sources))
     if not drafts.is_id(name):  # A draft is not in force, so there is nothing to replace.
         with suppress(VaultError):
             return Replaced(id=items.find(catalog, name).id)
@@ -62,39 +66,50 @@ def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
 
 
 def _called(entries: list[Promoted], name: str) -> list[Promoted]:
-    """By a whole id, the start of one, or the title of what has no file of its own in the wiki."""
+    """Return the entries with an id, or else with an id that starts so, or else with a title.
+
+    A title finds only what has no file of its own in the wiki.
+    """
     by_id = [entry for entry in entries if len(name) > 5 and entry.source.startswith(name)]
     if by_id:
         return [entry for entry in by_id if entry.source == name] or by_id
-    sections = (entry for entry in entries if entry.appended or entry.private)
+    sections = [entry for entry in entries if entry.appended or entry.private]
     return [entry for entry in sections if text.comparable(entry.title) == text.comparable(name)]
 
 
 def appendable(wiki: Wiki, name: str) -> str:
-    """The path of the note that `--to` names. Refuses one that cannot take more."""
+    """Return the path of the note that `--to` names. Refuse one that cannot be appended to."""
     path = _named(wiki, name)
     _text_of(files.read_whole(wiki.vault.inside(path), rules.MAX_BYTES), path)
     return path
 
 
 def _named(wiki: Wiki, name: str) -> str:
-    project, typed = wiki.vault.in_wiki("PROJECT.md"), name.lower().removeprefix("./")
+    project = wiki.vault.in_wiki("PROJECT.md")
+    typed = name.lower().removeprefix("./")
     if typed in ("project", "project.md", project.lower()):
-        return next((path for path in wiki.paths if path.lower() == project.lower()), project)
+        for existing in wiki.paths:
+            if existing.lower() == project.lower():
+                return existing
+        return project
     for file in INSTRUCTION_FILES:
         if typed == file.lower():
             return file
-    if path := names.find(wiki.vault, wiki.paths, name):
+    path = names.find(wiki.vault, wiki.paths, name)
+    if path:
         return path
     raise VaultError(f"--to: the wiki has no note called {name}; leave --to out to make a new one")
 
 
 def fit_for(path: str, section: str) -> str:
-    """In an agent's instructions, `@name` would bring in that file."""
+    """Return a section as it may stand in a file.
+
+    In an agent's instructions, `@name` would bring in that file, so there it is made code.
+    """
     if path not in INSTRUCTION_FILES:
         return section
     mentions = list(re.finditer(r"(?<![\w`])@[\w./~-]*[\w/]", section))
-    in_code = markdown.in_code(section, (mention.end() for mention in mentions))
+    in_code = markdown.in_code(section, [mention.end() for mention in mentions])
     for mention in reversed(mentions):
         if mention.end() not in in_code:
             section = f"{section[: mention.start()]}`{mention[0]}`{section[mention.end() :]}"
@@ -102,14 +117,17 @@ def fit_for(path: str, section: str) -> str:
 
 
 def write(vault: Vault, path: str, content: str, *, append: bool) -> None:
+    """Write a new note, or append to one after a blank line and with its own line ends."""
+
     def with_content(old: bytes) -> bytes:
         if old and not append:
             raise VaultError(f"{path} was saved by someone else just now; promote again")
         before = _text_of(old, path)
-        newlines = before.count("\n", len(before.rstrip())) if before.strip() else 2
-        added = "\n" * max(2 - newlines, 0) + content
-        start = old or _opening(vault, path)
-        return start + (added.replace("\n", "\r\n") if b"\r\n" in old else added).encode()
+        gap = ""
+        if before.strip():
+            newlines_at_end = before.count("\n", len(before.rstrip()))
+            gap = "\n" * max(2 - newlines_at_end, 0)
+        return (old or _opening(vault, path)) + files.encode_like(gap + content, old)
 
     files.update(vault.inside(path), with_content, 0o666, rules.MAX_BYTES)
 
@@ -121,12 +139,17 @@ def _text_of(data: bytes, path: str) -> str:
 
 
 def _opening(vault: Vault, path: str) -> bytes:
-    """Claude Code reads AGENTS.md only until there is a CLAUDE.md, unless that brings it in."""
+    """Return what a new file starts with.
+
+    Claude Code reads AGENTS.md only until there is a CLAUDE.md, unless that brings it in.
+    """
     hides_one = path == "CLAUDE.md" and os.path.exists(os.path.join(vault.root, "AGENTS.md"))
     return b"@AGENTS.md\n\n" if hides_one else b""
 
 
 def overfills_project_note(vault: Vault, path: str) -> bool:
+    """Return whether a path is that of PROJECT.md, and it is longer than agents are given."""
     if path.lower() != vault.in_wiki("PROJECT.md").lower():
         return False
-    return len(files.decode(files.read(vault.inside(path), 8 * PROJECT_CHARS))) > PROJECT_CHARS
+    start = files.decode(files.read(vault.inside(path), 8 * PROJECT_CHARS))
+    return len(start) > PROJECT_CHARS

@@ -1,4 +1,4 @@
-"""What waits for a person's review, and marking what has had it."""
+"""How much awaits a person's review, and taking items off the queue."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -36,7 +36,8 @@ def size_at_a_glance(catalog: Catalog) -> Size:
     """Count the queue from a few notes, so that the cost does not grow with the store."""
     candidates = list(catalog.pending_candidates(GLANCE_CANDIDATES + 1))
     paths = catalog.unreviewed_paths(GLANCE_SESSIONS + 1)
-    seen = _size(catalog, list(filter(rules.is_worth_review, candidates)), paths)
+    feedback = [candidate for candidate in candidates if rules.is_worth_review(candidate)]
+    seen = _size(catalog, feedback, paths)
     if len(paths) > GLANCE_SESSIONS:
         seen = seen._replace(days=max(seen.days, _days_of_the_oldest(catalog)))
     is_whole = len(paths) <= GLANCE_SESSIONS and len(candidates) <= GLANCE_CANDIDATES

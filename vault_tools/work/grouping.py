@@ -36,11 +36,12 @@ class Thread:
     @classmethod
     def alone(cls, vault: Vault, session: Session) -> Self:
         """Return what one session ended on, whatever other sessions did."""
-        return cls(threads.in_session(session, trunks.of(vault))[-1:], ends_its_session=True)
+        shares = threads.in_session(session, trunks.of(vault))
+        return cls([shares[-1]], ends_its_session=True)
 
     @cached_property
     def is_due(self) -> bool:
-        return any(map(unreviewed.is_due, self.whole))
+        return any(unreviewed.is_due(share) for share in self.whole)
 
     @cached_property
     def shares(self) -> list[SessionThread]:
@@ -62,7 +63,8 @@ class Thread:
         """Return whether a note with this source holds it, and not its session's other work."""
         owner, numbers = model.turn_range(source_id)
         for share in self.whole:
-            session, turns = share.session, share.turns
+            session = share.session
+            turns = share.turns
             if session.id == owner and any(turn.number in numbers for turn in turns):
                 return True
             is_promoted = any(session.review_of(turn) == "promoted" for turn in turns)

@@ -41,7 +41,7 @@ def due_feedback(catalog: Catalog, limit: int = ALL) -> list[Candidate]:
 
 
 def _due_threads(catalog: Catalog, notes: int) -> Iterator[Thread]:
-    """Yield them from the newest back, and within each batch the weightiest first."""
+    """Yield the threads that await review, newest first, and in each batch the largest first."""
     grouping = Grouping(catalog)
     threads = map(grouping.thread_of, grouping.due(catalog.unreviewed_paths(notes)))
     while batch := list(islice(threads, BATCH)):
