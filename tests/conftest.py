@@ -1,13 +1,13 @@
 """Real repositories and the real command, with HOME, git's settings and the environment sealed.
 
-The command runs in the test's own process, also when a hook calls it: see `in_process.py`. It gets
-real processes in a test marked `real_processes`, on Windows, and with `pytest --real-processes`.
+The command runs in the test's own process, and a hook's call in a waiting one: see `in_process.py`.
+Each gets a new process in a test marked `real_processes`, on Windows, and with `--real-processes`.
 So does one call that names `PROGRAM`, comes from a thread, or sets a variable like PYTHONPATH.
 """
 
 import json
 import os
-import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -52,11 +52,6 @@ def pytest_addoption(parser):
     parser.addoption("--real-processes", action="store_true", help="never run in process")
 
 
-def pytest_configure():
-    # One process now compiles the patterns of every command, which are more than Python keeps.
-    re._MAXCACHE = 10_000
-
-
 def pytest_runtest_setup(item):
     for part, reason in NOT_ON_WINDOWS.items():
         if WINDOWS and part in item.nodeid:
@@ -94,7 +89,8 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def stand_in(tmp_path_factory):
-    return in_process.write_stand_in(tmp_path_factory.mktemp("program"))
+    with in_process.serving(tmp_path_factory.mktemp("program")) as path:
+        yield path
 
 
 @pytest.fixture(autouse=True)
@@ -113,12 +109,14 @@ class Repo:
         command = [str(word) for word in command]
         stdin = input.encode() if isinstance(input, str) else input or b""
         env = {**os.environ, **(env or {})}
-        if self.program == PROGRAM or not in_process.is_possible(command, env):
-            done = in_process.spawn(command, self.path / cwd, env, stdin)
-        elif command[0] == self.program:
+        is_quick = self.program != PROGRAM and in_process.is_possible(command, env)
+        if is_quick:
+            env[in_process.QUEUE_VARIABLE] = in_process.queue_of(self.program)
+        if is_quick and command[0] == self.program:
             done = in_process.run(command, self.path / cwd, env, stdin)
         else:
-            done = in_process.serve(self.program, command, self.path / cwd, env, stdin)
+            options = {"capture_output": True, "timeout": in_process.TIMEOUT_SECONDS}
+            done = subprocess.run(command, cwd=self.path / cwd, env=env, input=stdin, **options)
         done.stdout, done.stderr = (s.decode(errors="replace") for s in (done.stdout, done.stderr))
         assert "Traceback" not in done.stderr, done.stderr
         assert code is None or done.returncode == code, done.stdout + done.stderr
@@ -209,10 +207,18 @@ class Agent:
         commands = [hook["command"] for group in groups for hook in group["hooks"]]
         replies = []
         for command in commands:
-            replies.append(self.repo.call("sh", "-c", command, **options).stdout)
+            replies.append(self.repo.call(*self._words(command), **options).stdout)
             if "--part 2" in command and not replies[-1] and not every_entry:
                 break
         return [json.loads(r)["hookSpecificOutput"]["additionalContext"] for r in replies if r]
+
+    def _words(self, command):
+        """Return what to run for a hook's line. The stand-in is called without a shell."""
+        first_choice = command.partition(" 2>/dev/null || ")[0]
+        words = shlex.split(first_choice)
+        if words[0] == os.environ.get(STAND_IN_VARIABLE) and first_choice != command:
+            return words
+        return ["sh", "-c", command]
 
     def start(self, source="startup"):
         """Claude's later entries give pieces in order, so none follows one that is empty."""

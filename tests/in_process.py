@@ -1,12 +1,13 @@
-"""Running the command in the test's own process, as starting Python costs more than most commands.
+"""Running the command in a Python that has already started, as a start costs more than most work.
 
-`run` calls the real entry point with what a new process would have. `serve` starts a real program,
-such as git, and answers the calls that its hooks make to `stand_in.sh` in the same way.
+`run` calls the real entry point with what a new process would have. Tests call it themselves. A
+hook that real git starts reaches it through `stand_in.sh`, which hands its call to a server.
 """
 
 import functools
 import gc
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -15,7 +16,6 @@ import tempfile
 import threading
 import time
 import traceback
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, chdir, contextmanager
 from pathlib import Path
 
@@ -26,23 +26,38 @@ from vault_tools.__main__ import main
 QUEUE_VARIABLE = "VAULT_TEST_QUEUE"
 TIMEOUT_SECONDS = 120
 
+# One process compiles the patterns of every command, which are more than Python would keep.
+re._MAXCACHE = 10_000
+
 
 class AbruptExit(BaseException):
     """What `os._exit` raises here."""
 
 
-def write_stand_in(folder):
-    """Write the stand-in and its queue in a folder, and return the stand-in's path."""
+class TimedOut(BaseException):
+    """Not an Exception, so that the command cannot catch it."""
+
+
+@contextmanager
+def serving(folder):
+    """Write the stand-in in a folder, start the server that answers it, and yield its path."""
     script = Path(__file__).with_name("stand_in.sh").read_text()
-    program = folder / "vault-memory"
-    program.write_text(script.replace("@PYTHON@", shlex.quote(sys.executable)))
-    program.chmod(0o755)
-    os.mkfifo(folder / "queue")
-    return str(program)
+    stand_in = folder / "vault-memory"
+    stand_in.write_text(script.replace("@PYTHON@", shlex.quote(sys.executable)))
+    stand_in.chmod(0o755)
+    queue = queue_of(stand_in)
+    os.mkfifo(queue)
+    # The server stops when the queue has no writer left, even if this process is killed.
+    with subprocess.Popen([sys.executable, __file__, queue], cwd=folder), open(queue, "w"):
+        yield str(stand_in)
+
+
+def queue_of(stand_in):
+    return str(Path(stand_in).with_name("queue"))
 
 
 def is_possible(command, env):
-    """Return whether this process can do for a new one."""
+    """Return whether a Python that has already started can do for a new one."""
     if threading.current_thread() is not threading.main_thread():
         return False  # Threads share one environment and one working folder.
     if command[1:2] == ["mcp"]:
@@ -70,40 +85,32 @@ def run(command, cwd, env, stdin, parent=None):
         return subprocess.CompletedProcess(command, code, _written(stdout), _written(stderr))
 
 
-def serve(stand_in, command, cwd, env, stdin):
-    """Run a real program to its end, and meanwhile answer each call to the stand-in."""
-    queue_path = Path(stand_in).with_name("queue")
-    env = {**env, QUEUE_VARIABLE: str(queue_path)}
-    with open(queue_path, "r+b", buffering=0) as queue, ThreadPoolExecutor(1) as pool:
-        running = pool.submit(spawn, command, cwd, env, stdin)
-        running.add_done_callback(lambda _: queue.write(b"\n"))
-        while call := queue.readline().strip():
-            _answer(stand_in, os.fsdecode(call))
-    return running.result()
+def _serve(queue):
+    with open(queue) as calls:
+        for call in calls:
+            _answer(call.removesuffix("\n"))
 
 
-def spawn(command, cwd, env, stdin):
-    return subprocess.run(
-        command, cwd=cwd, env=env, input=stdin, capture_output=True, timeout=TIMEOUT_SECONDS
-    )
-
-
-def _answer(stand_in, call):
+def _answer(call):
     """Carry out the request that the stand-in wrote, and give it the output and the exit code."""
-    request = os.fsdecode(Path(f"{call}.request").read_bytes())
-    cwd, parent, count, *words = request.split("\0")[:-1]
-    args, variables = words[: int(count)], words[int(count) :]
-    env = dict(variable.split("=", 1) for variable in variables)
-    del env[QUEUE_VARIABLE]  # This process is busy, so what the command starts gets a real one.
     code = 1
     try:
-        done = run([stand_in, *args], cwd, env, Path(f"{call}.stdin").read_bytes(), int(parent))
+        request = os.fsdecode(Path(f"{call}.request").read_bytes())
+        cwd, parent, program, count, *words = request.split("\0")[:-1]
+        args, variables = words[: int(count)], words[int(count) :]
+        env = dict(variable.split("=", 1) for variable in variables)
+        del env[QUEUE_VARIABLE]  # The server is busy, so what this call starts cannot wait for it.
+        done = run([program, *args], cwd, env, Path(f"{call}.stdin").read_bytes(), int(parent))
         Path(f"{call}.stdout").write_bytes(done.stdout)
         Path(f"{call}.stderr").write_bytes(done.stderr)
         code = done.returncode
-    finally:
-        Path(f"{call}.status").write_text(f"{code}\n")
-        os.remove(f"{call}.status")
+    except Exception:
+        Path(f"{call}.stderr").write_text(traceback.format_exc())
+    # Opened for reading too, so as not to wait for a stand-in that was killed.
+    status = os.open(f"{call}.status", os.O_RDWR)
+    os.write(status, f"{code}\n".encode())
+    os.close(status)
+    os.remove(f"{call}.status")
 
 
 def _call_main():
@@ -114,7 +121,7 @@ def _call_main():
         return stop.args[0]  # What was not flushed is lost.
     except SystemExit as stop:
         code = stop.code or 0
-    except Exception:
+    except (Exception, TimedOut):
         traceback.print_exc()
         code = 1
     sys.stdout.flush()
@@ -124,6 +131,10 @@ def _call_main():
 
 def _exit_abruptly(code):
     raise AbruptExit(code)
+
+
+def _time_out(*_):
+    raise TimedOut
 
 
 def _written(file):
@@ -172,7 +183,7 @@ def _set_environment(env):
 @contextmanager
 def _alarm():
     """Fail a command that hangs. A hook sets an alarm of its own, which must not outlive it."""
-    original = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the command hangs"))
+    original = signal.signal(signal.SIGALRM, _time_out)
     signal.alarm(TIMEOUT_SECONDS)
     try:
         yield
@@ -210,3 +221,7 @@ def _cached_functions(_module_count):
         if name.startswith("vault_tools."):
             found.update(value for value in vars(module).values() if hasattr(value, "cache_clear"))
     return found
+
+
+if __name__ == "__main__":
+    _serve(sys.argv[1])

@@ -3,7 +3,6 @@
 import functools
 import os
 import stat
-from pathlib import Path
 from typing import NamedTuple
 
 
@@ -47,7 +46,10 @@ def _entries(folder, prefix=""):
     entries = {}
     for item in list(os.scandir(folder)):
         mode = item.stat(follow_symlinks=False).st_mode
-        content = Path(item).read_bytes() if stat.S_ISREG(mode) else b""
+        content = b""
+        if stat.S_ISREG(mode):
+            with open(item, "rb", buffering=0) as file:
+                content = file.read()
         entries[prefix + item.name] = Entry(mode, content)
         if stat.S_ISDIR(mode):
             entries |= _entries(item, f"{prefix}{item.name}/")
@@ -60,10 +62,11 @@ def _restore(root, before, after, times):
         remove(root / name)
     changed = {name: entry for name, entry in after.items() if entry != before.get(name)}
     for name, entry in changed.items():
-        if stat.S_ISDIR(entry.mode):
-            (root / name).mkdir(exist_ok=True)
-        else:
-            (root / name).write_bytes(entry.content)
+        if stat.S_ISREG(entry.mode):
+            with open(f"{root}/{name}", "wb") as file:
+                file.write(entry.content)
+        elif name not in before:
+            os.mkdir(f"{root}/{name}")
     for name, entry in changed.items():
-        os.utime(root / name, ns=(times[name], times[name]))
-        os.chmod(root / name, stat.S_IMODE(entry.mode))
+        os.utime(f"{root}/{name}", ns=(times[name], times[name]))
+        os.chmod(f"{root}/{name}", stat.S_IMODE(entry.mode))

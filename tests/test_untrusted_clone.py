@@ -177,6 +177,7 @@ def test_a_setting_cannot_point_into_the_git_directory(plain, setting):
     ] == []
 
 
+@pytest.mark.real_processes
 def test_no_python_of_the_clones_is_imported(plain, outside):
     names = ["json", "re", "yaml", "click", "jinja2", "sitecustomize", "vault_tools/__init__"]
     for name in names:

@@ -268,7 +268,7 @@ def test_the_published_hook_works_through_the_framework_without_init(plain, make
     entry = {"repo": source.path.as_uri(), "rev": source.git("rev-parse", "HEAD")}
     config = {"repos": [entry | {"hooks": [{"id": "vault-memory-lint"}]}]}
     plain.write(".pre-commit-config.yaml", json.dumps(config))
-    plain.call(*FRAMEWORK, "install", "--install-hooks", env=PIP_SETTINGS)
+    plain.call(*FRAMEWORK, "install", "--install-hooks", env=PIP_SETTINGS | {"PIP_COMPILE": "0"})
 
     turns = [("user", "How do I reverse a list?"), ("assistant", "Sure! Call reverse on it.")] * 3
     chat = "".join(json.dumps({"role": role, "content": text}) + "\n" for role, text in turns)

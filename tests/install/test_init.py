@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 from conftest import PROGRAM, WINDOWS, Repo
 
-pytestmark = pytest.mark.real_processes
-
 SECRET = "Deploy with " + "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4\n"
 QUOTED = "Équipe 'A'" if WINDOWS else 'Équipe "A"'
 HOOK_FILES = {
@@ -144,6 +142,7 @@ def test_init_outside_a_repository_says_so_and_writes_nothing(tmp_path):
     assert not list(folder.path.iterdir())
 
 
+@pytest.mark.real_processes
 def test_init_from_a_subfolder_sets_up_the_root(plain):
     plain.write("src/deep/a.py", "")
     plain.run("init", "--agent", "claude", cwd="src/deep")
@@ -236,6 +235,7 @@ def test_a_hook_that_was_switched_off_stays_off(plain):
     assert snapshot(plain) == before
 
 
+@pytest.mark.real_processes
 def test_earlier_hooks_get_their_arguments_and_input(plain, home):
     for name in ("post-rewrite", "post-checkout"):
         plain.write(f".git/hooks/{name}", f'#!/bin/sh\n(echo "$@"; cat) > ~/{name}\n', 0o755)
@@ -298,6 +298,7 @@ def test_init_says_what_it_did_and_what_is_left(plain):
     assert "`gemini` in the repository root" in left
 
 
+@pytest.mark.real_processes
 def test_the_installed_prompt_hooks_capture_and_give_the_block(plain):
     plain.run("init", *EVERY_AGENT)
     where = {"cwd": str(plain.path)}
@@ -324,6 +325,7 @@ def test_the_installed_prompt_hooks_capture_and_give_the_block(plain):
     assert {s["id"] for s in plain.json("list", "sessions")} == {f"{r}:s1" for r in calls}
 
 
+@pytest.mark.real_processes
 def test_mcp_is_added_only_on_request_and_in_each_agents_shape(plain):
     plain.run("init", *EVERY_AGENT)
     assert not any(b'"mcp' in file[0] for n, file in snapshot(plain).items() if file and "." in n)
@@ -370,6 +372,7 @@ def test_settings_the_user_has_not_committed_yet_stay_visible_to_git(plain):
     assert plain.git("status", "--porcelain") == "?? .mcp.json"
 
 
+@pytest.mark.real_processes
 def test_tracked_settings_get_no_path_of_this_clone(plain):
     plain.write(".gemini/settings.json", "{}\n")
     plain.commit("Share the settings")
@@ -419,6 +422,7 @@ def test_uninstalling_one_agent_leaves_the_rest(plain):
     assert_capture_and_lint_work(plain)
 
 
+@pytest.mark.real_processes
 def test_uninstall_restores_everything_and_keeps_the_notes_private(plain):
     before = snapshot(plain)
     plain.run("init", *EVERY_AGENT, "--mcp")
@@ -437,6 +441,7 @@ def test_uninstall_restores_everything_and_keeps_the_notes_private(plain):
 
 
 @pytest.mark.parametrize("how", ["deleted", "its Python is gone", "its package is gone"])
+@pytest.mark.real_processes
 def test_commits_and_agents_work_when_the_program_is_gone(plain, tmp_path, how):
     program = install_in(tmp_path / "tools")
     plain.call(program, "init", "--agent", "claude", "--agent", "codex")
@@ -464,6 +469,7 @@ def test_commits_and_agents_work_when_the_program_is_gone(plain, tmp_path, how):
         ("opencode", {"hook_event_name": "start"}, "context"),
     ],
 )
+@pytest.mark.real_processes
 def test_each_client_is_told_that_the_program_cannot_start(
     plain, tmp_path, arguments, payload, field
 ):
@@ -475,6 +481,7 @@ def test_each_client_is_told_that_the_program_cannot_start(
     assert "install it again" in json.loads(done.stdout)[field]
 
 
+@pytest.mark.real_processes
 def test_init_mends_the_hooks_after_a_reinstall_elsewhere(plain, tmp_path):
     before = snapshot(plain)
     old, new = install_in(tmp_path / "first-tools"), install_in(tmp_path / "Zoé's $new tools")
@@ -490,6 +497,7 @@ def test_init_mends_the_hooks_after_a_reinstall_elsewhere(plain, tmp_path):
     assert snapshot(plain) == before
 
 
+@pytest.mark.real_processes
 def test_hooks_survive_renaming_the_folder(repo):
     repo.agent("claude", "s1")
     moved = Repo(repo.path.rename(repo.path.with_name("l'autre café")))
@@ -499,6 +507,7 @@ def test_hooks_survive_renaming_the_folder(repo):
     assert_capture_and_lint_work(moved)
 
 
+@pytest.mark.real_processes
 def test_a_projects_own_modules_are_not_run_by_the_hooks(repo):
     for name in ("json.py", "vault_tools/__init__.py"):
         repo.write(name, "raise SystemExit('shadowed')\n")
@@ -509,6 +518,7 @@ def test_a_projects_own_modules_are_not_run_by_the_hooks(repo):
 
 
 @pytest.mark.parametrize("runtime", ["claude", "codex"])
+@pytest.mark.real_processes
 def test_an_agent_started_in_a_subfolder_is_captured(repo, runtime):
     repo.write("src/deep/a.py", "")
     repo.agent(runtime, "s1", cwd="src/deep").prompt("Add partial refunds")
@@ -517,6 +527,7 @@ def test_an_agent_started_in_a_subfolder_is_captured(repo, runtime):
 
 
 @pytest.mark.parametrize("runtime", ["claude", "codex"])
+@pytest.mark.real_processes
 def test_an_agent_in_a_new_worktree_is_captured(plain, runtime):
     plain.run("init", "--agent", runtime)
     tree = linked(plain)
@@ -595,6 +606,7 @@ def test_status_notices_that_claude_has_all_hooks_disabled(plain):
     assert "disableAllHooks" in plain.out("status", code=1)
 
 
+@pytest.mark.real_processes
 def test_a_failed_hook_exits_zero_and_shows_in_status_until_cleared(repo):
     repo.run("hook", "claude", input="{not json")
     assert len(repo.json("status", code=1)["failures"]) == 1

@@ -7,8 +7,6 @@ import tomllib
 import pytest
 import yaml
 
-pytestmark = pytest.mark.real_processes
-
 NPM = shutil.which("npm")  # Looked for before PATH is sealed.
 INBOX = "wiki/Memory inbox.md"
 BOTH = ["/.memory", f"/{INBOX}"]

@@ -10,10 +10,7 @@ import pytest
 from conftest import PROGRAM
 from replay import once
 
-pytestmark = [
-    pytest.mark.real_processes,
-    pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits"),
-]
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 GOAL = "Add partial refunds to the billing API."
 SAVED = "Amounts are now checked against the capture."
@@ -220,6 +217,7 @@ class ReadOnly:
         return self.repo.call(*self.prefix, *command, **options)
 
 
+@pytest.mark.real_processes
 def test_a_read_only_store_loses_nothing_saved_and_is_told_afterwards(repo):
     before = repo.stored()
 
@@ -233,6 +231,7 @@ def test_a_read_only_store_loses_nothing_saved_and_is_told_afterwards(repo):
     assert_failure_is_told(repo)
 
 
+@pytest.mark.real_processes
 def test_a_read_only_store_still_answers_and_says_that_capture_failed(repo):
     with ReadOnly(repo) as locked:
         block = locked.call(PROGRAM, "hook", "claude", input=later_start(repo)).stdout
