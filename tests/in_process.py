@@ -41,15 +41,19 @@ class TimedOut(BaseException):
 @contextmanager
 def serving(folder):
     """Write the stand-in in a folder, start the server that answers it, and yield its path."""
-    script = Path(__file__).with_name("stand_in.sh").read_text()
     stand_in = folder / "vault-memory"
-    stand_in.write_text(script.replace("@PYTHON@", shlex.quote(sys.executable)))
+    stand_in.write_text(stand_in_script())
     stand_in.chmod(0o755)
     queue = queue_of(stand_in)
     os.mkfifo(queue)
     # The server stops when the queue has no writer left, even if this process is killed.
     with subprocess.Popen([sys.executable, __file__, queue], cwd=folder), open(queue, "w"):
         yield str(stand_in)
+
+
+def stand_in_script():
+    script = Path(__file__).with_name("stand_in.sh").read_text()
+    return script.replace("@PYTHON@", shlex.quote(sys.executable))
 
 
 def queue_of(stand_in):

@@ -11,9 +11,8 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from conftest import PROGRAM, Repo
-
-pytestmark = pytest.mark.real_processes
+from conftest import Repo
+from in_process import stand_in_script
 
 ROOT = Path(__file__).parents[2]
 # Saved before the environment is sealed: the framework installs the hook with pip.
@@ -114,11 +113,7 @@ def hooks_path(repo):
 def ours(plain, home):
     """Runs a copy of the command that also lists its calls in ~/calls."""
     program = home / "vault-memory"
-    program.write_text(
-        f"#!{sys.executable}\nimport sys\nfrom vault_tools.__main__ import main\n"
-        f"with open({str(home / 'calls')!r}, 'a') as log:\n    print(*sys.argv[1:4], file=log)\n"
-        "sys.exit(main())\n"
-    )
+    program.write_text(f"#!/bin/sh\necho $1 $2 $3 >> ~/calls\n{stand_in_script()}")
     program.chmod(0o755)
     return lambda *args, **options: plain.call(program, *args, **options)
 
@@ -182,6 +177,7 @@ def test_capture_lint_and_their_hooks_each_run_once(plain, ours, manager, first)
 
 
 @pytest.mark.parametrize("manager", [framework, husky, lefthook, hooks_path])
+@pytest.mark.real_processes
 def test_their_hook_can_still_stop_a_commit(plain, manager):
     manager(plain)
     follow(plain, plain.out("init"))
@@ -204,6 +200,7 @@ def test_status_reports_a_manager_that_displaced_the_hooks(repo, manager):
 
 @pytest.mark.skipif(not CONFIGURED_HOOKS, reason="this git has no configured hooks")
 @pytest.mark.parametrize("manager", [husky, lefthook, hooks_path])
+@pytest.mark.real_processes
 def test_a_git_with_configured_hooks_needs_nothing_pasted(plain, ours, manager):
     manager(plain)
     ours("init")
@@ -221,7 +218,7 @@ def test_the_pasted_lines_do_nothing_for_a_teammate_without_the_program(plain, m
     if manager is husky:
         shutil.copytree(plain.path / ".husky/_", clone.path / ".husky/_")
     assert calls_during(clone, "commit", "--allow-empty", "-m", "Theirs") == ["theirs"]
-    assert PROGRAM not in clone.git("show", "HEAD~")
+    assert plain.program not in clone.git("show", "HEAD~")
 
 
 @pytest.mark.parametrize("how", ["global setting", "local setting", "symlink"])
@@ -242,6 +239,7 @@ def test_a_hooks_folder_that_others_share_is_never_written(plain, ours, make, ho
     assert calls_during(other, "commit", "--allow-empty", "-m", "Elsewhere") == ["theirs"]
 
 
+@pytest.mark.real_processes
 def test_an_earlier_hook_survives_both_us_and_the_framework(plain, ours):
     script = "#!/bin/sh\necho earliest >> ~/calls\n"
     plain.write(".git/hooks/pre-commit", script, 0o755)
@@ -255,6 +253,7 @@ def test_an_earlier_hook_survives_both_us_and_the_framework(plain, ours):
     assert plain.read(".git/hooks/pre-commit") == script
 
 
+@pytest.mark.real_processes
 def test_the_published_hook_works_through_the_framework_without_init(plain, make, home):
     """Slow: the framework builds a virtualenv, which needs a package index."""
     source = make("source")

@@ -4,8 +4,6 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.real_processes
-
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs symbolic links")
 def test_the_skill_is_written_where_the_link_leads_and_git_ignores_it_there(repo):
