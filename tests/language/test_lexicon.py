@@ -53,7 +53,7 @@ def test_every_phrase_in_a_language_file_can_match(path):
     for line in lines:
         assert line == matching.plain_form(line)
         slots = line.removeprefix("^").removeprefix("^").split()
-        assert not set(slots[0]) & set("!?*$"), line
+        assert not set(slots[0]) & set("?$" if line[0] == "^" else "!?*$"), line
         for slot in slots:
             words = slot.strip("!&?").split("|")
             assert all(words), line

@@ -18,7 +18,7 @@ _LOG_LEVELS = {"ERROR", "ERR!", "WARN", "WARNING", "INFO", "DEBUG", "FAIL", "FAI
 _LOG_LABELS = ("error:", "exception:", "warning:", "fatal:", "hint:", "panic:", "remote:")
 _PLACEHOLDERS = ("[Image #", "[REDACTED:")  # They stand in a person's own line.
 _PLACE_OR_TIME = r"\S+:\d+:|\d+[-:/]\d+[-:/]|\d+ +[+|]"
-_LIKE_CODE = r"at |\w+=\S|\S+:\d|\d+[-:/]\d+ |.*(?:[};]|:\d+\)?)$"
+_LIKE_CODE = r"\w+=\S|\S+:\d|\d+[-:/]\d+ |.*:\d+\)?$"
 _WORDS_IN_PROSE = 4  # So many plain words in a row are rare in code.
 
 
@@ -30,6 +30,9 @@ def sentences(line: str) -> list[str]:
 
 def sentence_spans(line: str) -> list[tuple[int, int]]:
     """Return the start and end of each sentence. The space after a sentence is part of it."""
+    body = line[:-1]
+    if line.isascii() and "." not in body and "!" not in body and "?" not in body:
+        return [(0, len(line))]  # So are most prompts, and the hook then compiles no pattern.
     pattern = r"[.!?]\s+" if line.isascii() else rf"[.!?]\s+|[{_FULL_STOPS}]+\s*"
     spans = []
     start = 0
@@ -100,7 +103,8 @@ def _is_from_a_log(line: str) -> bool:
         return True
     if first_words[0].lower().endswith(_LOG_LABELS):
         return True
-    return not first_words[0].isalpha() and bool(re.match(_PLACE_OR_TIME, line[:200]))
+    has_a_digit = any(map(str.isdigit, first_words[0][:200]))
+    return has_a_digit and bool(re.match(_PLACE_OR_TIME, line[:200]))
 
 
 def _is_like_code(line: str) -> bool:
@@ -111,7 +115,10 @@ def _is_like_code(line: str) -> bool:
         in_a_row = in_a_row + 1 if is_plain else 0
         if in_a_row == _WORDS_IN_PROSE:
             return False
-    return bool(re.match(_LIKE_CODE, line))
+    if line.startswith("at ") or line.endswith(("}", ";")):
+        return True
+    has_a_sign = "=" in line or ":" in line or line[:1].isdigit()  # The pattern is slow to compile.
+    return has_a_sign and bool(re.match(_LIKE_CODE, line))
 
 
 def asks(sentence: str) -> bool:

@@ -11,6 +11,10 @@ from functools import cache, cached_property
 from vault_tools.language import WRITTEN
 
 Phrase = list[str]  # The slots of one line.
+ANY_WORD = "*"  # Phrases that begin with no fixed word are kept under this one.
+_FIRST_UNSPACED = "\u0e00"  # Thai. No script before it lacks spaces.
+_SEARCHES_BEFORE_A_SET = 40  # So many searches of a file cost as much as a set of its words.
+_BETWEEN_WORDS = bytes.maketrans(b" \n!&?,", b"||||||")
 LINT_PART = "\n[lint]\n"  # What follows this in a file is read only by the lint.
 
 
@@ -20,6 +24,7 @@ class Language:
     def __init__(self, code: str, source: str) -> None:
         self.code = code
         self._source, _, self._lint_source = source.partition(LINT_PART)
+        self._searches = 0
         self._choices: dict[str, frozenset[str]] = {}
         self._phrases: dict[str, dict[str, list[Phrase]]] = {}
 
@@ -27,9 +32,9 @@ class Language:
         """Return the lines of a section, without comments and word lists. It may be missing."""
         lines = []
         for line in self._between(f"\n[{section}]", "\n[").splitlines():
-            is_list = line.startswith("@") and " = " in line
-            if line and not line.startswith("#") and not is_list:
-                lines.append(line)
+            if not line or line[0] == "#" or (line[0] == "@" and " = " in line):
+                continue
+            lines.append(line)
         return lines
 
     def choices(self, slot: str) -> frozenset[str]:
@@ -48,11 +53,24 @@ class Language:
             by_first_word: dict[str, list[Phrase]] = {}
             for line in self.lines(section):
                 slots = line.split()
-                first = slots[1] if slots[0].startswith("^") else slots[0]
-                for word in self.choices(first):
+                first = slots[1] if line[0] == "^" else slots[0]
+                if first[0] in "*!":
+                    first = ANY_WORD
+                words = self.choices(first) if "@" in first else set(first.split("|"))
+                for word in words:
                     by_first_word.setdefault(word, []).append(slots)
             self._phrases[section] = by_first_word
         return self._phrases[section]
+
+    def knows(self, word: str) -> bool:
+        """Return whether a word, or an unspaced character, stands anywhere in the file."""
+        if word >= _FIRST_UNSPACED and len(word) == 1:
+            return word in self._all_words
+        # A hook asks about few words, and searching for those is quicker than making a set.
+        self._searches += 1
+        if self._searches > _SEARCHES_BEFORE_A_SET:
+            return word in self._vocabulary
+        return f"|{word}|" in self._all_words
 
     @cached_property
     def spellings(self) -> dict[str, str]:
@@ -74,25 +92,26 @@ class Language:
         return "\n@script = latin\n" in self._source
 
     @cached_property
-    def vocabulary(self) -> set[str]:
-        """Every word in the file. In a script without spaces, every character too."""
-        entries = [line for line in self._source.splitlines() if line and line[0] not in "#["]
-        content = " ".join(entries)
-        for mark in "|!&?,":
-            content = content.replace(mark, " ")
-        words = set(content.split())
-        if not self.is_latin:
-            words.update(filter(is_unspaced, set(content)))
-        return words
+    def _all_words(self) -> str:
+        """The file without its comments and headings, with a "|" on each side of every word."""
+        content = f"\n{self._source}\n"
+        for opening in ("\n#", "\n["):
+            before, *after = content.split(opening)
+            content = "\n".join([before, *(rest.partition("\n")[2] for rest in after)])
+        return content.encode().translate(_BETWEEN_WORDS).decode()
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return set(self._all_words.split("|"))
 
     @cached_property
     def compounds(self) -> dict[str, list[str]]:
         """The words of several unspaced characters, under their first one, the longest first."""
         by_first: dict[str, list[str]] = {}
         if not self.is_latin:
-            for word in sorted(self.vocabulary, key=len, reverse=True):
-                if len(word) > 1 and is_unspaced(word):
-                    by_first.setdefault(word[0], []).append(word)
+            words = [word for word in self._vocabulary if word >= _FIRST_UNSPACED and word[1:]]
+            for word in sorted(words, key=len, reverse=True):
+                by_first.setdefault(word[0], []).append(word)
         return by_first
 
     def _word_list(self, name: str) -> frozenset[str]:
@@ -122,8 +141,8 @@ def languages() -> dict[str, Language]:
     for name in [f"{code}.txt" for code in WRITTEN] + sorted(os.listdir(folder)):
         code, extension = os.path.splitext(name)
         if extension == ".txt" and not code.startswith(".") and code not in found:
-            with open(os.path.join(folder, name), encoding="utf-8") as file:
-                found[code] = Language(code, file.read())
+            with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                found[code] = Language(code, file.read().replace(b"\r", b"").decode())
     return found
 
 
@@ -145,7 +164,7 @@ def languages_of(words: Iterable[str]) -> list[Language]:
 
     Latin and other scripts are judged apart, since a Russian sentence may well hold English words.
     """
-    distinct = set(words)
+    distinct = set(words) - {","}
     for word in [word for word in distinct if "'" in word]:
         distinct.update(word.split("'"), [word.replace("'", "")])
     latin = set(filter(str.isascii, distinct))
@@ -165,8 +184,11 @@ def _written_in(*, latin: bool) -> list[Language]:
 
 def _likeliest(words: set[str], candidates: list[Language]) -> list[Language]:
     """Return the language that knows most of the words, and then its close rivals."""
-    known = {language: words & language.vocabulary for language in candidates}
-    ranked = sorted(candidates, key=lambda language: -len(known[language]))
+    known: dict[Language, set[str]] = {}
+    for language in candidates:
+        if _may_rival_english(language, words, known.get(english(), set())):
+            known[language] = set(filter(language.knows, words))
+    ranked = sorted(known, key=lambda language: -len(known[language]))
     if not ranked or not known[ranked[0]]:
         return []
     best, *others = ranked
@@ -182,13 +204,20 @@ def _likeliest(words: set[str], candidates: list[Language]) -> list[Language]:
     return likeliest
 
 
+def _may_rival_english(language: Language, words: set[str], english_words: set[str]) -> bool:
+    """Return whether a language is worth a count, which for most English texts none is."""
+    if english_words == words:
+        return len(words) > 1 and all(map(language.knows, words))
+    return any(map(language.knows, words - english_words))
+
+
 def is_unspaced(word: str) -> bool:
     """Return whether a word starts in a script whose words are not found by their spaces.
 
     Korean has spaces, but its endings join the word, and people often leave the spaces out.
     """
     first = word[:1]
-    if first < "\u0e00":
+    if first < _FIRST_UNSPACED:
         return False
     return (
         first <= "\u109f"  # Thai, Lao, Tibetan and Burmese

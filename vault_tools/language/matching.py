@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from vault_tools.language import lexicon
-from vault_tools.language.lexicon import Language, Phrase
+from vault_tools.language.lexicon import ANY_WORD, Language, Phrase
 
 BREAK = ","  # The word that stands for any punctuation between two clauses.
 _HIDDEN = "_"  # The word that stands for one which a reading may not see.
@@ -122,7 +122,7 @@ class Reading:
                 self.words.append(word)
                 self.spans.append((start, end))
         self._compounds = self._find_compounds()
-        self._present = set(self.words).union(*self._compounds.values())
+        self._present = {ANY_WORD, *self.words}.union(*self._compounds.values())
         self._gap = _GAP_CHARACTERS if language.compounds else _GAP_WORDS
         self._opening = opening
         self._anchors: dict[str, set[int]] = {}
@@ -135,7 +135,7 @@ class Reading:
         if len(self.words) > _LONG_PASSAGE:
             phrases = self._possible(phrases)
         for at, word in enumerate(self.words):
-            if word in phrases or at in self._compounds:
+            if word in phrases or at in self._compounds or ANY_WORD in phrases:
                 for end in self._ends_of_phrases(phrases, at):
                     yield at, end
 
@@ -210,6 +210,11 @@ class Reading:
         return [*words, (self.words[at], at + 1)]
 
     def _ends_of_phrases(self, phrases: dict[str, list[Phrase]], at: int) -> Iterator[int]:
+        for slots in phrases.get(ANY_WORD, ()):
+            if at in self._anchor(slots[0]):
+                end = self._match(slots, 1, at)
+                if end:
+                    yield end
         for word, after in self._words_at(at):
             for slots in phrases.get(word, ()):
                 if not slots[0].startswith("^"):
@@ -288,10 +293,10 @@ class Passage:
         visible = []
         for start, end, word in self.tokens:
             stem = word.partition("'")[0]
-            is_taken = any(stem in language.vocabulary for language in self.languages)
+            is_taken = word != BREAK and any(language.knows(stem) for language in self.languages)
             visible.append((start, end, _HIDDEN if is_taken else word))
         english = lexicon.english()
-        borrows = any(word.replace("'", "") in english.vocabulary for _, _, word in visible)
+        borrows = any(english.knows(word.replace("'", "")) for _, _, word in visible)
         if borrows or not self.readings:
             self.readings.append(Reading(english, visible, opening))
 

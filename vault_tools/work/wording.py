@@ -123,7 +123,8 @@ def _is_in_an_unknown_language(request: str) -> bool:
         if len(word) >= 3 or lexicon.is_unspaced(word):  # Shorter ones are in every language.
             words.add(word.replace("'", ""))
     for language in passage.languages:
-        known = words & language.vocabulary
+        known = set(filter(language.knows, words))
+        known -= language.choices("@international")
         if known and (language is lexicon.english() or language.compounds):
             return False
         if 2 * len(known) >= len(words):
@@ -138,17 +139,24 @@ def _is_shaped_like_a_request(request: str) -> bool:
     """
     if re.search(_NAME_IN_CODE, request):
         return True
-    lengths = []
-    for is_break, clause in groupby(_opening(request).words, lambda word: word == matching.BREAK):
+    clauses = []
+    for is_break, words in groupby(_opening(request).words, lambda word: word == matching.BREAK):
         if not is_break:
-            lengths.append(_count_long_words(list(clause)))
-    return max(lengths, default=0) >= SUBJECTS_IN_A_TASK
+            clauses.append(list(words))
+    needed = SUBJECTS_IN_A_TASK
+    if len(clauses) > 1 and len(clauses[0]) <= 2:
+        needed += 1  # It opens as replies do: "Perfetto, …".
+    return any(_weight(clause) >= needed for clause in clauses)
 
 
-def _count_long_words(clause: list[str]) -> int:
-    unspaced = sum(map(lexicon.is_unspaced, clause))
-    long_words = {word for word in clause if len(word) >= (4 if word.isascii() else 3)}
-    return len(long_words) + unspaced // UNSPACED_CHARS_IN_A_WORD
+def _weight(clause: list[str]) -> float:
+    """Return about how many words of a clause say something. Short words count for a quarter."""
+    weight = sum(map(lexicon.is_unspaced, clause)) / UNSPACED_CHARS_IN_A_WORD
+    for word in set(clause):
+        if not lexicon.is_unspaced(word):
+            is_long = len(word) >= (4 if word.isascii() else 3)
+            weight += 1 if is_long else 0.25
+    return weight
 
 
 def sets_work(request: str) -> bool:

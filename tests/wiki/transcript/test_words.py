@@ -68,5 +68,6 @@ def test_the_slots_of_a_phrase(phrase, matched, unmatched):
 
 def test_the_words_of_the_lint_say_nothing_of_the_language_of_a_prompt():
     dutch = Language("nl", "# Dutch.\n[filler]\ndank\n\n[lint]\n@me = ik\n[request]\nkun je\n")
-    assert dutch.vocabulary == {"dank"} and dutch.lines("request") == []
+    assert [word for word in ("dank", "ik", "kun", "je") if dutch.knows(word)] == ["dank"]
+    assert dutch.lines("request") == []
     assert dutch.lint.choices("@me") == {"ik"} and dutch.lint.lines("request") == ["kun je"]
