@@ -68,6 +68,9 @@ def test_a_pasted_trace_gives_way_to_the_words_around_it():
         ("- Keep the old columns", False),
         ("    - and their order", False),
         ("1. Add the flag", False),
+        ("at the top of the page, show the total", False),
+        ("[Image #1] the header is cut off", False),
+        ("error: could not apply 5a30633", True),
     ],
 )
 def test_pasted_lines_are_told_from_prose(line, pasted):
@@ -83,6 +86,23 @@ def test_a_text_that_fits_is_left_alone():
 def test_an_abbreviation_ends_no_sentence():
     first = "Export the totals, e.g. VAT, fees, etc. for v1.2 only."
     assert condense.sentences(f"{first} Then stop!") == [first, "Then stop!"]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["1. Add the flag.", "then stop"],
+        ["Well... maybe not.", "Ça marche !", "on continue"],
+        ["导出订单。", "不要改接口！", "好吗？"],
+    ],
+)
+def test_sentences_end_alike_in_any_script_but_not_at_the_number_of_an_item(parts):
+    space = " " if parts[0].isascii() else ""
+    assert condense.sentences(space.join(parts)) == parts
+
+
+def test_a_headline_is_the_first_statement_that_says_something():
+    assert condense.headline("1. Ok. Export the **totals**; then stop.", 80) == "Export the totals"
 
 
 def test_a_plan_keeps_every_heading_and_no_code():

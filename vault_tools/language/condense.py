@@ -74,6 +74,7 @@ def headline(content: str, limit: int) -> str:
     if not rows:
         return ""
     title = text.line(re.sub(r"^[#>*\s-]+|[`*]", "", rows[0]), 600)
+    title = title.removeprefix(list_number(title))
     for sentence in sentences(title):
         for statement in re.split(r"(?<=;) ", sentence):
             if len(statement) > 12:

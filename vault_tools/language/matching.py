@@ -126,6 +126,7 @@ class Reading:
         self._gap = _GAP_CHARACTERS if language.compounds else _GAP_WORDS
         self._opening = opening
         self._anchors: dict[str, set[int]] = {}
+        self._clause_starts: list[int] = []
 
     def find(self, section: str) -> Iterator[Span]:
         """Yield the start and end of each match of a section's phrases, from left to right."""
@@ -156,7 +157,14 @@ class Reading:
 
     def clause_start(self, at: int) -> int:
         """Return where the clause that holds a position starts."""
-        return max(start for start in self._anchor("clause") if start <= at)
+        if not self._clause_starts:
+            starts = self._anchor("clause")
+            current = 0
+            for position in range(len(self.words) + 1):
+                if position in starts:
+                    current = position
+                self._clause_starts.append(current)
+        return self._clause_starts[at]
 
     def _find_compounds(self) -> dict[int, list[str]]:
         """Return the language's words of several unspaced characters, by where they start."""

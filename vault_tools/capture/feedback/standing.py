@@ -11,7 +11,7 @@ _PLAIN_WORD = r"[^\W\d_]+(?:['’][^\W\d_]+)?[ ,]"
 def outlasts(kind: str, said: str) -> bool:
     """Return whether, going by its words, feedback would still be true next month."""
     passage = matching.read(said)
-    if passage.has("for the moment") or not names_a_subject(said):
+    if passage.has("for the moment") or passage.has("for this task") or not names_a_subject(said):
         return False
     if kind == "preference":
         return True
