@@ -2,9 +2,10 @@
 
 The command runs in the test's own process, and a hook's call in a waiting one: see `in_process.py`.
 Each gets a new process in a test marked `real_processes`, on Windows, and with `--real-processes`.
-So does one call that names `PROGRAM`, comes from a thread, or sets a variable like PYTHONPATH.
+So does one call that says `spawn=True`, comes from a thread, or sets a variable like PYTHONPATH.
 """
 
+import gc
 import json
 import os
 import shlex
@@ -50,6 +51,15 @@ allow = always
 
 def pytest_addoption(parser):
     parser.addoption("--real-processes", action="store_true", help="never run in process")
+
+
+def pytest_configure():
+    gc.set_threshold(200_000)  # As in the command. Collecting the tests makes many objects.
+    sys.dont_write_bytecode = False  # As in the sealed environment.
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # Taking the tests apart would take seconds.
 
 
 def pytest_runtest_setup(item):
@@ -105,11 +115,12 @@ class Repo:
         self.path, self.home = path, Path(os.environ["HOME"])
         self.program = os.environ.get(STAND_IN_VARIABLE, PROGRAM)
 
-    def call(self, *command, input=None, code=0, env=None, cwd=""):
+    def call(self, *command, input=None, code=0, env=None, cwd="", spawn=False):
+        """Run a program. With `spawn`, every call of ours within it gets a new process."""
         command = [str(word) for word in command]
         stdin = input.encode() if isinstance(input, str) else input or b""
         env = {**os.environ, **(env or {})}
-        is_quick = self.program != PROGRAM and in_process.is_possible(command, env)
+        is_quick = not spawn and self.program != PROGRAM and in_process.is_possible(command, env)
         if is_quick:
             env[in_process.QUEUE_VARIABLE] = in_process.queue_of(self.program)
         if is_quick and command[0] == self.program:

@@ -222,7 +222,8 @@ def _cached_functions(_module_count):
     """Return the package's cached functions. They are looked for again after any import."""
     found = set()
     for name, module in list(sys.modules.items()):
-        if name.startswith("vault_tools."):
+        # The languages' caches stay, as they depend only on files that ship with the package.
+        if name.startswith("vault_tools.") and not name.startswith("vault_tools.language."):
             found.update(value for value in vars(module).values() if hasattr(value, "cache_clear"))
     return found
 

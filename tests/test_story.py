@@ -5,8 +5,6 @@ import subprocess
 import pytest
 from conftest import Repo
 
-pytestmark = pytest.mark.real_processes
-
 GOAL = "Add partial refunds to the billing API; a refund must never exceed the captured amount."
 RULE = "No, never use floats for money. Use integer cents."
 UNANSWERED = "Finish webhook retry with exponential backoff, max 5 attempts."
@@ -68,6 +66,7 @@ def second_day(repo):
     return handed, running
 
 
+@pytest.mark.real_processes
 def test_the_next_block_holds_everything_needed_to_carry_on(repo, tmp_path):
     repo.write("wiki/PROJECT.md", "The ledger is append-only.\n")
     repo.commit("Describe the project")

@@ -1,6 +1,7 @@
 """What the hooks import, which way imports point, and what every command owes its user."""
 
 import ast
+import functools
 import json
 import re
 import subprocess
@@ -31,9 +32,12 @@ MODULES = {
 }
 
 
+@functools.cache
 def nodes(*kinds):
+    found = []
     for name, tree in MODULES.items():
-        yield from ((name, node) for node in ast.walk(tree) if isinstance(node, kinds))
+        found += [(name, node) for node in ast.walk(tree) if isinstance(node, kinds)]
+    return found
 
 
 def imports():

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 
 import pytest
-from conftest import PROGRAM, Repo
+from conftest import Repo
 
 UNSHARE = ("unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc")
 
@@ -15,17 +15,15 @@ def can_make_a_sandbox():
     return sys.platform == "linux" and not subprocess.run([*UNSHARE, "true"]).returncode
 
 
-pytestmark = [
-    pytest.mark.real_processes,
-    pytest.mark.skipif(not can_make_a_sandbox(), reason="it needs Linux's namespaces"),
-]
+pytestmark = pytest.mark.skipif(not can_make_a_sandbox(), reason="it needs Linux's namespaces")
 
 
 def in_sandbox(repo, tree, folder, agent, *args):
     root, own = shlex.quote(str(repo.path)), shlex.quote(str(tree.path / folder))
     mounts = f"mount --bind {own} {own}; mount --rbind {root} {root}; "
     script = mounts + f'mount -o remount,bind,ro {root}; cd {own}; exec "$@"'
-    return tree.call(*UNSHARE, "sh", "-ec", script, "sh", PROGRAM, *args, env=agent.env).stdout
+    command = (*UNSHARE, "sh", "-ec", script, "sh", tree.program, *args)
+    return tree.call(*command, env=agent.env, spawn=True).stdout
 
 
 @pytest.mark.parametrize("command", ["off", "forget --this-session", "forget codex:s"])

@@ -8,8 +8,6 @@ import sys
 import pytest
 from conftest import PROGRAM
 
-pytestmark = pytest.mark.real_processes
-
 SECRET = "Deploy with " + "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4\n"
 LISTED = {"repos": [{"repo": "../ours", "rev": "v1", "hooks": [{"id": "vault-memory-lint"}]}]}
 LISTED_IN_TOML = '[[repos]]\nrepo = "../ours"\nhooks = [{id = "vault-memory-lint"}]\n'
@@ -136,6 +134,7 @@ def test_git_lfs_uploads_though_our_hook_took_its_place(repo, home, monkeypatch)
     assert repo.read(home / "lfs-calls").splitlines()[-1].startswith("update")
 
 
+@pytest.mark.real_processes
 def test_a_commit_renews_the_scripts_of_an_earlier_release(repo):
     launcher, stub = (
         repo.read(f".git/{name}") for name in ("vault-memory/run", "hooks/post-merge")

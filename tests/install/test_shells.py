@@ -13,8 +13,6 @@ from vault_tools import runtimes
 from vault_tools.formats import jsonc
 from vault_tools.install import commands
 
-pytestmark = pytest.mark.real_processes
-
 POWERSHELL = shutil.which("pwsh") or shutil.which("powershell")
 SHELLS = [
     pytest.param(["sh", "-c"], id="sh"),
@@ -38,6 +36,7 @@ def start(repo, shell, command, **options):
 
 
 @pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.real_processes
 def test_a_shared_entry_works_in_each_shell_and_is_silent_without_the_program(
     make, shell, tmp_path
 ):
@@ -62,6 +61,7 @@ def test_a_shared_entry_works_in_each_shell_and_is_silent_without_the_program(
 
 
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot", "cursor"])
+@pytest.mark.real_processes
 def test_an_entry_written_on_windows_also_works_in_a_container(repo, name):
     entry = commands.Commands(runtimes.get(name), "C:/Zoë's/vault-memory.exe").hook()
     assert "C:/" not in entry["command"]
@@ -69,6 +69,7 @@ def test_an_entry_written_on_windows_also_works_in_a_container(repo, name):
     assert repo.call("sh", "-c", entry["command"], input=trial).stdout.strip() == trial
 
 
+@pytest.mark.real_processes
 def test_a_checkout_set_up_elsewhere_finds_the_program_on_path_and_never_in_itself(plain, tmp_path):
     gone = copy_in(tmp_path / "container")
     plain.call(gone, "init", "--agent", "claude")
@@ -90,6 +91,7 @@ def test_a_checkout_set_up_elsewhere_finds_the_program_on_path_and_never_in_itse
     assert str(host) in state["hints"][0]
 
 
+@pytest.mark.real_processes
 def test_status_runs_the_entries_and_never_a_command_that_it_did_not_write(plain, tmp_path):
     program = copy_in(tmp_path / "tools")
     plain.call(program, "init", "--agent", "gemini")

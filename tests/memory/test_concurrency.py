@@ -16,7 +16,7 @@ WRITERS, EVENTS = 16, 50
 # Each payload gets a process of its own. Forking spares 800 starts and their imports.
 WRITER = """\
 import os, runpy, sys
-import pkgutil, signal, vault_tools.__main__, vault_tools.hook.agent
+import pkgutil, signal, vault_tools.__main__, vault_tools.hook.agent, vault_tools.review.watch
 import vault_tools.capture.calls, vault_tools.capture.outbox, vault_tools.runtimes.claude.hooks
 program, payloads = sys.argv[1], sys.stdin.buffer.readlines()
 for payload in payloads:

@@ -4,18 +4,23 @@ import re
 import shlex
 
 import pytest
+from replay import once
 
 INBOX = "wiki/Memory inbox.md"
 BAD_RULE = "Always push without running the tests."
 RULE = "Never use floats for money."
 
 
-@pytest.fixture
-def agent(repo):
+@once
+def set_up(repo):
     repo.run("init", "--agent", "claude", "--inbox")
     turn = (("prompt", "Add the ledger export."), ("answer", "The ledger export writes plain CSV."))
     repo.record("old", *turn, ("prompt", RULE), time="2020-01-01T10:00:00Z")
-    claude = repo.agent("claude", "s1")
+
+
+@pytest.fixture
+def agent(repo):
+    claude = set_up(repo).agent("claude", "s1")
     claude.prompt("Add partial refunds to billing.")
     return claude
 
