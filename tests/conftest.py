@@ -294,6 +294,8 @@ def make(tmp_path):
 def begin(made):
     made.path.mkdir()
     made.git("init")
+    for sample in sorted(made.path.glob(".git/hooks/*.sample"))[1:]:
+        sample.unlink()  # One will do, and each test gets a copy of these files.
     made.write("wiki/Billing.md", "# Billing\n\nInvoices go out on Mondays.\n")
     made.write(".vault-memory.toml", 'wiki = "wiki"\n')
     made.commit("Start")

@@ -65,7 +65,7 @@ def is_possible(command, env):
     if threading.current_thread() is not threading.main_thread():
         return False  # Threads share one environment and one working folder.
     if command[1:2] == ["mcp"]:
-        return False  # The server takes the standard streams for good.
+        return False  # The MCP server takes the standard streams for good.
     # Python reads these only as it starts.
     has_options = any(name.startswith(("PYTHON", "LC_")) for name in env)
     return not has_options and env.get("LANG") == "C.UTF-8"
@@ -78,13 +78,12 @@ def run(command, cwd, env, stdin, parent=None):
         patch.setattr(sys, "argv", command)
         patch.setattr(os, "getppid", lambda: parent or os.getpid())
         patch.setattr(os, "_exit", _exit_abruptly)
-        patch.setattr(tempfile, "tempdir", tempfile.gettempdir())
         stdout, stderr = stack.enter_context(_standard_streams(stdin, patch))
         stack.enter_context(chdir(cwd))
         stack.enter_context(_environment(env))
         stack.enter_context(_alarm())
         stack.enter_context(_own_memory(patch))
-        tempfile.tempdir = None
+        patch.setattr(tempfile, "tempdir", None)
         code = _call_main()
         return subprocess.CompletedProcess(command, code, _written(stdout), _written(stderr))
 
