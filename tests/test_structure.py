@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -20,12 +21,11 @@ from vault_tools.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 NAMES = [name for names in COMMANDS.values() for name in names]
-ROWS = [  # As architecture.md lists them, from the top.
-    "__main__", "cli", "hook mcp_server", "sync", "erasure", "review", "recall wiki", "work",
-    "importing", "memory", "capture install", "runtimes", "render", "failures", "vault", "privacy",
-    "settings", "language", "redact", "formats", "system", "__version__",
-]  # fmt: skip
-ROW_OF = {name: row for row, names in enumerate(ROWS) for name in names.split()}
+ARCHITECTURE = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+TABLE = ARCHITECTURE.partition("| In `vault_tools/` | Job |\n|---|---|\n")[2].partition("\n\n")[0]
+ROW_OF = {"__main__": -1, "__version__": 99}
+for row, line in enumerate(TABLE.split("\n")):
+    ROW_OF |= dict.fromkeys(re.findall(r"`(\w+)", line.split("|")[1]), row)
 MODULES = {
     path.relative_to(ROOT / "vault_tools").as_posix(): ast.parse(path.read_text(encoding="utf-8"))
     for path in (ROOT / "vault_tools").rglob("*.py")
@@ -59,6 +59,17 @@ def test_imports_only_point_down():
         if package == "vault_tools" and other != own and ROW_OF[other] <= ROW_OF[own]:
             wrong.append(f"{name}: {other}")
     assert wrong == []
+
+
+def test_no_modules_import_each_other_in_a_cycle():
+    def dotted(name):
+        return "vault_tools." + name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+    graph = {dotted(name): set() for name in MODULES}
+    for name, imported in imports():
+        module = imported if imported in graph else imported.rpartition(".")[0]
+        graph[dotted(name)] |= {module} & graph.keys()
+    assert set(TopologicalSorter(graph).static_order()) == set(graph)
 
 
 def test_sql_stands_only_in_the_catalog_the_index_and_readers_of_clients_databases():

@@ -1,1 +1,1 @@
-"""A person's decisions on what waits: in the inbox note or at a terminal, and erasing."""
+"""A person's decisions on what waits: the inbox note, its ticks, and undoing a step."""
