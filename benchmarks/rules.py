@@ -8,7 +8,7 @@ With --tuning-only the held-out rows are skipped, and each mistake is printed.
 import argparse
 from pathlib import Path
 
-from vault_tools.capture.feedback.claims import claim
+from vault_tools.capture.feedback.comparison import claim
 from vault_tools.work.overlap import overlapping
 
 

@@ -16,10 +16,10 @@ from vault_tools.capture.feedback import (
     explores,
     gist,
     is_filler,
-    standing,
+    scope,
     statements,
 )
-from vault_tools.capture.feedback.claims import claim, purpose
+from vault_tools.capture.feedback.comparison import claim, purpose
 from vault_tools.language import WRITTEN, lexicon
 from vault_tools.work import wording
 
@@ -76,7 +76,7 @@ def pairs(rows):
 def test_a_plainly_stated_rule_is_a_candidate_that_outlasts_its_task(examples):
     def is_rule(prompt):
         found = classify(prompt, first=False)
-        return found and standing.outlasts(*found) and not wording.is_for_the_moment(prompt)
+        return found and scope.outlasts(*found) and not wording.is_for_the_moment(prompt)
 
     assert [prompt for prompt in examples["rule"] if not is_rule(prompt)] == []
 
@@ -113,18 +113,18 @@ def test_two_wordings_of_the_same_feedback_have_one_gist(examples):
 
 
 def test_a_rule_outlasts_its_turn_and_a_spent_correction_does_not(examples):
-    assert [row for row in pairs(examples["lasting"]) if not standing.outlasts(*row)] == []
-    assert [row for row in pairs(examples["spent"]) if standing.outlasts(*row)] == []
+    assert [row for row in pairs(examples["lasting"]) if not scope.outlasts(*row)] == []
+    assert [row for row in pairs(examples["spent"]) if scope.outlasts(*row)] == []
 
 
 def test_how_the_agent_talks_is_personal(examples):
-    assert [said for said in examples["personal"] if not standing.is_personal(said)] == []
-    assert [said for said in examples["of the project"] if standing.is_personal(said)] == []
+    assert [said for said in examples["personal"] if not scope.is_personal(said)] == []
+    assert [said for said in examples["of the project"] if scope.is_personal(said)] == []
 
 
 def test_a_rule_loses_what_only_led_up_to_it(examples):
     expected = dict(pairs(examples["as a rule"]))
-    assert {said: standing.as_rule(said) for said in expected} == expected
+    assert {said: scope.as_rule(said) for said in expected} == expected
 
 
 def test_each_rule_of_a_prompt_is_found_and_none_is_cut_from_its_scope(examples):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vault_tools.capture import feedback
 from vault_tools.capture.events import Event
-from vault_tools.capture.feedback import claims, standing
+from vault_tools.capture.feedback import comparison, scope
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
@@ -55,7 +55,7 @@ class Candidate:
 
         A one-off correction has none, since the same words mean something new each time.
         """
-        if not standing.outlasts(self.kind, self.text):
+        if not scope.outlasts(self.kind, self.text):
             return ""
         return _demand(self.kind, self.text)
 
@@ -73,12 +73,12 @@ class Candidate:
     @property
     def rule(self) -> str:
         """Its text without the words that only led up to it."""
-        return standing.as_rule(self.text)
+        return scope.as_rule(self.text)
 
     @property
     def is_personal(self) -> bool:
         """Whether it is about how the agent talks to this person, and not about the project."""
-        return self.kind != "validation" and standing.is_personal(self.text)
+        return self.kind != "validation" and scope.is_personal(self.text)
 
 
 def load(path: str) -> Candidate:
@@ -86,7 +86,7 @@ def load(path: str) -> Candidate:
 
 
 def _demand(kind: str, said: str) -> str:
-    return "" if kind == "validation" else claims.claim(said)
+    return "" if kind == "validation" else comparison.claim(said)
 
 
 def name_of(said: str, report: str = "") -> str:

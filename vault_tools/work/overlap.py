@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from vault_tools.capture.feedback import claims
+from vault_tools.capture.feedback import comparison
 
 READ_CHARS = 400  # A note says what it is about at its start.
 FEWEST_SHARED = 2  # One word in common is a coincidence, unless a text has no other.
@@ -33,4 +33,4 @@ def _closeness(one: str, other: str) -> float:
 @lru_cache(maxsize=4096)
 def _subjects_and_purpose(text: str) -> tuple[frozenset[str], str]:
     start = text[:READ_CHARS]
-    return claims.subjects(start), claims.purpose(start)
+    return comparison.subjects(start), comparison.purpose(start)

@@ -4,7 +4,7 @@
 unrelated work until a person has decided on it.
 """
 
-from vault_tools.capture.feedback import standing
+from vault_tools.capture.feedback import scope
 from vault_tools.memory.candidates import Candidate
 from vault_tools.work import wording
 
@@ -15,13 +15,13 @@ def is_rule(candidate: Candidate) -> bool:
     """Return whether feedback is worded to last, or names a subject and had to be said again."""
     if candidate.kind == "validation" or wording.is_for_the_moment(candidate.text):
         return False
-    if standing.outlasts(candidate.kind, candidate.text):
+    if scope.outlasts(candidate.kind, candidate.text):
         return True
-    return candidate.count >= REPEATED and standing.names_a_subject(candidate.text)
+    return candidate.count >= REPEATED and scope.names_a_subject(candidate.text)
 
 
 def is_worth_review(candidate: Candidate) -> bool:
     """Return whether feedback is a rule, or approves of something in words that say what."""
     if candidate.kind == "validation":
-        return standing.outlasts(candidate.kind, candidate.text)
+        return scope.outlasts(candidate.kind, candidate.text)
     return is_rule(candidate)

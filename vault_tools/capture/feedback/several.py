@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from vault_tools.language.matching import Span
 
 from .prose import Sentence
-from .standing import names_a_subject
+from .scope import names_a_subject
 
 _BULLET = r"\s*(?:[-*•]|\d+[.)])\s+"
 _MOST_JOINTS = 12  # In a sentence. Each one has the rest of the sentence read again.
