@@ -175,6 +175,8 @@ class Vault(git.Checkout):
 
     def private(self, path: str) -> str:
         """Return the real location of a path under `.memory/`, which may not lead out of it."""
+        if _is_plain_path(self.store, path):
+            return os.path.join(self.store, path)
         return _contained(self.store, path)
 
     def template(self, name: str) -> str:
@@ -252,6 +254,17 @@ def walk(top: str) -> Iterator[str]:
         for name in names:
             if not files.is_sidecar(name):
                 yield os.path.join(folder, name)
+
+
+def _is_plain_path(folder: str, path: str) -> bool:
+    """Return whether a path has no link or `..` from a folder on. It is quicker than `realpath`."""
+    if os.name == "nt" or os.path.islink(folder):  # `islink` does not know Windows' junctions.
+        return False
+    for name in path.split("/"):
+        folder = f"{folder}/{name}"
+        if name in ("", ".", "..") or os.path.islink(folder):
+            return False
+    return True
 
 
 def _contained(folder: str, path: str) -> str:

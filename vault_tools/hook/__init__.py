@@ -51,7 +51,8 @@ def _set_alarm() -> None:
 
     Windows has no alarm. Agents still apply their own time limit there.
     """
-    import signal
+    # `signal` is this module with enums, and making those would be a thirtieth of a tool event.
+    import _signal as signal  # type: ignore[import-not-found]
 
     def expire(*_: object) -> None:
         raise _Expired

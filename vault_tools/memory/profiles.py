@@ -7,7 +7,6 @@ import sys
 from vault_tools import settings
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note, Value
-from vault_tools.language import lexicon
 from vault_tools.system import files, text
 from vault_tools.system.errors import Unreadable, UsageError, VaultError
 from vault_tools.vault import STORE, Vault
@@ -133,6 +132,10 @@ def _read_switch(note: Note, key: str) -> bool:
     word = note.get(key).lower()
     if not word:
         return SWITCHES[key]
+    if word in ("true", "false"):  # As we and Obsidian write it, which spares hooks the word lists.
+        return word == "true"
+    from vault_tools.language import lexicon
+
     if word not in lexicon.in_any_language("@switched-on|@switched-off"):
         raise Unreadable(f"`{key}` must be true or false")
     return word in lexicon.in_any_language("@switched-on")

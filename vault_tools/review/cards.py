@@ -304,6 +304,7 @@ def in_english(typed: str, choices: tuple[str, ...]) -> str:
     return ""
 
 
+@cache
 def _action(line: str) -> str:
     """Return the action that a line's box offers, or nothing for any other line."""
     box = re.fullmatch(_BOX, line)

@@ -17,8 +17,8 @@ from vault_tools.work.grouping import Grouping
 from vault_tools.work.items import DraftItem, Item
 
 OLD_DAYS = 14
-GLANCE_SESSIONS = 10
-GLANCE_CANDIDATES = 20
+GLANCE_SESSIONS = 4
+GLANCE_CANDIDATES = 9
 
 
 class Size(NamedTuple):
@@ -58,7 +58,7 @@ def _size(catalog: Catalog, feedback: list[Candidate], paths: list[str]) -> Size
 def _days_of_the_oldest(catalog: Catalog) -> int:
     grouping = Grouping(catalog)
     times = []
-    for path in catalog.oldest_unreviewed_paths(2):
+    for path in catalog.oldest_unreviewed_paths(1):
         times += [share.time for share in grouping.in_session(path) if unreviewed.is_due(share)]
     return _days_since(times)
 

@@ -14,10 +14,8 @@ ON_TOPIC_SHARE = 0.75  # A report is on topic with this share of the best one's 
 
 
 class Task:
-    def __init__(self, steps: list[Step], lead_in: list[Step]) -> None:
-        """`steps` begin with the request. `lead_in` has the turns before a first task."""
+    def __init__(self, steps: list[Step]) -> None:
         self.steps = steps
-        self.lead_in = lead_in
         self.turn = steps[0].turn
         self.session = steps[0].part.session
 
@@ -75,23 +73,21 @@ def steps_of(session: Session) -> list[Step]:
 
 
 def split(steps: list[Step]) -> list[Task]:
-    """Cut some turns into tasks. Both are oldest first."""
-    if len(steps) < 2:
-        return [Task(steps, [])] if steps else []
+    """Cut some turns into tasks, oldest first. Turns before the first only led up to it."""
+    if not steps:
+        return []
     starts: list[int] = []
     for index, step in enumerate(steps):
         in_hand = steps[starts[-1] : index] if starts else []
-        if _starts_task(step, in_hand):
+        if starts_task(step, in_hand):
             starts.append(index)
     if not starts:
         starts = [steps.index(goal.choose(steps[::-1]) or steps[0])]
-    tasks: list[Task] = []
-    for start, end in zip(starts, [*starts[1:], len(steps)], strict=True):
-        tasks.append(Task(steps[start:end], lead_in=[] if tasks else steps[:start]))
-    return tasks
+    ends = [*starts[1:], len(steps)]
+    return [Task(steps[start:end]) for start, end in zip(starts, ends, strict=True)]
 
 
-def _starts_task(step: Step, in_hand: list[Step]) -> bool:
+def starts_task(step: Step, in_hand: list[Step]) -> bool:
     """Return whether a turn sets new work. Most requests only steer the task in hand."""
     if step.part.has_edited_goal:
         return step.turn.is_goal

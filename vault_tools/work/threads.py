@@ -7,12 +7,11 @@ block, the queue and promotion all ask these two.
 from functools import cached_property
 
 from vault_tools.capture import feedback
-from vault_tools.memory.session.lines import Commit, Memo
+from vault_tools.memory.session.lines import Commit, Memo, Turn
 from vault_tools.memory.session.model import Part, Session
 from vault_tools.system import clock
 from vault_tools.work import goal, tasks, wording
 from vault_tools.work.goal import Step
-from vault_tools.work.tasks import Task
 from vault_tools.work.trunks import Trunks
 
 FEATURE_DAYS = 30  # After a longer pause, a feature's branch may be in use for something else.
@@ -101,10 +100,10 @@ class SessionThread:
 def in_session(session: Session, trunks: Trunks) -> list[SessionThread]:
     """Group a session's tasks into threads, oldest first. There is always at least one."""
     groups: list[list[Step]] = [[]]
-    for task in tasks.split(tasks.steps_of(session)):
-        if _starts_other_work(task, groups[-1], trunks):
+    for step in tasks.steps_of(session):
+        if groups[-1] and _starts_other_work(step, groups[-1], trunks):
             groups.append([])
-        groups[-1] += task.lead_in + task.steps
+        groups[-1].append(step)
     memos: list[list[Memo]] = [[] for _ in groups]
     for part in session.parts:
         for memo in part.memos:
@@ -120,21 +119,21 @@ def _under_way_at(groups: list[list[Step]], time: str) -> int:
     return 0
 
 
-def _starts_other_work(task: Task, before: list[Step], trunks: Trunks) -> bool:
-    """Return whether a task leaves the thread that its session was on."""
-    if not before or not tasks.sets_work(task.turn):
-        return False
-    if not any(tasks.sets_work(step.turn) for step in before):
-        return False
+def _starts_other_work(step: Step, before: list[Step], trunks: Trunks) -> bool:
+    """Return whether a turn starts a task that leaves the thread that its session was on."""
     previous = before[-1].part.branch
     if trunks.is_feature(previous):
-        return task.steps[0].part.branch != previous
-    return _changes_subject(task, before)
+        moves_on = step.part.branch != previous
+    else:
+        moves_on = _changes_subject(step.turn, before)
+    if not moves_on or not tasks.sets_work(step.turn) or not tasks.starts_task(step, before):
+        return False
+    return any(tasks.sets_work(earlier.turn) for earlier in before)
 
 
-def _changes_subject(task: Task, before: list[Step]) -> bool:
-    """Return whether a task is about something new, unlike a remark on what was just done."""
-    turn, last = task.turn, before[-1]
+def _changes_subject(turn: Turn, before: list[Step]) -> bool:
+    """Return whether a turn is about something new, unlike a remark on what was just done."""
+    last = before[-1]
     if not (turn.report or turn.plan or turn.remarks):  # It has not begun.
         return False
     follows_a_commit = any(commit.turn == last.turn.number for commit in last.part.commits)
