@@ -131,7 +131,7 @@ class Project:
         return self.end()
 
     def add_items(self, number):
-        """Pieces of work, each on a branch of its own."""
+        """Threads, each on a branch of its own."""
         events = []
         for _ in range(number):
             self.count += 1

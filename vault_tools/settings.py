@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from vault_tools import language
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 
@@ -105,6 +104,8 @@ def _checked(key: str, value: Any) -> Any:
         if value not in ("full", "metadata"):
             raise VaultError(f'{FILE}: capture must be "full" or "metadata"')
     elif key == "language":
+        from vault_tools import language
+
         value = re.split("[-_]", value.strip().lower())[0]  # As in fr-CA.
         if value not in language.WRITTEN:
             raise VaultError(f"{FILE}: language must be one of {', '.join(language.WRITTEN)}")

@@ -121,16 +121,24 @@ def _carry_out_ticks(call: Call, deadline: Deadline) -> None:
         watch.start(vault)  # The cache may have been deleted.
     if watch.may_be_anothers(vault, call.session):
         return
-    if seen.has_new_ticks(vault) or (Kind.END in call.kinds and seen.exists(vault)):
-        from vault_tools import failures
-        from vault_tools.review import ticks
+    is_ending = Kind.END in call.kinds and seen.exists(vault)
+    if not is_ending and not seen.has_new_ticks(vault):
+        return
+    from vault_tools import failures
 
-        try:
+    try:
+        if seen.has_ticks(seen.read(vault)):
+            from vault_tools.review import ticks
+
             ticks.apply(vault, deadline)
-        except files.Busy:  # The next hook will.
-            pass
-        except VaultError as error:
-            failures.log_once(vault, f"review inbox: {error}")
+        else:  # Bringing it up to date needs neither promotion nor the lint.
+            from vault_tools.review import inbox
+
+            inbox.refresh(vault, deadline)
+    except files.Busy:  # The next hook will.
+        pass
+    except VaultError as error:
+        failures.log_once(vault, f"review inbox: {error}")
 
 
 def _carry_in(call: Call) -> None:

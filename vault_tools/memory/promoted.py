@@ -15,7 +15,7 @@ from vault_tools.system import files, git, text
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.vault import Vault, is_hidden, walk
 
-MAX_BYTES = 2_000_000
+MAX_BYTES = 2_000_000  # Of a wiki note.
 BODY_CHARS = 5000
 HOOK_SECONDS = 1.0  # For a hook to read the notes that it has not seen.
 KINDS = ("decision", "preference", "skill", "note")

@@ -23,6 +23,13 @@ def exists(vault: Vault) -> bool:
     return os.path.isfile(os.path.join(vault.root, path(vault)))
 
 
+def read(vault: Vault) -> str:
+    """Return the inbox's text, or nothing if there is no inbox."""
+    if not exists(vault):
+        return ""
+    return files.decode(files.read(vault.inside(path(vault)), MAX_BYTES))
+
+
 def has_ticks(content: str) -> bool:
     return bool(re.search(_TICKED, content))
 
@@ -32,9 +39,7 @@ def has_new_ticks(vault: Vault) -> bool:
 
     A tick that could not be carried out counts as new again once the note has changed.
     """
-    if not exists(vault):
-        return False
-    content = files.decode(files.read(vault.inside(path(vault)), MAX_BYTES))
+    content = read(vault)
     return has_ticks(content) and Seen(vault).tried != events.checksum(content)
 
 

@@ -13,7 +13,6 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import summary, titles
 from vault_tools.wiki.inert import safe
-from vault_tools.wiki.lint import fix
 from vault_tools.wiki.summary import Summary
 from vault_tools.work import reports, wording
 from vault_tools.work.goal import Step
@@ -160,7 +159,7 @@ def _of_thread(thread: Thread) -> NoteText:
     return NoteText(
         clock.day(thread.session.updated),
         branch=work.branch,
-        body=report or fix.last_answer(thread.session.moved),
+        body=report or _end_of_transcript(thread.session.moved),
         goal=work.goal,
         plan=_plan(work.main.turn) if work.main else "",
         decisions=work.decisions,
@@ -187,3 +186,12 @@ def _pages_read(steps: list[Step]) -> list[str]:
         if not part.edits_code:  # In work on code, the commits say more.
             pages += turn.read_from
     return list(dict.fromkeys(pages))
+
+
+def _end_of_transcript(moved: str) -> str:
+    """Return the last answer of a transcript that `lint --fix` moved, if there is one."""
+    if not moved:
+        return ""
+    from vault_tools.wiki.lint import fix  # It is slow to import, and most sessions need none.
+
+    return fix.last_answer(moved)

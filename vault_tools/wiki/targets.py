@@ -16,7 +16,6 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import names
 from vault_tools.wiki.inert import inert
-from vault_tools.wiki.lint import rules
 from vault_tools.work import items
 
 
@@ -80,7 +79,7 @@ def _called(entries: list[Promoted], name: str) -> list[Promoted]:
 def appendable(wiki: Wiki, name: str) -> str:
     """Return the path of the note that `--to` names. Refuse one that cannot be appended to."""
     path = _named(wiki, name)
-    _text_of(files.read_whole(wiki.vault.inside(path), rules.MAX_BYTES), path)
+    _text_of(files.read_whole(wiki.vault.inside(path), promoted.MAX_BYTES), path)
     return path
 
 
@@ -129,7 +128,7 @@ def write(vault: Vault, path: str, content: str, *, append: bool) -> None:
             gap = "\n" * max(2 - newlines_at_end, 0)
         return (old or _opening(vault, path)) + files.encode_like(gap + content, old)
 
-    files.update(vault.inside(path), with_content, 0o666, rules.MAX_BYTES)
+    files.update(vault.inside(path), with_content, 0o666, promoted.MAX_BYTES)
 
 
 def _text_of(data: bytes, path: str) -> str:

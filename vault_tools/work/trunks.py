@@ -31,7 +31,7 @@ class Trunks:
         return name in self.defaults or name in self._by_use
 
     def is_feature(self, name: str) -> bool:
-        """Return whether a branch is for one piece of work. A detached HEAD is not."""
+        """Return whether a branch is for one thread. A detached HEAD is not."""
         return name not in ("", git.DETACHED) and name not in self
 
     @property
