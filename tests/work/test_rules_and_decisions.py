@@ -60,3 +60,11 @@ def test_the_block_counts_a_long_queue_from_a_few_notes_and_status_counts_it_all
     assert waiting["items"] == 30
     assert f"{backlog.GLANCE_SESSIONS + 1} or more items await" in last_line
     assert f"the oldest is {waiting['oldest_days']} days" in last_line
+
+
+def test_a_rule_in_other_words_is_found_among_many_that_sound_like_it(repo):
+    things = "tabs floats globals emoji sleeps threads macros regexes lambdas cookies tables icons"
+    said = ["Never use mocks."]
+    said += [f"Please don't ever use any {thing}." for thing in [*things.split(), "mocks"]]
+    repo.record("1", *(("prompt", rule) for rule in said))
+    assert len(repo.json("list", "feedback")) == len(said) - 1

@@ -55,13 +55,94 @@ def test_a_repository_without_reflogs_has_a_trunk(plain):
     assert trunks(plain) == ["main"]
 
 
-@pytest.mark.parametrize("merge", [(), ("--ff",), ("--no-ff",)])
-def test_a_branch_that_others_start_from_or_go_into_is_a_trunk(plain, merge):
+@pytest.mark.parametrize("merge", ["--ff", "--no-ff"])
+def test_a_branch_that_others_go_into_is_a_trunk(plain, merge):
     plain.git("switch", "-c", "next")
-    feature(plain, "refunds", "next", *merge)
+    feature(plain, "refunds", "next", merge)
     assert trunks(plain) == ["main"]
-    feature(plain, "avatars", "next", *merge)
+    feature(plain, "avatars", "next", merge)
     assert trunks(plain) == ["main", "next"]
+
+
+def test_a_feature_stays_one_through_experiments_and_a_stay_on_staging(plain):
+    plain.git("branch", "staging")
+    plain.git("switch", "-c", "refunds")
+    for name in ("try-1", "try-2"):
+        feature(plain, name, "refunds")
+    for number, target in enumerate(("staging", "staging", "main")):
+        plain.git("switch", "refunds")
+        plain.commit("Refund", f"{number}.py")
+        plain.git("switch", target)
+        plain.git("merge", "--no-ff", "--no-edit", "refunds")
+    assert trunks(plain) == ["main"]
+
+
+def test_a_branch_that_takes_squashed_pull_requests_is_a_trunk_and_its_features_are_not(plain):
+    for number in (1, 2):
+        plain.commit(f"Earlier work (#{number})")
+    plain.git("branch", "unstarted")
+    plain.git("switch", "-c", "next")
+    for number in (3, 4):
+        plain.commit(f"Later work (#{number})")
+    plain.git("switch", "main")
+    copy = clone(plain)
+    for command in ("unstarted", "next", "--track -c refunds origin/next"):
+        copy.git("switch", *command.split())
+    assert trunks(copy) == ["main", "next"]
+
+
+def test_main_is_still_a_trunk_beside_an_orphan_once_its_reflog_has_expired(plain):
+    plain.commit("Second")
+    plain.git("reflog", "delete", "main@{1}")
+    plain.git("switch", "--orphan", "pages")
+    plain.commit("Publish", "index.html")
+    assert sorted(trunks(plain)) == ["main", "pages"]
+
+
+def test_a_bare_clone_names_its_own_default(plain):
+    plain.git("branch", "refunds")
+    bare = clone(plain, "--bare")
+    bare.git("worktree", "add", "../tree", "refunds")
+    tree = Repo(plain.path.parent / "tree")
+    tree.commit("Refund")
+    assert trunks(tree) == ["main"]
+
+
+def test_a_renamed_default_is_a_trunk_before_the_remotes_head_follows(plain):
+    copy = clone(plain)
+    copy.git("branch", "-m", "stable")
+    assert trunks(copy) == ["main", "stable"]
+
+
+def test_a_trunk_stays_one_in_every_worktree_and_after_it_is_deleted(repo):
+    repo.git("switch", "-c", "next")
+    for name in ("refunds", "avatars"):
+        feature(repo, name, "next", "--ff")
+    assert trunks(repo) == ["main", "next"]
+    repo.git("branch", "-D", "main")
+    repo.git("worktree", "add", "../tree", "refunds")
+    assert {"main", "next"} == set(trunks(Repo(repo.path.parent / "tree")))
+
+
+def test_a_card_goes_by_the_sessions_that_it_showed_when_its_branch_becomes_a_trunk(repo):
+    inbox = "wiki/Memory inbox.md"
+    repo.git("switch", "-c", "next")
+    repo.record(
+        "1", ("prompt", "Add a walrus export."), ("answer", "The walrus export is written.")
+    )
+    repo.record("2", ("note", "Keep avatars square."))
+    repo.run("review", "--note")
+    shown = repo.read(inbox)
+    assert "walrus" in shown
+    repo.write(".git/vault-memory/trunks.json", '["main", "next"]')
+
+    repo.edit(inbox, "[ ] Dismiss", "[x] Dismiss")
+    assert "tick again" in repo.out("review", "--apply", code=1)
+    assert len(repo.json("review")) == 2
+
+    repo.write(inbox, shown.replace("Kind: note", "Kind: decision"))
+    repo.run("forget", "x:1")
+    assert "walrus" not in repo.read(inbox)
 
 
 def test_a_new_clone_learns_it_from_the_merges(plain):
@@ -76,7 +157,7 @@ def test_a_new_clone_learns_it_from_the_merges(plain):
 
 def test_a_branch_that_goes_on_after_being_merged_is_a_trunk(plain):
     plain.git("branch", "hotfix")
-    for number, expected in enumerate((["main"], ["main", "hotfix"])):
+    for number, expected in enumerate((["main"], ["main"], ["main", "hotfix"])):
         plain.git("switch", "hotfix")
         plain.commit("Mend", f"{number}.py")
         plain.git("switch", "main")

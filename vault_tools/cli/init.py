@@ -12,6 +12,7 @@ from vault_tools.importing import run
 from vault_tools.install import setup
 from vault_tools.review import inbox, seen
 from vault_tools.runtimes.runtime import Runtime
+from vault_tools.work import trunks
 
 _AGENT = click.Choice(runtimes.NAMES, case_sensitive=False)
 
@@ -40,6 +41,7 @@ def command(
         wiki = settings.relative_path(vault.relative(os.path.realpath(wiki)), "--wiki")
     summary = setup.init(vault, wiki, list(names), mcp=mcp)
     vault = vaults.current()  # With the settings that were just written.
+    trunks.of(vault).remember_all()
     if with_inbox:
         inbox.refresh(vault)
     else:

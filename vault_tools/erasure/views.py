@@ -40,11 +40,13 @@ def drop_cards(
     """
     vault = catalog.vault
     ids = queue.sharing(catalog, item_ids).union(draft_ids)
+    sums = {cards.session_sum(item_id) for item_id in item_ids}
     problems = []
     for worktree in (vault, *vault.other_worktrees()):
+        change = partial(_without_cards, worktree, ids, sums)
         for path in _inbox_and_copies(worktree):
             try:
-                files.update(path, partial(_without_cards, worktree, ids), limit=seen.MAX_BYTES)
+                files.update(path, change, limit=seen.MAX_BYTES)
             except (OSError, VaultError) as error:
                 problems.append(describe_problem(vault, path, error))
     if problems:
@@ -68,8 +70,8 @@ def _inbox_and_copies(vault: Vault) -> list[str]:
     return paths
 
 
-def _without_cards(vault: Vault, ids: Collection[str], data: bytes) -> bytes:
-    """Return an inbox without the cards of some items. A person's own lines stay.
+def _without_cards(vault: Vault, ids: Collection[str], sums: set[str], data: bytes) -> bytes:
+    """Return an inbox without the cards of some items and sessions. A person's own lines stay.
 
     The block and the todos go too, as they may hold anything.
     """
@@ -80,6 +82,7 @@ def _without_cards(vault: Vault, ids: Collection[str], data: bytes) -> bytes:
     parts = [header]
     for section in sections:
         is_erased = section.name in ids or section.name.rpartition("#")[0] in ids
+        is_erased = is_erased or not sums.isdisjoint(section.sessions)
         if is_erased or section.role in (cards.PREVIEW, cards.TODOS):
             parts.append(_typed_by_a_person(vault, section, our_lines, is_erased=is_erased))
         else:

@@ -110,12 +110,13 @@ class Catalog:
         return self._candidates(f"{query} LIMIT ?", limit)
 
     def candidates_like(self, said: str) -> Iterator[Candidate]:
-        """Yield the few candidates that share the most words with a text, for their length."""
+        """Yield the few candidates that share the most words with a text. Rare words count most."""
         words = list(_word_sums(said))
         query = f"""
-            SELECT path FROM words AS shared WHERE word IN ({_placeholders(words)}) GROUP BY path
-            ORDER BY 3 * count(*) - (SELECT count(*) FROM words WHERE path = shared.path) DESC
-            LIMIT {SIMILAR_CANDIDATES}
+            SELECT path FROM words JOIN (
+                SELECT word, 1.0 / count(*) AS rarity FROM words
+                WHERE word IN ({_placeholders(words)}) GROUP BY word
+            ) USING (word) GROUP BY path ORDER BY sum(rarity) DESC LIMIT {SIMILAR_CANDIDATES}
         """
         return self._candidates(query, *words)
 

@@ -5,6 +5,7 @@ so it can start no line, and plain patterns are enough to find ours, whatever fe
 """
 
 import re
+import zlib
 from collections.abc import Collection
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -39,8 +40,11 @@ PROBLEM = "Not carried out"
 _LABELS = (TITLE, KIND, CONTEXT, OLDER, PROBLEM)
 
 # The comment that ends a section. It holds the role, the name, the checksums of the wording and of
-# all lines, and the time of the newest work shown.
-MARK = r"(?m)^[ \t]*<!-- (item|todos|preview|kept) (\S+) (\w+) (\w+)(?: ([\dT:-]+))? -->[ \t]*"
+# all lines, the time of the newest work shown, and a checksum for each session of a longer thread.
+MARK = (
+    r"(?m)^[ \t]*<!-- (item|todos|preview|kept) (\S+) (\w+) (\w+)"
+    r"(?: ([\dT:-]+))?(?: of=([\w,]+))? -->[ \t]*"
+)
 _BOX = r"[ \t]*[-*+] +\[(.?)\] +(.*)"
 _FIELD = r"[ \t]*(?:[-*+] +)?([^\W\d][\w ]*?)\s?:(.*)"
 
@@ -73,11 +77,14 @@ class Section:
                 self.problem = line
         self.sums = sums or Sums(sum_of(self._wording_lines), sum_of(self.lines))
         self.shown_until = ""  # For work, which may go on while its card is edited.
+        self.sessions: list[str] = []  # A `session_sum` for each, if it shows several.
         self.trailing = ""  # The person's own text, up to our next section.
 
     def text(self) -> str:
         content = "\n".join(self.lines).strip("\n")
         facts = [self.role, promoted.encoded(self.name), *self.sums, self.shown_until]
+        if self.sessions:
+            facts.append(f"of={','.join(self.sessions)}")
         comment = " ".join(fact for fact in facts if fact)
         return join([content, self.problem, f"<!-- {comment} -->"])
 
@@ -209,12 +216,13 @@ def split(content: str) -> tuple[str, list[Section]]:
     own_texts = []  # The person's text before each section, and then that after the last.
     position = 0
     for mark in re.finditer(MARK, content):
-        role, name, wording_sum, lines_sum, shown_until = mark.groups(default="")
+        role, name, wording_sum, lines_sum, shown_until, sessions = mark.groups(default="")
         lines = content[position : mark.start()].split("\n")
         start = _card_start(lines) if role == ITEM else _section_start(role, lines)
         own_texts.append("\n".join(lines[:start]))
         section = Section(role, unquote(name), lines[start:], Sums(wording_sum, lines_sum))
         section.shown_until = shown_until
+        section.sessions = sessions.split(",") if sessions else []
         sections.append(section)
         position = mark.end()
     own_texts.append(content[position:])
@@ -223,6 +231,11 @@ def split(content: str) -> tuple[str, list[Section]]:
     for section, trailing in zip(sections, trailing_texts, strict=True):
         section.trailing = trailing.strip("\n")
     return header.strip("\n"), sections
+
+
+def session_sum(session: str) -> str:
+    """Return how a card's comment names a session. Threads may be grouped anew, but cards stay."""
+    return f"{zlib.crc32(session.encode()) >> 8:06x}"
 
 
 def join(parts: list[str]) -> str:

@@ -93,6 +93,8 @@ def card(vault: Vault, item: Item, in_force: Overlaps) -> Section:
     lines += ["", *notes.quote(said.gist)]
     section = Section(cards.ITEM, item.id, lines)
     section.shown_until = item.latest
+    if len(item.sessions) > 1:
+        section.sessions = [cards.session_sum(session) for session in item.sessions]
     return section
 
 

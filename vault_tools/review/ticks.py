@@ -88,7 +88,9 @@ class _Ticks:
 
     def _require_as_shown(self, card: Section, item: Item) -> None:
         """Refuse a tick on an item that has changed since, and have its card written anew."""
-        if not card.is_reworded and not card.shows(contents.wording(self.vault, item)):
+        says_else = not card.is_reworded and not card.shows(contents.wording(self.vault, item))
+        is_regrouped = card.sessions and card.sessions != [*map(cards.session_sum, item.sessions)]
+        if says_else or is_regrouped:
             self.outcomes.finished.add(card.name)
             raise VaultError(self.words("its text has changed; read it, and tick again"))
 

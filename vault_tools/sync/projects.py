@@ -93,18 +93,20 @@ def _trunk_refs(vault: Vault) -> list[str]:
 
 
 def first_commit(vault: Vault) -> str:
-    """Return a trunk's first commit, since another branch may have a root of its own."""
-    for start in (*_trunk_refs(vault), "HEAD"):
-        first = _root_of(vault, start)
-        if not first:
-            continue
-        if git.is_cut_short(vault, first):
-            raise VaultError(
-                "this shallow clone lacks the first commit, which names the project; run "
-                "`git fetch --unshallow`"
-            )
-        return first
-    raise VaultError("the project is named by its first commit; make one, then run this again")
+    """Return the default branches' oldest first commit: one such as `gh-pages` has its own."""
+    roots = [_root_of(vault, start) for start in _trunk_refs(vault)]
+    roots = [root for root in roots if root] or [_root_of(vault, "HEAD")]
+    if not roots[0]:
+        raise VaultError("the project is named by its first commit; make one, then run this again")
+    first = roots[0]
+    if len(set(roots)) > 1:
+        first = min(git.log(vault, "--no-walk=unsorted", *roots), key=lambda one: one.authored).id
+    if git.is_cut_short(vault, first):
+        raise VaultError(
+            "this shallow clone lacks the first commit, which names the project; run "
+            "`git fetch --unshallow`"
+        )
+    return first
 
 
 def _root_of(vault: Vault, start: str) -> str:

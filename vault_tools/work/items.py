@@ -48,6 +48,11 @@ class Item:
         self.covers: list[str] = []  # The ids of the items that it stands in for on the queue.
 
     @property
+    def sessions(self) -> list[str]:
+        """The ids of the sessions whose work a review of it decides on. Only a thread has any."""
+        return []
+
+    @property
     def is_personal(self) -> bool:
         """Whether it sounds like one person's own rule, which is best kept private."""
         return False
@@ -232,6 +237,10 @@ class ThreadItem(_InSession):
     @property
     def awaits_review(self) -> bool:
         return self.thread.is_due
+
+    @property
+    def sessions(self) -> list[str]:
+        return list(dict.fromkeys(share.session.id for share in self.thread.shares))
 
     @property
     def steps(self) -> list[Step]:

@@ -135,7 +135,7 @@ def _is_in_an_unknown_language(request: str) -> bool:
 def _is_shaped_like_a_request(request: str) -> bool:
     """Return whether a text has a long clause, or names something in code, as thanks do not.
 
-    "Grazie mille, va benissimo così" is only short clauses, unlike "Aggiungi un export CSV".
+    Thanks such as "Dziękuję, wygląda dobrze" are only short clauses, and name nothing in code.
     """
     if re.search(_NAME_IN_CODE, request):
         return True
@@ -145,7 +145,7 @@ def _is_shaped_like_a_request(request: str) -> bool:
             clauses.append(list(words))
     needed = SUBJECTS_IN_A_TASK
     if len(clauses) > 1 and len(clauses[0]) <= 2:
-        needed += 1  # It opens as replies do: "Perfetto, …".
+        needed += 1  # It opens as replies do: "Super, …".
     return any(_weight(clause) >= needed for clause in clauses)
 
 
