@@ -148,7 +148,7 @@ def test_the_mcp_server_is_off_when_the_shell_says_so(name, client, journal):
     agent = client(name, "--mcp")
     agent.env["VAULT_MEMORY"] = "off"
     *_, after = agent.run(GOAL, agent.until_mcp(), agent.mcp("note", text=DECISION), say(REPORT))
-    assert "capture is off; unset VAULT_MEMORY" in after
+    assert "capture is off; only a person can turn it on" in after
     assert journal() == []
 
 

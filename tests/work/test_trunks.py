@@ -134,7 +134,7 @@ def test_a_card_goes_by_the_sessions_that_it_showed_when_its_branch_becomes_a_tr
     repo.run("review", "--note")
     shown = repo.read(inbox)
     assert "walrus" in shown
-    repo.write(".git/vault-memory/trunks.json", '["main", "next"]')
+    repo.write(".git/vault-memory/trunks", "\ufeffnext\r\n\r\nmain\r\n")
 
     repo.edit(inbox, "[ ] Dismiss", "[x] Dismiss")
     assert "tick again" in repo.out("review", "--apply", code=1)

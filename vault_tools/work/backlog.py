@@ -72,12 +72,12 @@ def summary(waiting: Size, words: Phrases | None = None) -> str:
     words = words or phrases.named("en")
     if not waiting.items:
         return ""
-    if not waiting.is_whole:
-        sentence = words("{} or more items await `vault-memory review`.", f"{waiting.items:,}")
-    elif waiting.items == 1:
+    if waiting.items == 1:
         sentence = words("1 item awaits `vault-memory review`.")
     else:
         sentence = words("{} items await `vault-memory review`.", f"{waiting.items:,}")
+    if not waiting.is_whole:
+        sentence = words("At least {}", sentence)
     if waiting.days < OLD_DAYS:
         return sentence
     old = words("The backlog is growing old: the oldest is {} days.", waiting.days)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from vault_tools.system import git, reflog, state
+from vault_tools.system import files, git, reflog
 from vault_tools.vault import Vault
 
 RECENT = 300  # How many commits, and how many moves of HEAD, are searched for merges.
@@ -44,8 +44,8 @@ class Trunks:
 
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self._file = os.path.join(vault.state, "trunks.json")
-        self._known: list[str] = state.load(self._file, [])
+        self._file = os.path.join(vault.state, "trunks")  # A name on each line.
+        self._known = files.decode(files.read(self._file)).split()
 
     def __contains__(self, name: str) -> bool:
         return name in self._known or name in self.defaults or name in self._by_use
@@ -68,7 +68,7 @@ class Trunks:
         if new and self.vault.ready:
             self._known += new
             with suppress(OSError):  # A sandbox may not write there.
-                state.save(self._file, self._known)
+                files.write(self._file, "\n".join([*self._known, ""]).encode())
         return names
 
     # What git says
