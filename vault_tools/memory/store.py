@@ -54,9 +54,12 @@ def fold_session(vault: Vault, session: str, deadline: Deadline) -> None:
 
 
 def fold_all(vault: Vault, deadline: Deadline) -> None:
-    """Bring every note up to date. If the store is busy, the next reader will."""
-    with suppress(files.Busy), opened(vault, deadline):
-        return
+    """Fold every pending event, unless the store is busy: then the next reader will.
+
+    The deadline limits only the wait for the store, and the look for people's edits.
+    """
+    with suppress(files.Busy), opened(vault, deadline) as catalog:
+        fold_pending(catalog)
 
 
 def fold_pending(catalog: Catalog, deadline: Deadline = NEVER) -> None:

@@ -35,6 +35,11 @@ def _stop_words(code: str) -> frozenset[str]:
 
 
 @cache
+def _stop_words_only_of(code: str, other: str) -> frozenset[str]:
+    return _stop_words(code) - _stop_words(other)
+
+
+@cache
 def _french_ending() -> re.Pattern[str]:
     endings = "|".join(sorted(lexicon.languages()["fr"].choices("@search-ending")))
     return re.compile(rf"(?<=\w{{3}})({endings.replace('*', '')})?[sx]?$")
@@ -106,8 +111,8 @@ def _words(text: str) -> list[str]:
 
 def is_french(text: str) -> bool:
     """Return whether a text is worth indexing with French stems."""
-    only_french = _stop_words("fr") - _stop_words("en")
-    only_english = _stop_words("en") - _stop_words("fr")
+    only_french = _stop_words_only_of("fr", "en")
+    only_english = _stop_words_only_of("en", "fr")
     words = _words(comparable(text[:1500]))
     french = sum(word in only_french for word in words)
     english = sum(word in only_english for word in words)
