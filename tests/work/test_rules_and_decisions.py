@@ -57,7 +57,7 @@ def test_the_block_counts_a_long_queue_from_a_few_notes_and_status_counts_it_all
     repo.record("", *events)
     waiting = repo.json("status")["backlog"]
     last_line = repo.out("resume").splitlines()[-1]
-    assert waiting["items"] == 30
+    assert waiting["items"] == 30 and waiting["exact"]
     assert f"At least {backlog.GLANCE_SESSIONS + 1} items await" in last_line
     assert f"the oldest is {waiting['oldest_days']} days" in last_line
 

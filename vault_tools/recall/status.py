@@ -44,6 +44,7 @@ def state(vault: Vault) -> dict[str, Any]:
         "last_events": dict.fromkeys([caller.BY_HAND, *ledger.agents]) | journal.last_heard(vault),
         "backlog": {
             "items": waiting.items,
+            "exact": waiting.is_whole,
             "oldest_days": waiting.days,
             "summary": backlog.summary(waiting),
         },

@@ -17,6 +17,7 @@ from vault_tools.work.grouping import Grouping
 from vault_tools.work.items import DraftItem, Item
 
 OLD_DAYS = 14
+MOST = 500
 GLANCE_SESSIONS = 4
 GLANCE_CANDIDATES = 9
 
@@ -27,20 +28,20 @@ class Size(NamedTuple):
     is_whole: bool  # If not, there may be more.
 
 
-def size(catalog: Catalog) -> Size:
-    """Count the whole queue, which reads every note that has had no review."""
-    return _size(catalog, queue.due_feedback(catalog), catalog.unreviewed_paths())
-
-
 def size_at_a_glance(catalog: Catalog) -> Size:
-    """Count the queue from a few notes, so that the cost does not grow with the store."""
-    candidates = list(catalog.pending_candidates(GLANCE_CANDIDATES + 1))
-    paths = catalog.unreviewed_paths(GLANCE_SESSIONS + 1)
+    """Count the queue from so few notes that a hook can afford it."""
+    return size(catalog, GLANCE_SESSIONS, GLANCE_CANDIDATES)
+
+
+def size(catalog: Catalog, most_sessions: int = MOST, most_candidates: int = MOST) -> Size:
+    """Count the queue. Each note must be read, so past a limit the count is a lower bound."""
+    candidates = list(catalog.pending_candidates(most_candidates + 1))
+    paths = catalog.unreviewed_paths(most_sessions + 1)
     feedback = [candidate for candidate in candidates if rules.is_worth_review(candidate)]
     seen = _size(catalog, feedback, paths)
-    if len(paths) > GLANCE_SESSIONS:
+    if len(paths) > most_sessions:
         seen = seen._replace(days=max(seen.days, _days_of_the_oldest(catalog)))
-    is_whole = len(paths) <= GLANCE_SESSIONS and len(candidates) <= GLANCE_CANDIDATES
+    is_whole = len(paths) <= most_sessions and len(candidates) <= most_candidates
     return seen._replace(is_whole=is_whole)
 
 
