@@ -53,11 +53,14 @@ def test_a_client_that_writes_each_text_twice_opens_it_once(repo, client):
     assert not repo.holds(SECRET) and repo.holds("up to date")
 
 
-def test_a_tools_hook_waits_for_a_remark_that_is_written_late(repo, claude, monkeypatch):
+@pytest.mark.parametrize("has_file", [True, False])
+def test_a_tools_hook_waits_for_a_remark_that_is_written_late(repo, claude, monkeypatch, has_file):
     def write_at_last(seconds):
         claude.say("<private>I am reading the sheet.", next_call="toolu_7")
 
     claude.prompt()
+    if not has_file:  # A new session's transcript is made at its first write.
+        claude.path.unlink()
     monkeypatch.setattr(pauses.time, "sleep", write_at_last)
     adapter = Hooks({"tool_use_id": "toolu_7"}, "PostToolUse")
     command = raw.Command(f"grep {SECRET} pay.csv")

@@ -139,7 +139,7 @@ def outside_private(
         for text in adapter.remarks:
             remarks.hidden(text)
     elif bookmark := bookmarks.get(vault, session):
-        _wait_for(adapter.mark_in_transcript, bookmark.transcript)
+        _wait_for(adapter.mark_in_transcript, bookmark)
         _read_remarks(vault, bookmark, remarks)
     if remarks.depth:
         events = [event for event in events if not event.may_be_private]
@@ -157,10 +157,16 @@ def _is_in_private_span(vault: Vault, session: str) -> bool:
     return remarks.depth > 0
 
 
-def _wait_for(mark: str, transcript: str) -> None:
+def _wait_for(mark: str, bookmark: Bookmark) -> None:
     """Wait until a transcript holds a text. A quick tool can end before its remark is written."""
+    transcript = bookmark.transcript
+    # A new session's file is made at its first write. If it is still missing later, there is none.
+    has_just_begun = clock.age(bookmark.time) < bookmarks.LATE_SECONDS
+    is_expected = has_just_begun and os.path.isdir(os.path.dirname(transcript))
+    if not mark or not (is_expected or files.size(transcript)):
+        return
     deadline = time.monotonic() + _WRITE_SECONDS
-    while mark and files.size(transcript) and time.monotonic() < deadline:
+    while time.monotonic() < deadline:
         if mark.encode(errors="replace") in files.tail(transcript, _END_BYTES):
             return
         time.sleep(0.02)
