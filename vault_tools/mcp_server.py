@@ -29,7 +29,7 @@ from vault_tools.system.deadline import soon
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import drafts
-from vault_tools.work import items
+from vault_tools.work import lookup
 from vault_tools.work.branches import Branch
 
 MAX_CHARS = 12_000
@@ -130,7 +130,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
             if content:
                 return _bounded(content, offset)
             with store.opened(vault, reading=True) as catalog:
-                return _bounded(showing.markdown(vault, items.find(catalog, id)), offset)
+                return _bounded(showing.markdown(vault, lookup.find(catalog, id)), offset)
 
     @server.tool(annotations=adding, structured_output=False)
     def note(text: str, context: Context[Any, Any]) -> str:

@@ -9,7 +9,7 @@ from vault_tools.memory import access, store
 from vault_tools.recall import show
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import items
+from vault_tools.work import lookup
 from vault_tools.work.items import Item
 
 
@@ -28,7 +28,7 @@ def command(name: str, events: bool, profile: str | None, as_json: bool) -> None
     """
     vault = access.allowed(profile)
     with store.opened(vault, reading=True) as catalog:
-        item = items.find(catalog, name)
+        item = lookup.find(catalog, name)
     fields = show.fields(vault, item, in_full=True)
     if events:
         _replay(vault, item, fields, as_json)

@@ -14,7 +14,7 @@ from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import items
+from vault_tools.work import lookup
 from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
 
 
@@ -79,7 +79,7 @@ def find(catalog: Catalog, name: str) -> Item:
     owner, _ = model.turn_range(name)
     if owner and not drafts.is_id(name) and not catalog.paths_of(name):
         raise VaultError(f"forget one turn at a time, or the whole of {owner}")
-    return items.find(catalog, name, otherwise=_find_in_journals)
+    return lookup.find(catalog, name, otherwise=_find_in_journals)
 
 
 def _find_in_journals(catalog: Catalog, name: str) -> Item | None:
@@ -98,7 +98,7 @@ def _find_in_journals(catalog: Catalog, name: str) -> Item | None:
 
 def _turn_in_journal(catalog: Catalog, name: str) -> TurnItem | None:
     owner_id, number = model.turn_number(name)
-    owner = items.find(catalog, owner_id) if owner_id else None
+    owner = lookup.find(catalog, owner_id) if owner_id else None
     if not isinstance(owner, SessionItem):
         return None
     timeline = journal.read(catalog.vault, owner.id)

@@ -11,7 +11,7 @@ from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki.promote import Result
-from vault_tools.work import items, queue
+from vault_tools.work import items, lookup, queue
 from vault_tools.work.items import (
     DraftItem,
     Item,
@@ -34,7 +34,7 @@ class Snapshot:
         self._files: dict[str, bytes] = {}
         with store.opened(vault) as catalog:
             for name in names:
-                item = items.find(catalog, name).for_review(catalog)
+                item = lookup.for_review(catalog, name)
                 self._remember_file(kept_rules.path_for(vault, item.sources(catalog)[0].id))
                 self._remember(catalog, item)
 

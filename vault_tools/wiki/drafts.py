@@ -13,7 +13,7 @@ from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki.inert import redacted
 from vault_tools.wiki.lint import rules
-from vault_tools.work import items
+from vault_tools.work import lookup
 from vault_tools.work.items import (
     CommitItem,
     DraftItem,
@@ -77,7 +77,7 @@ def _origins(catalog: Catalog, names: list[str]) -> tuple[list[str], list[Source
     covers: list[str] = []
     sources: list[Source] = []
     for name in names:
-        item = items.find(catalog, name).for_review(catalog)
+        item = lookup.for_review(catalog, name)
         if isinstance(item, CommitItem):
             item = SessionItem(item.session).for_review(catalog)
         if isinstance(item, DraftItem):  # The new draft comes from whatever that one came from.

@@ -19,7 +19,7 @@ from vault_tools.wiki.drafts import Proposal, note_for, propose
 from vault_tools.wiki.inert import inert, nested, redacted, safe
 from vault_tools.wiki.lint import rules
 from vault_tools.wiki.targets import Replaced, Wiki
-from vault_tools.work import backlog, items
+from vault_tools.work import backlog, lookup
 from vault_tools.work.items import (
     DraftItem,
     Item,
@@ -53,7 +53,7 @@ def promote(
     """
     with store.opened(vault) as catalog:
         wiki = Wiki(catalog)
-        promotion = Promotion(catalog, items.find(catalog, name).for_review(catalog), options)
+        promotion = Promotion(catalog, lookup.for_review(catalog, name), options)
         if not edit or promotion.earlier(wiki):
             return promotion.run(catalog, wiki)
         promotion.prepare(catalog, wiki)
@@ -71,7 +71,7 @@ def promote(
 def as_draft(vault: Vault, name: str, options: Options, author: str | None) -> str:
     """Save what a promotion would say as a draft, and return its id. `author` is a session."""
     with store.opened(vault, reading=True) as catalog:
-        item = items.find(catalog, name).for_review(catalog)
+        item = lookup.for_review(catalog, name)
         promotion = Promotion(catalog, item, options._replace(to=None, supersedes=None))
         promotion.prepare(catalog, Wiki(catalog))
     said = note_text.of(item)

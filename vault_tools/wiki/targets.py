@@ -16,7 +16,7 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import names
 from vault_tools.wiki.inert import inert
-from vault_tools.work import items
+from vault_tools.work import lookup
 
 
 class Wiki:
@@ -60,7 +60,7 @@ def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
         return Replaced(f"[[{inert(promoted.title_of(path))}]]", "".join(sources))
     if not drafts.is_id(name):  # A draft is not in force, so there is nothing to replace.
         with suppress(VaultError):
-            return Replaced(id=items.find(catalog, name).id)
+            return Replaced(id=lookup.find(catalog, name).id)
     raise VaultError(f"--supersedes: no note or rule is called {name}")
 
 

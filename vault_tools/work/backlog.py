@@ -11,7 +11,7 @@ from vault_tools.memory.catalog import Catalog
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import items, queue, rules, unreviewed
+from vault_tools.work import lookup, queue, rules, unreviewed
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Grouping
 from vault_tools.work.items import DraftItem, Item
@@ -88,7 +88,7 @@ def summary(waiting: Size, words: Phrases | None = None) -> str:
 def dismiss(vault: Vault, names: list[str]) -> list[str]:
     """Dismiss the named items, and return their whole ids."""
     with store.opened(vault) as catalog:
-        named = [items.find(catalog, name).for_review(catalog) for name in names]
+        named = [lookup.for_review(catalog, name) for name in names]
         if not all(item.can_be_dismissed for item in named):
             raise VaultError("only a session, a draft or a feedback candidate can be dismissed")
         for item in named:

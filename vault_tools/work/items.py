@@ -1,11 +1,10 @@
-"""The things in memory that an id can name, and `find`, which turns a typed id into one of them.
+"""The things in memory that an id can name. `lookup.py` turns a typed id into one of them.
 
 An item is a session, a turn, a commit, a feedback candidate, a draft or a thread. Each answers for
 itself through the interface of `Item`. Higher packages match on the kind in one place each:
 `recall/show.py` to show it, `wiki/note_text.py` to make a note, `erasure/kinds.py` to erase it.
 """
 
-import re
 from collections.abc import Callable, Collection
 from functools import partial
 
@@ -14,22 +13,18 @@ from vault_tools.capture.caller import BY_HAND
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language.phrases import Phrases
-from vault_tools.memory import candidates, drafts, scan
+from vault_tools.memory import drafts, scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Source
-from vault_tools.memory.session import model
 from vault_tools.memory.session.lines import Commit, Turn
 from vault_tools.memory.session.model import Session, review_mark
-from vault_tools.system import git, text
-from vault_tools.system.errors import UsageError, VaultError
+from vault_tools.system.errors import VaultError
 from vault_tools.work import rules
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Grouping, Thread, source_id
 from vault_tools.work.threads import SessionThread
-
-MAX_LISTED_IDS = 4
 
 
 class Item:
@@ -342,118 +337,6 @@ def _mark_promoted(turns: list[int], note: Note) -> None:
 
 
 # Ids
-
-
-def find(
-    catalog: Catalog, name: str, otherwise: Callable[[Catalog, str], Item | None] | None = None
-) -> Item:
-    """Return the item that an id, or any unique prefix of one, names.
-
-    A session's runtime may be left out, and a commit may be named in any way that git knows. If no
-    note holds the item, `otherwise` may still find it.
-    """
-    if drafts.is_id(name):
-        return _find_draft(catalog, name)
-    try:
-        return _find_in_catalog(catalog, name)
-    except VaultError:
-        item = otherwise(catalog, name) if otherwise else None
-        if not item:
-            raise
-        return item
-
-
-def _find_draft(catalog: Catalog, name: str) -> DraftItem:
-    named = [one for one in drafts.everything(catalog.vault) if one.id.startswith(name.lower())]
-    if len({draft.id for draft in named}) > 1:
-        raise VaultError(f"several drafts start with {name}; type more of the id")
-    if not named:
-        raise VaultError(f"no draft has the id {name}; see `vault-memory review`")
-    return DraftItem(named[0])
-
-
-def _find_in_catalog(catalog: Catalog, name: str) -> Item:
-    name = text.line(name)
-    if not name:
-        raise UsageError("the id is empty; `vault-memory list sessions` shows the ids")
-    paths = catalog.paths_of(name)
-    if paths:
-        return _load(catalog, paths[0])
-
-    owner_id, number = model.turn_number(name)
-    if owner_id:
-        return _find_turn(_find_in_catalog(catalog, owner_id), number)
-    owner_id, numbers = model.turn_range(name)
-    if owner_id:
-        owner = _find_in_catalog(catalog, owner_id)
-        return SessionItem(owner.session, numbers) if isinstance(owner, SessionItem) else owner
-
-    item = _find_by_prefix(catalog, name) or _find_commit(catalog, name)
-    if item:
-        return item
-    hint = "see `vault-memory list sessions`"
-    if catalog.problems():
-        hint = "some notes cannot be read, see `vault-memory status`"
-    raise VaultError(f"nothing in memory has the id {name}; {hint}")
-
-
-def _load(catalog: Catalog, path: str) -> Item:
-    load = candidates.load if path.startswith("feedback/") else model.load
-    return of(load(catalog.vault.private(path)))
-
-
-def _find_by_prefix(catalog: Catalog, prefix: str) -> Item | None:
-    paths = catalog.paths_by_id_prefix(prefix)
-    ids = sorted(paths)
-    if len(ids) > 1:
-        listed = ", ".join(ids[:MAX_LISTED_IDS])
-        if len(ids) > MAX_LISTED_IDS:
-            listed += ", …"
-        raise VaultError(f"{prefix} could be {listed}; type more of the id")
-    return _load(catalog, paths[ids[0]]) if ids else None
-
-
-def _find_turn(owner: Item, number: int) -> TurnItem:
-    if isinstance(owner, SessionItem):
-        for turn in owner.session.every_turn:
-            if turn.number == number:
-                return TurnItem(owner.session, turn)
-    raise VaultError(f"{owner.id} has no turn {number}; see `vault-memory show {owner.id}`")
-
-
-def _find_commit(catalog: Catalog, name: str) -> CommitItem | None:
-    if not re.fullmatch(r"[0-9a-fA-F]{4,64}", name):
-        revision = f"{name}^{{commit}}"
-        name = git.text(catalog.vault, "rev-parse", "-q", "--verify", "--end-of-options", revision)
-    if not name:
-        return None
-    prefix = name.lower()[: git.ID_CHARS]
-    found = []
-    for session in catalog.sessions_with_commit(prefix):
-        for part in session.parts:
-            for commit in part.commits:
-                if any(known.startswith(prefix) for known in (commit.id, *commit.was)):
-                    found.append(CommitItem(session, commit, part.branch))
-    if len({item.id for item in found}) > 1:
-        raise VaultError(f"several commits start with {prefix}; type more of the id")
-    for item in found:
-        if not item.session.by_hand:
-            return item
-    return _with_its_agent(catalog, found[0]) if found else None
-
-
-def _with_its_agent(catalog: Catalog, item: CommitItem) -> CommitItem:
-    """Return a person's commit as part of the agent's session that wrote its files, if one did."""
-    commit = item.commit
-    for session in catalog.sessions_at(catalog.latest_paths_on(item.branch)):
-        for part in session.parts:
-            asked = [turn for turn in part.turns if turn.request and turn.time <= commit.time]
-            uncommitted = set(part.files)
-            for own_commit in part.commits:
-                uncommitted.difference_update(own_commit.files)
-            if part.branch == item.branch and asked and uncommitted.intersection(commit.files):
-                return CommitItem(session, commit._replace(turn=asked[-1].number), item.branch)
-    return item
 
 
 def short_id(catalog: Catalog, full: str) -> str:

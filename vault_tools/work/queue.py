@@ -9,7 +9,7 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.system.errors import VaultError
-from vault_tools.work import items, rules, unreviewed
+from vault_tools.work import lookup, rules, unreviewed
 from vault_tools.work.grouping import Grouping, Thread
 from vault_tools.work.items import CandidateItem, DraftItem, Item, ThreadItem
 
@@ -70,7 +70,7 @@ def behind(catalog: Catalog, item: Item) -> Iterator[Item]:
     """Yield what a draft was made from, as it stood then: later work still needs its review."""
     for name in item.covers:
         with suppress(VaultError):  # It was pruned.
-            origin = items.find(catalog, name).for_review(catalog)
+            origin = lookup.for_review(catalog, name)
             origin.cut_at(item.updated)
             yield origin
 
@@ -78,7 +78,7 @@ def behind(catalog: Catalog, item: Item) -> Iterator[Item]:
 def waiting(catalog: Catalog, name: str) -> Item | None:
     """Return the item that an id names, if it is still on the queue."""
     try:
-        item = items.find(catalog, name).for_review(catalog)
+        item = lookup.for_review(catalog, name)
     except VaultError:
         return None
     return item if item.awaits_review else None
