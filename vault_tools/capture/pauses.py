@@ -18,6 +18,7 @@ from vault_tools.runtimes import raw
 from vault_tools.runtimes.adapter import TURN_BYTES, Adapter
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.system import clock, files
+from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 
@@ -165,8 +166,8 @@ def _wait_for(mark: str, bookmark: Bookmark) -> None:
     is_expected = has_just_begun and os.path.isdir(os.path.dirname(transcript))
     if not mark or not (is_expected or files.size(transcript)):
         return
-    deadline = time.monotonic() + _WRITE_SECONDS
-    while time.monotonic() < deadline:
+    deadline = Deadline(_WRITE_SECONDS)
+    while not deadline.has_passed:
         if mark.encode(errors="replace") in files.tail(transcript, _END_BYTES):
             return
         time.sleep(0.02)

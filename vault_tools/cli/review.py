@@ -19,9 +19,7 @@ from vault_tools.vault import Vault
 from vault_tools.wiki import note_text
 from vault_tools.wiki.targets import Wiki
 from vault_tools.work import queue
-from vault_tools.work.items import (
-    Item,
-)
+from vault_tools.work.items import Item
 
 MAX_DESCRIBED = 200  # Of the items in --json. Working out a title takes time.
 _WITHOUT_TERMINAL = "With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`."

@@ -88,7 +88,7 @@ def _without_cards(vault: Vault, ids: Collection[str], sums: set[str], data: byt
         else:
             parts.append(section.text())
         parts.append(section.trailing)
-    content = "\n\n".join(part for part in parts if part) + "\n"
+    content = cards.join(parts) + "\n"
     return content.encode(errors="surrogateescape")
 
 

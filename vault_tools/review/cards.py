@@ -5,7 +5,6 @@ so it can start no line, and plain patterns are enough to find ours, whatever fe
 """
 
 import re
-import zlib
 from collections.abc import Collection
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -235,7 +234,7 @@ def split(content: str) -> tuple[str, list[Section]]:
 
 def session_sum(session: str) -> str:
     """Return how a card's comment names a session. Threads may be grouped anew, but cards stay."""
-    return f"{zlib.crc32(session.encode()) >> 8:06x}"
+    return checksum(session)[:6]
 
 
 def join(parts: list[str]) -> str:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from vault_tools.language import phrases
 from vault_tools.language.phrases import Phrases
 from vault_tools.memory import drafts, kept_rules, store
-from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
@@ -17,7 +16,7 @@ from vault_tools.work.grouping import Grouping
 from vault_tools.work.items import DraftItem, Item
 
 OLD_DAYS = 14
-MOST = 500
+MAX_NOTES = 500
 GLANCE_SESSIONS = 4
 GLANCE_CANDIDATES = 9
 
@@ -33,35 +32,26 @@ def size_at_a_glance(catalog: Catalog) -> Size:
     return size(catalog, GLANCE_SESSIONS, GLANCE_CANDIDATES)
 
 
-def size(catalog: Catalog, most_sessions: int = MOST, most_candidates: int = MOST) -> Size:
+def size(
+    catalog: Catalog, most_sessions: int = MAX_NOTES, most_candidates: int = MAX_NOTES
+) -> Size:
     """Count the queue. Each note must be read, so past a limit the count is a lower bound."""
+    drafted = drafts.pending(catalog.vault)
     candidates = list(catalog.pending_candidates(most_candidates + 1))
     paths = catalog.unreviewed_paths(most_sessions + 1)
-    feedback = [candidate for candidate in candidates if rules.is_worth_review(candidate)]
-    seen = _size(catalog, feedback, paths)
-    if len(paths) > most_sessions:
-        seen = seen._replace(days=max(seen.days, _days_of_the_oldest(catalog)))
-    is_whole = len(paths) <= most_sessions and len(candidates) <= most_candidates
-    return seen._replace(is_whole=is_whole)
-
-
-def _size(catalog: Catalog, feedback: list[Candidate], paths: list[str]) -> Size:
-    drafted = drafts.pending(catalog.vault)
-    times = [draft.updated for draft in drafted] + [one.started for one in feedback]
     grouping = Grouping(catalog)
+    times = [draft.updated for draft in drafted]
+    times += [candidate.started for candidate in candidates if rules.is_worth_review(candidate)]
     times += [share.time for share in grouping.due(paths)]
     count = max(len(times) - len(queue.covered(catalog, drafted)), len(drafted))
+
     if grouping.oldest_due:
         times.append(grouping.oldest_due)
-    return Size(count, _days_since(times), is_whole=True)
-
-
-def _days_of_the_oldest(catalog: Catalog) -> int:
-    grouping = Grouping(catalog)
-    times = []
-    for path in catalog.oldest_unreviewed_paths(1):
-        times += [share.time for share in grouping.in_session(path) if unreviewed.is_due(share)]
-    return _days_since(times)
+    if len(paths) > most_sessions:  # The oldest work may be beyond the limit.
+        for path in catalog.oldest_unreviewed_paths(1):
+            times += [share.time for share in grouping.in_session(path) if unreviewed.is_due(share)]
+    is_whole = len(paths) <= most_sessions and len(candidates) <= most_candidates
+    return Size(count, _days_since(times), is_whole)
 
 
 def _days_since(times: list[str]) -> int:

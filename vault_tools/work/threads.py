@@ -105,9 +105,8 @@ def in_session(session: Session, trunks: Trunks) -> list[SessionThread]:
             groups.append([])
         groups[-1].append(step)
     memos: list[list[Memo]] = [[] for _ in groups]
-    for part in session.parts:
-        for memo in part.memos:
-            memos[_under_way_at(groups, memo.time)].append(memo)
+    for memo in session.memos:
+        memos[_under_way_at(groups, memo.time)].append(memo)
     return [SessionThread(session, *pair, trunks) for pair in zip(groups, memos, strict=True)]
 
 

@@ -13,6 +13,7 @@ from vault_tools.runtimes.copilot import database, is_from_editor
 from vault_tools.runtimes.payload import Json, last_lines, mapping, objects, pick
 from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import files
+from vault_tools.system.deadline import Deadline
 
 # Hooks' names are in lower case here, as the two kinds of hook spell them differently.
 _SESSION_HOOKS = {
@@ -189,8 +190,8 @@ def _wait_for_answer(transcript: str) -> None:
 
     Lines reach the disk a tenth of a second late.
     """
-    deadline = time.monotonic() + _FLUSH_SECONDS
-    while os.path.isdir(os.path.dirname(transcript)) and time.monotonic() < deadline:
+    deadline = Deadline(_FLUSH_SECONDS)
+    while os.path.isdir(os.path.dirname(transcript)) and not deadline.has_passed:
         last = next(last_lines(transcript, '"hookType":"agentStop"'), {})
         subagent = mapping(mapping(last.get("data")).get("input")).get("agentId")
         if last.get("type") == "hook.start" and not subagent:
