@@ -1,6 +1,6 @@
 #!/bin/sh
 # Written by `vault-memory init`: how this clone's hooks find the program, whatever their PATH.
-# Version 2. A git hook renews this file, and our hook files, if it says otherwise.
+# Version 3. A git hook renews this file, and our hook files, if it says otherwise.
 # Git's hooks call it as `run hook git HOOK [ARG]...`, and agents as `run hook RUNTIME [ARG]...`
 # or `run mcp [ARG]...`.
 program=@PROGRAM@
@@ -48,11 +48,20 @@ pre-commit | pre-merge-commit)
 	echo 'Install it again, then run `vault-memory init`.' >&2
 	;;
 reference-transaction)
-	# A pull sets ORIG_HEAD once, even when it brings nothing.
-	case "$4 $GIT_REFLOG_ACTION" in "committed pull"*)
-		read -r _ _ ref && [ "$ref" = ORIG_HEAD ] && [ -x "$program" ] && "$program" "$@"
+	# A pull sets ORIG_HEAD once, even when it brings nothing. But a rebase with nothing to do only
+	# deletes REBASE_HEAD, as a rebase that is under way does for each commit.
+	case "$4 $GIT_REFLOG_ACTION" in "committed pull"*) ;; *) exit 0 ;; esac
+	read -r _ _ ref
+	case $ref in
+	ORIG_HEAD) ;;
+	REBASE_HEAD)
+		for state in rebase-merge/head-name rebase-apply/head-name; do
+			[ ! -e "${GIT_DIR:-.git}/$state" ] || exit 0
+		done
 		;;
+	*) exit 0 ;;
 	esac
+	[ ! -x "$program" ] || "$program" "$@"
 	;;
 *)
 	# A rebase fires these for each commit, and then lists them all in one last call.

@@ -6,9 +6,9 @@ import subprocess
 from conftest import Repo
 
 
-def remote_for(repo):
+def remote_for(repo, *options):
     path = repo.path.with_name("memory.git")
-    repo.git("init", "--bare", path)
+    repo.git("init", "--bare", *options, path)
     return path
 
 
@@ -44,7 +44,7 @@ def rewrite(repo, remote, entries):
     def git(*args, **options):
         return repo.git(f"--git-dir={remote}", *args, **options)
 
-    (ref,) = git("for-each-ref", "--format=%(refname)").split()
+    (ref,) = memory_refs(repo, remote)
     names = {entry.partition("\t")[2] for entry in entries}
     kept = [line for line in git("ls-tree", ref).splitlines() if line.split("\t")[1] not in names]
     tree = git("mktree", input="\n".join([*kept, *entries]) + "\n")
@@ -62,3 +62,8 @@ def work(machine, name):
 
 def sessions(machine):
     return {session["id"] for session in machine.json("list", "sessions") if session["goal"]}
+
+
+def memory_refs(repo, remote):
+    refs = repo.git(f"--git-dir={remote}", "for-each-ref", "--format=%(refname)").split()
+    return [ref for ref in refs if "/vault-memory/" in ref]

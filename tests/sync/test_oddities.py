@@ -1,7 +1,7 @@
 """Odd files, here and on the remote. None may stop sync for good, or be lost without a word."""
 
 import pytest
-from clones import blob, clone, objects, remote_for, rewrite
+from clones import blob, clone, memory_refs, objects, remote_for, rewrite
 
 TOKEN = "gh" + "p_" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF2hJ4"
 
@@ -53,7 +53,7 @@ def test_a_remote_that_cannot_be_memory_says_how_to_start_again(repo, remote):
     def git(*args, **options):
         return repo.git(f"--git-dir={remote}", *args, **options)
 
-    ref, tree = git("for-each-ref", "--format=%(refname)"), git("mktree")
+    (ref,), tree = memory_refs(repo, remote), git("mktree")
     for _ in range(5):  # Ten billion empty folders.
         tree = git("mktree", input="".join(f"040000 tree {tree}\t{n}\n" for n in range(100)))
     large = blob(repo, remote, "plum " * 200_000)

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from clones import clone, remote_for, sessions, work
+from clones import clone, memory_refs, remote_for, sessions, work
 from conftest import Repo
 
 
@@ -145,7 +145,7 @@ def test_a_split_that_an_earlier_release_made_is_reported_and_can_be_mended(repo
     assert repo.json("sync", "--project", offered(warning))["warnings"] == []
     desktop.run("sync")
     assert sessions(desktop) == {"x:tax"}
-    assert len(repo.git("for-each-ref", cwd=remote).splitlines()) == 1
+    assert len(memory_refs(repo, remote)) == 1
 
 
 def test_a_memory_of_an_earlier_release_is_known_by_the_commits_that_it_recorded(repo, remote):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from clones import blob, clone, everything_on, objects, remote_for, rewrite
+from clones import blob, clone, everything_on, memory_refs, objects, remote_for, rewrite
 
 REQUEST, REPORT = "Add partial refunds to billing.", "Refunds are capped by the walrus capture."
 RULE = "Never use floats for money."
@@ -221,7 +221,7 @@ def test_a_newer_format_is_reported_and_left_alone(laptop, remote):
 def test_an_emptied_remote_or_a_deleted_journal_loses_nothing(laptop, desktop, remote):
     laptop.run("checkpoint", "backfill", "rows up to 41000")
     laptop.run("sync")
-    (ref,) = laptop.git(f"--git-dir={remote}", "for-each-ref", "--format=%(refname)").split()
+    (ref,) = memory_refs(laptop, remote)
     laptop.git(f"--git-dir={remote}", "update-ref", "-d", ref)
     next(laptop.path.glob(".memory/journal/*.jsonl")).unlink()
     assert [one["conflicts"] for one in in_turn(desktop, laptop, desktop)] == [[], [], []]

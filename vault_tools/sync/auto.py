@@ -12,10 +12,11 @@ from vault_tools.system import files
 from vault_tools.vault import Vault
 
 MAX_SECONDS = 5
-# Nothing may ask for a password, on a terminal or in a window.
+# Nothing may ask for a password, on a terminal or in a window. GIT_ASKPASS stays, since editors
+# and containers answer through it. Without it git would turn to SSH_ASKPASS, which is a dialog.
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
+    "SSH_ASKPASS": "",
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS_REQUIRE": "never",
 }

@@ -5,7 +5,7 @@ import platform
 from vault_tools.install.git_hooks import SYNC_HOOKS, Hooks
 from vault_tools.memory import machines
 from vault_tools.memory.machines import Machine
-from vault_tools.sync import address, projects, remote_checks, repository
+from vault_tools.sync import address, look, projects, remote_checks
 from vault_tools.sync.state import Choices, Progress
 from vault_tools.system import files, text
 from vault_tools.system.errors import UsageError
@@ -40,7 +40,7 @@ def _leave(vault: Vault, url: str, project: str) -> None:
     """Leave a memory. If no other machine uses it, it goes, since `forget` would not reach it."""
     for machine in _other_machines(vault):
         files.remove(machines.path(vault, machine.id))
-    with repository.temporary(url, project) as old_remote:
+    with look.temporary(url, project) as old_remote:
         commit = old_remote.fetch()
         users = projects.machines_in(old_remote, old_remote.tree(commit))
         is_alone = all(projects.is_this_clone(vault, user) for user in users)

@@ -13,7 +13,7 @@ from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.model import Session
 from vault_tools.sync import layout, repository
 from vault_tools.sync.repository import NOTHING, Change, Repository, Tree
-from vault_tools.sync.state import FOLDER, Choices, Originals
+from vault_tools.sync.state import INCOMING, OBJECTS, Choices, Originals
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
@@ -23,7 +23,7 @@ _KEPT_PROPERTIES = ("machine", "review", "reviewed", "promoted_turns")
 
 def open_repository(vault: Vault, choices: Choices) -> Repository:
     """Return the repository through which this clone sees the remote."""
-    folder = vault.private(f"{FOLDER}/git")
+    folder = vault.private(OBJECTS)
     if vault.settings.capture == "metadata":
         return _WithoutConversation(vault, folder, choices)
     discard_real(vault)
@@ -32,11 +32,7 @@ def open_repository(vault: Vault, choices: Choices) -> Repository:
 
 def discard_real(vault: Vault) -> None:
     """Delete the repository that holds the remote as it really is, conversation included."""
-    repository.delete(_real_folder(vault))
-
-
-def _real_folder(vault: Vault) -> str:
-    return vault.private(f"{FOLDER}/incoming")
+    repository.delete(vault.private(INCOMING))
 
 
 class _WithoutConversation(Repository):
@@ -46,7 +42,7 @@ class _WithoutConversation(Repository):
         super().__init__(folder, choices.url, choices.project)
         self.vault = vault
         self.originals = Originals(vault)
-        self.real = Repository(_real_folder(vault), choices.url, choices.project)
+        self.real = Repository(vault.private(INCOMING), self.url, self.project, self.algorithm)
         self.real_tree = NOTHING
         self.must_discard_real = True
 
@@ -84,8 +80,8 @@ class _WithoutConversation(Repository):
         self.real_tree = self.real.tree(real_commit)
         self._record_copy(commit)
 
-    def keep_only(self, commit: str) -> None:
-        super().keep_only(commit)
+    def keep_only(self, commit: str, *others: str) -> None:
+        super().keep_only(commit, *others)
         self.must_discard_real = True  # It may hold what has just been erased.
 
     def _record_copy(self, copy: str) -> None:

@@ -14,7 +14,8 @@ from vault_tools import vault as vaults
 from vault_tools.capture import events
 from vault_tools.memory import machines
 from vault_tools.memory.machines import Clone, Machine
-from vault_tools.sync import address, repository
+from vault_tools.sync import address, look
+from vault_tools.sync.look import Look
 from vault_tools.sync.repository import Repository, Tree
 from vault_tools.sync.state import Choices
 from vault_tools.system import git, text
@@ -135,7 +136,7 @@ def choose(vault: Vault, choices: Choices, named: str | None) -> str:
     first = first_commit(vault)
     own = this_clone(vault, choices)
     memories = []
-    with repository.temporary(choices.url) as remote:
+    with look.temporary(choices.url) as remote:
         for key, commit in remote.fetch_every_project().items():
             memories.append(_judge(vault, own, first, remote, key, commit))
     choices.is_checked = True
@@ -194,9 +195,7 @@ def _listed(memories: list[Memory]) -> str:
     return "".join(f"\n  {memory.label}" for memory in memories) or " it has none"
 
 
-def _judge(
-    vault: Vault, own: Clone, first: str, remote: Repository, key: str, commit: str
-) -> Memory:
+def _judge(vault: Vault, own: Clone, first: str, remote: Look, key: str, commit: str) -> Memory:
     """Read one of the remote's memories, and decide whether it is this project's."""
     memory = Memory(key, machines_in(remote, remote.tree(commit)), Verdict.OTHER)
     same_first_commit = key.startswith(first)

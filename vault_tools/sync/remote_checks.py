@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 
-from vault_tools.sync import address, repository
+from vault_tools.sync import address, front_page, look
 from vault_tools.sync.repository import Repository
 from vault_tools.sync.state import Progress
 from vault_tools.system import clock, files, git
@@ -17,8 +17,6 @@ from vault_tools.vault import Vault
 SET_UP_SECONDS = 15
 LATER_SECONDS = 3
 MAX_BRANCHES = 10
-# What a host offers to put into a new repository.
-_STARTER_FILES = r"(?i)(?:readme|licen[cs]e|copying)(?:\.[\w.]+)?|\.gitignore|\.gitattributes"
 # These say how a host is reached. Any other setting or variable might hold a credential.
 _ROUTE_SETTINGS = r"http\.(?:proxy.*|sslca.*|sslverify|sslbackend|schannel.*|curloptresolve)"
 _CREDENTIAL_VARIABLES = r"GIT_(?!SSL_CA|SSL_NO_VERIFY|EXEC_PATH).*|SSH_.*|NETRC|XDG_CONFIG_HOME"
@@ -35,18 +33,20 @@ def require_not_the_projects(vault: Vault, url: str) -> None:
 
 def require_no_other_work(vault: Vault, url: str) -> None:
     """Refuse, at set-up, a repository that is a copy of the project or holds other work."""
-    with repository.temporary(url) as remote:
-        tips = remote.branch_tips()
+    with look.temporary(url) as remote:
+        tips = remote.other_tips
         if not tips:
             return
         # A mirror, or a host under an alias, has the project's commits, or its name and later ones.
-        own_names = {_repository_name(vault, own_url) for own_url in _project_urls(vault)}
-        if _repository_name(vault, url) in own_names or git.has_any(vault, tips):
+        if git.has_any(vault, list(tips.values())):
             raise _is_the_projects(url)
-        if len(tips) <= MAX_BRANCHES:
-            names = remote.files_on_branches()
-            if all(re.fullmatch(_STARTER_FILES, name) for name in names):
-                return
+        own_names = {_repository_name(vault, own_url) for own_url in _project_urls(vault)}
+        has_own_name = _repository_name(vault, url) in own_names
+        is_new = len(tips) <= MAX_BRANCHES and front_page.are_starters(remote.names_at_top(tips))
+        if is_new and (not has_own_name or front_page.is_on(remote, tips)):
+            return
+        if has_own_name:
+            raise _is_the_projects(url)
     raise VaultError(
         f"{address.shown(url)} holds other work, and whoever can read that could read your "
         "memory; make an empty, private repository for it"

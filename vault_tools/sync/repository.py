@@ -4,31 +4,35 @@ The remote has one commit for a project, with no parent, so that erased text sta
 A push replaces it only if it is still the one that was merged.
 """
 
+import hashlib
 import os
 import re
 import subprocess
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from types import ModuleType, TracebackType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from vault_tools.sync import address
+from vault_tools.sync import address, refusals
 from vault_tools.sync.layout import MAX_JOURNAL_BYTES
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 
+SHA1 = "sha1"
+SHA256 = "sha256"
+REMOTE = "vault-memory"
+QUIETLY = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+# A project's memory is under the first of these, or under the second if the host refuses that.
+REFS = "refs/vault-memory"
+BRANCHES = "refs/heads/vault-memory"
 MAX_FILES = 500_000
 MAX_PACKS = 30
 _MAX_LISTING_BYTES = 120 * MAX_FILES
 # One small blob under many names could fill the disk.
 _PLAUSIBLE_BYTES = 500_000_000
 _MAX_COMPRESSION = 100
-_REMOTE = "vault-memory"
-_FETCHED = "refs/fetched/memory"
+_FETCHED = {REFS: "refs/fetched/memory", BRANCHES: "refs/fetched/branch"}
 _BUILT = "refs/built"
-_PROJECT_REF = r"refs/vault-memory/([0-9a-f]{40,64}(?:-[0-9a-f]{6})?)/memory"
-_QUIETLY = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.logAllRefUpdates": "false",
@@ -42,7 +46,12 @@ _SETTINGS = {
 _INHERITED = (
     "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_WORK_TREE"
 )  # fmt: skip
-_SKELETON = {"HEAD": b"ref: refs/heads/main\n", "config": b"[core]\nbare = true\n"}
+_CONFIG = {
+    SHA1: b"[core]\nbare = true\n",
+    SHA256: (
+        b"[core]\nbare = true\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+    ),
+}
 
 Change = tuple[str, bytes | None]  # A file's name and its new content, or None to remove it.
 
@@ -56,10 +65,6 @@ class Tree(NamedTuple):
 
 
 NOTHING = Tree("", {}, 0)
-
-
-def _ref_of(project: str) -> str:
-    return f"refs/vault-memory/{project}/memory"
 
 
 def _git_python() -> ModuleType:
@@ -76,31 +81,32 @@ def delete(folder: str) -> None:
         _git_python().rmtree(folder)
 
 
-@contextmanager
-def temporary(url: str, project: str = "") -> Iterator["Repository"]:
-    """Yield a repository for a look at the remote, which leaves nothing behind."""
-    with (
-        tempfile.TemporaryDirectory(prefix="vault-memory-", ignore_cleanup_errors=True) as folder,
-        Repository(os.path.join(folder, "git"), url, project) as remote,
-    ):
-        yield remote
+def _algorithm_of(folder: str) -> str:
+    """Return the hash by which one of our repositories names its objects."""
+    return SHA256 if files.read(os.path.join(folder, "config")) == _CONFIG[SHA256] else SHA1
 
 
 class Repository:
     """A bare repository of ours, connected to one project's memory on the remote."""
 
-    def __init__(self, folder: str, url: str, project: str) -> None:
+    def __init__(self, folder: str, url: str, project: str, algorithm: str = "") -> None:
+        """A repository that has another hash than `algorithm` is made anew."""
         for name in _INHERITED:
             os.environ.pop(name, None)
         git = _git_python()
         self.folder = folder
         self.url = url
-        self.ref = _ref_of(project)
+        self.project = project
+        self.algorithm = algorithm or _algorithm_of(folder)
         self.withheld: set[str] = set()  # Files of which the remote has more than we may take.
+        self._namespace = REFS
+        self._reader: Any = None  # A running `git cat-file`.
         self._git_error = git.GitCommandError
+        if self.algorithm != _algorithm_of(folder):
+            delete(folder)
         self._write_skeleton()
-        self._repo = git.Repo(self.folder, expand_vars=False)
-        self._repo.git.update_environment(GIT_DIR=self.folder, **self._configuration())
+        self.git = git.Git(self.folder)  # GitPython's object layer fails on sha256.
+        self.git.update_environment(GIT_DIR=self.folder, **self._configuration())
         self._remove_what_a_kill_left()
 
     def __enter__(self) -> Self:
@@ -112,14 +118,21 @@ class Repository:
             delete(self.folder)
             raise VaultError("this clone's copy of the remote was damaged; sync again to renew it")
         if isinstance(error, self._git_error):
-            raise VaultError(f"git failed in {self.folder}: {self._cause(error.stderr)}") from None
+            stderr = error.stderr.strip().removeprefix("stderr: '").removesuffix("'")
+            cause = refusals.reason(stderr, self.url)
+            raise VaultError(f"git failed in {self.folder}: {cause}") from None
 
     def close(self) -> None:
-        self._repo.git.clear_cache()
+        self._stop_reading()
+
+    def _stop_reading(self) -> None:
+        if self._reader:
+            self._reader.proc.communicate()  # It ends when its input is closed.
+            self._reader = None
 
     def _is_damaged(self) -> bool:
         try:
-            self._repo.git.rev_list("--objects", "--all", "--quiet")
+            self.git.rev_list("--objects", "--all", "--quiet")
         except self._git_error:
             return True
         return False
@@ -129,7 +142,8 @@ class Repository:
 
         That is done every time, since a pull can write here and settings can name programs to run.
         """
-        for name, content in _SKELETON.items():
+        skeleton = {"HEAD": b"ref: refs/heads/main\n", "config": _CONFIG[self.algorithm]}
+        for name, content in skeleton.items():
             path = os.path.join(self.folder, name)
             if files.read(path) != content:
                 files.write(path, content)
@@ -139,7 +153,7 @@ class Repository:
 
     def _configuration(self) -> dict[str, str]:
         """Return git's settings as variables, so that the URL is in no file of the store."""
-        settings = _SETTINGS | {f"remote.{_REMOTE}.url": self.url}
+        settings = _SETTINGS | {f"remote.{REMOTE}.url": self.url}
         given = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         variables = {"GIT_CONFIG_COUNT": str(given + len(settings))}
         for number, (key, value) in enumerate(settings.items(), given):
@@ -163,70 +177,78 @@ class Repository:
 
     def urls(self) -> list[str]:
         """Return the URLs that git reads from and sends to, after the user's `insteadOf`."""
-        return address.listed_in(self._repo.git.remote("-v"))
+        return address.listed_in(self.git.remote("-v"))
 
     def rewritten(self, url: str) -> str:
         """Return what the user's `insteadOf` makes of a URL."""
-        return str(self._repo.git.ls_remote("--get-url", "--", url))
+        return str(self.git.ls_remote("--get-url", "--", url))
 
     def http_settings(self, url: str) -> list[tuple[str, str]]:
-        listing = self._repo.git.config("--get-urlmatch", "http", url, with_exceptions=False)
+        listing = self.git.config("--get-urlmatch", "http", url, with_exceptions=False)
         return re.findall(r"(?m)^(\S+) (.*)", listing)
 
-    def branch_tips(self) -> list[str]:
-        """Return the commit of each of the remote's branches and tags."""
-        listing = self._over_the_network("ls-remote", "--heads", "--tags", _REMOTE)
-        return [line.split()[0] for line in listing.splitlines()]
+    def _ref_in(self, namespace: str) -> str:
+        return f"{namespace}/{self.project}/memory"
 
-    def files_on_branches(self) -> list[str]:
-        """Return the names at the top of each branch and tag, fetching no contents if it can."""
-        patterns = ("+refs/heads/*:refs/branches/*", "+refs/tags/*:refs/labels/*")
-        latest = ("--depth=1", "--filter=blob:none")
-        self._over_the_network("fetch", *_QUIETLY, *latest, _REMOTE, *patterns)
-        names = []
-        for ref in self._repo.git.for_each_ref("--format=%(refname)").split():
-            names += self._repo.git.ls_tree("--name-only", ref).splitlines()
-        return names
+    @property
+    def ref(self) -> str:
+        """Where the remote keeps this project's memory, as of the last fetch."""
+        return self._ref_in(self._namespace)
 
     def has_project(self, project: str) -> bool:
-        return bool(self._over_the_network("ls-remote", _REMOTE, _ref_of(project)))
-
-    def fetch_every_project(self) -> dict[str, str]:
-        """Return each project's commit, by its name on the remote."""
-        pattern = "+refs/vault-memory/*:refs/vault-memory/*"
-        self._over_the_network("fetch", *_QUIETLY, _REMOTE, pattern)
-        listing = self._repo.git.for_each_ref("--format=%(refname) %(objecttype) %(objectname)")
-        return dict(re.findall(rf"(?m)^{_PROJECT_REF} commit (\w+)$", listing))
+        refs = [f"{namespace}/{project}/memory" for namespace in _FETCHED]
+        return bool(self.over_the_network("ls-remote", REMOTE, *refs))
 
     def fetch(self) -> str:
         """Fetch the remote's commit and return it, or "" if it has none yet."""
-        pattern = f"+{self.ref}*:{_FETCHED}*"  # Unlike a name, it may match nothing.
-        self._over_the_network("fetch", *_QUIETLY, "--prune", _REMOTE, pattern)
+        # Unlike a name, a pattern may match nothing.
+        patterns = [f"+{self._ref_in(theirs)}*:{ours}*" for theirs, ours in _FETCHED.items()]
+        self.over_the_network("fetch", *QUIETLY, "--prune", REMOTE, *patterns)
         commit = self.fetched()
         self._mark_shallow(commit)
         return commit
 
     def fetched(self) -> str:
         """Return the remote's commit as it was last fetched or pushed, if it ever was."""
-        fetched = str(self._repo.git.for_each_ref("--format=%(objecttype) %(objectname)", _FETCHED))
-        kind, _, commit = fetched.partition(" ")
-        if fetched and (kind != "commit" or "\n" in fetched):
-            raise self._not_memory("something other than one commit")
-        return commit
+        listing = self.git.for_each_ref("--format=%(refname) %(objecttype) %(objectname)")
+        for namespace, ref in _FETCHED.items():
+            found = re.search(rf"(?m)^{ref} (\w+) (\w+)$", listing)
+            if found:
+                self._namespace = namespace
+                if found[1] != "commit":
+                    raise self._not_memory("something other than a commit")
+                return found[2]
+        self._namespace = REFS
+        return ""
 
     def set_fetched(self, commit: str) -> None:
+        ref = _FETCHED[self._namespace]
         if commit:
-            self._repo.git.update_ref(_FETCHED, commit)
+            self.git.update_ref(ref, commit)
         else:
-            self._repo.git.update_ref("-d", _FETCHED)
+            self.git.update_ref("-d", ref)
         self._mark_shallow(commit)
 
     def push(self, commit: str, replacing: str) -> None:
-        """Put a commit in place of another on the remote, or remove the project if it is empty."""
-        lease = f"--force-with-lease={self.ref}:{replacing}"
-        plain = ("--quiet", "--no-verify", "--no-signed", "--no-follow-tags")
-        self._over_the_network("push", *plain, lease, _REMOTE, f"{commit}:{self.ref}")
+        """Put a commit in place of another on the remote, or remove the project if it is empty.
+
+        If the host rejects a project's very first push, it goes to a branch. A memory never moves
+        after that, so that every machine finds it where it was.
+        """
+        try:
+            self.send(commit, self.ref, replacing)
+        except refusals.Rejected:
+            if replacing or self.has_project(self.project):  # Another machine was quicker.
+                raise
+            self._namespace = BRANCHES
+            self.send(commit, self.ref, replacing)
         self.set_fetched(commit)
+
+    def send(self, commit: str, ref: str, replacing: str) -> None:
+        """Set a ref of the remote to a commit, if it still names the one that we are replacing."""
+        lease = f"--force-with-lease={ref}:{replacing}"
+        plain = ("--quiet", "--no-verify", "--no-signed", "--no-follow-tags")
+        self.over_the_network("push", *plain, lease, REMOTE, f"{commit}:{ref}")
 
     def _mark_shallow(self, commit: str) -> None:
         """Make the repository shallow at a commit.
@@ -245,23 +267,18 @@ class Repository:
             f"`git push --no-verify {address.shown(self.url)} :{self.ref}`, then sync each machine"
         )
 
-    def _over_the_network(self, *arguments: str) -> str:
-        try:
-            return str(self._repo.git.execute([files.executable("git"), *arguments]))
-        except self._git_error as error:
+    def over_the_network(self, *arguments: str, **variables: str) -> str:
+        """Run a git command that reaches the remote, and return its output."""
+        code, output, stderr = self.git.execute(
+            [files.executable("git"), *arguments],
+            env=variables,
+            with_exceptions=False,
+            with_extended_output=True,
+        )
+        if code:
             doing = "send to" if arguments[0] == "push" else "read"
-            cause = self._cause(error.stderr)
-            raise VaultError(f"cannot {doing} {address.shown(self.url)}: {cause}") from None
-
-    def _cause(self, stderr: str) -> str:
-        """Return the first two lines in which git says what went wrong, without any secret."""
-        message = stderr.strip().removeprefix("stderr: '").removesuffix("'")  # GitPython adds that.
-        causes = []
-        for line in message.splitlines():
-            cause = line.strip().removeprefix("fatal: ").rstrip(".")
-            if cause and not cause.startswith(("To ", "hint:")):
-                causes.append(cause)
-        return address.without_secrets("; ".join(causes[:2]), self.url)[:400]
+            raise refusals.error_for(doing, self.url, stderr)
+        return str(output)
 
     # Objects
 
@@ -270,7 +287,7 @@ class Repository:
         if not commit:
             return NOTHING
         # A few small trees can name billions of files, or of empty folders, which `-t` lists too.
-        listing = self._repo.git.ls_tree("-r", "-t", "-l", "-z", commit, as_process=True)
+        listing = self.git.ls_tree("-r", "-t", "-l", "-z", commit, as_process=True)
         data = listing.stdout.read(_MAX_LISTING_BYTES)
         if len(data) == _MAX_LISTING_BYTES or data.count(b"\0") > MAX_FILES:
             raise self._not_memory(f"more than {MAX_FILES:,} files")
@@ -290,21 +307,35 @@ class Repository:
             raise self._not_memory("files that are too repetitive to be memory")
         return Tree(commit, blobs, ignored)
 
-    def commits_named_in(self, commit: str) -> list[str]:
-        """Return the ids of the project's commits that the journals of a memory have recorded."""
-        search = ("-h", "-o", "-E", '"(commit|new)":"[0-9a-f]{40,64}"', commit, "--", "*.jsonl")
-        return re.findall("[0-9a-f]{40,}", self._repo.git.grep(*search, with_exceptions=False))
+    def blob_id(self, content: bytes) -> str:
+        """Return the id that git gives a file, without starting git."""
+        return hashlib.new(self.algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest()
 
-    def read(self, blob: str | None, limit: int) -> bytes | None:
+    def read(self, blob: str | None, limit: int = MAX_JOURNAL_BYTES) -> bytes | None:
         """Return a blob's content, or None if there is no blob or it is larger than `limit`."""
-        if not blob or self._repo.odb.info(bytes.fromhex(blob)).size > limit:
+        if not blob or self._ask("info", blob) > limit:
             return None
-        content: bytes = self._repo.odb.stream(bytes.fromhex(blob)).read()
+        size = self._ask("contents", blob)
+        content: bytes = self._reader.stdout.read(size)
+        if self._reader.stdout.read(1) != b"\n":
+            raise VaultError(f"git cannot read {blob} in {self.folder}")
         return content
+
+    def _ask(self, command: str, blob: str) -> int:
+        """Give a command to `git cat-file`, and return the size of the blob that it names."""
+        if not self._reader:
+            options = {"as_process": True, "istream": subprocess.PIPE}
+            self._reader = self.git.cat_file("--batch-command", **options)
+        self._reader.stdin.write(f"{command} {blob}\n".encode())
+        self._reader.stdin.flush()
+        answer = self._reader.stdout.readline().split()
+        if len(answer) != 3:
+            raise VaultError(f"git cannot read {blob} in {self.folder}")
+        return int(answer[2])
 
     def commit(self, start: Tree, changes: Iterable[Change]) -> str:
         """Make a commit with no parent from the files of `start` and some changes to them."""
-        importer = self._repo.git.fast_import(
+        importer = self.git.fast_import(
             "--force", "--quiet", "--done", as_process=True, istream=subprocess.PIPE
         )
         write = importer.stdin.write
@@ -319,12 +350,12 @@ class Repository:
             write(b"\ndone\n")
             importer.stdin.close()
         importer.wait()
-        return str(self._repo.git.rev_parse(_BUILT))
+        return str(self.git.rev_parse(_BUILT))
 
     def _import_commands(self, start: Tree) -> str:
         """Return the commands that give fast-import the files of a tree."""
         if start.commit and not start.ignored:
-            root = self._repo.git.rev_parse(f"{start.commit}^{{tree}}")
+            root = self.git.rev_parse(f"{start.commit}^{{tree}}")
             return f'M 040000 {root} ""\n'
         return "".join(f"M 100644 {blob} {name}\n" for name, blob in start.blobs.items())
 
@@ -338,12 +369,14 @@ class Repository:
     def is_cluttered(self) -> bool:
         return len(self._packs()) > MAX_PACKS
 
-    def keep_only(self, commit: str) -> None:
-        """Delete every object that a commit does not need."""
-        git = self._repo.git
-        git.clear_cache()  # Windows deletes no pack that is open.
-        for ref in set(git.for_each_ref("--format=%(refname)").split()) - {_FETCHED}:
-            git.update_ref("-d", ref)
+    def keep_only(self, commit: str, *others: str) -> None:
+        """Delete every object that some commits do not need. The first counts as fetched."""
+        self._stop_reading()  # Windows deletes no pack that is open.
+        refs = set(self.git.for_each_ref("--format=%(refname)").split())
+        for ref in refs - {_FETCHED[self._namespace]}:
+            self.git.update_ref("-d", ref)
         self.set_fetched(commit)
-        git.repack("-a", "-d", "-q", "-n", "--window=0", "--no-write-bitmap-index")
-        git.prune("--expire=now")
+        for other in filter(None, others):
+            self.git.update_ref(f"refs/kept/{other}", other)
+        self.git.repack("-a", "-d", "-q", "-n", "--window=0", "--no-write-bitmap-index")
+        self.git.prune("--expire=now")

@@ -12,7 +12,16 @@ from vault_tools.capture import catch_up, events
 from vault_tools.erasure import views
 from vault_tools.memory import machines, store
 from vault_tools.memory.machines import Machine
-from vault_tools.sync import address, layout, metadata, projects, remote_checks
+from vault_tools.sync import (
+    address,
+    front_page,
+    hashes,
+    layout,
+    metadata,
+    projects,
+    refusals,
+    remote_checks,
+)
 from vault_tools.sync.layout import Header
 from vault_tools.sync.local import Manifest
 from vault_tools.sync.repository import NOTHING, Change, Repository, Tree
@@ -51,12 +60,19 @@ def sync(vault: Vault, choices: Choices, screen: Screen, *, is_new: bool = False
     vault.require_untracked_store()
     with files.locked(vault.private(f"{FOLDER}/lock"), LOCK_SECONDS):
         progress = Progress(vault)
-        try:
+
+        def attempt() -> Summary:
             with metadata.open_repository(vault, choices) as repository:
                 remote_checks.require_private(repository, progress, is_new=is_new)
                 choices.save()
                 vault.name_machine()
                 return _Run(vault, choices, repository, progress, screen).exchange()
+
+        try:
+            with suppress(refusals.OtherHash):
+                return attempt()
+            hashes.change(vault, choices, progress)
+            return attempt()
         except (VaultError, OSError) as error:
             progress.note_error(failures.describe(error))
             raise
@@ -79,6 +95,7 @@ class _Run:
         self.manifest = Manifest(vault)
         self.clone = projects.this_clone(vault, choices)
         self.receiver = Receiver(repository, self.manifest, screen.track)
+        self.notices: list[str] = []  # What the user is told once.
         self._trees = {"": NOTHING}  # By commit.
         self._headers = {"": Header(None)}
 
@@ -92,6 +109,8 @@ class _Run:
         self.screen.say(f"Syncing with {address.shown(self.choices.url)}")
         commit = self.repository.fetch()
         self._check_project(commit)
+        if not commit or self.progress.known_memory != self.choices.memory:
+            self.notices += front_page.write(self.choices.url)
         for tries_left in reversed(range(TRIES)):
             self._receive(commit)
             try:
@@ -174,7 +193,7 @@ class _Run:
 
     def _send(self, remote: Tree) -> Sender:
         """Push what the store has and the remote lacks, if there is anything."""
-        sender = Sender(self.manifest, remote, self.repository.withheld, self.screen.track)
+        sender = Sender(self.manifest, remote, self.repository, self.screen.track)
         changes = sender.changes()
         first_change = list(islice(changes, 1))  # The others are read while they are committed.
         own_note = self._update_own_note(has_news=bool(first_change or remote.ignored))
@@ -198,6 +217,8 @@ class _Run:
         name = events.one_line(vault, self.choices.name, 60)
         now = Machine(vault.machine, name, clock.stamp(), _uncommitted(vault), self.clone)
         known = machines.every(vault).get(now.id)
+        if known and git.is_rebasing(vault):  # A pull may have stashed the files for a moment.
+            now = now._replace(uncommitted=known.uncommitted)
         if known and known._replace(updated=now.updated) == now and not has_news:
             return []
         machines.save(vault, now)
@@ -215,6 +236,7 @@ class _Run:
             if name in self.manifest.entries:
                 progress.collisions[self.manifest.entries[name].path] = when
         progress.must_purge = False
+        progress.known_memory = self.choices.memory
         progress.last_sync = clock.stamp()
         progress.last_error = ""
         progress.save()
@@ -226,7 +248,7 @@ class _Run:
 
     def _summary(self, sender: Sender) -> Summary:
         warnings = [f"{STORE}/{path} is too large to send." for path in sender.too_large]
-        warnings += self.progress.doubts
+        warnings += self.progress.doubts + self.notices
         ignored = self._ignored_count()
         if ignored:
             warnings.append(f"The remote held {text.count(ignored, 'file')} that cannot be memory.")

@@ -3,11 +3,15 @@
 import os
 from contextlib import suppress
 
+from vault_tools.capture import events
+from vault_tools.sync import address
 from vault_tools.system import state
 from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 
 FOLDER = "sync"  # In the store. It can be deleted: the next run merges with no common ancestor.
+OBJECTS = f"{FOLDER}/git"  # Our repository.
+INCOMING = f"{FOLDER}/incoming"  # A second one, which is needed only during a run.
 
 
 class _Saved:
@@ -43,6 +47,11 @@ class Choices(_Saved):
         self.auto = False
         super().__init__(os.path.join(vault.state, "sync.json"))
 
+    @property
+    def memory(self) -> str:
+        """A checksum that stands for this remote and this project's memory on it."""
+        return events.checksum(f"{address.shown(self.url)} {self.project}")
+
     def require_url(self) -> None:
         if not self.url:
             raise UsageError("name a private git remote first: `vault-memory sync --remote URL`")
@@ -56,6 +65,7 @@ class Progress(_Saved):
         self.merging = ""  # The commit that is being merged.
         self.sending = ""  # The commit that is being pushed.
         self.must_purge = False  # Whether our repository's objects may hold erased text.
+        self.known_memory = ""  # The `Choices.memory` that the last whole run synced with.
         self.last_sync = ""
         self.last_error = ""
         self.doubts: list[str] = []  # Warnings that the memory may not be this project's only one.

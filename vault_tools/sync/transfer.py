@@ -4,7 +4,6 @@ Any of it can be done again after a kill. What arrives is not trusted: only know
 within bounds, and it is redacted again.
 """
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 
@@ -217,11 +216,13 @@ def _apply_tombstones(catalog: Catalog, names: set[str]) -> None:
 class Sender:
     """Finds what to send. Once the remote is merged into the store, it should equal the store."""
 
-    def __init__(self, manifest: Manifest, remote: Tree, withheld: set[str], track: Track) -> None:
-        """`withheld` names the files of which the real remote has more than `remote` shows."""
+    def __init__(
+        self, manifest: Manifest, remote: Tree, repository: Repository, track: Track
+    ) -> None:
         self.manifest = manifest
         self.remote = remote
-        self.withheld = withheld
+        self.repository = repository
+        self.withheld = repository.withheld
         self.track = track
         self.vault = manifest.vault
         self.sent: set[str] = set()  # The names so far, for the summary.
@@ -251,7 +252,7 @@ class Sender:
                 self._blobs[name] = theirs.get(name, "withheld")
             else:
                 content = self._read(name, path)
-                self._blobs[name] = _blob_id(content)
+                self._blobs[name] = self.repository.blob_id(content)
                 if self._blobs[name] != theirs.get(name):
                     self.sent.add(name)
                     yield name, content
@@ -278,8 +279,3 @@ class Sender:
         if self.withheld.intersection(layout.session_names(key)):
             return True
         return journal.is_withheld(self.vault, key)
-
-
-def _blob_id(content: bytes) -> str:
-    """Return the id that git gives a file, without starting git."""
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
