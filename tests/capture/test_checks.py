@@ -1,6 +1,6 @@
 """Which commands are checks, and what settles one that failed, a row for each rule."""
 
-from vault_tools.capture import checks
+from judging import checks_again, is_real_failure
 
 TESTS = """tests pytest unittest phpunit spec rspec jest mocha playwright cypress e2e tox nox
 coverage"""
@@ -43,7 +43,7 @@ def test_a_check_is_known_by_its_program_or_its_first_arguments():
         ("pytest -k one or two or add", True),
         ("", False),
     ]
-    assert not wrong(rows, lambda command: checks.is_real_failure(command, "1 failed"))
+    assert not wrong(rows, lambda command: is_real_failure(command, "1 failed"))
 
 
 def test_a_mistyped_command_is_no_failure():
@@ -62,7 +62,7 @@ def test_a_mistyped_command_is_no_failure():
         "cd: api: No such file or directory",
     ]
     rows = [*((why, False) for why in slips), ("Memory usage: too high", True), ("", True)]
-    assert not wrong(rows, lambda why: checks.is_real_failure("make test", why))
+    assert not wrong(rows, lambda why: is_real_failure("make test", why))
 
 
 def test_a_scratch_run_and_a_failure_on_purpose_are_no_failures():
@@ -75,7 +75,7 @@ def test_a_scratch_run_and_a_failure_on_purpose_are_no_failures():
         ("git stash && pytest; git stash pop", False),
         ("git add . && pytest", True),
     ]
-    assert not wrong(rows, lambda command: checks.is_real_failure(command, "1 failed"))
+    assert not wrong(rows, lambda command: is_real_failure(command, "1 failed"))
 
 
 def test_a_projects_own_task_settles_the_checks_of_its_kind():
@@ -98,7 +98,7 @@ def test_a_projects_own_task_settles_the_checks_of_its_kind():
         ("cd web && make test", "cd api && pytest", False),
         ("cd api && make test", "cd api && pytest", True),
     ]
-    assert not wrong(rows, checks.checks_again)
+    assert not wrong(rows, checks_again)
 
 
 def test_a_package_script_settles_only_javascripts_tools():
@@ -113,7 +113,7 @@ def test_a_package_script_settles_only_javascripts_tools():
         ("npm test b.test.js", "jest a.test.js", False),
         ("cargo test", "jest", False),
     ]
-    assert not wrong(rows, checks.checks_again)
+    assert not wrong(rows, checks_again)
 
 
 def test_each_check_of_a_command_must_be_run_again():
@@ -123,7 +123,6 @@ def test_each_check_of_a_command_must_be_run_again():
         ("pytest", "python seed.py && pytest tests/a.py", True),
         ("make test", "ruff check && pytest", False),
         ("make lint && make test", "ruff check && pytest", True),
-        ("python seed.py", "python seed.py", True),
         ("make check", "python seed.py", False),
         ("git commit -m Two", "git add . && git commit -m One", True),
         ("git status", "git commit -m One", False),
@@ -131,19 +130,19 @@ def test_each_check_of_a_command_must_be_run_again():
         ("make lint", "git commit -m One", True),
         ("make test", "git commit -m One", False),
     ]
-    assert not wrong(rows, checks.checks_again)
+    assert not wrong(rows, checks_again)
 
 
 def test_look_alikes_neither_hide_a_failure_nor_make_one():
-    assert checks.is_real_failure("pytest", "FileNotFoundError: No such file or directory: 'a'")
-    assert checks.is_real_failure("pytest -k add", "")
-    assert checks.is_real_failure("pytest --junitxml /tmp/report.xml", "")
-    assert checks.is_real_failure("docker compose exec web python manage.py test", "")
-    assert not checks.is_real_failure("python test.py", "python: can't open file 'test.py'")
-    assert not checks.is_real_failure("docker pull redis:latest", "")
+    assert is_real_failure("pytest", "FileNotFoundError: No such file or directory: 'a'")
+    assert is_real_failure("pytest -k add", "")
+    assert is_real_failure("pytest --junitxml /tmp/report.xml", "")
+    assert is_real_failure("docker compose exec web python manage.py test", "")
+    assert not is_real_failure("python test.py", "python: can't open file 'test.py'")
+    assert not is_real_failure("docker pull redis:latest", "")
 
 
 def test_a_check_of_one_kind_settles_no_other():
-    assert not checks.checks_again("npm run typecheck", "jest")
-    assert not checks.checks_again("npm run format:check", "jest")
-    assert checks.checks_again("make typecheck", "mypy src")
+    assert not checks_again("npm run typecheck", "jest")
+    assert not checks_again("npm run format:check", "jest")
+    assert checks_again("make typecheck", "mypy src")

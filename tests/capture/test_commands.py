@@ -4,8 +4,9 @@ import random
 import shlex
 
 import pytest
+from judging import is_real_failure
 
-from vault_tools.capture import checks, outcomes
+from vault_tools.capture import outcomes, outputs
 from vault_tools.formats import shell
 
 FAILED = "FAILED tests/test_a.py::test_tusks\n1 failed, 3 passed"
@@ -175,7 +176,7 @@ def test_the_reason_is_the_line_that_says_most():
         ("error: " + "x" * 30_000 + " error: cut in two\nbye", "bye"),
         ("", ""),
     ]
-    assert not wrong(rows, outcomes.reason)
+    assert not wrong(rows, outputs.reason)
 
 
 def test_a_look_around_is_no_work():
@@ -194,7 +195,7 @@ def test_typos_and_scratch_scripts_are_no_failures():
         ("pytest /tmp/try.py", "", False),
         ("pytest > /tmp/out", "", True),
     ]
-    assert not wrong(rows, checks.is_real_failure)
+    assert not wrong(rows, is_real_failure)
 
 
 def test_a_run_covers_the_same_run_or_a_part_of_it():

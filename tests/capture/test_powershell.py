@@ -6,8 +6,9 @@ import shutil
 import sysconfig
 
 import pytest
+from judging import checks_again, is_real_failure
 
-from vault_tools.capture import checks, outcomes
+from vault_tools.capture import outcomes
 from vault_tools.formats import powershell, shell
 from vault_tools.runtimes import tools
 
@@ -113,13 +114,13 @@ def test_checks_are_told_from_typos_and_scratch_scripts():
         (r"pytest $env:TEMP\try.py", "", False),
         (r"pytest C:\Users\a\AppData\Local\Temp\try.py", "", False),
     ]
-    assert not wrong(rows, checks.is_real_failure)
+    assert not wrong(rows, is_real_failure)
 
 
 def test_a_run_in_one_shell_settles_a_failure_in_the_other():
     failed = r".venv\Scripts\python.exe -m pytest tests\test_a.py"
     rows = [("pytest", failed, True), ("pytest tests/", failed, True), (failed, "pytest", False)]
-    assert not wrong(rows, checks.checks_again)
+    assert not wrong(rows, checks_again)
 
 
 def test_a_stored_command_holds_no_here_string():

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from vault_tools.capture import ci
 from vault_tools.formats import powershell, shell
 from vault_tools.formats.shell import Step
-from vault_tools.redact import redact, without_private
 
 # Programs that check nothing: a `grep` that finds nothing is not a failure to come back to.
 _LOOKING = """
@@ -13,37 +13,25 @@ ls cat head tail less grep egrep rg ag find fd wc pwd cd echo printf which type 
 tree sed awk sort uniq cut tr xargs diff du df env printenv date sleep test [ true jq nl ps tee
 mkdir touch command vault-memory pushd popd export source . set for done fi }
 """
-# How lines start that name what failed, and others that only show that something did.
-_NAMING_A_FAILURE = ("FAILED ", "FAIL ", "FAIL:", "--- FAIL", "not ok ", "error[", "error TS")
-_SHOWING_A_FAILURE = (
-    "npm ERR!", "npm error", "panic:", "fatal:", "Traceback (most recent", "make: ***",
-    "BUILD FAILURE",
-)  # fmt: skip
-_BULLETS = ("● ", "✗ ", "× ")
 # Flags that do not change what is checked.
-_NEUTRAL_FLAGS = (
+NEUTRAL_FLAGS = (
     "-q", "-qq", "-v", "-vv", "-x", "-s", "-xvs", "--quiet", "--verbose", "--tb", "--fix", "--write"
 )  # fmt: skip
 # Programs whose run on a folder, or with no argument, includes their run on a part.
 _CHECKERS = ("test", "spec", "jest", "mypy", "ruff", "lint", "tsc", "check", "Pester")
 _ECHOING = ("echo", "write-output", "write-host", powershell.EXIT_CODE)
 _COMMITTING = ("commit", "merge", "rebase", "cherry-pick", "revert", "pull", " am ")
-_FAILED_IN_THE_END = (
-    r"(?i)\b[1-9]\d{0,5} (?:fail(?:ed|ing|ures?)?|errors?)\b|: command not found"
-    r"|\b(?:task|build|command) failed"
-)
-_PASSED_IN_THE_END = (
-    r"(?i)\b[1-9]\d{0,5} pass(?:ed|ing)?\b|\b(?:0|no) (?:issues|errors?|failures)\b|^ok\b"
-    r"|all checks passed|build succe"
-)
-_LOCATED = r"(?i)[\w./\\-]{1,300}\.\w{1,4}(?::\d+:\d+: |(?::\d+|\(\d+,\d+\)): error)"
-_WINDOW = 20_000  # How much of the end of an output is read.
 _EXIT_ON_ERROR = r" -\w*e"  # As in `set -eu`.
 
 
 def outcome(command: str, exit_code: int | None, output: str) -> str:
     """Return `passed`, `failed`, or `unknown` if neither exit code nor output settles it."""
     steps = shell.steps(command)
+    readings = list(filter(ci.is_reading, steps))
+    if readings:
+        verdict = ci.verdict(readings, output)
+        if verdict == "failed" or working_steps(command)[-1] in readings:
+            return verdict
     if exit_code and _nonzero_means_failure(steps):
         return "failed"
     if exit_code == 0 and _zero_means_success(steps):
@@ -52,8 +40,10 @@ def outcome(command: str, exit_code: int | None, output: str) -> str:
         return "unknown"
     echoed_code = _echoed_exit_code(steps, output[-100:].strip())
     if echoed_code is not None:
-        return outcome(" ".join(steps[-2].words), echoed_code, "")
-    return outcome_in(output)
+        return "failed" if echoed_code else "passed"
+    from vault_tools.capture import outputs  # Most commands are spared its patterns.
+
+    return outputs.verdict(output)
 
 
 def _is_looking(step: Step) -> bool:
@@ -110,64 +100,14 @@ def _echoed_exit_code(steps: list[Step], output: str) -> int | None:
     return None
 
 
-def outcome_in(output: str) -> str:
-    """Return `passed`, `failed` or `unknown`, going by a command's output alone."""
-    lines = [line.strip() for line in output[-_WINDOW:].strip().split("\n")]
-    for line in lines:
-        if line.startswith(_NAMING_A_FAILURE + _SHOWING_A_FAILURE) or _is_located_error(line):
-            return "failed"
-    last_lines = [line for line in lines if line][-8:]
-    if any(re.search(_FAILED_IN_THE_END, line) for line in last_lines):
-        return "failed"
-    if any(re.search(_PASSED_IN_THE_END, line) for line in last_lines):
-        return "passed"
-    return "unknown"
-
-
-def _is_located_error(line: str) -> bool:
-    """Return whether a line is a compiler's error: `a.go:3:7: …`, or `a.cs(3,7): error …`."""
-    if ":" not in line or "warning" in line.lower() or "note:" in line:
-        return False
-    return bool(re.match(_LOCATED, line))
-
-
-def reason(output: str, patterns: Sequence[str] = ()) -> str:
+def reason(command: str, output: str, patterns: Sequence[str] = ()) -> str:
     """Return the one line that best says why a command failed, redacted."""
-    # Redact before a line is picked: the line above a secret may be what announces it.
-    output = redact(_end_of(without_private(output)), patterns)
-    lines = [line.strip() for line in output.split("\n") if any(map(str.isalpha, line))]
-    return _best_line(lines).removeprefix("FAILED ")
+    from vault_tools.capture import outputs
 
-
-def _end_of(output: str) -> str:
-    """Return the end of a long output, cut where that splits no secret."""
-    start = len(output) - _WINDOW
-    if start <= 0:
-        return output
-    key_start = output.rfind("-----BEGIN", max(start - _WINDOW, 0))
-    if 0 <= key_start < start:  # A private key is known by its first line.
-        return output[key_start:]
-    return output[start:].partition("\n")[2]  # Half a line may hold half a secret.
-
-
-def _best_line(lines: list[str]) -> str:
-    """Return the line that says most about a failure. The surest signs are tried first."""
-    for line in lines:
-        if line.startswith(_NAMING_A_FAILURE + _BULLETS):
-            return line
-    for line in lines:
-        if _is_located_error(line):
-            return line
-    errors = [line for line in lines if "error:" in line.lower() or "error TS" in line]
-    for line in reversed(errors):
-        if line.partition(":")[0].endswith("Error"):  # The last exception that was raised.
-            return line
-    if errors:
-        return errors[0]
-    for line in reversed(lines):
-        if "error" in line.lower() or "fail" in line.lower():
-            return line
-    return lines[-1] if lines else ""
+    readings = list(filter(ci.is_reading, shell.steps(command)))
+    if readings and ci.verdict(readings, output) == "failed":
+        return ci.reason(output, patterns)
+    return outputs.reason(output, patterns)
 
 
 def working_steps(command: str) -> list[Step]:
@@ -244,4 +184,4 @@ def may_be_one_folder(one: str, other: str) -> bool:
 
 
 def _without_neutral_flags(step: Step) -> str:
-    return " ".join(word for word in step.words if word.partition("=")[0] not in _NEUTRAL_FLAGS)
+    return " ".join(word for word in step.words if word.partition("=")[0] not in NEUTRAL_FLAGS)

@@ -213,7 +213,9 @@ def _command(vault: Vault, run: raw.Command) -> Fields:
 
     command = shell.without_input(without_private(run.command))
     outcome = outcomes.outcome(command, run.exit_code, run.output)
-    why = outcomes.reason(run.output, vault.settings.redact) if outcome == "failed" else ""
+    why = ""
+    if outcome == "failed":
+        why = outcomes.reason(command, run.output, vault.settings.redact)
     start = excerpt(command, 2 * LINE_CHARS, vault.settings.redact)
     return {
         "command": text.line(shell.on_one_line(start), LINE_CHARS),
@@ -224,11 +226,11 @@ def _command(vault: Vault, run: raw.Command) -> Fields:
 
 
 def _outcome(vault: Vault, end: raw.Outcome) -> Fields:
-    from vault_tools.capture import outcomes
+    from vault_tools.capture import outputs
 
     task = one_line(vault, end.task)
-    if end.exit_code or outcomes.outcome_in(end.output) == "failed":
-        why = outcomes.reason(end.output, vault.settings.redact)
+    if end.exit_code or outputs.verdict(end.output) == "failed":
+        why = outputs.reason(end.output, vault.settings.redact)
         return {"task": task, "outcome": "failed", "why": one_line(vault, why)}
     return {"task": task, "outcome": "passed"}
 

@@ -32,6 +32,7 @@ class Step:
         self.program = words[0]
         self.folder = folder  # Where `cd` has led so far; empty if nowhere.
         self.joiner = joiner  # What follows: `&&`, `||`, `|`, `&` or `;`.
+        self.typed = " ".join(words)  # With its variables, its launcher and its quotes.
         self.redirections: list[tuple[str, str]] = []  # Each is (operator, target).
         self.has_open_quote = False
 
@@ -111,7 +112,8 @@ def _split(command: str, escape: str, folder: str, nesting: int) -> list[Step]:
     for word_tokens, redirections, operator in _up_to_each_joiner(command, escape):
         words = _from_the_program_on([token.text for token in word_tokens])
         if words:
-            found += _steps_of(words, folder, nesting)
+            typed = " ".join(command[token.start : token.end] for token in word_tokens)
+            found += _steps_of(words, typed, folder, nesting)
             last = found[-1]
             last.joiner = _JOINERS[operator]
             last.redirections += redirections
@@ -143,7 +145,7 @@ def _up_to_each_joiner(
             redirections.append((token.text, target.text))
 
 
-def _steps_of(words: list[str], folder: str, nesting: int) -> list[Step]:
+def _steps_of(words: list[str], typed: str, folder: str, nesting: int) -> list[Step]:
     """Return one step, or the steps of the script that the words hand to PowerShell."""
     script = powershell.script(words)
     if script and nesting:
@@ -151,6 +153,7 @@ def _steps_of(words: list[str], folder: str, nesting: int) -> list[Step]:
         if inner_steps:
             return inner_steps
     step = Step(words, folder, ";")
+    step.typed = re.sub(r"^(?:(?:do|then|else|if|while|!|\{) )+", "", typed)
     if step.changes_folder:
         step.folder = _folder_after_cd(folder, words[1:])
     return [step]

@@ -202,7 +202,7 @@ class Work:
         beside = [part for part in self.recent if self.is_beside(part) or not part.talks]
         parts = list(dict.fromkeys([*self.thread, *beside]))
         parts.sort(key=lambda part: part.session.order, reverse=True)
-        return list(open_failures.among(parts, self.steps))
+        return list(open_failures.among(parts, self.steps, self.changes.is_dirty))
 
 
 def _recent_parts(branch: Branch) -> list[Part]:
