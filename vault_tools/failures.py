@@ -76,7 +76,7 @@ def report_bug(error: Exception) -> str:
 
     line = f"stopped by {describe(error)}; please report it"
     with suppress(OSError, VaultError):
-        vault = vaults.find()
+        vault = vaults.project()
         if vault and vault.ready:
             path = vault.private(LOG)
         else:

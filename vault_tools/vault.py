@@ -291,17 +291,53 @@ def find(start: str = ".") -> Vault | None:
         folder = os.path.dirname(folder)
 
 
+def project(start: str = ".") -> Vault | None:
+    """Return the checkout whose memory serves a folder, or else the one that holds the folder.
+
+    A submodule in which `init` has not run is served by the project around it.
+    """
+    innermost = find(start)
+    vault = innermost
+    while vault and not os.path.lexists(vault.store):
+        vault = _superproject(vault)
+    if vault and vault.ready:
+        return vault
+    return innermost
+
+
+def _superproject(vault: Vault) -> Vault | None:
+    """Return the checkout that lists another as its submodule, if there is one."""
+    outer = find(os.path.dirname(vault.root))
+    if not outer or outer.root == vault.root:
+        return None
+    listing = files.read(os.path.join(outer.root, ".gitmodules"), 1_000_000)
+    for line in files.decode(listing).splitlines():
+        key, _, value = line.partition("=")
+        path = os.path.normpath(os.path.join(outer.root, value.strip().strip('"')))
+        if key.strip().lower() == "path" and pathnames.same(path, vault.root):
+            return outer
+    return None
+
+
 def checkout() -> Vault:
     """Return the checkout that holds the current folder, or refuse if there is none."""
-    vault = find()
+    return _required(find())
+
+
+def served() -> Vault:
+    """Return the `project` of the current folder, or refuse if it is in no checkout."""
+    return _required(project())
+
+
+def _required(vault: Vault | None) -> Vault:
     if not vault:
         raise UsageError("this is not a git repository; change to one, or run `git init`")
     return vault
 
 
 def current() -> Vault:
-    """Return the checkout that holds the current folder, or refuse if `init` has not run."""
-    vault = checkout()
+    """Return the `project` of the current folder, or refuse if `init` has not run."""
+    vault = served()
     if os.path.islink(vault.store):
         raise VaultError(f"{STORE} is a symbolic link; remove it, then run `vault-memory init`")
     if not vault.ready:

@@ -4,7 +4,7 @@ import os
 
 from vault_tools.capture import bookmarks, events, journal, pauses
 from vault_tools.runtimes.adapter import Adapter
-from vault_tools.runtimes.raw import Command, Kind
+from vault_tools.runtimes.raw import SUBAGENT, Command, Kind, Prompt
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
@@ -94,6 +94,8 @@ class Call:
         vault = self.vault
         session = self.session
         self._note_place()
+        if self.adapter.is_subagent:
+            self._note_subagent(session)
         if self.kinds & _OPENING_KINDS:
             self._note_process(session)
         if self.adapter.shares_window and not self._is_for_this_project(session):
@@ -123,6 +125,13 @@ class Call:
             event.branch = branch
             event.cwd = folder
 
+    def _note_subagent(self, session: str) -> None:
+        from vault_tools.capture import subagents
+
+        for event in self.events:
+            event.source = SUBAGENT
+        subagents.set_apart(self.vault, session, self.events)
+
     def _note_process(self, session: str) -> None:
         from vault_tools.system import process
 
@@ -131,7 +140,9 @@ class Call:
         for event in self.events:
             if event.kind in _OPENING_KINDS:
                 event.process = self.process
+            if isinstance(event, Prompt) and not event.scripted:
                 event.scripted = is_scripted
+                event.may_be_typed = self.adapter.may_be_chat_pane
         has_switched = self.process and self.source in ("clear", "resume")
         if has_switched and self.runtime.always_names_session:
             from vault_tools.capture import caller

@@ -1,8 +1,8 @@
 """Taking from a client's transcript what no hook carries, from a turn's bookmark on.
 
 That is plans, the user's answers and refusals, a compaction's next steps, background outcomes,
-rewinds, the pages and URLs that the agent read, and what it last said in a turn that never ended.
-`import` uses the same readers.
+rewinds, prompts that nobody typed, the pages and URLs that the agent read, and what it last said
+in a turn that never ended. `import` uses the same readers.
 """
 
 from __future__ import annotations
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from vault_tools.runtimes.reader import Item, Reader
 
 _NO_HOOK_CARRIES = (
-    Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED, Kind.READ
+    Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED, Kind.READ,
+    Kind.WAKE,
 )  # fmt: skip
 MAX_SESSIONS = 4  # At one start.
 
@@ -84,6 +85,8 @@ def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
     new = []
     for event in turns.events(_items_since(bookmark.time, reader, records), ended=False):
         if event.kind not in _NO_HOOK_CARRIES or (ended and event.kind == Kind.UNFINISHED):
+            continue
+        if isinstance(event, raw.Wake) and not event.text:  # Its hook has told of it.
             continue
         event.time = min(max(event.time, bookmark.time), clock.stamp())
         event.branch = ""  # Wherever the session last worked.

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MEMO_CHARS = 2000
 LINE_CHARS = 200
 GONE = "[forgotten]"
-_BASIC_FIELDS = ("id", "time", "event", "branch", "process", "session")
+_BASIC_FIELDS = ("id", "time", "event", "branch", "apart", "process", "session")
 _PROSE_FIELDS = ("text", "said", "command", "why", "subject")
 _CONVERSATION = (
     Kind.PROMPT, Kind.ANSWER, Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.READ
@@ -38,6 +38,8 @@ class Event:
     source = ""
     process = ""
     scripted = ""  # Not empty for a prompt that no person typed.
+    poll = ""  # Not empty for an answer to a wake-up, in a turn with no request, edit or commit.
+    apart = ""  # Not empty for what a subagent did in another worktree than its session's.
     folder = ""  # Where a prompt was typed, if not at the root.
     text = ""
     feedback = ""  # The kind of feedback in a prompt, if any,
@@ -53,7 +55,7 @@ class Event:
     commit = ""
     subject = ""  # Of a commit, or of a decision.
     backup = ""  # Not empty for an automatic commit.
-    old = ""  # A branch, a rewritten commit, or the sums of rewound texts,
+    old = ""  # A branch, a rewritten commit, a prompt not typed, or the sums of rewound texts,
     new = ""  # and what it became.
 
     def __init__(self, fields: Fields) -> None:

@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from vault_tools.capture import events, redaction
+from vault_tools.capture import events, redaction, speaker
 from vault_tools.capture.events import Event
 from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import clock, files
@@ -12,6 +13,7 @@ from vault_tools.vault import Vault
 
 _TALK = (Kind.PROMPT, Kind.ANSWER)
 _START_BYTES = 65_536  # Enough of a journal to see how it began.
+_END_BYTES = 500_000  # Enough of one to see its latest turns.
 
 
 def key(session: str) -> str:
@@ -90,13 +92,15 @@ def record(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> int:
 
 def redacted(vault: Vault, session: str, raw_events: Iterable[RawEvent]) -> list[Event]:
     """Return what may be stored of a session's next events."""
-    kept = []
+    kept: list[Event] = []
     opening = True  # Nothing has been said in the session yet.
     for raw_event in raw_events:
         if opening and raw_event.kind == Kind.PROMPT:
             start = _start(vault, session)
             opening = not any(mark(kind) in start for kind in _TALK)
-        event = redaction.redacted(vault, session, raw_event, opening=opening)
+        earlier = chain(reversed(kept), latest_first(vault, session))
+        settled = speaker.settled(vault, raw_event, earlier)
+        event = settled and redaction.redacted(vault, session, settled, opening=opening)
         if event:
             kept.append(event)
             if event.kind in _TALK:
@@ -139,6 +143,13 @@ def decoded(content: bytes) -> list[Event]:
 
 def data(vault: Vault, session: str) -> bytes:
     return files.read(path(vault, key(session)))
+
+
+def latest_first(vault: Vault, session: str) -> Iterator[Event]:
+    """Yield the events near the end of a session's journal, the latest first."""
+    for line in reversed(lines(files.tail(path(vault, key(session)), _END_BYTES))):
+        if event := events.decode(line):
+            yield event
 
 
 def is_withheld(vault: Vault, name: str) -> bool:

@@ -39,6 +39,7 @@ def redacted(vault: Vault, session: str, event: RawEvent, *, opening: bool) -> E
         "time": event.time or clock.stamp(),
         "event": event.kind.value,
         "branch": one_line(vault, event.branch),
+        "apart": _flag(event.apart),
         **own_fields,
         "source": one_line(vault, event.source),
         "process": one_line(vault, event.process),
@@ -79,6 +80,8 @@ def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
             return _lines(vault, text=event.text, status=status, task=event.task)
         case raw.Memo():
             return {"text": one_line(vault, event.text, MEMO_CHARS)}
+        case raw.Wake():
+            return {"old": event.prompt_id}
         case raw.Rewind():
             sums = [opening_sum(one_line(vault, words)) for words in event.texts[-MAX_ITEMS:]]
             return {"old": " ".join(sums)}
@@ -151,7 +154,7 @@ def _conversation(vault: Vault, event: RawEvent) -> Fields | None:
 
     match event:
         case raw.Answer():
-            return {"text": prose.report(vault, event.text)}
+            return {"text": prose.report(vault, event.text), "poll": _flag(event.poll)}
         case raw.Plan():
             return {"text": prose.plan(vault, event.text)}
         case raw.Unfinished():

@@ -12,5 +12,5 @@ from vault_tools.wiki import base
 @json_option
 def command(as_json: bool) -> None:
     """Write an Obsidian Base that lists the promoted notes."""
-    path = base.write(vaults.checkout())
+    path = base.write(vaults.served())
     report(as_json, {"path": path}, f"Wrote {path}")

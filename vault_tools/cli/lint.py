@@ -92,7 +92,9 @@ def _fix(reported: list[Finding], *, from_root: bool) -> list[Finding]:
         if not finding.fixable:
             continue
         vault = vaults.current()
-        path = finding.path if from_root else vault.named(finding.path)
+        # In a submodule, the root that the lint names paths from is not the project's.
+        start = vaults.checkout().root if from_root else "."
+        path = vault.named(os.path.join(start, finding.path))
         try:
             name = fix.move(vault, path)
             moved.add(finding.path)

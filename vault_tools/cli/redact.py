@@ -17,7 +17,7 @@ def command() -> None:
     \b
       vault-memory redact < build.log
     """
-    vault = vaults.find()
+    vault = vaults.project()
     try:
         content = files.decode(inputs.stdin(), "surrogateescape", keep_line_ends=True)
     except UnicodeError:

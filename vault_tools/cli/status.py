@@ -21,7 +21,7 @@ from vault_tools.wiki.lint import run as lint
 @json_option
 def command(clear: bool, as_json: bool) -> int:
     """Say whether capture works, and how to mend it. Exits 1 if it does not."""
-    vault = vaults.checkout()
+    vault = vaults.served()
     problem = _reason_not_to_look(vault)
     if problem:
         report(as_json, {"ok": False, "problems": [problem]}, wrapped(problem))

@@ -16,6 +16,6 @@ class Log:
         from vault_tools import failures
 
         with suppress(Exception):
-            vault = self.vault or vaults.find()
+            vault = self.vault or vaults.project()
             if vault and vault.ready and not vault.off:
                 failures.log_error(vault, f"{self.hook} hook", error)

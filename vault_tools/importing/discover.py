@@ -49,6 +49,8 @@ class Transcript:
         """Yield the events of all its records, or of the first few. Each call reads them afresh."""
         reader = self.runtime.reader(self.path)
         for event in Turns(reader).events(self._items(reader, limit), ended=True):
+            if isinstance(event, raw.Wake):  # The answer that follows it is marked as woken.
+                continue
             event.time = event.time or self.started
             event.cwd = event.cwd or self.folder
             yield event

@@ -8,7 +8,7 @@ from vault_tools.capture import redaction
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.system import clock, files, git, pathnames, reflog
-from vault_tools.vault import Vault, find
+from vault_tools.vault import Vault, find, project
 
 # The line with which git announces a commit. The groups are its branch and its id.
 _COMMIT = re.compile(
@@ -39,7 +39,7 @@ class Project:
                 if pathnames.same(root, folder):
                     return root
             parent = os.path.dirname(folder)
-            if parent == folder or os.path.exists(os.path.join(folder, ".git")):
+            if parent == folder or _is_another_project(folder):
                 return ""
             folder = parent
 
@@ -55,12 +55,17 @@ class Project:
         for event in events:
             if event.branch == ".invalid":  # What a client reads from HEAD under reftable.
                 event.branch = ""
+            if root and event.branch != recorded_branch and self._is_in_submodule(event.cwd):
+                event.branch = recorded_branch  # The client has named the submodule's.
             if event.branch != recorded_branch:
                 recorded_branch = event.branch
                 branch = event.branch
             commits = self._commits_made(event)
             # Most clients name the branch only at the start; a commit shows that it has changed.
-            if commits and recorded_branch:
+            if event.source == raw.SUBAGENT:  # It may have a worktree of its own.
+                for commit in commits:
+                    commit.apart = commit.branch != branch
+            elif commits and recorded_branch:
                 branch = commits[-1].branch
             event.branch = branch or self._branch_at(root, event.time)
             if isinstance(event, raw.Read) and event.path:
@@ -73,6 +78,11 @@ class Project:
             event.cwd = self._in_worktree(event.cwd) if isinstance(event, raw.Prompt) else ""
             yield event
             yield from commits
+
+    def _is_in_submodule(self, folder: str) -> bool:
+        root = self.root_of(folder)
+        checkout = find(folder) if root else None
+        return checkout is not None and not pathnames.same(checkout.root, root)
 
     def _in_worktree(self, folder: str) -> str:
         """Return a folder's path from its root: `.` for the root, and nothing if it is in none."""
@@ -133,6 +143,14 @@ class Project:
                 history.append((clock.stamp(move.seconds), branch_left))
         history.append(("9999", git.branch(worktree)))
         return history
+
+
+def _is_another_project(folder: str) -> bool:
+    """Return whether a folder is the root of a checkout that the one around it does not serve."""
+    if not os.path.exists(os.path.join(folder, ".git")):
+        return False
+    served = project(folder)
+    return not served or served.root == folder
 
 
 def _on_this_system(path: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vault_tools.capture import caller, events, journal, outbox, pauses
+from vault_tools.capture import caller, events, journal, outbox, pauses, subagents
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import scan, store
@@ -35,6 +35,8 @@ def add_memo(vault: Vault, words: str, agent_session: str | None) -> str:
     memo = raw.Memo(words)
     memo.branch = events.branch(vault)
     session = agent_session or caller.person(vault, memo.branch)
+    if subagents.may_be_calling(vault, session):
+        subagents.set_apart(vault, session, [memo])
     try:
         journal.record(vault, session, [memo])
     except OSError as error:

@@ -20,6 +20,7 @@ from vault_tools.memory.session import todos
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.turn_writer import drop_middle_turns
 from vault_tools.memory.session.writer import Writer
+from vault_tools.runtimes.raw import Kind
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
@@ -174,6 +175,8 @@ def _write_new_events(
         elif event.id > newest_known:
             if catalog and event.statements:
                 _count_feedback(catalog, event, writer)
+            elif catalog and event.kind == Kind.WAKE and event.old:
+                _withdraw_feedback(catalog, event.old, lines)
             writer.write(event)
             session.cursor = event.id
             new_lines.append(line)
@@ -183,6 +186,21 @@ def _write_new_events(
     session.first_event = first.id
     session.event_count += len(new_lines)
     return True
+
+
+def _withdraw_feedback(catalog: Catalog, prompt_id: str, lines: list[bytes]) -> None:
+    """Take a prompt that nobody typed out of the candidates that it has made or counted up."""
+    start = f'{{"id":"{prompt_id}"'.encode()
+    prompt = _first_event([line for line in lines if line.startswith(start)])
+    if not prompt:
+        return
+    for _, said in prompt.statements:
+        for candidate in list(catalog.candidates_like(said)):
+            if candidate.seen == [prompt_id] and candidate.review == "pending":
+                files.remove(candidate.path)
+            elif prompt_id in candidate.seen:
+                candidates.withdraw(candidate.path, [prompt_id], context=False)
+            scan.take_in(catalog, candidate.path)
 
 
 def _count_feedback(catalog: Catalog, prompt: Event, writer: Writer) -> None:

@@ -52,13 +52,25 @@ class Adapter:
         if kind == Kind.START:
             yield from self.start_events()
         elif kind == Kind.PROMPT:
-            yield from self.prompt_events()
+            yield from self._opening_events()
         elif kind == Kind.ANSWER:
             yield from self.answer_events()
         elif kind == Kind.COMPACT:
             yield raw.Compact()
         elif kind == Kind.END:
             yield raw.End()
+
+    def _opening_events(self) -> Iterator[RawEvent]:
+        """Yield the events of a prompt's hook. A wake-up opens a turn too, but with no words."""
+        from vault_tools.runtimes import typed
+
+        for event in self.prompt_events():
+            if isinstance(event, raw.Prompt):
+                typed.mark_scheduled_run(event)
+                if not event.scripted and (typed.is_wake_up(event.text) or self.is_woken):
+                    yield raw.Wake()
+                    event.text = ""
+            yield event
 
     def tool_events(self) -> Iterator[RawEvent]:
         raise NotImplementedError
@@ -107,6 +119,16 @@ class Adapter:
     @property
     def is_scripted(self) -> bool:
         """Whether no person is at the keyboard."""
+        return False
+
+    @property
+    def may_be_chat_pane(self) -> bool:
+        """Whether a session that seems scripted may yet prove to be a person's conversation."""
+        return False
+
+    @property
+    def is_woken(self) -> bool:
+        """Whether the client marks this prompt as one that nobody typed, apart from its text."""
         return False
 
     @property

@@ -71,9 +71,9 @@ def parse(record: str | bytes) -> Json | None:
     return value if isinstance(value, dict) else None
 
 
-def last_lines(transcript: str, holding: str) -> Iterator[Json]:
+def last_lines(transcript: str, holding: str, length: int = 2_000_000) -> Iterator[Json]:
     """Yield the lines near the end of a client's transcript that hold some text, last first."""
-    lines = files.tail(os.path.expanduser(transcript), 2_000_000).split(b"\n")
+    lines = files.tail(os.path.expanduser(transcript), length).split(b"\n")
     wanted = holding.encode(errors="replace")
     for line in reversed(lines):
         if wanted in line:

@@ -6,6 +6,8 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+SUBAGENT = "subagent"  # The `source` of a subagent's tool call.
+
 
 class Kind(StrEnum):
     """The kind of an event. The values are stored in journals, and never change."""
@@ -27,6 +29,7 @@ class Kind(StrEnum):
     OUTCOME = "outcome"
     READ = "read"
     REWIND = "rewind"
+    WAKE = "wake"
     COMMIT = "commit"
     MERGE = "merge"
     SWITCH = "switch"
@@ -44,11 +47,12 @@ class RawEvent:
     source = ""  # Why a session starts, such as `compact`; `earlier` for what an import fills in.
     process = ""  # The agent's, at a start or a prompt.
     scripted = False  # No person is at the keyboard.
+    apart = False  # A subagent did it, in another worktree than its session's.
 
     @property
     def may_be_private(self) -> bool:
         """Return whether it is dropped whole inside a private span, as a tool call is."""
-        return not isinstance(self, Start | Prompt | Answer | Compact | End | Rewind)
+        return not isinstance(self, Start | Prompt | Answer | Compact | End | Rewind | Wake)
 
 
 class Start(RawEvent):
@@ -62,16 +66,34 @@ class Prompt(RawEvent):
     """A request. Where a client copies sessions, `origin` is the same in every copy of it."""
 
     kind = Kind.PROMPT
+    may_be_typed = False  # It is `scripted` only for lack of a sign: a chat pane looks the same.
 
     def __init__(self, text: str, origin: str = "") -> None:
         self.text = text
         self.origin = origin
 
 
+class Wake(RawEvent):
+    """The client, the agent's own schedule or another hook set the agent going, and no person did.
+
+    Some clients tell only after the prompt was captured. They then give its `text`, or else the
+    person's `request` that is still being served.
+    """
+
+    kind = Kind.WAKE
+    prompt_id = ""  # That of the captured prompt, once it is found.
+
+    def __init__(self, text: str = "", request: str = "") -> None:
+        self.text = text
+        self.request = request
+
+
 class Answer(RawEvent):
     """The end of a turn, with the agent's final answer if it is known."""
 
     kind = Kind.ANSWER
+    woken = False  # It is known to follow a wake-up.
+    poll = False  # It does, and its turn has no request, edit or commit.
 
     def __init__(self, text: str = "") -> None:
         self.text = text

@@ -193,6 +193,7 @@ class Turns:
         self._said: list[Said] = []  # The agent's latest texts.
         self._answer: raw.Answer | None = None  # The last of them, while nothing has followed it.
         self._read: set[tuple[str, str]] = set()  # Each is (path, URL).
+        self._is_woken = False  # Nobody typed what the agent is now answering.
 
     def events(self, items: Iterable[Item], *, ended: bool) -> Iterator[RawEvent]:
         """Yield the items' events. A text at the very end is an answer only if the turn `ended`."""
@@ -215,8 +216,13 @@ class Turns:
         if isinstance(event, raw.Summary):
             yield from self._end_with_answer()
             yield from self._end_unfinished("")
+        elif isinstance(event, raw.Wake):
+            yield from self._end_with_answer()
+            self._is_woken = True
         elif isinstance(event, raw.Prompt):
             yield from self._end_with_answer()
+            typed.mark_scheduled_run(event)
+            self._is_woken = typed.is_wake_up(event.text)
             event.text = typed.own_words(event.text)
             if not event.text:
                 return
@@ -244,6 +250,7 @@ class Turns:
         self._said.append(Said(text, said.message))
         del self._said[:-MAX_REMARKS]
         self._answer = raw.Answer(text)
+        self._answer.woken = self._is_woken
         self._set_time_and_place(self._answer)
 
     def _end_with_answer(self) -> Iterator[RawEvent]:
@@ -264,4 +271,4 @@ class Turns:
         event.time = event.time or self.reader.time
         event.branch = self.reader.branch
         event.cwd = self.reader.cwd
-        event.scripted = self.reader.scripted
+        event.scripted = event.scripted or self.reader.scripted

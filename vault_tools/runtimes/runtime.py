@@ -47,14 +47,18 @@ class Runtime:
         """Return its own id for the session that makes an MCP call, if it sends one."""
         return ""
 
+    def is_subagent_worktree(self, root: str) -> bool:
+        """Return whether a worktree is named as those that it makes for a subagent."""
+        return False
+
     def find_project(self, folder: str) -> vaults.Vault | None:
         """Return the project that a hook in this folder is called for, if `init` has run there.
 
         An agent that wanders into another repository still works for the project it began in.
         """
-        here = vaults.find(folder if os.path.isdir(folder) else ".")
+        here = vaults.project(folder if os.path.isdir(folder) else ".")
         first_folder = os.environ.get(self.project_variable)
-        first = vaults.find(first_folder) if first_folder else None
+        first = vaults.project(first_folder) if first_folder else None
         if first and first.ready:
             is_still_there = here and pathnames.same(here.home, first.home)
             if not is_still_there:

@@ -4,24 +4,50 @@ import re
 
 from vault_tools.language import WRITTEN
 from vault_tools.redact import without_private
+from vault_tools.runtimes import raw
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vault_tools.language.phrases import Phrases
 
+# With a prompt that starts so, a client, another agent or another hook sets the agent going.
+_WAKE_UPS = (
+    # Something has happened in the background.
+    "<task-notification", "<subagent_notification", "<system_notification", "<monitor-event",
+    "<channel source=", "Briefly inform the user about the task result",
+    "Perform any necessary follow-up actions in response to",
+    # Another agent has written.
+    "<teammate-message", "<agent-message", "<cross-session-message", "<cross_session_message",
+    "Another Claude session sent a message", "The coordinator sent a message",
+    "[Cross-session idle notice]",
+    # A timer has fired, or the client goes on by itself.
+    "<heartbeat>", "<<autonomous-loop", "# Autonomous loop tick", "# Autonomous loop check",
+    "Your claude.ai usage limit has reset", "You have not yet marked the task as complete",
+    "<codex_internal_context", "<goal_context", "Continue working toward the active thread goal",
+    "System: Please continue.", "System: Potential loop detected",
+    # Another hook demands one more step.
+    "Stop hook feedback:", "<hook_prompt",
+)  # fmt: skip
 # A prompt that starts so holds nothing of the user's.
 _NOTICES = (
-    "<task-notification", "<subagent_notification", "<system_notification", "<teammate-message",
-    "<command-", "<local-command", "<bash-", "[Request interrupted by user",
+    *_WAKE_UPS, "<command-", "<local-command", "<bash-", "[Request interrupted by user",
     "# AGENTS.md instructions", "This session is being continued from a previous conversation",
-    "Operation stopped by hook", "Stop hook feedback:", "Base directory for this skill:",
+    "Operation stopped by hook", "Base directory for this skill:",
 )  # fmt: skip
+# How the desktop apps open a session for a task on a schedule. A group holds the task's name.
+_SCHEDULED_RUN = r'<scheduled-task name="([^"\n]+)"|Automation: (.+)\nAutomation ID: '
 _NOTICE_IN_BRACKETS = r"\[[^\]\n]{0,60}\b(SYSTEM|NOTIFICATION|NOT USER|AUTOMATED)\b[^\]\n]{0,60}\]"
 _TAG = r"<([A-Za-z][\w:-]{1,60})(?:\s[^<>]{0,500})?>"
 # These stand around the user's own words.
 _AROUND_OWN_WORDS = r"(?i)user[-_](query|request|message|input|prompt)|task|request|prompt|query"
 # These are wrappers even in the middle of a line, where a person might name an element of theirs.
 _WRAPPER_WORDS = r"(?i)^ide_|system|context|reminder|pasted|instruction|datetime"
+# These have a name of one word, and so are wrappers only at the start of a line.
+_ONE_WORD_WRAPPERS = ("skill", "timestamp")
+# What a chat pane adds about the note or the file that its user is looking at.
+_EDITOR_CONTEXT = (
+    r"(?m)^<(ide_\w+|(current|active|linked|obsidian_opened)_note|(editor|canvas)_selection)[ >]"
+)
 
 # The phrases by which our own block is known. It may be in any language that we write.
 _BLOCK_OPENINGS = ("Notes from earlier", "No work to resume", "No notes from earlier")
@@ -46,6 +72,27 @@ def own_words(prompt: str) -> str:
     if is_bare_command or prompt.startswith(_NOTICES):
         return ""
     return prompt
+
+
+def is_wake_up(prompt: str) -> bool:
+    """Return whether a prompt is a message by which a client sets the agent going."""
+    opening = prompt.lstrip()[:2000]
+    is_marked = any(mark in opening for mark in _WAKE_UPS)
+    if opening.startswith("[") and re.match(_NOTICE_IN_BRACKETS, opening):
+        is_marked = True
+    return is_marked and not own_words(prompt)
+
+
+def mark_scheduled_run(prompt: raw.Prompt) -> None:
+    """Make a prompt a script's if it starts a scheduled task, and keep only the task's name."""
+    if run := re.match(_SCHEDULED_RUN, prompt.text):
+        prompt.text = f"Scheduled task: {run[1] or run[2]}"
+        prompt.scripted = True
+
+
+def comes_from_editor(prompt: str) -> bool:
+    """Return whether a prompt says what its user has open, as those of a chat pane do."""
+    return bool(re.search(_EDITOR_CONTEXT, prompt))
 
 
 def _without_wrappers(prompt: str) -> str:
@@ -95,7 +142,7 @@ def _is_wrapper(name: str, before: str) -> bool:
     several_words = "-" in name or "_" in name
     if re.search(_WRAPPER_WORDS, name):
         return several_words or (starts_line and name.islower())
-    return several_words and starts_line
+    return starts_line and (several_words or name in _ONE_WORD_WRAPPERS)
 
 
 def _without_our_block(prompt: str) -> str:

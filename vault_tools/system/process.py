@@ -50,6 +50,16 @@ def running(stored: str) -> bool | None:
         return None
 
 
+def command_line(stored: str) -> list[str]:
+    """Return the words with which a stored process was started, or none if we cannot tell."""
+    pid = stored.partition("/")[0]
+    try:
+        process = _describe(int(pid)) if _is_pid(pid) else None
+    except OSError:
+        return []
+    return process.command if process else []
+
+
 def _is_pid(word: str) -> bool:
     return word.isdecimal() and len(word) < 10
 
@@ -86,7 +96,7 @@ def _describe(pid: int) -> Process | None:
 def _from_proc(pid: int) -> Process | None:
     try:
         stat = files.read(f"/proc/{pid}/stat")
-        command = files.read(f"/proc/{pid}/cmdline", 4096).decode(errors="replace")
+        command = files.read(f"/proc/{pid}/cmdline", 200_000).decode(errors="replace")
     except ProcessLookupError:
         return None
     fields = stat.rpartition(b")")[2].decode().split()  # They follow the name, in brackets.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from vault_tools.capture import caller, events, journal, pauses
+from vault_tools.capture import caller, events, journal, pauses, subagents
 from vault_tools.memory import fold, rewrites, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.runtimes import raw
@@ -117,6 +117,8 @@ def _record_on(vault: Vault, session: str, branch: str, raw_events: Iterable[Raw
     placed = list(raw_events)
     for event in placed:
         event.branch = branch
+    if subagents.may_be_calling(vault, session):
+        subagents.set_apart(vault, session, placed)
     journal.record(vault, session, placed)
 
 

@@ -7,7 +7,7 @@ from vault_tools.capture import feedback
 from vault_tools.memory.session.lines import Command, Todo
 from vault_tools.memory.session.model import Part, useful
 from vault_tools.system import clock, process, text
-from vault_tools.work import goal, open_failures, tasks, threads, wording
+from vault_tools.work import goal, open_failures, reports, tasks, threads, wording
 from vault_tools.work.branches import Branch
 from vault_tools.work.changes import Changes
 from vault_tools.work.goal import Step
@@ -173,6 +173,8 @@ class Work:
     def reports(self) -> list[Step]:
         """The newest reports, each once. A script's get only the room that people's leave."""
         steps = _steps(list(dict.fromkeys([*self.branch.parts, *self.thread])))
+        spent = reports.spent_polls([step.turn for step in steps])
+        steps = [step for step in steps if step.turn not in spent]
         steps.sort(key=lambda step: step.turn.time, reverse=True)
         plans = {turn.plan for _, turn in self.in_hand}  # Some clients give one as a report.
         kept: dict[str, Step] = {}

@@ -1,11 +1,11 @@
 """Take the small talk out of an agent's reports and plans."""
 
 import re
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from vault_tools.capture import feedback
 from vault_tools.language import condense, matching
-from vault_tools.memory.session.lines import list_item
+from vault_tools.memory.session.lines import Turn, list_item
 
 FULL_CHARS = 400  # A report of this length is worth showing, however long the others are.
 RECENT_REPORTS = 5
@@ -20,6 +20,30 @@ def main(newest_first: list[str]) -> str:
         if len(report) >= min(longest / 3, FULL_CHARS):
             return report
     return ""
+
+
+def spent_polls(newest_first: list[Turn]) -> set[Turn]:
+    """Return the polls that are not worth a line: of several in a row, all but two.
+
+    The latest says how things stand, and the longest is where a result has come in, if one has.
+    """
+    spent: set[Turn] = set()
+    for is_poll, turns in groupby(newest_first, key=lambda turn: turn.poll):
+        if is_poll:
+            polls = list(turns)
+            longest = max(polls, key=lambda turn: len(turn.report))
+            spent.update(turn for turn in polls[1:] if turn != longest)
+    return spent
+
+
+def main_of(newest_first: list[Turn]) -> str:
+    """Return the main report of some turns. A poll counts only if it has a result to tell."""
+    spent = spent_polls(newest_first)
+    telling = []
+    for turn in newest_first:
+        if not turn.poll or (turn not in spent and len(turn.report) >= FULL_CHARS):
+            telling.append(turn)
+    return main([turn.report for turn in telling or newest_first])
 
 
 def account(report: str) -> str:

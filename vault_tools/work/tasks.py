@@ -30,7 +30,7 @@ class Task:
     def outcome(self) -> Step | None:
         """The turn whose report answers the request, which an answer to a later aside does not."""
         on_topic = self._on_topic(self._with_results())
-        main = reports.main([step.turn.report for step in reversed(on_topic)])
+        main = reports.main_of([step.turn for step in reversed(on_topic)])
         for step in reversed(on_topic):
             if step.turn.report == main:
                 return step

@@ -22,12 +22,13 @@ _QUOTING = (REQUEST, PLAN, DECIDED, READ, NEXT, REMARKS, REPORT)
 # The marks that say how a turn stands.
 OPEN = "*No answer yet.*"
 REWOUND = "*Rewound.*"
+POLL = "*Nobody asked: the agent was woken, and made no edit.*"
 _IS_GOAL = "**Request:** the goal above."
 _STOPPED = "*Stopped by "
 
 PLAN_ABOVE = "The report of the turn before."  # In place of a plan that would repeat that report.
 
-_MARKS_BY_LOWER_CASE = {mark.lower(): mark for mark in (*_QUOTING, _IS_GOAL, OPEN, REWOUND)}
+_MARKS_BY_LOWER_CASE = {mark.lower(): mark for mark in (*_QUOTING, _IS_GOAL, OPEN, REWOUND, POLL)}
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(.*\S)")
 _TIME = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?"
 _TURN_HEADING = re.compile(rf"(?i)### +(?:turn )?(\d{{1,9}})\b\W*({_TIME})?")
@@ -183,6 +184,7 @@ class Turn(NamedTuple):
     remarks: str = ""  # What the agent last said, while the turn is open; one a paragraph.
     stopped_by: str = ""
     rewound: bool = False
+    poll: bool = False  # It answers a wake-up, and has no request, edit or commit.
     reading_list: str = ""  # The list under READ, with whatever a person has added to it.
 
     @property
@@ -200,6 +202,8 @@ class Turn(NamedTuple):
         lines = [f"### Turn {self.number} · {_write_time(self.time)}"]
         if self.rewound:
             lines += ["", REWOUND]
+        if self.poll:
+            lines += ["", POLL]
         if self.is_goal:
             lines += ["", _IS_GOAL]
         else:
@@ -248,6 +252,7 @@ class Turn(NamedTuple):
             remarks=texts.get(REMARKS, ""),
             stopped_by=stopped_by,
             rewound=REWOUND in marks,
+            poll=POLL in marks,
             reading_list=texts.get(READ, ""),
         )
 

@@ -11,6 +11,7 @@ from vault_tools.memory.session.lines import (
     OPEN,
     PLAN,
     PLAN_ABOVE,
+    POLL,
     READ,
     REMARKS,
     REPORT,
@@ -115,11 +116,24 @@ class TurnWriter:
                 _remove_quote(lines, NEXT)
                 _remove_stopped_line(lines)
             _insert_before_open_mark(lines, quoted(REPORT, event.text), close=True)
+            if event.poll and not (latest.turn.request or latest.turn.is_goal):
+                lines[1:1] = ["", POLL]
             latest.replace(lines)
             return
         is_repeat = latest and latest.turn.report == event.text
         if useful(event.text) and not is_repeat:
-            self._add(Turn(self.session.turn_count + 1, event.time, report=event.text))
+            number = self.session.turn_count + 1
+            self._add(Turn(number, event.time, report=event.text, poll=bool(event.poll)))
+
+    def wake(self, event: Event) -> None:
+        """Take the request out of the open turn, if it has proved not to be the user's."""
+        written = self._find_open()
+        if not event.old or not written or written.turn.time != event.time:
+            return
+        written.replace(written.turn._replace(request="", is_goal=False).lines())
+        if written.turn.is_goal:
+            self.outline.lines(GOAL, written.section.branch).clear()
+            self.outline.drop_if_empty(GOAL)
 
     def plan(self, event: Event) -> None:
         self._find_or_add_open(event).set_quote(PLAN, event.text or PLAN_ABOVE)

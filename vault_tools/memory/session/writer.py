@@ -25,7 +25,7 @@ MAX_EDITED_SINCE = 3  # Files named beside a failure.
 
 # Why git itself refuses a commit. Any other failure may be that of a hook's check.
 _REFUSED_BY_GIT = r"^(fatal|hint|error: pathspec)|(nothing|no changes) (added )?to commit"
-_NOT_WORK = (Kind.START, Kind.END, Kind.COMPACT, Kind.REWRITE, Kind.RENAME, Kind.SWITCH)
+_NOT_WORK = (Kind.START, Kind.END, Kind.COMPACT, Kind.REWRITE, Kind.RENAME, Kind.SWITCH, Kind.WAKE)
 # These are read from a transcript, perhaps long after, so their ids say nothing of their order.
 _READ_LATER = (
     Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.REWIND, Kind.OUTCOME, Kind.READ
@@ -48,6 +48,7 @@ class Writer:
         self._handlers: dict[str, Callable[[Event], None]] = {
             Kind.PROMPT: self._prompt,
             Kind.ANSWER: self.turns.answer,
+            Kind.WAKE: self.turns.wake,
             Kind.PLAN: self.turns.plan,
             Kind.DECISION: self.turns.decision,
             Kind.UNFINISHED: self.turns.unfinished,
@@ -84,7 +85,7 @@ class Writer:
                 session.machine = ""
         if event.kind in _STATUS_AFTER:
             self._set_status(event)
-        if event.kind not in (Kind.REWRITE, Kind.RENAME):
+        if event.kind not in (Kind.REWRITE, Kind.RENAME) and not event.apart:
             session.head = self.branch
 
     def _set_status(self, event: Event) -> None:
@@ -97,8 +98,10 @@ class Writer:
         if event.process or event.kind in (Kind.START, Kind.END):
             session.process = event.process
 
-    def _move_open_turn_here(self) -> None:
-        """Move the open turn to this event's branch, with the todos that it added."""
+    def _move_open_turn_here(self, event: Event) -> None:
+        """Move the open turn to an event's branch, with the todos that it added."""
+        if event.apart:
+            return
         old_branch = self.turns.move_open_turn_here()
         if old_branch:
             todos.move(self.outline, self.todo_list.added_this_turn, old_branch, self.branch)
@@ -124,7 +127,7 @@ class Writer:
 
     def _edit(self, event: Event) -> None:
         """List the edited files last, and name them beside each failure that they may mend."""
-        self._move_open_turn_here()
+        self._move_open_turn_here(event)
         lines = self.outline.lines(FILES, self.branch)
         edited = dict.fromkeys(f"- {notes.code(path)}" for path in event.paths)
         lines[:] = [line for line in lines if line not in edited]
@@ -181,7 +184,7 @@ class Writer:
         for section in self.outline.find(COMMITS):
             if any(short_id in line for line in section.lines):
                 return
-        self._move_open_turn_here()
+        self._move_open_turn_here(event)
         self._drop_refused_commits()
         turn = self.turns.number_in_hand()
         lines = self.outline.lines(COMMITS, self.branch)

@@ -143,7 +143,7 @@ class Sources:
             on_the_goal = [s for s in on_the_goal if not wording.is_question(s.turn.request)]
         on_the_thread = [step for step in work.reports if step.part in work.thread]
         steps = on_the_goal or on_the_thread or work.reports
-        return reports.main([step.turn.report for step in steps])
+        return reports.main_of([step.turn for step in steps])
 
     @cached_property
     def machines(self) -> dict[str, Machine]:

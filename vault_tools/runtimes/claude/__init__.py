@@ -1,5 +1,7 @@
 """Claude Code."""
 
+import os
+
 from vault_tools.runtimes.runtime import Runtime
 
 
@@ -12,6 +14,10 @@ class Claude(Runtime):
     always_names_session = True
     block_entries = 4
     entry_chars = 9900  # It cuts each hook entry's output at 10,000.
+
+    def is_subagent_worktree(self, root: str) -> bool:
+        folder, name = os.path.split(root)
+        return name.startswith("agent-") and folder.endswith(os.path.join(".claude", "worktrees"))
 
 
 RUNTIME = Claude()

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter, context_reply
-from vault_tools.runtimes.payload import Json, mapping, pick
+from vault_tools.runtimes.claude import RUNTIME
+from vault_tools.runtimes.payload import Json, last_lines, mapping, pick
 from vault_tools.runtimes.raw import Kind, RawEvent
 
 _SESSION_HOOKS = {
@@ -18,6 +19,10 @@ _SESSION_HOOKS = {
 # These send a whole list, so a subagent's would replace the session's.
 _WHOLE_LIST_TOOLS = ("TodoWrite", "update_plan")
 _PLAN_PROMPT = "Implement the following plan:"
+# The values of a prompt's `source` that mean that nobody typed it. Not every version sends one.
+_WAKING_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+# A host that gives both options shows answers as they come, and asks before a tool is used.
+_CHAT_PANE_OPTIONS = {"--include-partial-messages", "--permission-prompt-tool"}
 
 
 class Hooks(Adapter):
@@ -30,8 +35,33 @@ class Hooks(Adapter):
 
     @property
     def is_scripted(self) -> bool:
+        from vault_tools.runtimes import typed
+        from vault_tools.system import process
+
         attended = os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk") and not attended
+        if attended or not os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+            return False
+        # The Agent SDK sets the same variables for a chat pane as for a script.
+        if typed.comes_from_editor(pick(self.payload, "prompt")):
+            return False
+        words = process.command_line(process.agent(RUNTIME.name))
+        return not _CHAT_PANE_OPTIONS.issubset(word.partition("=")[0] for word in words)
+
+    @property
+    def may_be_chat_pane(self) -> bool:
+        return is_agent_sdk(os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""))
+
+    @property
+    def is_woken(self) -> bool:
+        if self.payload.get("source") in _WAKING_SOURCES:
+            return True
+        # Its log has the firing of a scheduled prompt before the hook runs, and the prompt after.
+        for line in last_lines(self.transcript, '"type"', length=200_000):
+            if line.get("subtype") == "scheduled_task_fire":
+                return pick(line, "prompt")[:200] == pick(self.payload, "prompt")[:200]
+            if line.get("type") == "assistant":
+                break
+        return False
 
     @property
     def mark_in_transcript(self) -> str:
@@ -41,7 +71,12 @@ class Hooks(Adapter):
         return prompt(pick(self.payload, "prompt"))
 
     def answer_events(self) -> Iterator[RawEvent]:
-        yield raw.Answer(pick(self.payload, "last_assistant_message"))
+        answer = raw.Answer(self.final_answer())
+        answer.woken = bool(self.payload.get("stop_hook_active"))  # Another hook asked for more.
+        yield answer
+
+    def final_answer(self) -> str:
+        return pick(self.payload, "last_assistant_message")
 
     def tool_events(self) -> Iterator[RawEvent]:
         name = pick(self.payload, "tool_name")
@@ -59,6 +94,11 @@ class Hooks(Adapter):
 
     def notice(self, message: str) -> Json:
         return {"systemMessage": message, **self.reply(message)}
+
+
+def is_agent_sdk(entrypoint: str) -> bool:
+    """Return whether a program built on the Agent SDK started the client, and not `claude -p`."""
+    return entrypoint.startswith("sdk") and entrypoint != "sdk-cli"
 
 
 def prompt(text: str) -> Iterator[RawEvent]:

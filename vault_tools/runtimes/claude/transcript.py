@@ -45,7 +45,7 @@ class TranscriptReader(Reader):
     search_terms = (
         b"ExitPlanMode", b"approved your plan", b'"answers"', b"answered your questions",
         b"user said:", b'"userFeedback"', b'"isCompactSummary"', b'"exitCode"', b"<task-id>",
-        b'"WebFetch"', b'"codeText"', *PAGE_SEARCH_TERMS,
+        b'"WebFetch"', b'"codeText"', b'"turnOrigin"', *PAGE_SEARCH_TERMS,
     )  # fmt: skip
     copies_sessions = True
 
@@ -53,6 +53,8 @@ class TranscriptReader(Reader):
         super().__init__(path)
         self.turns: list[_Turn] = []
         self.session = _last_session_named(path)
+        self.has_person = False  # Some line has shown that a person is at the keyboard.
+        self.agent_spoke_last = True  # As at the start of a turn, where a hook reads from.
 
     @staticmethod
     def stored() -> Iterator[str]:
@@ -84,12 +86,15 @@ class TranscriptReader(Reader):
         self.session = self.session or pick(record, "sessionId")
         self.cwd = pick(record, "cwd") or self.cwd
         self.branch = pick(record, "gitBranch") or self.branch
-        self.scripted = pick(record, "entrypoint").startswith("sdk")
+        if kind == "user" and _shows_a_person(record, message):
+            self.has_person = True
+        self.scripted = pick(record, "entrypoint").startswith("sdk") and not self.has_person
         self.at(record.get("timestamp"))
         if kind == "user":
             yield from self._user_message(record, message)
         else:
             yield from self._agent_message(record, message)
+        self.agent_spoke_last = kind == "assistant"
 
     def _agent_message(self, record: Json, message: Json) -> Reading:
         text = text_of(message.get("content"))
@@ -117,16 +122,16 @@ class TranscriptReader(Reader):
         text = text_of(content)
         if record.get("isCompactSummary"):
             yield raw.Summary(text)
-        elif results or record.get("isMeta") or record.get("isVisibleInTranscriptOnly"):
+        elif results or record.get("isVisibleInTranscriptOnly"):
             return  # Nobody typed it.
         elif text.startswith("[Request interrupted"):
             yield BY_THE_USER
-        elif mapping(record.get("origin")).get("kind", "human") != "human":
+        elif _is_wake_up(record) or (record.get("isMeta") and self.agent_spoke_last):
             for event in hooks.prompt(text):
                 if isinstance(event, raw.Outcome):
                     yield event
-            yield Signal.DONE
-        else:
+            yield raw.Wake(_as_typed(text))
+        elif not record.get("isMeta"):  # Else it is what a command or a skill expanded to.
             yield from self._prompt(record, text)
 
     def _tool_result(self, record: Json, block: Json) -> Reading:
@@ -153,10 +158,9 @@ class TranscriptReader(Reader):
         return "", None
 
     def _prompt(self, record: Json, text: str) -> Reading:
-        if skill := _SKILL.match(text[:MESSAGE_CHARS]):
-            text = f"{skill[1]} {skill[2]}"
-        for event in hooks.prompt(text):
+        for event in hooks.prompt(_as_typed(text)):
             if isinstance(event, raw.Prompt):
+                event.may_be_typed = hooks.is_agent_sdk(pick(record, "entrypoint"))
                 if uuid := pick(record, "uuid"):
                     event.origin = uuid + pick(record, "timestamp")
                 text = typed.own_words(event.text)
@@ -190,6 +194,30 @@ class TranscriptReader(Reader):
             if earlier.turns or parent_id in line:
                 earlier.items(parse(line))
         return earlier.turns
+
+
+def _as_typed(text: str) -> str:
+    """Return a command's call as it was typed, and any other text as it is."""
+    skill = _SKILL.match(text[:MESSAGE_CHARS])
+    return f"{skill[1]} {skill[2]}" if skill else text
+
+
+def _is_wake_up(record: Json) -> bool:
+    """Return whether a line in the user's place is marked as the client's or another agent's."""
+    origin = pick(mapping(record.get("origin")), "kind")
+    if origin:
+        return origin != "human"
+    if record.get("commandMode") == "task-notification":
+        return True
+    return record.get("turnOrigin") == "scheduled" or "scheduledTaskId" in record
+
+
+def _shows_a_person(record: Json, message: Json) -> bool:
+    """Return whether a line in the user's place was surely typed, even through the Agent SDK."""
+    if pick(mapping(record.get("origin")), "kind") == "human" or record.get("userFeedback"):
+        return True
+    is_from_sdk = pick(record, "entrypoint").startswith("sdk")
+    return is_from_sdk and typed.comes_from_editor(text_of(message.get("content")))
 
 
 def _last_session_named(path: str) -> str:

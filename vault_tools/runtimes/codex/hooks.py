@@ -16,14 +16,18 @@ class Hooks(claude.Hooks):
         return b'"originator":"codex_exec"' in files.read_span(self.transcript, 0, 2000)
 
     @property
+    def may_be_chat_pane(self) -> bool:
+        return False  # The variables may be those of a Claude Code that launched it.
+
+    @property
     def mark_in_transcript(self) -> str:
         return ""  # It writes its log before it calls a hook.
 
     def prompt_events(self) -> Iterator[RawEvent]:
         return prompt(pick(self.payload, "prompt"))
 
-    def answer_events(self) -> Iterator[RawEvent]:
-        yield raw.Answer(pick(self.payload, "last_assistant_message") or self._logged_plan())
+    def final_answer(self) -> str:
+        return super().final_answer() or self._logged_plan()
 
     def after_tool(self, name: str, arguments: object) -> Iterator[RawEvent]:
         output = pick(self.payload, "tool_response")

@@ -81,10 +81,16 @@ class Hooks(Adapter):
             return f'"timestamp":{time_sent}'
         return ""
 
+    def prompt_events(self) -> Iterator[RawEvent]:
+        yield prompt(pick(self.payload, "prompt"))
+
     def answer_events(self) -> Iterator[RawEvent]:
         yield from database.todos(self.transcript)
         if not self._in_editor:
             _wait_for_answer(self.transcript)
+        if self.payload.get("stop_hook_active"):
+            # Another hook's demand for one more step came as a prompt, with nothing to mark it.
+            yield raw.Wake(_last_demand(self.transcript))
         yield raw.Answer(_final_answer(self.transcript))
 
     def tool_events(self) -> Iterator[RawEvent]:
@@ -119,6 +125,26 @@ def _hook_by_field(payload: Json) -> str:
     for field, hook_name in _HOOK_BY_FIELD.items():
         if field in payload:
             return hook_name
+    return ""
+
+
+def prompt(text: str) -> raw.Prompt:
+    """Return a prompt, less the mark that plan mode puts before it."""
+    return raw.Prompt(text.removeprefix("[[PLAN]] "))
+
+
+def demand_in(record: Json) -> str:
+    """Return the words with which a turn-end hook asked for one more step, if a line logs that."""
+    data = mapping(record.get("data"))
+    output = mapping(data.get("output"))
+    is_demand = data.get("hookType") == "agentStop" and output.get("decision") == "block"
+    return pick(output, "reason").strip() if is_demand else ""
+
+
+def _last_demand(transcript: str) -> str:
+    for line in last_lines(transcript, '"agentStop"'):
+        if demand := demand_in(line):
+            return demand
     return ""
 
 

@@ -21,6 +21,10 @@ from vault_tools.runtimes.reader import (
 class TranscriptReader(Reader):
     search_terms = (b"session.compaction_complete", b'"web_fetch"', *PAGE_SEARCH_TERMS)
 
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.demand = ""  # With which a turn-end hook has asked for one more step.
+
     @staticmethod
     def stored() -> Iterator[str]:
         return files_under("COPILOT_HOME", "~/.copilot", "session-state/*/events.jsonl")
@@ -39,13 +43,6 @@ class TranscriptReader(Reader):
             self.session = self.session or pick(data, "sessionId")
             self.cwd = pick(context, "cwd") or self.cwd
             self.branch = pick(context, "branch") or self.branch
-        elif kind == "user.message" and not by_subagent:
-            by_user = data.get("source") in (None, "", "user")
-            yield raw.Prompt(pick(data, "content") if by_user else "")
-        elif kind == "assistant.message" and not by_subagent:
-            yield Said(pick(data, "content"))
-            if data.get("toolRequests"):
-                yield Signal.WORKING
         elif kind == "session.task_complete":
             yield Said(pick(data, "summary"))
         elif kind == "session.compaction_complete":
@@ -57,7 +54,34 @@ class TranscriptReader(Reader):
         elif kind == "tool.execution_start":
             yield from self._tool_start(data)
         elif kind == "tool.execution_complete":
-            yield from self._tool_result(data)
+            for item in self._tool_result(data):
+                if by_subagent and isinstance(item, RawEvent):
+                    item.source = raw.SUBAGENT
+                yield item
+        elif not by_subagent:
+            yield from self._conversation(record, data)
+
+    def _conversation(self, record: Json, data: Json) -> Reading:
+        kind = record.get("type")
+        if kind == "user.message":
+            yield self._user_message(data)
+        elif kind == "assistant.message":
+            yield Said(pick(data, "content"))
+            if data.get("toolRequests"):
+                yield Signal.WORKING
+        elif kind == "system.notification":
+            yield raw.Wake()
+        elif kind == "hook.end":
+            self.demand = hooks.demand_in(record) or self.demand
+
+    def _user_message(self, data: Json) -> RawEvent:
+        text = pick(data, "content")
+        if self.demand and text.strip() == self.demand:
+            self.demand = ""
+            return raw.Wake(text)
+        if data.get("source") not in (None, "", "user"):
+            return raw.Wake(text)
+        return hooks.prompt(text)
 
     def _tool_start(self, data: Json) -> Reading:
         name = pick(data, "toolName")

@@ -39,6 +39,9 @@ class Hooks(Adapter):
     def start_events(self) -> Iterator[RawEvent]:
         yield raw.Start()  # It does not say why a session starts.
 
+    def prompt_events(self) -> Iterator[RawEvent]:
+        yield prompt(pick(self.payload, "prompt"))
+
     def answer_events(self) -> Iterator[RawEvent]:
         if self.hook_name != "stop":
             yield from super().answer_events()
@@ -127,6 +130,13 @@ class Hooks(Adapter):
         path = _comparable(path)
         holding = [root for root in self._roots if path.startswith(_comparable(root))]
         return max(holding, key=len, default="")
+
+
+def prompt(text: str) -> raw.Prompt:
+    """Return a prompt, less a command's template and the orders that the Build button adds."""
+    before, _, command = text.partition("--- Cursor Command: ")
+    text = before + command.rpartition("--- End Command ---")[2]
+    return raw.Prompt(text.partition("Implement the plan as specified, it is attached")[0])
 
 
 def _tool(hook_name: str, payload: Json) -> Iterator[RawEvent]:

@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from vault_tools.runtimes import raw, tools
+from vault_tools.runtimes import tools
+from vault_tools.runtimes.cursor import hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
     PAGE_SEARCH_TERMS,
@@ -46,7 +47,7 @@ class TranscriptReader(Reader):
             query = text.partition("<user_query>")[2].partition("</user_query>")[0]
             if not query and not text.startswith("<"):
                 query = text
-            yield raw.Prompt(query)
+            yield hooks.prompt(query)
         elif record.get("role") == "assistant":
             # Cursor writes this marker where the reasoning was.
             yield Said(text.strip().removesuffix("[REDACTED]"))

@@ -43,6 +43,10 @@ class Hooks(Adapter):
     def answer_events(self) -> Iterator[RawEvent]:
         transcript = self.transcript
         yield from _own_todos(transcript)
+        # Another hook's demand for one more step comes as a prompt, with nothing to mark it.
+        # Only now does Gemini name the person's own request.
+        if request := as_typed(pick(self.payload, "prompt"), self.folder):
+            yield raw.Wake(request=request)
         yield raw.Answer(_final_answer(transcript, pick(self.payload, "prompt_response")))
         if _has_lost_block(transcript):
             yield raw.Compact()
@@ -129,10 +133,13 @@ def as_typed(prompt: str, folder: str) -> str:
 
 
 def _custom_commands(folder: str) -> Iterator[tuple[str, str]]:
-    """Yield the name and the template of each command of the project, then of the user."""
-    home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
-    for top in (folder, home):
-        commands = os.path.join(top, ".gemini", "commands")
+    """Yield the name and the template of each command of the project, the user or an extension."""
+    home = os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+    tops = [os.path.join(folder, ".gemini"), home]
+    for extension in files.names(os.path.join(home, "extensions")):
+        tops.append(os.path.join(home, "extensions", extension))
+    for top in tops:
+        commands = os.path.join(top, "commands")
         for parent, _, file_names in os.walk(commands):
             for file_name in file_names:
                 if file_name.endswith(".toml"):

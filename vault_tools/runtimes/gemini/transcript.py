@@ -27,6 +27,7 @@ class TranscriptReader(Reader):
         super().__init__(path)
         self.latest_message = ""  # Its id.
         self.project_hash = ""
+        self.request = ("", "")  # The person's latest, as it was displayed and as it was sent.
         chats_folder = os.path.dirname(os.path.abspath(path))
         self.cwd = _project_root(os.path.dirname(chats_folder))
 
@@ -78,8 +79,24 @@ class TranscriptReader(Reader):
         if any("functionResponse" in part for part in objects(content)):
             return
         # With an `@file`, only the displayed form is free of that file's contents.
-        text = hooks.as_typed(text_of(message.get("displayContent") or content), self.cwd)
+        displayed = text_of(message.get("displayContent") or content)
+        sent = text_of(content)
+        if self._is_demand_of_a_hook(displayed, sent):
+            yield raw.Wake()
+            return
+        self.request = (displayed, sent)
+        text = hooks.as_typed(displayed, self.cwd)
         yield raw.Prompt("" if "<state_snapshot>" in text else text)
+
+    def _is_demand_of_a_hook(self, displayed: str, sent: str) -> bool:
+        """Return whether other words were sent under the display of what came before them.
+
+        That is the person's request, or the result of a tool, which has no text.
+        """
+        if not displayed:
+            return bool(sent)
+        last_displayed, last_sent = self.request
+        return displayed == last_displayed and displayed not in sent and sent[:40] != last_sent[:40]
 
     def _agent_message(self, message: Json, message_id: str) -> Reading:
         calls = objects(message.get("toolCalls"))

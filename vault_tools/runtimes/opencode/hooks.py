@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter
-from vault_tools.runtimes.payload import Json, mapping, pick, text_of, whole_number
+from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of, whole_number
 from vault_tools.runtimes.raw import Kind, RawEvent
 
 _SESSION_HOOKS = {
@@ -16,6 +16,8 @@ _SESSION_HOOKS = {
     "session.compacted": Kind.COMPACT,
     "dispose": Kind.END,
 }
+# Plugins such as oh-my-opencode end the messages that they send with such a comment.
+_PLUGIN_MARK = "_INTERNAL_INITIATOR -->"
 
 
 class Hooks(Adapter):
@@ -29,6 +31,16 @@ class Hooks(Adapter):
     def tool_events(self) -> Iterator[RawEvent]:
         call = mapping(self.payload.get("input"))
         return tool(pick(call, "tool"), call.get("args"), mapping(self.payload.get("output")))
+
+    @property
+    def is_subagent(self) -> bool:
+        caller = pick(mapping(self.payload.get("input")), "sessionID")
+        return bool(caller) and caller != self.session
+
+    @property
+    def is_woken(self) -> bool:
+        is_command = bool(self.payload.get("typed"))
+        return not is_command and is_wake_up(mapping(self.payload.get("output")).get("parts"))
 
     @property
     def transcript(self) -> str:
@@ -52,6 +64,14 @@ class Hooks(Adapter):
 def milliseconds_now() -> int:
     """Return the time as its database has it. That serves as the offset in a transcript."""
     return time.time_ns() // 1_000_000
+
+
+def is_wake_up(parts: object) -> bool:
+    """Return whether OpenCode or a plugin wrote all the text of a message in the user's place."""
+    texts = [part for part in objects(parts) if part.get("type") == "text"]
+    if texts and all(part.get("synthetic") for part in texts):
+        return True
+    return text_of(texts).rstrip().endswith(_PLUGIN_MARK)
 
 
 def prompt(parts: object) -> raw.Prompt:

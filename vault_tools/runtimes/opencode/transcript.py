@@ -45,7 +45,7 @@ class TranscriptReader(Reader):
             self.cwd = pick(info, "directory")
             self.subagent = bool(info.get("parentID"))
         elif info.get("role") == "user":
-            yield hooks.prompt(texts)
+            yield raw.Wake() if hooks.is_wake_up(texts) else hooks.prompt(texts)
         elif info.get("summary") is True:
             yield raw.Summary(text_of(texts))
         elif info.get("role") == "assistant":
