@@ -8,6 +8,7 @@ from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say
 from vault_tools.erasure import forget
 from vault_tools.memory import access, store
+from vault_tools.sync import purge
 from vault_tools.system import text
 from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
@@ -47,12 +48,13 @@ def command(name: str | None, this_session: bool, as_json: bool) -> None:
         message = f"Forgot {item_id}. The rest of it will not be recorded."
     else:
         remaining = forget.item(vault, item_id)
+        purge.now(vault)
         message = f"Forgot {item_id}."
     if as_json:
         return dump({"id": item_id, "promoted": remaining})
     say(message)
     if vault.machine:
-        say("`vault-memory sync` erases it from the remote, and from this clone's copy of that.")
+        say("`vault-memory sync` erases it from the remote, and so from your other machines.")
     if remaining:
         say("These wiki notes were promoted from it, and remain:\n  " + "\n  ".join(remaining))
 
@@ -75,7 +77,9 @@ def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
 def _forget_own(vault: Vault, session: str) -> list[str]:
     """Erase the caller's own session. From a sandbox, leave that to its next hook."""
     try:
-        return forget.whole_conversation(vault, session)
+        remaining = forget.whole_conversation(vault, session)
     except OSError as error:
         outbox.leave_or_raise(vault, session, {"forget": True}, error)
         return []
+    purge.now(vault)
+    return remaining

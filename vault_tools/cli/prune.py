@@ -8,6 +8,7 @@ from vault_tools.cli.output import dump, say, tell
 from vault_tools.erasure import prune
 from vault_tools.language import dates
 from vault_tools.memory import access, store
+from vault_tools.sync import purge
 from vault_tools.system import text
 from vault_tools.vault import Vault
 from vault_tools.wiki import note_text
@@ -54,6 +55,7 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
         agreed = click.confirm("Erase them?", err=True)
     if agreed:
         ids = prune.erase_agreed(vault, set(ids), before, everything=everything)
+        purge.now(vault)
 
     if as_json:
         dump({"items": ids, "spared": spared, "erased": agreed})

@@ -148,9 +148,15 @@ def _carry_in(call: Call) -> None:
     for path in outbox.waiting(call.vault, call.session, call.adapter.folder):
         _empty_outbox(call.vault, call.session, path)
     if call.adapter.shares_window and call.adapter.forgets_session:
-        from vault_tools.erasure import forget
+        _forget(call.vault, call.session)  # It ran in one of the projects only.
 
-        forget.whole_conversation(call.vault, call.session)  # It ran in one of the projects only.
+
+def _forget(vault: Vault, session: str) -> None:
+    from vault_tools.erasure import forget
+    from vault_tools.sync import purge
+
+    forget.whole_conversation(vault, session)
+    purge.now(vault)
 
 
 def _empty_outbox(vault: Vault, session: str, path: str) -> None:
@@ -175,9 +181,7 @@ def _apply_entry(vault: Vault, session: str, entry: Json) -> None:
     if entry.get("off"):
         pauses.switch_off(vault)
     elif entry.get("forget"):
-        from vault_tools.erasure import forget
-
-        forget.whole_conversation(vault, session)
+        _forget(vault, session)
     elif pick(entry, "note"):
         edits.add_memo(vault, pick(entry, "note"), session)
     elif pick(entry, "kind") in KINDS and isinstance(entry.get("names"), list):

@@ -73,6 +73,17 @@ class Manifest:
         relative = path[len(self.vault.store) + 1 :].replace(os.sep, "/")
         self.entries[name] = Entry(relative, files.fingerprint(os.lstat(path)), blob)
 
+    def forget_paths_that_are_gone(self) -> None:
+        """Save the entries without the paths of deleted files, which a person may have worded."""
+        for name, entry in list(self.entries.items()):
+            if os.path.exists(os.path.join(self.vault.store, entry.path)):
+                continue
+            if layout.is_session(name):  # Its name holds its id.
+                del self.entries[name]
+            else:
+                self.entries[name] = entry._replace(path="")
+        self.save()
+
     def save(self) -> None:
         if self.entries != self._saved:
             state.save(self._path, [self._patterns, self.entries])

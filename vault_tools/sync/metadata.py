@@ -11,7 +11,7 @@ from vault_tools.formats import notes
 from vault_tools.memory import candidates, fold, kept_rules
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.model import Session
-from vault_tools.sync import layout, repository
+from vault_tools.sync import layout, masks, repository
 from vault_tools.sync.repository import NOTHING, Change, Repository, Tree
 from vault_tools.sync.state import INCOMING, OBJECTS, Choices, Originals
 from vault_tools.system import files
@@ -57,7 +57,7 @@ class _WithoutConversation(Repository):
         self.must_discard_real = True
         self.real_tree = self.real.tree(self.real.fetch())
         real = self._real_blobs()
-        last_copy = self.tree(self.fetched())
+        last_copy = masks.lift(self, self.fetched(), self.real, self.real_tree)
         if self.originals.commit == last_copy.commit:
             originals = self.originals.blobs
         else:  # With no record of them, the files that are here were fetched as they are.

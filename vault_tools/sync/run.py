@@ -17,7 +17,9 @@ from vault_tools.sync import (
     front_page,
     hashes,
     layout,
+    masks,
     metadata,
+    on_disk,
     projects,
     refusals,
     remote_checks,
@@ -25,7 +27,7 @@ from vault_tools.sync import (
 from vault_tools.sync.layout import Header
 from vault_tools.sync.local import Manifest
 from vault_tools.sync.repository import NOTHING, Change, Repository, Tree
-from vault_tools.sync.state import FOLDER, Choices, Progress
+from vault_tools.sync.state import FOLDER, OBJECTS, Choices, Progress
 from vault_tools.sync.transfer import Receiver, Sender, Track
 from vault_tools.system import clock, files, git, text
 from vault_tools.system.errors import VaultError
@@ -48,6 +50,9 @@ class Screen(NamedTuple):
 
     say: Callable[[str], None]
     track: Track
+
+
+UNSEEN = Screen(lambda message: None, lambda names, label: names)
 
 
 def sync(vault: Vault, choices: Choices, screen: Screen, *, is_new: bool = False) -> Summary:
@@ -75,7 +80,37 @@ def sync(vault: Vault, choices: Choices, screen: Screen, *, is_new: bool = False
             return attempt()
         except (VaultError, OSError) as error:
             progress.note_error(failures.describe(error))
+            if progress.must_purge and not progress.merging:  # A fetch may have brought it back.
+                with suppress(VaultError, OSError):
+                    _purge(vault, choices, progress)
             raise
+
+
+def purge(vault: Vault) -> None:
+    """Take out of our repository all text that the store no longer holds."""
+    with files.locked(vault.private(f"{FOLDER}/lock"), LOCK_SECONDS):
+        choices = Choices(vault)
+        progress = Progress(vault)
+        progress.must_purge = True
+        progress.save()
+        if progress.merging:
+            with metadata.open_repository(vault, choices) as repository:
+                _Run(vault, choices, repository, progress, UNSEEN).finish_merge()
+        _purge(vault, choices, progress)
+
+
+def _purge(vault: Vault, choices: Choices, progress: Progress) -> None:
+    """Mask the commits that the next merge may start from, and delete every other."""
+    metadata.discard_real(vault)
+    manifest = Manifest(vault)
+    manifest.forget_paths_that_are_gone()
+    manifest.scan()
+    with Repository(vault.private(OBJECTS), choices.url, choices.project) as repository:
+        progress.base = masks.put_on(repository, manifest, progress.base)
+        progress.sending = masks.put_on(repository, manifest, progress.sending)
+        progress.merging = ""
+        progress.save()
+        repository.keep_only(progress.base, progress.sending)
 
 
 class _Run:
@@ -101,16 +136,14 @@ class _Run:
 
     def exchange(self) -> Summary:
         catch_up.other_turns(self.vault)  # The last words of a turn that was killed travel too.
-        if self.progress.merging:
-            # Finish the merge that was cut short. Against a later state of the remote, the half
-            # that is done would look like edits.
-            with suppress(VaultError, OSError):  # The remote may since have lost what stopped it.
-                self._receive(self.progress.merging)
+        self.finish_merge()
         self.screen.say(f"Syncing with {address.shown(self.choices.url)}")
         commit = self.repository.fetch()
         self._check_project(commit)
         if not commit or self.progress.known_memory != self.choices.memory:
             self.notices += front_page.write(self.choices.url)
+        if self.progress.must_purge:
+            self._lift_masks(self._tree(commit))
         for tries_left in reversed(range(TRIES)):
             self._receive(commit)
             try:
@@ -124,6 +157,21 @@ class _Run:
                 commit = latest  # Another machine has pushed first.
         self._finish()
         return self._summary(sender)
+
+    def finish_merge(self) -> None:
+        """Finish a merge that was cut short.
+
+        Against a later state of the remote, the half that is done would look like edits.
+        """
+        if self.progress.merging:
+            with suppress(VaultError, OSError):  # The remote may since have lost what stopped it.
+                self._receive(self.progress.merging)
+
+    def _lift_masks(self, fetched: Tree) -> None:
+        """Make whole again the commits that a merge may start from, if a purge has masked them."""
+        ours = self.repository
+        self.progress.base = masks.lift(ours, self.progress.base, ours, fetched).commit
+        self.progress.sending = masks.lift(ours, self.progress.sending, ours, fetched).commit
 
     def _check_project(self, commit: str) -> None:
         """Stop before memory passes between two projects. A clone set up earlier is only warned."""
@@ -231,6 +279,8 @@ class _Run:
         if progress.must_purge or self._ignored_count() or self.repository.is_cluttered:
             progress.save()
             self.repository.keep_only(progress.base)
+        if progress.must_purge:
+            self.notices += on_disk.purge(self.repository, machines.every(self.vault))
         progress.collisions = {}
         for name, when in self._headers[progress.base].collisions.items():
             if name in self.manifest.entries:

@@ -64,7 +64,7 @@ class Progress(_Saved):
         self.base = ""  # The last commit that was wholly merged into the store.
         self.merging = ""  # The commit that is being merged.
         self.sending = ""  # The commit that is being pushed.
-        self.must_purge = False  # Whether our repository's objects may hold erased text.
+        self.must_purge = False  # Whether text has been erased since the last whole run.
         self.known_memory = ""  # The `Choices.memory` that the last whole run synced with.
         self.last_sync = ""
         self.last_error = ""
