@@ -7,7 +7,7 @@ from vault_tools.capture import feedback
 from vault_tools.memory.session.lines import Command, Todo
 from vault_tools.memory.session.model import Part, useful
 from vault_tools.system import clock, process, text
-from vault_tools.work import goal, open_failures, reports, tasks, threads, wording
+from vault_tools.work import goal, open_failures, reports, requests, tasks, threads, wording
 from vault_tools.work.branches import Branch
 from vault_tools.work.changes import Changes
 from vault_tools.work.goal import Step
@@ -143,7 +143,7 @@ class Work:
             parts += [part for part in reversed(self.thread) if part.session is self.lead.session]
         for part in parts:
             for turn in part.turns[:4]:
-                if turn.plan or wording.sets_work(turn.request):
+                if turn.plan or wording.sets_work(requests.typed(turn.request)):
                     first = Step(part, turn)
                     return None if first == self.goal else first
         return None

@@ -1,17 +1,29 @@
-"""The goal: the request that set the work in hand, in one line that makes sense alone."""
+"""The goal: the request that set the task in hand, in one line that makes sense alone.
+
+Most requests that follow a task are steps of it. So a request sets a new goal only if its turn is
+about something else. The files that it edited and the agent's report show that better than a few
+words of the user's do.
+"""
 
 import re
 from typing import NamedTuple
 
 from vault_tools.capture import feedback
-from vault_tools.language import condense
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Part
 from vault_tools.system import text
-from vault_tools.work import wording
+from vault_tools.work import requests, wording
 
 GOAL_CHARS = 200
 CORRECTION_CHARS = 200  # A longer request sets work, even if it also corrects.
+RECENT_TURNS = 8  # A turn is compared with so many before it.
+TELLING_SUBJECTS = 12  # A report that names fewer does not show what its turn was about.
+# A turn is about something else if its task has named less than this share of its subjects:
+SHARE_AFTER_A_BREAK = 0.4  # after a commit or on another branch,
+SHARE = 0.3  # in the course of the work,
+SHARE_OF_A_REPLY = 0.12  # and if it is worded as a reply, an addition, a correction or a tweak.
+NEAR_TURNS = 3  # After more, a task must show that it is still in hand:
+SHARE_STILL_NAMED = 0.3  # the latest turns name this share of its request's subjects.
 
 
 class Step(NamedTuple):
@@ -24,42 +36,234 @@ class Step(NamedTuple):
     def follows_a_commit(self) -> bool:
         return any(commit.turn == self.turn.number - 1 for commit in self.part.commits)
 
+    @property
+    def files(self) -> set[str]:
+        """The files that the turn edited."""
+        own = [commit for commit in self.part.commits if commit.turn == self.turn.number]
+        return {path for commit in own for path in commit.files}
+
+
+# Which turn
+
 
 def choose(steps: list[Step]) -> Step | None:
     """Return the turn that set the goal, among a thread's turns from the newest back."""
-    asked = [step for step in steps if step.turn.request or step.turn.plan]
+    latest = None  # The position of the newest step that could be a task, and is none.
+    for index, step in enumerate(steps):
+        if not _asks_for_work(step, is_latest=index == 0):
+            continue
+        before = steps[index + 1 : index + 1 + RECENT_TURNS]
+        if _is_a_new_task(step, before[::-1]):
+            if latest is None or index - latest <= NEAR_TURNS:
+                return step
+            since = steps[: latest + 1][-RECENT_TURNS:]
+            return step if _is_still_in_hand(step, since) else steps[latest]
+        if latest is None and not _is_minor(step):
+            latest = index
+    if latest is not None:
+        return steps[latest]
+    asked = [step for step in steps if step.turn.request]
     for step in asked:
-        if step.part.has_edited_goal:
-            edited = [one for one in asked if one.part is step.part and one.turn.is_goal]
-            return edited[0] if edited else step
-        if sets_goal(step, is_latest=step is steps[0]):
-            return step
-    for step in asked:
-        if wording.stands_alone(step.turn.request):
+        if step.part.has_edited_goal or wording.stands_alone(requests.typed(step.turn.request)):
             return step
     return asked[-1] if asked else None
 
 
-def sets_goal(step: Step, is_latest: bool) -> bool:
-    """Return whether a turn sets a goal. A reply, a tweak, a correction or a git chore does not."""
+def sets_goal(step: Step, before: list[Step]) -> bool:
+    """Return whether a turn starts a task, given the turns before it, oldest first."""
+    return _asks_for_work(step, is_latest=False) and _is_a_new_task(step, before)
+
+
+def _asks_for_work(step: Step, *, is_latest: bool) -> bool:
+    """Return whether a turn asks for work in words that make sense alone, and not for a chore."""
     turn = step.turn
+    if step.part.has_edited_goal:
+        return turn.is_goal
     if turn.plan:
         return True
-    if wording.is_question(turn.request):  # Once answered, it was an aside.
+    asked = requests.typed(turn.request)
+    if not asked:  # A log or a bare template that opens a session stands for the work it led to.
+        return turn.number == 1 and bool(turn.request and step.files)
+    if wording.is_question(asked):  # If a mere answer met it, it was an aside.
         is_pending = is_latest and turn.open
-        return is_pending and wording.stands_alone(turn.request) and not _corrects(turn)
+        return (is_pending or bool(step.files)) and wording.stands_alone(asked)
+    return wording.sets_work(asked) and not wording.is_chore(asked)
+
+
+def _is_a_new_task(step: Step, before: list[Step]) -> bool:
+    """Return whether a turn that asks for work starts a task, or is a step of the one before."""
+    if step.part.has_edited_goal or step.turn.plan:
+        return True
+    in_hand = _work_in_hand(step, before)
+    if not in_hand:
+        return not _is_worded_as_a_step(step)
+    if step.turn.number == 1:  # Whoever starts a session has to say what the task is.
+        return not requests.typed(step.turn.request) or not _is_minor(step)
+    return _is_other_work(step, in_hand)
+
+
+def _is_still_in_hand(start: Step, latest: list[Step]) -> bool:
+    """Return whether the latest turns still edit a task's files, or speak of what it asked.
+
+    A long conversation can drift away from its task, though each turn follows from the last.
+    """
+    if any(step.files & start.files for step in latest):
+        return True
+    asked = wording.subjects(line(start.turn))
+    return len(asked & _named_in(latest)) >= SHARE_STILL_NAMED * len(asked)
+
+
+def _is_minor(step: Step) -> bool:
+    """Return whether a request's words alone show that it is a step."""
+    asked = requests.typed(step.turn.request)
+    return _is_worded_as_a_step(step) or not _names_work_of_its_own(asked)
+
+
+def _work_in_hand(step: Step, before: list[Step]) -> list[Step]:
+    """Return the recent turns that a turn may be a step of; none if there was no work in them.
+
+    Questions and looks around only lead up to work, so a turn that does work is no step of those.
+    """
+    recent: list[Step] = []
+    for earlier in reversed(before[-RECENT_TURNS:]):
+        if not _is_asked_again(earlier.turn, step.turn):
+            recent.insert(0, earlier)
+        if earlier.turn.plan:
+            break
+    work = [earlier for earlier in recent if not _is_aside(earlier)]
+    if step.files or step.turn.open or not work:
+        return work
+    return recent
+
+
+def _is_aside(step: Step) -> bool:
+    """Return whether a turn was a question, a look around or a chore, and changed nothing."""
+    if step.files or step.turn.plan:
+        return False
+    request = step.turn.request
+    return wording.is_question(request) or wording.only_looks(request) or wording.is_chore(request)
+
+
+def _is_asked_again(stopped: Turn, turn: Turn) -> bool:
+    """Return whether the user stopped a turn, and then typed much the same request."""
+    if not stopped.open or stopped.plan:
+        return False
+    before = wording.subjects(stopped.request)
+    return 2 * len(before & wording.subjects(turn.request)) > len(before)
+
+
+def _is_other_work(step: Step, in_hand: list[Step]) -> bool:
+    """Return whether a request that sets work is about something else than the work in hand."""
+    turn = step.turn
+    asked = requests.typed(turn.request)
+    if not _names_work_of_its_own(asked):
+        return False
+    is_after_a_break = step.part is not in_hand[-1].part or step.follows_a_commit
+    if not is_after_a_break and _edits_the_same(step, in_hand):
+        return False
+    share = share_named(turn, in_hand)
+    if _is_worded_as_a_step(step):
+        return len(_told(turn)) >= TELLING_SUBJECTS and share < SHARE_OF_A_REPLY
+    if is_after_a_break:
+        return wording.orders_something_new(asked) or share < SHARE_AFTER_A_BREAK
+    return share < SHARE
+
+
+def _edits_the_same(step: Step, in_hand: list[Step]) -> bool:
+    """Return whether most of the files that a turn edited are files that the task has edited."""
+    before = set().union(*(earlier.files for earlier in in_hand))
+    return bool(step.files) and 2 * len(step.files & before) >= len(step.files)
+
+
+def _names_work_of_its_own(asked: str) -> bool:
+    """Return whether a request names more than what follows any task, such as tests or a review."""
+    subjects = wording.subjects(asked)
+    own = subjects - wording.follow_up_subjects()
+    return len(own) >= wording.SUBJECTS_IN_A_REQUEST and 2 * len(own) > len(subjects)
+
+
+def _is_worded_as_a_step(step: Step) -> bool:
+    """Return whether a request is worded as a reply, an addition, a correction or a tweak."""
+    turn = step.turn
     if turn.number == 1:
-        return wording.sets_work(turn.request) and not wording.is_chore(turn.request)
-    own_words = " ".join(_typed_rows(turn.request))
-    if not wording.sets_work(own_words) or wording.is_chore(own_words):
         return False
-    if wording.is_reply(turn.request) or wording.adds_to_the_work(turn.request) or _corrects(turn):
-        return False
-    return step.follows_a_commit or not wording.is_tweak(own_words)
+    if wording.is_reply(turn.request) or wording.adds_to_the_work(turn.request):
+        return True
+    if len(turn.request) < CORRECTION_CHARS and feedback.classify(turn.request, first=False):
+        return True
+    return not step.follows_a_commit and wording.is_tweak(requests.typed(turn.request))
+
+
+def share_named(turn: Turn, before: list[Step]) -> float:
+    """Return the share of a turn's subjects that the turns just before it have named."""
+    subjects = wording.subjects(line(turn)) | _told(turn)
+    return len(subjects & _named_in(before[-RECENT_TURNS:])) / max(len(subjects), 1)
+
+
+def _named_in(steps: list[Step]) -> set[str]:
+    """Return the subjects of all that was said in some turns."""
+    named: set[str] = set()
+    for _, turn in steps:
+        for said in (turn.request, turn.plan, turn.report, turn.remarks):
+            named |= wording.every_subject(said)
+    return named
+
+
+def _told(turn: Turn) -> frozenset[str]:
+    """Return the subjects of what the agent said in a turn."""
+    return wording.subjects(turn.report or turn.remarks)
+
+
+def opening_request(part: Part) -> str:
+    """Return the request that set a part's work. A question or a look around may come first."""
+    first_few = [turn.request for turn in part.turns[:4] if turn.request]
+    for request in first_few:
+        if wording.sets_work(request):
+            return request
+    return first_few[0] if first_few else part.goal
+
+
+# In which words
+
+
+def stated(step: Step) -> str:
+    """Return the goal that a turn set, as the block gives it.
+
+    Where the request does not say what the work is, the agent's own name for the work does. A
+    request that was only pasted is no goal by itself.
+    """
+    part, turn = step
+    asked = requests.typed(turn.request)
+    if turn.plan or part.has_edited_goal or _says_what_the_work_is(asked):
+        return line(turn)
+    name = _agents_name(step) or requests.quoted_opening(turn.request)
+    if not asked:
+        return text.line(name, GOAL_CHARS)
+    if not name or wording.subjects(name) <= wording.subjects(asked):
+        return line(turn)
+    return text.line(f"{text.line(asked, GOAL_CHARS // 2)} ({name})", GOAL_CHARS)
+
+
+def _says_what_the_work_is(asked: str) -> bool:
+    without_links = re.sub(r"https?://\S+|^/[\w:-]+ ", "", asked)
+    if wording.orders_something_new(asked) and wording.subjects(without_links):
+        return True
+    return _names_work_of_its_own(without_links) and not wording.is_chore(asked)
+
+
+def _agents_name(step: Step) -> str:
+    """Return the subject of the first commit since a turn, or else the first todo."""
+    part, turn = step
+    for commit in part.commits:
+        if commit.turn >= turn.number and not commit.backups:
+            return commit.subject
+    if turn.is_goal and part.todos:
+        return part.todos[0].text
+    return ""
 
 
 def line(turn: Turn) -> str:
-    """Return a turn's goal on one line: its plan's title, or its request from where it asks."""
+    """Return a turn's request on one line: its plan's title, or its words from where they ask."""
     title = turn.plan.partition("\n")[0].lstrip("# ").removeprefix("Plan:").strip()
     if turn.plan.startswith("#") and len(wording.subjects(title)) > 1:
         return text.line(title, GOAL_CHARS)
@@ -67,36 +271,4 @@ def line(turn: Turn) -> str:
     whole = text.line(request)
     if len(whole) <= GOAL_CHARS:
         return whole
-    asking = " ".join(_from_the_asking_sentence(request))
-    return text.line(re.sub(r"^[#>*\s…-]+", "", asking), GOAL_CHARS)
-
-
-def opening_request(part: Part) -> str:
-    """Return the request that set a part's work. A question or a look around may come first."""
-    requests = [turn.request for turn in part.turns[:4] if turn.request]
-    for request in requests:
-        if wording.sets_work(request):
-            return request
-    return requests[0] if requests else part.goal
-
-
-def _from_the_asking_sentence(request: str) -> list[str]:
-    """Return the sentences that name something, from the first that asks, if one does."""
-    sentences = []
-    for row in _typed_rows(request) or [request]:
-        sentences += [one for one in condense.sentences(row) if one != condense.GAP]
-    with_subjects = [one for one in sentences if wording.subjects(one)]
-    for index, sentence in enumerate(with_subjects):
-        if condense.asks(sentence):
-            return with_subjects[index:]
-    return with_subjects or sentences
-
-
-def _typed_rows(request: str) -> list[str]:
-    return [row for row in request.split("\n") if not condense.is_pasted(row)]
-
-
-def _corrects(turn: Turn) -> bool:
-    if turn.number <= 1 or len(turn.request) >= CORRECTION_CHARS:
-        return False
-    return bool(feedback.classify(turn.request, first=False))
+    return text.line(requests.point(request, _told(turn), GOAL_CHARS), GOAL_CHARS)

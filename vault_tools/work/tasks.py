@@ -7,8 +7,6 @@ from vault_tools.memory.session.model import Part, Session
 from vault_tools.work import goal, reports, wording
 from vault_tools.work.goal import Step
 
-RECENT_TURNS = 8  # How many earlier turns a request is compared with.
-RELATED_SHARE = 0.34  # The share of a request's subjects that those turns must have named.
 ANSWER_CHARS = 200  # A shorter answer is quicker to ask for again than to review.
 ON_TOPIC_SHARE = 0.75  # A report is on topic with this share of the best one's words from the goal.
 
@@ -93,16 +91,9 @@ def starts_task(step: Step, in_hand: list[Step]) -> bool:
         return step.turn.is_goal
     if is_sourced_answer(step):
         return True
-    if not goal.sets_goal(step, is_latest=False):
+    if in_hand and not step.turn.plan and wording.only_looks(step.turn.request):
         return False
-    if step.turn.plan or not in_hand:
-        return True
-    if wording.only_looks(step.turn.request):
-        return False
-    if wording.only_looks(in_hand[0].turn.request):
-        return True
-    is_resumed = in_hand[0].part is not step.part
-    return is_resumed or step.follows_a_commit or not is_related(step.turn, in_hand)
+    return goal.sets_goal(step, in_hand)
 
 
 def sets_work(turn: Turn) -> bool:
@@ -112,15 +103,6 @@ def sets_work(turn: Turn) -> bool:
     if wording.is_chore(turn.request) or wording.only_looks(turn.request):
         return False
     return wording.sets_work(turn.request)
-
-
-def is_related(turn: Turn, before: list[Step]) -> bool:
-    """Return whether a request is about what the turns just before it have named."""
-    asked = wording.subjects(goal.line(turn))
-    named: set[str] = set()
-    for _, earlier in before[-RECENT_TURNS:]:
-        named |= wording.subjects(earlier.request) | wording.subjects(earlier.report)
-    return len(asked & named) >= RELATED_SHARE * len(asked)
 
 
 def is_sourced_answer(step: Step) -> bool:

@@ -137,7 +137,7 @@ def _changes_subject(turn: Turn, before: list[Step]) -> bool:
         return False
     follows_a_commit = any(commit.turn == last.turn.number for commit in last.part.commits)
     if turn.plan or follows_a_commit or wording.orders_something_new(turn.request):
-        return not tasks.is_related(turn, before)
+        return goal.share_named(turn, before) < goal.SHARE
     return False
 
 

@@ -4,7 +4,7 @@ The words are in `language/`, under the section names that are quoted here.
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from vault_tools.capture import feedback
@@ -38,6 +38,14 @@ def subjects(content: str) -> frozenset[str]:
     for language in {lexicon.english(), *lexicon.languages_of(words)}:
         words -= language.choices("@empty")
     return frozenset(word[:STEM_CHARS] for word in words)
+
+
+def every_subject(content: str) -> set[str]:
+    """Return the subjects of a whole text, and not only of its start."""
+    found: set[str] = set()
+    for start in range(0, len(content), READ_CHARS):
+        found |= subjects(content[start : start + READ_CHARS])
+    return found
 
 
 def _words_of_any_script(content: str) -> set[str]:
@@ -81,8 +89,10 @@ def _after(section: str, content: str) -> str:
 @lru_cache(maxsize=512)
 def is_question(request: str) -> bool:
     """Return whether a request asks for an answer, where "can you add…?" asks for work."""
-    if not any(mark in request for mark in "?？؟"):
-        return False
+    if not any(mark in request for mark in "?？؟"):  # Then its first words must leave no doubt.
+        opening = _opening(request)
+        is_worded_so = opening.has("wants an answer") and opening.opens_with("question")
+        return is_worded_so and len(condense.sentences(request)) == 1
     sentences = condense.sentences(" ".join(request.split()))
     questions = [one for one in sentences if _wants_an_answer(one)]
     if not questions or questions[-1] not in (sentences[0], sentences[-1]):
@@ -192,6 +202,18 @@ def orders_something_new(request: str) -> bool:
     return _opening(_after("before an order", request)).opens_with("orders something new")
 
 
+def is_order(sentence: str) -> bool:
+    """Return whether a sentence opens with an order, such as "rename…" or "never…"."""
+    opening = _opening(_after("before an order", sentence))
+    return opening.opens_with("orders work") or opening.opens_with("order")
+
+
+@cache
+def follow_up_subjects() -> frozenset[str]:
+    """Return the subjects of what follows any task, such as its tests and its review."""
+    return frozenset(word[:STEM_CHARS] for word in lexicon.in_any_language("@follow-up"))
+
+
 def is_upkeep(request: str) -> bool:
     """Return whether it is work that any project needs, and that teaches nothing about this one."""
     return len(request) < 200 and matching.read(request.translate(_JOINERS)).has("upkeep")
@@ -205,6 +227,12 @@ def gives_account(request: str, report: str) -> bool:
 def adds_to_the_work(request: str) -> bool:
     """Return whether a request says, near its start, that it comes on top of the last one."""
     return any(end <= 60 for _, end in _opening(request).find("adds to the work"))
+
+
+def points_back(sentence: str) -> bool:
+    """Return whether a short sentence needs the one before it, as "can you debug this?" does."""
+    is_short = len(subjects(sentence)) < SUBJECTS_IN_A_TASK
+    return is_short and bool(matching.read(sentence).offsets_of("@pronoun"))
 
 
 def is_tweak(request: str) -> bool:
@@ -238,6 +266,17 @@ def asks_about_the_next_step(question: str) -> bool:
         if not is_a_name:
             return True
     return False
+
+
+def asks_whether_to_go_on(question: str) -> bool:
+    """Return whether an agent asks "shall I go on?", and not how or with what."""
+    last = condense.sentences(question)[-1]
+    return asks_about_the_next_step(last) and not matching.read(last).has("asks which")
+
+
+def says_go_on(answer: str) -> bool:
+    """Return whether an answer is no more than "yes, continue"."""
+    return feedback.is_filler(answer) and matching.read(answer).has("next step")
 
 
 def makes_no_choice(answer: str) -> bool:

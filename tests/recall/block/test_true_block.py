@@ -349,7 +349,7 @@ def test_a_decision_stays_and_an_answer_about_the_next_step_does_not(repo, claud
         "Which queue sends receipts?": "What do you suggest?",
     }
     turn_with_results(claude, REQUEST, ("AskUserQuestion", {"answers": answers}))
-    assert len(said(repo)) == 3
+    assert len(said(repo)) == 2
     claude.prompt("Make it red")
     (decision,) = said(repo)
     assert "Which store holds refunds?" in decision and "Postgres" in decision

@@ -13,6 +13,7 @@ from vault_tools.work.goal import Step
 from vault_tools.work.goal import line as goal_line
 
 MAX_OTHER_SESSIONS = 3
+FRESH_TURNS = 6  # What an older request asked for has been done, unless it was a rule of conduct.
 
 # The goal and the requests
 
@@ -118,10 +119,15 @@ def unreviewed_rules(sources: Sources) -> Lines:
 
 
 def decisions(sources: Sources) -> Lines:
-    """Yield all of the latest turn's answers and refusals, and the earlier ones that last."""
+    """Yield the latest turn's answers and refusals, and the earlier ones that last."""
     statements = []
+    asked_since: set[str] = set()  # A later answer to the same question replaces the earlier.
     for index, (_, turn) in enumerate(sources.work.steps):
         for decision in reversed(made_in(turn)):
+            if decision.only_paces_the_work or decision.question in asked_since:
+                continue
+            if decision.question:
+                asked_since.add(decision.question)
             if index == 0 or decision.outlasts_its_turn:
                 statements.append(Statement(sources.words.opening(decision.line), turn.time))
     yield from _still_applying(sources, statements)
@@ -131,11 +137,15 @@ def constraints(sources: Sources) -> Lines:
     """Yield the corrections and constraints in the requests since the goal was set."""
     corrections = [one.text for one in sources.candidates if one not in sources.rules]
     statements = []
-    for part, turn in sources.work.in_hand:
-        if not part.session.scripted:
-            said = [one for one in corrections if one in turn.request]
-            said += constraints_in(turn.request)
-            statements += [Statement(one, turn.time) for one in said]
+    for index, step in enumerate(sources.work.in_hand):
+        part, turn = step
+        if part.session.scripted:
+            continue
+        said = constraints_in(turn.request, corrections)
+        is_fresh = index < FRESH_TURNS or step == sources.work.goal
+        if turn.plan or not is_fresh:
+            said = list(filter(wording.is_order, said))
+        statements += [Statement(one, turn.time) for one in said]
     yield from _still_applying(sources, statements)
 
 

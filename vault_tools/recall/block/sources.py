@@ -90,7 +90,7 @@ class Sources:
     def goal(self) -> str:
         work = self.work
         if work.goal:
-            return goal.line(work.goal.turn)
+            return goal.stated(work.goal)
         if work.lead and not work.steps:  # A goal that a person has written, and nothing else.
             return work.lead.goal
         return ""
