@@ -1,14 +1,20 @@
 """One call of an agent's hook: which session it is for, and what it records."""
 
+from __future__ import annotations
+
 import os
 
 from vault_tools.capture import bookmarks, events, journal, pauses
 from vault_tools.runtimes.adapter import Adapter
-from vault_tools.runtimes.raw import SUBAGENT, Command, Kind, Prompt
+from vault_tools.runtimes.raw import SUBAGENT, Command, Kind, Prompt, RawEvent
 from vault_tools.runtimes.runtime import Runtime
-from vault_tools.system import files
+from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
+
+TYPE_CHECKING = False  # A tool event does not load the readers.
+if TYPE_CHECKING:
+    from vault_tools.runtimes.reader import Refusal
 
 _TOOL_KINDS = {Kind.COMMAND, Kind.EDIT, Kind.TODO, Kind.TODOS, Kind.OUTCOME}
 _OPENING_KINDS = {Kind.START, Kind.PROMPT}
@@ -21,6 +27,13 @@ def has_own_hooks(vault: Vault, runtime: Runtime) -> bool:
     """Return whether its own hooks are installed. What comes through another's is then a repeat."""
     hooks = files.read(os.path.join(vault.root, runtime.setup.hooks_file))
     return b"vault-memory" in hooks and f" hook {runtime.name}".encode() in hooks
+
+
+def _as_objection(refusal: Refusal, event: RawEvent) -> RawEvent:
+    """Return a prompt as the user's words of refusal if that is what it is, or else the event."""
+    if not isinstance(event, Prompt):
+        return event
+    return refusal.with_objection(event, clock.stamp()) or event
 
 
 class Call:
@@ -107,7 +120,9 @@ class Call:
                 kept, in_private = pauses.outside_private(vault, session, self.adapter, self.events)
             for moment in _TURN_MOMENTS:
                 if moment in self.kinds:
-                    self._follow_transcript(session, moment)
+                    refusal = self._follow_transcript(session, moment)
+                    if refusal:
+                        kept = [_as_objection(refusal, event) for event in kept]
                     break
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.
             journal.record(vault, session, kept)
@@ -149,21 +164,26 @@ class Call:
 
             caller.remember_switch(self.vault, self.process, session)
 
-    def _follow_transcript(self, session: str, moment: Kind) -> None:
-        """Record what the last turn left in the transcript, and mark where the next one starts."""
+    def _follow_transcript(self, session: str, moment: Kind) -> Refusal | None:
+        """Record what the last turn left in the transcript, and mark where the next one starts.
+
+        Return the refusal at which that turn stopped, if any.
+        """
         vault = self.vault
+        refusal = None
         bookmark = bookmarks.get(vault, session)
         if bookmark and bookmark.may_be_read(vault):
             from vault_tools.capture import catch_up
 
             # Some clients greet a session after its first prompt, or after each compaction.
             turn_goes_on = moment == Kind.START and self.source != "resume"
-            catch_up.own_turn(vault, bookmark, Kind.PROMPT if turn_goes_on else moment)
+            refusal = catch_up.own_turn(vault, bookmark, Kind.PROMPT if turn_goes_on else moment)
         elif bookmark and moment in (Kind.PROMPT, Kind.ANSWER, Kind.END):
             bookmarks.remove(vault, session)
         starts_reading = moment in (Kind.PROMPT, Kind.COMPACT) and self.adapter.transcript
         if starts_reading and not bookmarks.get(vault, session):
             self._set_bookmark(session)
+        return refusal
 
     def _set_bookmark(self, session: str, held_request: str = "") -> None:
         adapter = self.adapter

@@ -20,7 +20,7 @@ from vault_tools.vault import Vault
 TYPE_CHECKING = False  # A start with no bookmark does not load the readers.
 if TYPE_CHECKING:
     from vault_tools.runtimes.payload import Json
-    from vault_tools.runtimes.reader import Item, Reader
+    from vault_tools.runtimes.reader import Item, Reader, Refusal
 
 _NO_HOOK_CARRIES = (
     Kind.PLAN, Kind.DECISION, Kind.SUMMARY, Kind.OUTCOME, Kind.REWIND, Kind.UNFINISHED, Kind.READ,
@@ -29,17 +29,22 @@ _NO_HOOK_CARRIES = (
 MAX_SESSIONS = 4  # At one start.
 
 
-def own_turn(vault: Vault, bookmark: Bookmark, moment: Kind) -> None:
-    """Record what a turn left in the transcript, at a hook of its own session."""
+def own_turn(vault: Vault, bookmark: Bookmark, moment: Kind) -> Refusal | None:
+    """Record what a turn left in the transcript, at a hook of its own session.
+
+    Return the refusal at which it has stopped, if any.
+    """
     with suppress(files.Busy), _locked(vault):
-        new, offset = _read(bookmark, ended=moment == Kind.ANSWER)
+        new, offset, refusal = _read(vault, bookmark, ended=moment == Kind.ANSWER)
         if moment == Kind.PROMPT and not _shows_a_stop(new) and bookmark.is_in_place():
-            return  # The prompt may have been typed during the turn.
+            return None  # The prompt may have been typed during the turn.
         _record(vault, bookmark.session, new)
         if moment == Kind.COMPACT:
             _move(vault, bookmark, offset)
         else:
             bookmarks.remove(vault, bookmark.session)
+        return refusal
+    return None
 
 
 def other_turns(vault: Vault) -> None:
@@ -56,7 +61,7 @@ def _other_turn(vault: Vault, bookmark: Bookmark) -> None:
     alive = process.running(bookmark.process)
     is_over = alive is False or (alive is None and clock.age(bookmark.time) > clock.DAY)
     if bookmark.may_be_read(vault):
-        new, offset = _read(bookmark, ended=False)
+        new, offset, _ = _read(vault, bookmark, ended=False)
         if new and (not alive or _shows_a_stop(new)):
             _record(vault, bookmark.session, new)
             if not is_over:
@@ -73,18 +78,26 @@ def _shows_a_stop(new: list[RawEvent]) -> bool:
     return any(isinstance(event, raw.Unfinished) and event.stopped_by for event in new)
 
 
-def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
-    """Return the events after a bookmark that no hook carries, and the offset after them."""
+def _read(
+    vault: Vault, bookmark: Bookmark, *, ended: bool
+) -> tuple[list[RawEvent], int, Refusal | None]:
+    """Return what no hook carried after a bookmark, the offset after it, and any last refusal."""
     from vault_tools.runtimes.reader import Turns
 
     if not bookmark.is_in_place():
-        return [], files.size(bookmark.transcript)
+        return [], files.size(bookmark.transcript), None
     reader = bookmark.reader()
     records, offset = reader.records_from(bookmark.offset, with_remarks=not ended)
     turns = Turns(reader, bookmark.private_depth)
+    logged = list(turns.events(_items_since(bookmark.time, reader, records), ended=False))
+    unheard = [event for event in logged if event.kind in _NO_HOOK_CARRIES]
+    if reader.hooks_miss_work:
+        from vault_tools.capture import missed
+
+        unheard = missed.work(vault, bookmark.session, bookmark.time, logged) + unheard
     new = []
-    for event in turns.events(_items_since(bookmark.time, reader, records), ended=False):
-        if event.kind not in _NO_HOOK_CARRIES or (ended and event.kind == Kind.UNFINISHED):
+    for event in unheard:
+        if ended and event.kind == Kind.UNFINISHED:
             continue
         if isinstance(event, raw.Wake) and not event.text:  # Its hook has told of it.
             continue
@@ -92,7 +105,7 @@ def _read(bookmark: Bookmark, *, ended: bool) -> tuple[list[RawEvent], int]:
         event.branch = ""  # Wherever the session last worked.
         new.append(event)
     bookmark.private_depth = turns.remarks.depth  # It is saved only if the bookmark moves.
-    return new, offset
+    return new, offset, turns.refusal
 
 
 def _items_since(time: str, reader: Reader, records: Iterator[Json | None]) -> Iterator[Item]:
@@ -105,6 +118,8 @@ def _items_since(time: str, reader: Reader, records: Iterator[Json | None]) -> I
         items = reader.items(record)
         if not reader.time or reader.time >= earliest:
             yield from items
+    if reader.hooks_miss_work:
+        yield from reader.finish()  # The commands that are still running.
 
 
 def _record(vault: Vault, session: str, new: list[RawEvent]) -> None:

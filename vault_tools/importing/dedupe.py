@@ -78,6 +78,7 @@ class Held:
         self.vault = vault
         self.requests: list[Request] = []
         self.reports: set[str] = set()  # Their opening words.
+        self.last_reports: set[str] = set()  # Those since the last request.
         self.started = "9999"
         self.updated = ""
         self.unanswered = False  # The last turn has not ended.
@@ -149,8 +150,10 @@ class Held:
     def _learn(self, kind: str, time: str, text: str) -> None:
         if kind == Kind.PROMPT:
             self.requests.append(_request(time, text))
+            self.last_reports.clear()
         elif kind == Kind.ANSWER:
             self.reports.add(_opening_words(text))
+            self.last_reports.add(_opening_words(text))
         if kind in _IN_A_TURN:
             if time >= self.updated:
                 self.unanswered = kind != Kind.ANSWER
@@ -216,6 +219,7 @@ class Gaps:
         self.updated = held.updated
         self.unanswered = held.unanswered
         self.reports = set(held.reports)
+        self.last_reports = set(held.last_reports)
 
     def events(self, transcript: Iterable[RawEvent]) -> Iterator[RawEvent]:
         """Yield the events of a transcript that are to be added."""
@@ -257,14 +261,25 @@ class Gaps:
         return _Turn.HELD
 
     def _is_held_report(self, event: RawEvent) -> bool:
-        return event.kind == Kind.ANSWER and self.held.opening_words(event) in self.reports
+        return event.kind == Kind.ANSWER and self._is_among(event, self.reports)
+
+    def _is_among(self, answer: RawEvent, reports: set[str]) -> bool:
+        """Return whether an answer is one of some reports, perhaps with less at its end.
+
+        An earlier release may have kept a client's markup there.
+        """
+        words = self.held.opening_words(answer)
+        if words in reports:
+            return True
+        return bool(words) and any(report.startswith(f"{words} ") for report in reports)
 
     def _ends_last_turn(self, event: RawEvent) -> bool:
         """Return whether an event belongs to the missing end of the last turn that is held."""
         if event.kind == Kind.PROMPT:
             return False
         if event.kind == Kind.ANSWER and self.unanswered and self.paired:
-            return True
+            # A slow command may have ended after an answer that is held.
+            return not self._is_among(event, self.last_reports)
         is_newer = event.time > self.updated and (self.dated or self.unanswered)
         return is_newer and not self._is_held_report(event)
 

@@ -43,29 +43,37 @@ class Project:
                 return ""
             folder = parent
 
-    def place(self, events: Iterable[RawEvent], folder: str) -> Iterator[RawEvent]:
+    def place(
+        self, events: Iterable[RawEvent], folder: str, *, follows_reflog: bool
+    ) -> Iterator[RawEvent]:
         """Yield the events with their branches and paths, and the commits that commands made.
 
-        `folder` is where the session began.
+        `folder` is where the session began. With `follows_reflog`, the session also goes along
+        with each switch that git has logged from its branch.
         """
         root = self.root_of(folder)
         foreign_root = "" if root else folder
         recorded_branch = ""  # The last that the client named.
         branch = ""
+        last_time = ""
         for event in events:
             if event.branch == ".invalid":  # What a client reads from HEAD under reftable.
                 event.branch = ""
             if root and event.branch != recorded_branch and self._is_in_submodule(event.cwd):
                 event.branch = recorded_branch  # The client has named the submodule's.
-            if event.branch != recorded_branch:
+            is_newly_named = event.branch != recorded_branch
+            if is_newly_named:
                 recorded_branch = event.branch
                 branch = event.branch
+            elif follows_reflog and root and branch == self._branch_at(root, last_time):
+                branch = self._branch_at(root, event.time)
+            last_time = event.time
             commits = self._commits_made(event)
             # Most clients name the branch only at the start; a commit shows that it has changed.
             if event.source == raw.SUBAGENT:  # It may have a worktree of its own.
                 for commit in commits:
                     commit.apart = commit.branch != branch
-            elif commits and recorded_branch:
+            elif commits and recorded_branch and not is_newly_named:
                 branch = commits[-1].branch
             event.branch = branch or self._branch_at(root, event.time)
             if isinstance(event, raw.Read) and event.path:

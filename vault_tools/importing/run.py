@@ -247,7 +247,11 @@ class _Importer:
         dropped = dedupe.overflow(own_events()) if is_large else range(0)
         result.turns_left_out = len(set(dropped) - paired)
         off = self.pauses.during(result.id, transcript)
-        placed = self.project.place(paused.without_paused(own_events(), off), transcript.folder)
+        placed = self.project.place(
+            paused.without_paused(own_events(), off),
+            transcript.folder,
+            follows_reflog=transcript.head.names_branch_once,
+        )
         gaps = Gaps(held, paired, dropped, off, transcript.head.dated)
         for event in gaps.events(placed):
             held.learn(event)

@@ -22,6 +22,9 @@ MAX_CALLS = 64  # That await their results.
 MAX_REMARKS = 8
 MAX_READ = 40  # In a turn. Some will prove to be outside the project.
 MESSAGE_CHARS = 100_000
+# A prompt that is longer, or comes later after a refusal, is a request of its own.
+OBJECTION_CHARS = 500
+OBJECTION_SECONDS = 600
 _START_BYTES = 20_000  # A hook reads every line in this much of a turn's start,
 _END_BYTES = 500_000  # and in this much of its end if it wants the remarks.
 # A line holds one of these if one of its JSON strings ends as a page's name does.
@@ -48,8 +51,24 @@ class Stopped(NamedTuple):
     by: str  # Completes "stopped by".
 
 
+class Refusal(NamedTuple):
+    """The user refused a call, in a client that then ends the turn and asks what to do instead."""
+
+    what: str
+    time: str
+
+    def with_objection(self, prompt: raw.Prompt, time: str) -> raw.Decision | None:
+        """Return the refusal with the words of the prompt that follows it, if they answer it."""
+        words = typed.own_words(prompt.text)
+        if not self.time or not 0 < len(words) <= OBJECTION_CHARS:
+            return None
+        if clock.seconds(time) - clock.seconds(self.time) > OBJECTION_SECONDS:
+            return None
+        return tools.refused(self.what, words)
+
+
 BY_THE_USER = Stopped("the user")
-Item = RawEvent | Said | Signal | Stopped
+Item = RawEvent | Said | Signal | Stopped | Refusal
 Reading = Iterator[Item]
 
 
@@ -68,6 +87,8 @@ class Reader:
 
     dated: ClassVar[bool] = True  # Its records have times.
     copies_sessions: ClassVar[bool] = False  # A resumed session starts with a copy of the old one.
+    hooks_miss_work: ClassVar[bool] = False  # Some commands or edits are only in the transcript.
+    names_branch_once: ClassVar[bool] = False  # It may not tell when the branch changes.
     # These find the lines that tell of something which no hook carries. Hooks skip other lines.
     search_terms: ClassVar[tuple[bytes, ...]] = ()
 
@@ -190,6 +211,7 @@ class Turns:
     def __init__(self, reader: Reader, private_depth: int = 0) -> None:
         self.reader = reader
         self.remarks = private.Remarks(private_depth)
+        self.refusal: Refusal | None = None  # While the agent has done nothing since.
         self._said: list[Said] = []  # The agent's latest texts.
         self._answer: raw.Answer | None = None  # The last of them, while nothing has followed it.
         self._read: set[tuple[str, str]] = set()  # Each is (path, URL).
@@ -202,15 +224,26 @@ class Turns:
                 self._add_text(item)
             elif item is Signal.WORKING:
                 self._answer = None
+                self.refusal = None
+            elif isinstance(item, Refusal):
+                self.refusal = None if self.remarks.depth else item
             elif item is Signal.DONE:
                 yield from self._end_with_answer()
             elif isinstance(item, Stopped):
                 yield from self._end_unfinished(item.by)
             elif isinstance(item, RawEvent):
-                yield from self._add_event(item)
+                yield from self._add_event(self._as_objection(item) or item)
         if ended:
             yield from self._end_with_answer()
         yield from self._end_unfinished("")
+
+    def _as_objection(self, event: RawEvent) -> raw.Decision | None:
+        """Return a prompt as the user's words of refusal, if that is what it is."""
+        refusal = self.refusal
+        if not refusal or not isinstance(event, raw.Prompt):
+            return None
+        self.refusal = None
+        return refusal.with_objection(event, event.time or self.reader.time)
 
     def _add_event(self, event: RawEvent) -> Iterator[RawEvent]:
         if isinstance(event, raw.Summary):
@@ -242,6 +275,7 @@ class Turns:
         text = self.remarks.hidden(said.text)
         if not text:
             return
+        self.refusal = None
         if self._said and self._said[-1].text == text:  # Some clients write each text twice.
             self._said.pop()
         elif self._answer and said.message and said.message == self._said[-1].message:

@@ -13,7 +13,7 @@ _EDITORS = (
     "write", "edit", "multiedit", "notebookedit", "write_file", "replace", "create", "strreplace",
     "delete",
 )  # fmt: skip
-_PATCHERS = ("apply_patch", "patch")
+_PATCHERS = ("apply_patch", "applypatch", "patch")
 _PLANNERS = ("todowrite", "write_todos", "update_plan")
 _READERS = ("read", "read_file", "readfile", "view")
 _FETCHERS = ("webfetch", "web_fetch", "fetch", "open_page")
@@ -46,7 +46,7 @@ def events(
             yield raw.Edit([path])
     elif name in _PATCHERS:
         patch = pick(args, "command", "patch", "patchText", "input") or text_of(arguments)
-        yield raw.Edit(_patched_paths(patch))
+        yield raw.Edit(patched_paths(patch))
     elif name in _PLANNERS:
         todos = []
         for row in objects(args.get("todos") or args.get("plan")):
@@ -55,7 +55,8 @@ def events(
         yield raw.Todos(todos)
 
 
-def _patched_paths(patch: str) -> list[str]:
+def patched_paths(patch: str) -> list[str]:
+    """Return the files that a patch in Codex's format adds, changes, moves or deletes."""
     paths = []
     for line in patch.split("\n"):
         if line.startswith(_PATCH_LINES):
@@ -104,6 +105,11 @@ def approved_plan(plan: str) -> Iterator[RawEvent]:
 
 def answered_question(question: str, answer: str) -> raw.Decision:
     return raw.Decision(f"Asked “{question}”", answer)
+
+
+def refused(what: str, words: str) -> raw.Decision:
+    """Return what the user typed when they refused a command, a tool or "the plan"."""
+    return raw.Decision(f"Refused {what}", words)
 
 
 def reads(name: str, arguments: object) -> Iterator[raw.Read]:

@@ -145,7 +145,7 @@ class TranscriptReader(Reader):
         if words := _words_of_refusal(record, output):
             if not name:
                 name, arguments = self._find_skipped_call(call)
-            yield raw.Decision(f"Refused {_describe_call(name, arguments)}", words)
+            yield tools.refused(_describe_call(name, arguments), words)
 
     def _find_skipped_call(self, call: str) -> tuple[str, object]:
         """Return a call's tool and arguments. A hook skips lines, so it may not have met them."""

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.claude import hooks as claude
-from vault_tools.runtimes.payload import last_lines, mapping, pick
+from vault_tools.runtimes.codex import shell
+from vault_tools.runtimes.codex.directives import without_directives
+from vault_tools.runtimes.payload import Json, last_lines, mapping, pick, whole_number
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.system import files
 
@@ -27,15 +29,17 @@ class Hooks(claude.Hooks):
         return prompt(pick(self.payload, "prompt"))
 
     def final_answer(self) -> str:
-        return super().final_answer() or self._logged_plan()
+        return without_directives(super().final_answer() or self._logged_plan())
 
     def after_tool(self, name: str, arguments: object) -> Iterator[RawEvent]:
         output = pick(self.payload, "tool_response")
-        if name.lower() in tools.SHELLS:
-            code = self._logged_exit_code()
-        else:
+        if name.lower() not in tools.SHELLS:
             code, _ = tools.exit_code(output.partition("\n")[0], "Exit code:")
-        return tools.events(name, arguments, output, code)
+            return tools.events(name, arguments, output, code)
+        logged = self._logged_end()
+        # Of a slow command, the payload has only what it printed since the last poll.
+        output = pick(logged, "aggregated_output") or output
+        return shell.events(mapping(arguments), output, whole_number(logged.get("exit_code")))
 
     def _logged_plan(self) -> str:
         """Return this turn's plan. In plan mode it is the only answer, and only the log has it."""
@@ -45,16 +49,17 @@ class Hooks(claude.Hooks):
                 return pick(mapping(logged.get("item")), "text")
         return ""
 
-    def _logged_exit_code(self) -> int | None:
+    def _logged_end(self) -> Json:
+        """Return the record of this command's end. Some versions write none."""
         call = pick(self.payload, "tool_use_id")
         if not call:
-            return None
+            return {}
         for line in last_lines(self.transcript, call):
-            item = mapping(mapping(line.get("payload")).get("item"))
-            code = item.get("exit_code")
-            if item.get("id") == call and isinstance(code, int):
-                return code
-        return None
+            logged = mapping(line.get("payload"))
+            item = mapping(logged.get("item")) or logged
+            if pick(item, "call_id", "id") == call and "exit_code" in item:
+                return item
+        return {}
 
 
 def prompt(text: str) -> Iterator[RawEvent]:
