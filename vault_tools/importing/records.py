@@ -1,9 +1,15 @@
-"""The JSON objects in a file of any size, one at a time. None stands for one that is unreadable."""
+"""The JSON objects in a file of any size, one at a time. None stands for one that is unreadable.
+
+After damage, reading goes on at the next record that is whole. A damaged one is never repaired:
+a guess could take a tool's output for a message, or lose the tag that makes a text private.
+"""
 
 import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any, TextIO
 
 from vault_tools.redact import PRIVATE_TAG
@@ -11,8 +17,17 @@ from vault_tools.runtimes.payload import Json, parse
 
 CHUNK_CHARS = 131_072
 RECORD_CHARS = 8_000_000
-# One indented object, or a whole conversation on one line, as opposed to JSON Lines.
-_DOCUMENT = re.compile(r'[^{]{0,200}\{\s*\n|\s*\{"(info|sessionId)".*?"messages": ?\[\{"(id|info)"')
+MAX_TRIES = 1000  # At finding a whole record in one damaged line.
+# One object that is indented, or a whole conversation on one line, as opposed to JSON Lines.
+_DOCUMENT = re.compile(
+    r'[^{]{0,200}\{\s*\n|(?!.{0,9}"\$set").*?"messages": ?\[\{"(id|info)"|(?s:.*?)\n[ \t]+"\w+": '
+)
+_LISTS_OF_MESSAGES = ("messages", "items")
+_START_OF_OBJECT = re.compile(r'\{\s*"([^"\\\n]{1,40})"\s*:')
+_START_OF_LIST = re.compile(r'\[\s*\{\s*"(?:id|info)"')
+# A document's message has one of these sets of fields, and the objects inside it have none.
+_MESSAGE_FIELDS = ({"info", "parts"}, {"type", "content"}, {"type", "call_id"})
+_DECODER = json.JSONDecoder(strict=False)
 _WHOLE_ESCAPES = re.compile(r"(?:[^\\]++|\\u.{4}|\\[^u])*+")
 _NO_QUOTE = re.compile(r'(?:[^"\\\n]++|\\.)*+')
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
@@ -21,7 +36,9 @@ _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 def read(path: str) -> Iterator[Json | None]:
     """Yield the records of a file, which is either JSON Lines or one JSON document."""
     with open(path, "rb") as binary:
-        encoding = json.detect_encoding(binary.peek(4))
+        start = binary.peek(4)[:4]
+        # A crash may leave zeros, which would pass for UTF-32.
+        encoding = json.detect_encoding(start) if any(start) else "utf-8"
         file = io.TextIOWrapper(binary, encoding, errors="replace")
         is_document = _DOCUMENT.match(file.read(16_384))
         file.seek(0)
@@ -66,26 +83,53 @@ def _split_off_cut_escape(chunk: str) -> tuple[str, str]:
 
 
 def _lines(chunks: Iterator[str]) -> Iterator[Json | None]:
+    first_keys: set[str] = set()  # With which the file's records open.
+    for line in _joined(chunks):
+        if line == "":
+            continue
+        record = parse(line) if line else None
+        yield record
+        if record is not None:
+            first_keys.update(islice(record, 1))
+        elif line:
+            yield from _whole_records_in(line, first_keys)
+
+
+def _joined(chunks: Iterator[str]) -> Iterator[str | None]:
+    """Yield each line, or None for one that is too long."""
     line = []
     size = 0
-    for chunk in chunks:
+    for chunk in chain(chunks, "\n"):
         size += len(chunk)
         if size <= RECORD_CHARS:
             line.append(chunk)
         if chunk.endswith("\n"):
-            yield from _line(line, size)
+            yield "".join(line).strip().lstrip("\ufeff") if size <= RECORD_CHARS else None
             line = []
             size = 0
-    yield from _line(line, size)
 
 
-def _line(chunks: list[str], size: int) -> Iterator[Json | None]:
-    if size > RECORD_CHARS:
-        yield None
-        return
-    text = "".join(chunks).strip().lstrip("\ufeff")
-    if text:
-        yield parse(text)
+def _whole_records_in(line: str, first_keys: set[str]) -> Iterator[Json]:
+    """Yield the records at either end of a damaged line.
+
+    After a crash, a client writes its next record behind the half of one, or behind zeros.
+    """
+    with suppress(ValueError, RecursionError):
+        first, end = _DECODER.raw_decode(line)
+        # Unless a comma follows, it is not the start of a record that damage has closed early.
+        if isinstance(first, dict) and not line[end:].lstrip().startswith(","):
+            yield first
+    for start in islice(_START_OF_OBJECT.finditer(line, 1), MAX_TRIES):
+        if start[1] in first_keys or not first_keys:
+            with suppress(ValueError, RecursionError):
+                last, end = _DECODER.raw_decode(line, start.start())
+                if end == len(line):
+                    yield last
+                    return
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, dict) and any(value.keys() >= fields for fields in _MESSAGE_FIELDS)
 
 
 class _Document:
@@ -103,24 +147,56 @@ class _Document:
             self.position = self.text.index("{")
             while self._take("{"):
                 yield from self._object()
-            if self._peek() not in ("", "]"):
-                yield None
-        except (ValueError, RecursionError):  # Nothing says where the next value would begin.
-            yield None
+            self._take("]")
+            if not self._peek():
+                return
+        except (ValueError, RecursionError):
+            pass
+        yield None
+        yield from self._messages_after_damage()
 
     def _object(self) -> Iterator[Json | None]:
         fields: Json = {}
         while not self._take("}"):
-            key = str(self._value())
-            if key == "messages" and self._take("["):
+            key = self._key()
+            if self._starts_messages(key) and self._take("["):
                 yield fields
                 fields = {}
                 while not self._take("]"):
-                    message = self._value()
-                    yield message if isinstance(message, dict) else None
+                    if self._peek() != "{":
+                        raise ValueError("a message is not an object")
+                    yield self._value()
             else:
                 fields[key] = self._value()
         yield fields
+
+    def _key(self) -> str:
+        if self._peek() != '"':
+            raise ValueError("a field has no name")
+        return str(self._value())
+
+    def _starts_messages(self, key: str) -> bool:
+        """Return whether the list of messages comes next. Its name may be what is damaged."""
+        self._peek()
+        return key in _LISTS_OF_MESSAGES or bool(_START_OF_LIST.match(self.text, self.position))
+
+    def _messages_after_damage(self) -> Iterator[Json]:
+        """Yield each whole message in the rest of the file, where brackets no longer pair up."""
+        while True:
+            start = _START_OF_OBJECT.search(self.text, self.position)
+            if not start:
+                self.position = max(self.position, len(self.text) - 200)  # It may be cut in two.
+                if not self._read_more():
+                    return
+                continue
+            self.position = start.start()
+            try:
+                value = self._value()
+            except (ValueError, RecursionError):
+                self.position += 1
+                continue
+            if _is_message(value):
+                yield value
 
     def _read_more(self) -> bool:
         """Replace the used text with more of the file, and return whether there was any."""
@@ -157,10 +233,9 @@ class _Document:
 
     def _value(self) -> Any:
         self._peek()
-        decoder = json.JSONDecoder(strict=False)
         while True:
             try:
-                value, self.position = decoder.raw_decode(self.text, self.position)
+                value, self.position = _DECODER.raw_decode(self.text, self.position)
                 return value
             except ValueError:
                 if not self._read_more():
