@@ -53,6 +53,21 @@ class Project:
         """
         root = self.root_of(folder)
         foreign_root = "" if root else folder
+        for event in self._on_branches(events, root, follows_reflog):
+            if isinstance(event, raw.Read) and event.path:
+                event.path = self._relative_path(event.path, event.cwd, foreign_root)
+                if not redaction.is_own_page(self.vault, event.path):
+                    continue
+            if isinstance(event, raw.Edit):
+                paths = [self._relative_path(path, event.cwd, foreign_root) for path in event.paths]
+                event.paths = [path for path in paths if path]
+            event.cwd = self._in_worktree(event.cwd) if isinstance(event, raw.Prompt) else ""
+            yield event
+
+    def _on_branches(
+        self, events: Iterable[RawEvent], root: str, follows_reflog: bool
+    ) -> Iterator[RawEvent]:
+        """Yield each event with its branch, followed by the commits that it made."""
         recorded_branch = ""  # The last that the client named.
         branch = ""
         last_time = ""
@@ -76,14 +91,6 @@ class Project:
             elif commits and recorded_branch and not is_newly_named:
                 branch = commits[-1].branch
             event.branch = branch or self._branch_at(root, event.time)
-            if isinstance(event, raw.Read) and event.path:
-                event.path = self._relative_path(event.path, event.cwd, foreign_root)
-                if not redaction.is_own_page(self.vault, event.path):
-                    continue
-            if isinstance(event, raw.Edit):
-                paths = [self._relative_path(path, event.cwd, foreign_root) for path in event.paths]
-                event.paths = [path for path in paths if path]
-            event.cwd = self._in_worktree(event.cwd) if isinstance(event, raw.Prompt) else ""
             yield event
             yield from commits
 
