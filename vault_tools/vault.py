@@ -31,6 +31,7 @@ class Vault(git.Checkout):
         self.state = os.path.join(self.common_dir, "vault-memory")
         self.spare_settings = os.path.join(self.state, "settings.toml")
         self.held_privacy = os.path.join(self.state, "privacy.json")
+        self.machine_file = os.path.join(self.state, "machine")
         self.bookmarks = os.path.join(self.state, "bookmarks")
         # `home` is the main worktree, which holds the store.
         if self.common_dir == git_dir:
@@ -67,12 +68,12 @@ class Vault(git.Checkout):
     @property
     def machine(self) -> str:
         """This clone's id among the user's machines; nothing until it has synced."""
-        return files.decode(files.read(os.path.join(self.state, "machine"), 8))
+        return files.decode(files.read(self.machine_file, 8))
 
-    def name_machine(self) -> None:
-        """Give this clone a random id, unless it has one."""
-        if not self.machine:
-            files.write(os.path.join(self.state, "machine"), os.urandom(4).hex().encode())
+    def name_machine(self, *, anew: bool = False) -> None:
+        """Give this clone a random id, unless it has one that it is to keep."""
+        if anew or not self.machine:
+            files.write(self.machine_file, os.urandom(4).hex().encode())
 
     def require_on(self) -> None:
         if self.off:

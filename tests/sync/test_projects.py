@@ -36,10 +36,9 @@ def as_an_earlier_release(machine, remote):
     machine.git("init", tree)
     machine.git("fetch", remote, ref, cwd=tree)
     machine.git("checkout", "-f", "FETCH_HEAD", cwd=tree)
+    of_the_clone = r"(?m)^(folder|place|origin|agreed|commits|authored|trees):.*\n"
     for note in [*tree.glob("machines/*"), *machine.path.glob(".memory/machines/*")]:
-        note.write_text(
-            re.sub(r"(?m)^(folder|place|origin|agreed|commits):.*\n", "", note.read_text())
-        )
+        note.write_text(re.sub(of_the_clone, "", note.read_text()))
     machine.git("commit", "--amend", "-am", "Earlier", cwd=tree)
     machine.git("push", "-f", remote, f"HEAD:{ref}", cwd=tree)
 
@@ -116,20 +115,55 @@ def rewrite_history(repo):
     repo.git("branch", "-M", "main")
 
 
-@pytest.mark.parametrize("has_synced_since", [True, False])
-def test_a_rewritten_first_commit_does_not_split_the_project(repo, remote, has_synced_since):
-    work(repo, "tax")
-    repo.run("sync", "--remote", remote)
-    rewrite_history(repo)
-    if has_synced_since:
-        repo.run("sync")
+def take_a_file_out_of_every_commit(repo):
+    remove = ("--index-filter", "git rm -q --cached --ignore-unmatch wiki/Billing.md")
+    repo.git("filter-branch", *remove, env={"FILTER_BRANCH_SQUELCH_WARNING": "1"})
+    repo.git("update-ref", "-d", "refs/original/refs/heads/main")
+
+
+def clone_afresh(repo):
     repo.git("reflog", "expire", "--expire=now", "--all")
     repo.git("gc", "--prune=now")
-    desktop = clone(repo, "desktop")
-    done = desktop.run("sync", "--remote", remote, code=int(not has_synced_since))
-    if not has_synced_since:
-        desktop.run("sync", "--remote", remote, "--project", offered(done.stderr))
-    assert sessions(desktop) == {"x:tax"}
+    return clone(repo, "desktop")
+
+
+@pytest.mark.parametrize("rewrite", [rewrite_history, take_a_file_out_of_every_commit])
+@pytest.mark.parametrize("has_synced_since", [True, False])
+def test_a_rewritten_history_keeps_one_memory(repo, remote, rewrite, has_synced_since):
+    repo.commit("Add the ledger", "ledger.py")
+    work(repo, "tax")
+    repo.run("sync", "--remote", remote)
+    rewrite(repo)
+    repo.commit("Carry on", "tax.py")
+    if has_synced_since:
+        repo.run("sync")
+    desktop = clone_afresh(repo)
+    work(desktop, "duty")
+
+    assert desktop.json("sync", "--remote", remote)["warnings"] == []
+
+    assert repo.json("sync")["warnings"] == [] and len(memory_refs(repo, remote)) == 1
+    assert sessions(desktop) == sessions(repo) == {"x:tax", "x:duty"}
+
+
+def test_another_project_at_the_same_origin_is_not_taken_for_a_rewritten_one(repo, remote):
+    work(repo, "tax")
+    repo.run("sync", "--remote", remote)
+    repo.write("wiki/Billing.md", "# Baking\n")
+    repo.git("add", "wiki")
+    rewrite_history(repo)
+    assert "cannot tell" in clone_afresh(repo).run("sync", "--remote", remote, code=1).stderr
+
+
+def test_a_rewritten_history_at_a_new_origin_is_asked_about(repo, remote, tmp_path):
+    repo.git("remote", "add", "origin", "git@host.invalid:me/private.git")
+    repo.run("sync", "--remote", remote)
+    rewrite_history(repo)
+    public = clone_afresh(repo)
+    public.git("remote", "set-url", "origin", "git@host.invalid:me/public.git")
+    (tmp_path / "elsewhere").mkdir()
+    public.path = public.path.rename(tmp_path / "elsewhere" / repo.path.name)
+    assert "cannot tell" in public.run("sync", "--remote", remote, code=1).stderr
 
 
 def test_a_split_that_an_earlier_release_made_is_reported_and_can_be_mended(repo, remote):

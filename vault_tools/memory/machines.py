@@ -23,6 +23,9 @@ class Clone(NamedTuple):
     origin: str = ""  # A hash of its origin's URL.
     agreed: Sequence[str] = ()  # Other origins that a person has called the same project.
     commits: Sequence[str] = ()  # The latest on its trunks, newest first.
+    # What a rewritten history keeps of those commits.
+    authored: Sequence[str] = ()  # A checksum of each one's date and subject.
+    trees: Sequence[str] = ()
 
 
 class Machine(NamedTuple):
@@ -68,6 +71,8 @@ def parse(file: str, data: bytes) -> Machine | None:
         origin=note.get("origin"),
         agreed=_ids(note.get("agreed")),
         commits=_ids(note.get("commits")),
+        authored=_ids(note.get("authored")),
+        trees=_ids(note.get("trees")),
     )
     return Machine(
         id=os.path.basename(file).removesuffix(".md"),
@@ -90,4 +95,5 @@ def save(vault: Vault, machine: Machine) -> None:
     note.set(uncommitted=machine.uncommitted)
     note.set(folder=clone.folder, place=clone.place, origin=clone.origin)
     note.set(agreed=" ".join(clone.agreed), commits=" ".join(clone.commits))
+    note.set(authored=" ".join(clone.authored), trees=" ".join(clone.trees))
     files.write(path(vault, machine.id), note.text().encode())

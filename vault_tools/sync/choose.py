@@ -1,11 +1,9 @@
 """Changing the user's choices about sync. An agent may not."""
 
-import platform
-
 from vault_tools.install.git_hooks import SYNC_HOOKS, Hooks
 from vault_tools.memory import machines
 from vault_tools.memory.machines import Machine
-from vault_tools.sync import address, look, projects, remote_checks
+from vault_tools.sync import address, identity, look, projects, remote_checks
 from vault_tools.sync.state import Choices, Progress
 from vault_tools.system import files, text
 from vault_tools.system.errors import UsageError
@@ -22,7 +20,7 @@ def remote(vault: Vault, choices: Choices, url: str | None, project: str | None 
     if url is not None:
         choices.url = address.parse(url)
     if not choices.name:
-        choices.name = platform.node().partition(".")[0] or "another machine"
+        choices.name = identity.host_name() or "another machine"
     choices.require_url()
     remote_checks.require_not_the_projects(vault, choices.url)
     if choices.url != old_url:
@@ -38,6 +36,8 @@ def remote(vault: Vault, choices: Choices, url: str | None, project: str | None 
 
 def _leave(vault: Vault, url: str, project: str) -> None:
     """Leave a memory. If no other machine uses it, it goes, since `forget` would not reach it."""
+    if identity.is_copy(vault):
+        vault.name_machine(anew=True)  # The original stays in that memory.
     for machine in _other_machines(vault):
         files.remove(machines.path(vault, machine.id))
     with look.temporary(url, project) as old_remote:

@@ -27,7 +27,7 @@ _FIRST_LINE = rb"(?:\xef\xbb\xbf)?\s*---+[ \t]*\r?\n"
 # These properties hold ids and checksums, by which notes find one another.
 _NO_PROSE = (
     r"(?:id|session|machine|journal|seen|goals|sources|covers|supersedes|updated):"
-    r'|(?:place|origin|agreed|commits): "[0-9a-f ]*"\s*\Z'
+    r'|(?:place|origin|agreed|commits|authored|trees): "[0-9a-f ]*"\s*\Z'
 )
 # Capture writes these, and has redacted them. A person may have typed anything in the others.
 _CAPTURED = r"(?:format|runtime|branch|head|started|status|turns|events|process|kind|review|count):"

@@ -24,7 +24,8 @@ _WORD_SETS = ("reviewed", "promoted_turns", "seen")
 # No person writes these properties, so of two values either will do.
 _BOOKKEEPING = (
     "machine", "journal", "turns", "events", "status", "process", "head", "goals", "date",
-    "sources", "session", "reply_to", "branch", "count", "uncommitted", "commits",
+    "sources", "session", "reply_to", "branch", "count", "uncommitted", "commits", "authored",
+    "trees",
 )  # fmt: skip
 
 

@@ -6,6 +6,7 @@ has a new one. So each machine's note also tells where its clone came from, and 
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from vault_tools.work import trunks
 
 NEW = "new"  # What `--project` takes for a memory of the project's own.
 MAX_COMMITS = 100
+MAX_TREES = 10
 
 
 class Verdict(IntEnum):
@@ -63,17 +65,25 @@ def short_id(key: str) -> str:
 
 def this_clone(vault: Vault, choices: Choices) -> Clone:
     """Return what this machine's note tells the others about its clone."""
-    listing = ("rev-list", f"-{MAX_COMMITS}", "--ignore-missing")
-    commits = git.text(vault, *listing, *_trunk_refs(vault), "--")
-    if not commits:
-        commits = git.text(vault, *listing, "HEAD", "--")
+    fields = "--format=%H %T %at %s"
+    listing = ("rev-list", f"-{MAX_COMMITS}", "--ignore-missing", "--no-commit-header", fields)
+    latest = git.text(vault, *listing, *_trunk_refs(vault), "--")
+    if not latest:
+        latest = git.text(vault, *listing, "HEAD", "--")
+    commits, trees, authored = [], [], []
+    for commit, tree, date_and_subject in re.findall(r"(?m)^(\w+) (\w+) (.*)", latest):
+        commits.append(commit[: git.ID_CHARS])
+        trees.append(tree[: git.ID_CHARS])
+        authored.append(events.checksum(date_and_subject))
     origin = git.text(vault, "ls-remote", "--get-url", "origin")  # Its name, if there is none.
     return Clone(
         folder=events.one_line(vault, os.path.basename(vault.home), 60),
         place=_hash_of(vault, vault.home),
         origin=_hash_of(vault, origin) if origin not in ("", "origin") else "",
         agreed=choices.agreed,
-        commits=[commit[: git.ID_CHARS] for commit in commits.split()],
+        commits=commits,
+        authored=authored,
+        trees=trees[:MAX_TREES],
     )
 
 
@@ -202,7 +212,7 @@ def _judge(vault: Vault, own: Clone, first: str, remote: Look, key: str, commit:
     if any(is_this_clone(vault, machine) for machine in memory.machines):
         verdict = Verdict.SAME
     elif memory.clones:
-        verdict = max(_compare(vault, own, other, same_first_commit) for other in memory.clones)
+        verdict = max(_compare(vault, own, other, first, key) for other in memory.clones)
     elif not same_first_commit:
         verdict = Verdict.OTHER
     elif git.has_any(vault, remote.commits_named_in(commit)) or _parent_uses(vault, key):
@@ -221,14 +231,21 @@ def _parent_uses(vault: Vault, key: str) -> bool:
     return parent is not None and Choices(parent).project == key
 
 
-def _compare(vault: Vault, own: Clone, other: Clone, same_first_commit: bool) -> Verdict:
-    """Decide whether two clones hold the same project."""
+def _compare(vault: Vault, own: Clone, other: Clone, first: str, key: str) -> Verdict:
+    """Decide whether two clones hold the same project. `key` names the other's memory."""
+    same_first_commit = key.startswith(first)
     same_history = _share_history(vault, own, other)
     same_name = own.folder == other.folder
+    is_rewritten = _share_authored(own, other)
+    if not same_first_commit and not is_rewritten:  # Perhaps all was squashed into one commit.
+        first_tree = git.text(vault, "rev-parse", f"{first}^{{tree}}")
+        is_rewritten = first_tree[: git.ID_CHARS] in other.trees
     if _share_origin(own, other):  # But so do two that were cloned from one starter.
-        return Verdict.SAME if same_history else Verdict.UNSURE
+        return Verdict.SAME if same_history or is_rewritten else Verdict.UNSURE
     if own.origin and other.origin:  # They differ, but so does that of a fork or a moved project.
         if same_first_commit and (same_history or same_name):
+            return Verdict.UNSURE
+        if same_name and (same_history or is_rewritten):
             return Verdict.UNSURE
         return Verdict.OTHER
     if same_history and same_name:
@@ -250,6 +267,13 @@ def _share_history(vault: Vault, own: Clone, other: Clone) -> bool:
     if not own.commits or own.commits[0] in other.commits:
         return True
     return other.commits[0] in own.commits or git.has_any(vault, other.commits[:1])
+
+
+def _share_authored(own: Clone, other: Clone) -> bool:
+    """Return whether either clone has a commit with the date and subject of the other's latest."""
+    if not own.authored or not other.authored:
+        return False
+    return own.authored[0] in other.authored or other.authored[0] in own.authored
 
 
 # Checking the choice, at each sync

@@ -16,6 +16,7 @@ from vault_tools.sync import (
     address,
     front_page,
     hashes,
+    identity,
     layout,
     masks,
     metadata,
@@ -144,6 +145,7 @@ class _Run:
             self.notices += front_page.write(self.choices.url)
         if self.progress.must_purge:
             self._lift_masks(self._tree(commit))
+        self._check_identity(commit)
         for tries_left in reversed(range(TRIES)):
             self._receive(commit)
             try:
@@ -183,6 +185,25 @@ class _Run:
             raise VaultError(f"nothing was sent or received: {stranger}")
         twin = projects.second_memory_warning(self.vault, self.choices, self.clone, self.repository)
         self.progress.doubts = [f"{warning}." for warning in (stranger, twin) if warning]
+
+    def _check_identity(self, commit: str) -> None:
+        """Become a machine of our own, if another clone has our id."""
+        vault = self.vault
+        progress = self.progress
+        headers = [self._header(one) for one in (commit, progress.base, progress.sending)]
+        is_known = progress.known_memory == self.choices.memory
+        if identity.is_copy(vault) or (is_known and identity.is_used_by_another(vault, *headers)):
+            identity.leave_work_to_original(
+                self.manifest, self.repository, self._tree(progress.base)
+            )
+            on_remote = projects.machines_in(self.repository, self._tree(commit))
+            identity.renew(vault, self.choices, on_remote)
+            self.receiver = Receiver(self.repository, self.manifest, self.screen.track)
+            self.notices.append(
+                "This clone was copied, or restored from a backup, so it now syncs as a machine of "
+                f"its own: {self.choices.name}. `vault-memory sync --name NAME` renames it."
+            )
+        identity.remember(vault)
 
     def _tree(self, commit: str) -> Tree:
         """Return the files of a commit that can be memory."""

@@ -80,6 +80,18 @@ class Progress(_Saved):
             self.save()
 
 
+class IdFile(_Saved):
+    """The file that held this clone's id at the last sync. By it, a copy knows that it is one."""
+
+    def __init__(self, vault: Vault) -> None:
+        self.machine = ""  # The id.
+        self.host = ""  # The computer's name.
+        self.path = ""
+        self.inode = 0
+        self.changed = 0  # Its ctime, in nanoseconds.
+        super().__init__(os.path.join(vault.state, "machine.json"))
+
+
 class Originals(_Saved):
     """The real files behind the filtered copy of the remote that `metadata.py` makes."""
 
