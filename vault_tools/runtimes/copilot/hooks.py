@@ -129,7 +129,9 @@ def _hook_by_field(payload: Json) -> str:
 
 
 def prompt(text: str) -> raw.Prompt:
-    """Return a prompt, less the mark that plan mode puts before it."""
+    """Return a prompt, less the mark and the orders that plan mode puts before it."""
+    if text.startswith("[[PLAN]] I want to create an implementation plan."):
+        text = text.partition("\nMy request: ")[2] or text
     return raw.Prompt(text.removeprefix("[[PLAN]] "))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
-from vault_tools.runtimes.copilot import database, hooks
+from vault_tools.runtimes.copilot import choices, database, hooks
 from vault_tools.runtimes.payload import Json, mapping, pick
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import (
@@ -19,7 +19,9 @@ from vault_tools.runtimes.reader import (
 
 
 class TranscriptReader(Reader):
-    search_terms = (b"session.compaction_complete", b'"web_fetch"', *PAGE_SEARCH_TERMS)
+    search_terms = (
+        b"session.compaction_complete", b'"web_fetch"', *choices.SEARCH_TERMS, *PAGE_SEARCH_TERMS,
+    )  # fmt: skip
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
@@ -97,6 +99,7 @@ class TranscriptReader(Reader):
         if data.get("success") is not False:
             output = pick(mapping(data.get("result")), "content", "text_result_for_llm")
             yield from hooks.tool(name, arguments, output)
+            yield from choices.events(name, mapping(arguments), output)
 
     def finish(self) -> Iterator[RawEvent]:
         return database.todos(self.path)

@@ -7,7 +7,7 @@ from functools import cached_property
 from vault_tools import vault
 from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.adapter import Adapter
-from vault_tools.runtimes.payload import Json, mapping, objects, pick, whole_number
+from vault_tools.runtimes.payload import Json, last_lines, mapping, objects, pick, whole_number
 from vault_tools.runtimes.raw import Kind, RawEvent
 from vault_tools.system import files
 
@@ -21,6 +21,8 @@ _SESSION_HOOKS = {
     "precompact": Kind.COMPACT,
     "sessionend": Kind.END,
 }
+# The Build button sends this after the title of the plan that it approves.
+BUILD_ORDER = "Implement the plan as specified, it is attached"
 _PATH_FIELDS = ("file_path", "path", "target_file", "target_directory")
 
 
@@ -40,7 +42,12 @@ class Hooks(Adapter):
         yield raw.Start()  # It does not say why a session starts.
 
     def prompt_events(self) -> Iterator[RawEvent]:
-        yield prompt(pick(self.payload, "prompt"))
+        text = pick(self.payload, "prompt")
+        yield prompt(text)
+        if BUILD_ORDER in text:
+            plans = map(plan_in, last_lines(self.transcript, '"CreatePlan"'))
+            if plan := next(filter(None, plans), ""):
+                yield raw.Plan(plan)
 
     def answer_events(self) -> Iterator[RawEvent]:
         if self.hook_name != "stop":
@@ -136,7 +143,15 @@ def prompt(text: str) -> raw.Prompt:
     """Return a prompt, less a command's template and the orders that the Build button adds."""
     before, _, command = text.partition("--- Cursor Command: ")
     text = before + command.rpartition("--- End Command ---")[2]
-    return raw.Prompt(text.partition("Implement the plan as specified, it is attached")[0])
+    return raw.Prompt(text.partition(BUILD_ORDER)[0])
+
+
+def plan_in(record: Json) -> str:
+    """Return the plan that a line of the transcript proposes, if it does."""
+    for block in objects(mapping(record.get("message")).get("content")):
+        if block.get("name") == "CreatePlan":
+            return pick(mapping(block.get("input")), "plan")
+    return ""
 
 
 def _tool(hook_name: str, payload: Json) -> Iterator[RawEvent]:

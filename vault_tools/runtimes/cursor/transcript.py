@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from vault_tools.runtimes import tools
+from vault_tools.runtimes import raw, tools
 from vault_tools.runtimes.cursor import hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -27,6 +27,7 @@ class TranscriptReader(Reader):
         super().__init__(path)
         self.session = os.path.splitext(os.path.basename(path))[0]
         self.subagent = os.path.basename(os.path.dirname(path)) == "subagents"
+        self.plan = ""  # The last that was proposed.
 
     @staticmethod
     def stored() -> Iterator[str]:
@@ -48,7 +49,10 @@ class TranscriptReader(Reader):
             if not query and not text.startswith("<"):
                 query = text
             yield hooks.prompt(query)
+            if self.plan and hooks.BUILD_ORDER in query:
+                yield raw.Plan(self.plan)
         elif record.get("role") == "assistant":
+            self.plan = hooks.plan_in(record) or self.plan
             # Cursor writes this marker where the reasoning was.
             yield Said(text.strip().removesuffix("[REDACTED]"))
             for block in objects(content):

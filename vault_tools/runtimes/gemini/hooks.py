@@ -1,6 +1,7 @@
 """Gemini CLI's hook payloads. It gets the block with a prompt, and drops it at a compression."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
@@ -18,6 +19,8 @@ _SESSION_HOOKS = {
 }
 # No hook follows an automatic compression, but this reply to its summary is in the transcript.
 _COMPRESSED = b'"text":"Got it. Thanks for the additional context!"'
+# In plan mode, a relative path is one in Gemini's own folder, and only the result says so.
+_PLAN_WRITTEN = r"Successfully .*[/\\]\.gemini[/\\]tmp[/\\].*[/\\]plans[/\\]"
 _AROUND_OUTPUT = ("<untrusted_context>", "</untrusted_context>", "Process Group PGID:")
 
 
@@ -67,7 +70,7 @@ class Hooks(Adapter):
 def tool(name: str, arguments: object, output: str, failed: bool) -> Iterator[RawEvent]:
     """Yield the events of a finished tool call."""
     if name not in tools.SHELLS:
-        if not failed:
+        if not failed and not re.match(_PLAN_WRITTEN, output):
             yield from tools.events(name, arguments)
         return
     killed = "\nSignal: " in output.replace("Signal: (none)", "")

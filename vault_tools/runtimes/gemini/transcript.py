@@ -2,9 +2,10 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 
-from vault_tools.runtimes import raw, tools
+from vault_tools.runtimes import plans, raw, tools
 from vault_tools.runtimes.gemini import hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, parse, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -19,14 +20,18 @@ from vault_tools.runtimes.reader import (
 )
 from vault_tools.system import files
 
+_APPROVED = r"Plan approved\..*\s+The approved implementation plan is stored at: (.+)"
+_FEEDBACK = r"(?s)Plan rejected\. User feedback: (.+?)\s+The plan is stored at: "
+
 
 class TranscriptReader(Reader):
-    search_terms = (b'"web_fetch"', *PAGE_SEARCH_TERMS)
+    search_terms = (b'"web_fetch"', b'"ask_user"', b'"exit_plan_mode"', *PAGE_SEARCH_TERMS)
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.latest_message = ""  # Its id.
         self.project_hash = ""
+        self.pages = plans.Pages()
         self.request = ("", "")  # The person's latest, as it was displayed and as it was sent.
         chats_folder = os.path.dirname(os.path.abspath(path))
         self.cwd = _project_root(os.path.dirname(chats_folder))
@@ -110,19 +115,35 @@ class TranscriptReader(Reader):
             if message_id and self.has_seen(message_id, str(index)):
                 continue
             self.at(call.get("timestamp"))
-            yield from _finished_call(call)
+            yield from self._finished_call(call)
+
+    def _finished_call(self, call: Json) -> Reading:
+        name = pick(call, "name")
+        arguments = mapping(call.get("args"))
+        failed = call.get("status") == "error"
+        output = ""
+        for part in objects(call.get("result")):
+            response = mapping(mapping(part.get("functionResponse")).get("response"))
+            output += pick(response, "output", "error")
+        yield from hooks.tool(name, arguments, output, failed)
+        if failed:
+            return
+        yield from tools.reads(name, arguments)
+        if name in ("write_file", "replace"):
+            self.pages.follow(arguments)
+        elif name == "ask_user":
+            yield from _answers(arguments, mapping(mapping(output).get("answers")))
+        elif name == "exit_plan_mode":
+            if approved := re.match(_APPROVED, output):
+                yield from self.pages.approved(approved[1])
+            elif feedback := re.match(_FEEDBACK, output):
+                yield tools.refused("the plan", feedback[1])
 
 
-def _finished_call(call: Json) -> Reading:
-    name = pick(call, "name")
-    failed = call.get("status") == "error"
-    output = ""
-    for part in objects(call.get("result")):
-        response = mapping(mapping(part.get("functionResponse")).get("response"))
-        output += pick(response, "output", "error")
-    yield from hooks.tool(name, call.get("args"), output, failed)
-    if not failed:
-        yield from tools.reads(name, call.get("args"))
+def _answers(arguments: Json, answers: Json) -> Iterator[raw.Decision]:
+    for index, question in enumerate(objects(arguments.get("questions"))):
+        if answer := pick(answers, str(index)):
+            yield tools.answered_question(pick(question, "question"), answer)
 
 
 def _project_root(folder: str) -> str:

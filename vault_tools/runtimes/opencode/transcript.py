@@ -1,11 +1,13 @@
 """What `opencode export` prints, and the database that it is printed from."""
 
+import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from vault_tools.runtimes import raw, tools
+from vault_tools.runtimes import plans, raw, tools
 from vault_tools.runtimes.opencode import database, hooks
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
@@ -19,8 +21,16 @@ from vault_tools.runtimes.reader import (
     stopped_by_error,
 )
 
+# OpenCode says this in the user's name when they have approved a plan.
+_APPROVED = r"The plan at (.+) has been approved"
+
 
 class TranscriptReader(Reader):
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.pages = plans.Pages()
+        self.root = ""  # Of the worktree.
+
     @staticmethod
     def stored() -> Iterator[str]:
         return files_under("XDG_DATA_HOME", "~/.local/share", "opencode/opencode*.db")
@@ -45,13 +55,14 @@ class TranscriptReader(Reader):
             self.cwd = pick(info, "directory")
             self.subagent = bool(info.get("parentID"))
         elif info.get("role") == "user":
-            yield raw.Wake() if hooks.is_wake_up(texts) else hooks.prompt(texts)
+            yield from self._user_message(texts)
         elif info.get("summary") is True:
             yield raw.Summary(text_of(texts))
         elif info.get("role") == "assistant":
             self.at(times.get("completed"))
             yield Said(text_of(texts))
-            yield from _tool_calls(parts)
+            self.root = pick(mapping(info.get("path")), "root") or self.root
+            yield from self._tool_calls(parts)
             yield from _how_it_ended(info, parts)
 
     def records_from(self, offset: int, *, with_remarks: bool) -> tuple[Iterator[Json | None], int]:
@@ -61,13 +72,36 @@ class TranscriptReader(Reader):
             records += database.records(self.path, {"info": {"id": self.session}}, offset)
         return iter(records), now
 
+    def _user_message(self, texts: list[Json]) -> Reading:
+        if not hooks.is_wake_up(texts):
+            yield hooks.prompt(texts)
+        elif approved := re.match(_APPROVED, pick(texts[0], "text")):
+            yield from self.pages.approved(os.path.join(self.root, approved[1]))
+        else:
+            yield raw.Wake()
 
-def _tool_calls(parts: list[Json]) -> Reading:
-    for part in parts:
-        state = mapping(part.get("state"))
-        if part.get("type") == "tool" and state.get("status") == "completed":
-            yield from hooks.tool(pick(part, "tool"), state.get("input"), state)
-            yield from tools.reads(pick(part, "tool"), state.get("input"))
+    def _tool_calls(self, parts: list[Json]) -> Reading:
+        for part in parts:
+            state = mapping(part.get("state"))
+            if part.get("type") != "tool" or state.get("status") != "completed":
+                continue
+            name = pick(part, "tool")
+            arguments = mapping(state.get("input"))
+            yield from hooks.tool(name, arguments, state)
+            yield from tools.reads(name, arguments)
+            if name in ("write", "edit", "apply_patch"):
+                self.pages.follow(arguments)
+            elif name == "question":
+                yield from _answers(arguments, mapping(state.get("metadata")).get("answers"))
+
+
+def _answers(arguments: Json, answers: object) -> Iterator[raw.Decision]:
+    """Yield the answers, which come as a list of the chosen labels for each question."""
+    if not isinstance(answers, list):
+        return
+    for question, labels in zip(objects(arguments.get("questions")), answers, strict=False):
+        if labels and isinstance(labels, list):
+            yield tools.answered_question(pick(question, "question"), "; ".join(map(str, labels)))
 
 
 def _how_it_ended(info: Json, parts: list[Json]) -> Reading:
