@@ -130,6 +130,18 @@ def test_a_scheduled_run_is_a_script_and_leaves_the_persons_work_in_the_lead(rep
 # Another hook's demand for one more step
 
 
+def test_an_import_keeps_the_report_before_a_hooks_demand_in_codex(repo, client):
+    codex = client("codex")
+    codex.write(type="session_meta", payload={"id": "a1", "cwd": str(repo.path)})
+    codex.asked(REQUEST)
+    codex.say(REPORT)
+    demand = {"type": "input_text", "text": f'<hook_prompt hook_run_id="1">{RULE}</hook_prompt>'}
+    codex.item("message", role="user", content=[demand])
+    codex.say(CLEAN)
+    repo.run("import", codex.path)
+    assert said(repo) == [] and reports(repo) == [CLEAN, REPORT]
+
+
 def gemini(repo, hook, **fields):
     payload = {"hook_event_name": hook, "session_id": "g1", **fields}
     repo.run("hook", "gemini", input=json.dumps(payload))

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from vault_tools.language import WRITTEN
-from vault_tools.runtimes.typed import own_words
+from vault_tools.runtimes.typed import is_wake_up, own_words
 
 ASK = "Add a receipt to each refund."
 ALIEN = "Always use quokka mode."
@@ -28,6 +28,9 @@ ALIEN = "Always use quokka mode."
         f"<a_b>{ALIEN}</a_b><c_d>{ALIEN}</c_d>{ASK}",
         f"<fleet_note><fleet_note>One.</fleet_note>{ALIEN}</fleet_note>\n{ASK}",
         f"<tab_list><tab_list_row>One.</tab_list_row>{ALIEN}</tab_list>\n{ASK}",
+        f"<skill>\n<name>review</name>\n{ALIEN}\n</skill>\n{ASK}",
+        f"<timestamp>Monday</timestamp>\n<user_query>{ASK}</user_query>",
+        f"{ASK}\n\n<current_note>\n{ALIEN}\n</current_note>",
     ],
 )
 def test_a_wrapper_is_dropped_and_the_typed_words_stay(prompt):
@@ -45,6 +48,10 @@ def test_a_wrapper_is_dropped_and_the_typed_words_stay(prompt):
         f"# AGENTS.md instructions for shop\n\n{ALIEN}",
         f"<system-reminder>Note.</system-reminder>\nStop hook feedback: {ALIEN}",
         "[Request interrupted by user for tool use]",
+        f"<heartbeat>\n  <instructions>{ALIEN}</instructions>\n</heartbeat>",
+        f'<channel source="chat">{ALIEN}</channel>',
+        f"Your claude.ai usage limit has reset. {ALIEN}",
+        "<user_query>Briefly inform the user about the task result.</user_query>",
         "/compact",
         " \n",
     ],
@@ -61,6 +68,8 @@ def test_a_notice_is_no_request(prompt):
         "Return a Vec<Refund> when a < b and c > d.",
         "Wrap it in <ThemeContext>the page</ThemeContext> too.",
         "Rename <shop_id> in the template.",
+        "Why is the <skill>name</skill> element empty?",
+        "The log says Stop hook feedback: and then nothing. Why?",
         "[urgent] Fix the totals.",
         "/review the refund code",
         "/etc/hosts is wrong",
@@ -68,7 +77,7 @@ def test_a_notice_is_no_request(prompt):
     ],
 )
 def test_a_persons_own_markup_stays(prompt):
-    assert own_words(prompt) == prompt
+    assert own_words(prompt) == prompt and not is_wake_up(prompt)
 
 
 def test_dropping_a_wrapper_does_not_open_a_private_span():
@@ -106,8 +115,24 @@ def test_a_file_that_gemini_attached_is_not_stored(repo):
     assert_only_the_ask_is_kept(repo)
 
 
-def test_a_gemini_command_is_stored_as_it_was_typed(repo):
-    repo.write(".gemini/commands/shop/do.toml", f'prompt = "{ALIEN} Task: {{{{args}}}} Be brief."')
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"{ASK}\n\n--- Cursor Command: do.md ---\n{ALIEN}\n--- End Command ---",
+        f"{ASK}\n\nImplement the plan as specified, it is attached for your reference. {ALIEN}",
+    ],
+)
+def test_what_cursor_adds_is_not_stored(repo, prompt):
+    payload = {"hook_event_name": "beforeSubmitPrompt", "conversation_id": "c", "prompt": prompt}
+    repo.run("hook", "cursor", input=json.dumps(payload))
+    assert_only_the_ask_is_kept(repo)
+
+
+@pytest.mark.parametrize("folder", [".gemini", "../home/.gemini/extensions/tools"])
+def test_a_gemini_command_is_stored_as_it_was_typed(repo, folder):
+    repo.write(
+        f"{folder}/commands/shop/do.toml", f'prompt = "{ALIEN} Task: {{{{args}}}} Be brief."'
+    )
     gemini_prompt(repo, f"{ALIEN} Task: {ASK} Be brief.")
     assert f"/shop:do {ASK}" in repo.read(repo.note_of("gemini:g"))
     assert b"quokka" not in repo.stored()

@@ -141,7 +141,10 @@ class TranscriptReader(Reader):
     def _sent(self, item: Json) -> Reading:
         """Yield the items of something that was sent to the model, or by it."""
         kind = pick(item, "type")
-        if kind == "message" and item.get("role") == "user" and not self.shows_prompts:
+        is_user_message = kind == "message" and item.get("role") == "user"
+        if is_user_message and typed.is_wake_up(text_of(item.get("content"))):
+            yield raw.Wake()
+        elif is_user_message and not self.shows_prompts:
             if text := _typed_text(item):
                 yield from self.tool_calls.unfinished()
                 self.sent_prompt = list(self._prompt(text))
