@@ -53,7 +53,7 @@ class Client:
     def run(self, prompt, *steps, args=(), keys=(), code=0):
         """The text of each request that the main agent made. With `keys`, the UI runs instead."""
         out = Path(tempfile.mkdtemp(prefix=f"{self.name}-", dir=self.home.parent))
-        command = [str(BINARIES / self.name), *self.arguments(prompt, args)]
+        command = [*self.program(), *self.arguments(prompt, args)]
         job = {"command": command, "steps": steps, "keys": keys}
         (out / "job.json").write_text(json.dumps(job))
         env = {"HOME": str(self.home), "TMPDIR": str(out), "LANG": "C.UTF-8"}
@@ -72,6 +72,9 @@ class Client:
         assert exited == code, self.output
         requests = map(json.loads, (out / "requests.jsonl").read_bytes().splitlines())
         return ["\n".join(strings(r["body"])) for r in requests if r["kind"] == "main"]
+
+    def program(self):
+        return [str(BINARIES / self.name)]
 
     def until(self, text):
         """A step that idles until a request holds `text`. `run` leaves out the earlier ones."""
@@ -129,6 +132,28 @@ class Claude(Client):
 
     def mcp(self, tool, **args):
         return call(f"mcp__vault-memory__{tool}", **args)
+
+
+class SdkHost(Claude):
+    """One kind of program in `sdk_host.mjs`. The `args` of a run are the later messages."""
+
+    def __init__(self, root, home, kind):
+        super().__init__(root, home)
+        self.kind = kind
+
+    def program(self):
+        return [str(NODE / "node"), str(self._host()), self.kind]
+
+    def _host(self):
+        """Node looks for the SDK beside the program, and the clients may be installed anywhere."""
+        self.save("host/sdk_host.mjs", (HERE / "sdk_host.mjs").read_text())
+        modules = self.home / "host/node_modules"
+        if not modules.exists():
+            modules.symlink_to(BINARIES.parent)
+        return self.home / "host/sdk_host.mjs"
+
+    def arguments(self, prompt, args):
+        return [prompt, *args]
 
 
 class Codex(Client):
