@@ -349,6 +349,17 @@ def test_a_report_holds_no_directive(repo, codex, way, added, kept):
     assert answer["text"] == REPORT + (added if kept is None else kept)
 
 
+def test_a_turn_that_was_rolled_back_leaves_the_block(repo, codex):
+    for request, report in ((REQUEST, REPORT), ("Now send them by fax.", "Receipts go by fax.")):
+        codex.asked(request)
+        codex.say(report)
+    codex.event("thread_rolled_back", num_turns=1)
+    codex.asked("Also add the shop's logo to each receipt.")
+    imported(codex)
+    block = repo.out("resume")
+    assert REPORT in block and "fax" not in block
+
+
 def refuse(codex):
     def declined(key):
         ended(codex, key, "make deploy", None, status="declined")

@@ -3,16 +3,20 @@
 from collections import Counter
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 
 import click
 
+from vault_tools import runtimes
 from vault_tools import vault as vaults
 from vault_tools.cli.inputs import json_option
 from vault_tools.cli.output import dump, progress, say, tell
 from vault_tools.importing import run
-from vault_tools.importing.run import Result
+from vault_tools.importing.run import Result, UnknownKind
 from vault_tools.system.text import count
 
+_MAX_NAMED = 10  # Unknown kinds, for each client. The JSON has them all.
+_NOUNS = {"record": "record", "tool": "tool call"}
 _LEFT_OUT = {  # For each status: what is counted, and why it was not imported.
     "unchanged": ("session", "already in memory"),
     "forgotten": ("session", "forgotten or pruned"),
@@ -48,12 +52,15 @@ def command(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> int:
     added = [result for result in results if result.events]
     for result in results:
         _tell_problems(result)
+    unknown = run.summed(chain.from_iterable(result.unknown for result in results))
+    _tell_unknown(unknown)
     if as_json:
         dump(
             {
                 "dry_run": dry_run,
                 "imported": len({result.id for result in added}),
                 "unreadable_lines": sum(result.unreadable_lines for result in results),
+                "unknown": [asdict(kind) for kind in unknown],
                 "transcripts": [asdict(result) for result in results],
             }
         )
@@ -81,6 +88,20 @@ def _summary(results: list[Result], dry_run: bool) -> str:
     if left_out:
         summary += f" Left out: {', '.join(left_out)}."
     return summary
+
+
+def _tell_unknown(unknown: list[UnknownKind]) -> None:
+    """Name what each client wrote that is not known, since its format may have changed."""
+    for runtime in runtimes.every():
+        kinds = [one for one in unknown if one.runtime == runtime.name]
+        if not kinds:
+            continue
+        named = [f"{count(one.count, _NOUNS[one.kind])} `{one.name}`" for one in kinds[:_MAX_NAMED]]
+        if len(kinds) > _MAX_NAMED:
+            named.append(f"and {count(len(kinds) - _MAX_NAMED, 'more kind')}")
+        tell(f"{runtime.title}: skipped what this version does not know: {', '.join(named)}")
+    if unknown:
+        tell("Work may be missing. `import --dry-run --json` names the transcripts.")
 
 
 def _tell_problems(result: Result) -> None:

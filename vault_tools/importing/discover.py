@@ -2,15 +2,17 @@
 
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 
 from vault_tools import runtimes
-from vault_tools.importing import records
+from vault_tools.importing import header, records
 from vault_tools.importing.place import Project
 from vault_tools.runtimes import raw
+from vault_tools.runtimes.known import Unknown
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import Item, Reader, Source, Turns
 from vault_tools.runtimes.runtime import Runtime
@@ -30,15 +32,31 @@ class Transcript:
         self.modified = os.path.getmtime(path)
         self.size = os.path.getsize(path)
         self.unreadable = 0  # How many records `events` has skipped.
-        self.head = runtime.reader(path)  # A reader that has read just those first records.
-        for record in islice(source(), HEAD_RECORDS):
-            self.head.items(record)
-            if self.head.session and (self.head.time or not self.head.dated):
-                break
+        self.unknown: Counter[Unknown] = Counter()  # What it has met that its reader does not know.
+        self.has_header = True
+        self.head = self._read_head()
+        if not self.head.session and not self.head.subagent:
+            self.has_header = False
+            self.head = self._read_head()
         self.session = self.head.session
         self.subagent = self.head.subagent
         self.folder = self.head.cwd
         self.started = self.head.time or clock.stamp(self.modified)
+
+    def _reader(self) -> Reader:
+        reader = self.runtime.reader(self.path)
+        if not self.has_header:
+            header.restore(reader)
+        return reader
+
+    def _read_head(self) -> Reader:
+        """Return a reader that has read just enough to know the session and when it began."""
+        reader = self._reader()
+        for record in islice(self.source(), HEAD_RECORDS):
+            reader.items(record)
+            if reader.session and (reader.time or not reader.dated):
+                break
+        return reader
 
     @property
     def has_request(self) -> bool:
@@ -47,19 +65,24 @@ class Transcript:
 
     def events(self, limit: int | None = None) -> Iterator[RawEvent]:
         """Yield the events of all its records, or of the first few. Each call reads them afresh."""
-        reader = self.runtime.reader(self.path)
+        reader = self._reader()
         for event in Turns(reader).events(self._items(reader, limit), ended=True):
             if isinstance(event, raw.Wake):  # The answer that follows it is marked as woken.
                 continue
             event.time = event.time or self.started
             event.cwd = event.cwd or self.folder
             yield event
-        self.unreadable = reader.unreadable
 
     def _items(self, reader: Reader, limit: int | None) -> Iterator[Item]:
+        unknown: Counter[Unknown] = Counter()
         for record in islice(self.source(), limit):
             yield from reader.items(record)
+            with suppress(RecursionError):
+                unknown.update(reader.unknown_in(record or {}))
         yield from reader.finish()
+        if limit is None:
+            self.unreadable = reader.unreadable
+            self.unknown = unknown
 
 
 def own(project: Project, among: Iterable[Runtime] = ()) -> Iterator[Transcript]:
@@ -86,6 +109,8 @@ def named(project: Project, path: str) -> tuple[list[Transcript], str]:
         return [], f"cannot be read: {error.strerror}"
     except sqlite3.Error as error:
         return [], f"cannot be read as a client's database: {error}"
+    if not transcripts and not _is_database(path) and _writer_of(path):
+        return [], "its first record is missing or damaged, and no other names its session"
     if not transcripts:
         titles = ", ".join(runtime.title for runtime in runtimes.every())
         return [], f"not a transcript of any of {titles}"
@@ -146,6 +171,6 @@ def _writer_of(path: str) -> Runtime | None:
     readers = {runtime: runtime.reader for runtime in runtimes.every()}
     for record in islice(records.read(path), HEAD_RECORDS):
         for runtime, reader in readers.items():
-            if record and reader.recognises(record):
+            if record and (reader.recognises(record) or reader.recognises_later(record)):
                 return runtime
     return None

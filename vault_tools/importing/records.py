@@ -7,6 +7,7 @@ a guess could take a tool's output for a message, or lose the tag that makes a t
 import io
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -26,7 +27,10 @@ _LISTS_OF_MESSAGES = ("messages", "items")
 _START_OF_OBJECT = re.compile(r'\{\s*"([^"\\\n]{1,40})"\s*:')
 _START_OF_LIST = re.compile(r'\[\s*\{\s*"(?:id|info)"')
 # A document's message has one of these sets of fields, and the objects inside it have none.
-_MESSAGE_FIELDS = ({"info", "parts"}, {"type", "content"}, {"type", "call_id"})
+_MESSAGE_FIELDS = (
+    {"info", "parts"}, {"id", "timestamp", "type", "content"}, {"type", "role", "content"},
+    {"type", "call_id"},
+)  # fmt: skip
 _DECODER = json.JSONDecoder(strict=False)
 _WHOLE_ESCAPES = re.compile(r"(?:[^\\]++|\\u.{4}|\\[^u])*+")
 _NO_QUOTE = re.compile(r'(?:[^"\\\n]++|\\.)*+')
@@ -132,6 +136,16 @@ def _is_message(value: object) -> bool:
     return isinstance(value, dict) and any(value.keys() >= fields for fields in _MESSAGE_FIELDS)
 
 
+def _messages_inside(value: object) -> Iterator[Json]:
+    """Yield the messages that a value holds, as it does when damage has left a bracket open."""
+    inner = list(value.values()) if isinstance(value, dict) else value
+    if isinstance(inner, list):
+        for item in inner:
+            if _is_message(item):
+                yield item
+            yield from _messages_inside(item)
+
+
 class _Document:
     """A JSON document. An object with a list of `messages` gives its other fields, then those."""
 
@@ -141,21 +155,27 @@ class _Document:
         self.position = 0  # and how much of it has been used.
 
     def records(self) -> Iterator[Json | None]:
+        last_two: deque[Json] = deque(maxlen=2)  # The last message, and the fields after the list.
         try:
             self._read_more()
             # Skip a bracket, or a line that the exporting command printed.
             self.position = self.text.index("{")
             while self._take("{"):
-                yield from self._object()
+                for record in self._object():
+                    last_two.append(record)
+                    yield record
             self._take("]")
             if not self._peek():
                 return
         except (ValueError, RecursionError):
             pass
         yield None
+        with suppress(RecursionError):
+            for record in last_two:
+                yield from _messages_inside(record)
         yield from self._messages_after_damage()
 
-    def _object(self) -> Iterator[Json | None]:
+    def _object(self) -> Iterator[Json]:
         fields: Json = {}
         while not self._take("}"):
             key = self._key()
@@ -191,12 +211,9 @@ class _Document:
                 continue
             self.position = start.start()
             try:
-                value = self._value()
+                yield from _messages_inside([self._value()])
             except (ValueError, RecursionError):
                 self.position += 1
-                continue
-            if _is_message(value):
-                yield value
 
     def _read_more(self) -> bool:
         """Replace the used text with more of the file, and return whether there was any."""

@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from vault_tools.capture import events, journal
@@ -29,6 +29,16 @@ BATCH = 500  # How many events are appended at a time.
 
 
 @dataclass
+class UnknownKind:
+    """A kind of record or tool that a runtime's reader does not know, and so has skipped."""
+
+    runtime: str
+    kind: str  # `record` or `tool`.
+    name: str
+    count: int = 0
+
+
+@dataclass
 class Result:
     """What became of one transcript, or of a file that holds none."""
 
@@ -43,6 +53,15 @@ class Result:
     turns_left_out: int = 0
     turns_while_off: int = 0
     problem: str = ""
+    unknown: list[UnknownKind] = field(default_factory=list)
+
+
+def summed(kinds: Iterable[UnknownKind]) -> list[UnknownKind]:
+    """Return each kind once, with the sum of its counts, the most frequent first."""
+    counts: Counter[tuple[str, str, str]] = Counter()
+    for one in kinds:
+        counts[one.runtime, one.kind, one.name] += one.count
+    return [UnknownKind(*key, count) for key, count in counts.most_common()]
 
 
 def available(vault: Vault) -> dict[Runtime, int]:
@@ -129,6 +148,12 @@ def _session_id(vault: Vault, transcript: Transcript) -> str:
     return events.session_id(vault, transcript.runtime.name, transcript.session)
 
 
+def _unknown_kinds(transcript: Transcript) -> Iterator[UnknownKind]:
+    for unknown, count in transcript.unknown.items():
+        times = 1 if unknown.call else count  # The same call may be written several times.
+        yield UnknownKind(transcript.runtime.name, unknown.kind, unknown.name, times)
+
+
 class _Importer:
     """The state of one import, which adds one transcript at a time."""
 
@@ -203,6 +228,7 @@ class _Importer:
         except FileNotFoundError:
             result.problem = "it was deleted during the import"
         result.unreadable_lines = transcript.unreadable
+        result.unknown = summed(_unknown_kinds(transcript))
         if not self.dry_run:
             self.origins.save()
             if result.events:

@@ -14,6 +14,7 @@ from typing import ClassVar, NamedTuple
 from vault_tools.redact import private
 from vault_tools.runtimes import raw, tools, typed
 from vault_tools.runtimes.adapter import TURN_BYTES
+from vault_tools.runtimes.known import Unknowns
 from vault_tools.runtimes.payload import Json, parse
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.system import clock, files
@@ -22,6 +23,7 @@ MAX_CALLS = 64  # That await their results.
 MAX_REMARKS = 8
 MAX_READ = 40  # In a turn. Some will prove to be outside the project.
 MESSAGE_CHARS = 100_000
+RECOGNISED_CHARS = 1000  # Enough of a rewound text to know it again.
 # A prompt that is longer, or comes later after a refusal, is a request of its own.
 OBJECTION_CHARS = 500
 OBJECTION_SECONDS = 600
@@ -114,6 +116,16 @@ class Reader:
     def recognises(record: Json) -> bool:
         """Return whether only this client writes such a record near the start of a file."""
         raise NotImplementedError
+
+    @staticmethod
+    def recognises_later(record: Json) -> bool:
+        """Return whether only this client writes such a record, for a file with a damaged start."""
+        return False
+
+    @staticmethod
+    def unknown_in(record: Json) -> Unknowns:
+        """Yield the kinds of record and tool in a record that this reader does not know."""
+        return iter(())
 
     def read(self, record: Json) -> Reading:
         """Yield the items of the next record."""

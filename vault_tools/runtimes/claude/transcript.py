@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_tools.runtimes import raw, tools, typed
-from vault_tools.runtimes.claude import hooks
+from vault_tools.runtimes.claude import hooks, kinds
 from vault_tools.runtimes.payload import (
     Json,
     last_lines,
@@ -20,6 +20,7 @@ from vault_tools.runtimes.reader import (
     BY_THE_USER,
     MESSAGE_CHARS,
     PAGE_SEARCH_TERMS,
+    RECOGNISED_CHARS,
     Reader,
     Reading,
     Said,
@@ -33,7 +34,6 @@ _SKILL = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>
 _QUESTION_AND_ANSWER = r'"([^"]+)"="(.*?)"(?=, "|\. |$)'
 _REFUSED_TOOLS = {"ExitPlanMode": "the plan", "AskUserQuestion": "a question", "": "a step"}
 _HTTP_ERRORS = 400
-_RECOGNISED_CHARS = 1000  # Enough of a text to know it again.
 
 
 class _Turn(NamedTuple):
@@ -42,6 +42,7 @@ class _Turn(NamedTuple):
 
 
 class TranscriptReader(Reader):
+    unknown_in = staticmethod(kinds.unknown_in)
     search_terms = (
         b"ExitPlanMode", b"approved your plan", b'"answers"', b"answered your questions",
         b"user said:", b'"userFeedback"', b'"isCompactSummary"', b'"exitCode"', b"<task-id>",
@@ -106,7 +107,7 @@ class TranscriptReader(Reader):
         if text:
             yield Said(text, pick(message, "id"))
             if self.turns:
-                self.turns[-1].texts[1:] = [text[:_RECOGNISED_CHARS]]
+                self.turns[-1].texts[1:] = [text[:RECOGNISED_CHARS]]
         for block in objects(message.get("content")):
             if block.get("type") == "tool_use":
                 self.hold_call(pick(block, "id"), pick(block, "name"), block.get("input"))
@@ -168,7 +169,7 @@ class TranscriptReader(Reader):
         parent = pick(record, "parentUuid")
         if text and parent and record.get("type") == "user":
             yield from self._rewind_to(parent)
-            self.turns.append(_Turn(parent, [text[:_RECOGNISED_CHARS]]))
+            self.turns.append(_Turn(parent, [text[:RECOGNISED_CHARS]]))
 
     def _rewind_to(self, parent: str) -> Iterator[raw.Rewind]:
         """Yield a rewind if an earlier request has the same parent. Its turns stay in the file."""

@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools, typed
-from vault_tools.runtimes.codex import hooks
+from vault_tools.runtimes.codex import hooks, kinds
 from vault_tools.runtimes.codex.calls import Calls
 from vault_tools.runtimes.codex.directives import without_directives
-from vault_tools.runtimes.payload import Json, mapping, objects, parse, pick, text_of
+from vault_tools.runtimes.payload import Json, mapping, objects, parse, pick, text_of, whole_number
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import (
     BY_THE_USER,
+    RECOGNISED_CHARS,
     Reader,
     Reading,
     Said,
@@ -34,6 +35,7 @@ _FOLDER = (
 
 
 class TranscriptReader(Reader):
+    unknown_in = staticmethod(kinds.unknown_in)
     copies_sessions = True
     hooks_miss_work = True
     names_branch_once = True
@@ -51,6 +53,8 @@ class TranscriptReader(Reader):
         self.first_session = ""  # Of those that this one was forked from.
         self.prompt_count = 0
         self.tool_calls = Calls(self)
+        self.turns: list[list[str]] = []  # Each is a request, then the last thing that was said.
+        self.rewound: list[str] = []  # The texts of the turns that the user has just taken back.
 
     @staticmethod
     def stored() -> Iterator[str]:
@@ -91,6 +95,11 @@ class TranscriptReader(Reader):
         self.sent_prompt = []
         yield from events
 
+    def _drop_sent_prompt(self) -> None:
+        if self.sent_prompt:
+            del self.turns[-1:]
+        self.sent_prompt = []
+
     def _read_header(self, header: Json) -> None:
         """Read the file's own header, which comes first, or that of a session that it forks.
 
@@ -116,7 +125,7 @@ class TranscriptReader(Reader):
         text = pick(item, "message", "last_agent_message") or text_of(item.get("content"))
         if kind in ("UserMessage", "user_message"):
             self.shows_prompts = True
-            self.sent_prompt = []
+            self._drop_sent_prompt()
             yield from self._prompt(text)
         elif kind in ("AgentMessage", "agent_message"):
             yield from self._agent_message(text, item)
@@ -129,6 +138,8 @@ class TranscriptReader(Reader):
         elif kind == "turn_aborted":
             yield from self.tool_calls.unfinished()
             yield BY_THE_USER
+        elif kind == "thread_rolled_back":
+            self._roll_back(whole_number(item.get("num_turns")) or 0)
         elif kind == "error":
             yield stopped_by_error(str(item))
         elif kind in ("CommandExecution", "exec_command_end"):
@@ -137,6 +148,10 @@ class TranscriptReader(Reader):
         elif kind in ("FileChange", "patch_apply_end"):
             yield from self._release_sent_prompt()
             yield from self.tool_calls.patch_ended(item)
+
+    def _roll_back(self, count: int) -> None:
+        for _ in range(min(count, len(self.turns))):
+            self.rewound[:0] = self.turns.pop()
 
     def _sent(self, item: Json) -> Reading:
         """Yield the items of something that was sent to the model, or by it."""
@@ -147,6 +162,7 @@ class TranscriptReader(Reader):
         elif is_user_message and not self.shows_prompts:
             if text := _typed_text(item):
                 yield from self.tool_calls.unfinished()
+                self._drop_sent_prompt()
                 self.sent_prompt = list(self._prompt(text))
                 self.sent_prompt[0].time = self.time
         elif kind == "message" and item.get("role") == "assistant":
@@ -166,7 +182,10 @@ class TranscriptReader(Reader):
         yield from self._release_sent_prompt()
         yield from self.tool_calls.patches_without_result()
         if "<proposed_plan>" not in text:  # The plan also comes as an item of its own.
-            yield Said(without_directives(text))
+            text = without_directives(text)
+            yield Said(text)
+            if text and self.turns:
+                self.turns[-1][1:] = [text[:RECOGNISED_CHARS]]
         if item.get("phase") == "commentary":
             yield Signal.WORKING
 
@@ -176,7 +195,11 @@ class TranscriptReader(Reader):
             if isinstance(event, raw.Prompt):
                 # A fork replays its parent's requests under new times, but in the same order.
                 event.origin = f"{self.first_session or self.session}/{self.prompt_count}"
+                self.turns.append([typed.own_words(event.text)[:RECOGNISED_CHARS]])
             yield event
+        if self.rewound:
+            yield raw.Rewind(self.rewound)
+            self.rewound = []
 
 
 def _old_header(record: Json) -> Json:

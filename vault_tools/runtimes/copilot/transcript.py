@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
-from vault_tools.runtimes.copilot import choices, database, hooks
+from vault_tools.runtimes.copilot import choices, database, hooks, kinds
 from vault_tools.runtimes.payload import Json, mapping, pick
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.reader import (
@@ -19,6 +19,7 @@ from vault_tools.runtimes.reader import (
 
 
 class TranscriptReader(Reader):
+    unknown_in = staticmethod(kinds.unknown_in)
     search_terms = (
         b"session.compaction_complete", b'"web_fetch"', *choices.SEARCH_TERMS, *PAGE_SEARCH_TERMS,
     )  # fmt: skip
@@ -34,6 +35,10 @@ class TranscriptReader(Reader):
     @staticmethod
     def recognises(record: Json) -> bool:
         return record.get("type") == "session.start" and "data" in record
+
+    @staticmethod
+    def recognises_later(record: Json) -> bool:
+        return record.get("type") in ("user.message", "assistant.message") and "data" in record
 
     def read(self, record: Json) -> Reading:
         kind = record.get("type")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from vault_tools.runtimes import raw, tools
-from vault_tools.runtimes.cursor import hooks
+from vault_tools.runtimes.cursor import hooks, kinds
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
     PAGE_SEARCH_TERMS,
@@ -20,6 +20,7 @@ _CHATS = "agent-transcripts"
 
 
 class TranscriptReader(Reader):
+    unknown_in = staticmethod(kinds.unknown_in)
     dated = False
     search_terms = (b'"WebFetch"', *PAGE_SEARCH_TERMS)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from vault_tools.runtimes import plans, raw, tools
-from vault_tools.runtimes.gemini import hooks
+from vault_tools.runtimes.gemini import hooks, kinds
 from vault_tools.runtimes.payload import Json, mapping, objects, parse, pick, text_of
 from vault_tools.runtimes.reader import (
     BY_THE_USER,
@@ -25,6 +25,7 @@ _FEEDBACK = r"(?s)Plan rejected\. User feedback: (.+?)\s+The plan is stored at: 
 
 
 class TranscriptReader(Reader):
+    unknown_in = staticmethod(kinds.unknown_in)
     search_terms = (b'"web_fetch"', b'"ask_user"', b'"exit_plan_mode"', *PAGE_SEARCH_TERMS)
 
     def __init__(self, path: str) -> None:
@@ -43,6 +44,10 @@ class TranscriptReader(Reader):
     @staticmethod
     def recognises(record: Json) -> bool:
         return "sessionId" in record and ("projectHash" in record or "startTime" in record)
+
+    @staticmethod
+    def recognises_later(record: Json) -> bool:
+        return record.get("type") == "gemini"
 
     def read(self, record: Json) -> Reading:
         if not self.session and self.recognises(record):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from vault_tools.runtimes import plans, raw, tools
-from vault_tools.runtimes.opencode import database, hooks
+from vault_tools.runtimes.opencode import database, hooks, kinds
 from vault_tools.runtimes.payload import Json, mapping, objects, pick, text_of
 from vault_tools.runtimes.reader import (
     BY_THE_USER,
@@ -26,6 +26,8 @@ _APPROVED = r"The plan at (.+) has been approved"
 
 
 class TranscriptReader(Reader):
+    unknown_in = staticmethod(kinds.unknown_in)
+
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.pages = plans.Pages()
@@ -39,6 +41,10 @@ class TranscriptReader(Reader):
     def recognises(record: Json) -> bool:
         info = mapping(record.get("info"))
         return "id" in info and "directory" in info
+
+    @staticmethod
+    def recognises_later(record: Json) -> bool:
+        return "role" in mapping(record.get("info")) and "parts" in record
 
     @staticmethod
     def in_database(path: str) -> list[Source]:
@@ -106,11 +112,11 @@ def _answers(arguments: Json, answers: object) -> Iterator[raw.Decision]:
 
 def _how_it_ended(info: Json, parts: list[Json]) -> Reading:
     """Yield what stopped an agent's message, or the signal that more work follows it."""
-    kinds = [part["type"] for part in parts if part.get("type") in ("text", "tool")]
+    types = [part["type"] for part in parts if part.get("type") in ("text", "tool")]
     error = str(info.get("error") or "")
     if "Aborted" in error:
         yield BY_THE_USER
     elif error:
         yield stopped_by_error(error)
-    elif kinds[-1:] == ["tool"] or info.get("finish") == "tool-calls":
+    elif types[-1:] == ["tool"] or info.get("finish") == "tool-calls":
         yield Signal.WORKING
