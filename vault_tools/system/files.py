@@ -246,10 +246,13 @@ def _retry_while_in_use(path: str, change: Callable[[], object]) -> None:
 
 
 def remove_temporaries(folder: str) -> None:
-    """Delete the temporary files that a kill left behind. The caller holds the writers' lock."""
+    """Delete the temporary files that a kill left behind. The caller holds the writers' lock.
+
+    What a sandbox has left waiting is named alike, but with a session's key, which has a hyphen.
+    """
     start, end = TEMPORARY.split("*")
     for name in names(folder):
-        if name.startswith(start) and name.endswith(end):
+        if name.startswith(start) and name.endswith(end) and "-" not in name.removeprefix(start):
             remove(os.path.join(folder, name))
 
 
