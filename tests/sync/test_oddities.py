@@ -73,7 +73,8 @@ def test_a_merge_that_cannot_finish_is_given_up_once_the_remote_has_moved_on(rep
     desktop.run("sync", code=1)
     rule.rename(rule.with_name("rounding.md"))
     repo.run("sync")
-    assert desktop.json("sync")["received"] == 1
+    desktop.run("sync")
+    assert [rule["text"] for rule in desktop.json("list", "rules")] == ["Never round twice."]
 
 
 def test_a_name_too_long_for_a_file_is_ignored(repo, remote):

@@ -7,6 +7,7 @@ from vault_tools.capture import caller, outbox
 from vault_tools.cli.inputs import is_interactive, json_option
 from vault_tools.cli.output import dump, say
 from vault_tools.erasure import forget
+from vault_tools.erasure.forget import Forgotten
 from vault_tools.memory import access, store
 from vault_tools.sync import purge
 from vault_tools.system import text
@@ -44,19 +45,29 @@ def command(name: str | None, this_session: bool, as_json: bool) -> None:
             "cannot tell which agent's session this is; a person can `forget` it by its id"
         )
     if item_id == own:
-        remaining = _forget_own(vault, item_id)
+        forgotten = _forget_own(vault, item_id)
         message = f"Forgot {item_id}. The rest of it will not be recorded."
     else:
-        remaining = forget.item(vault, item_id)
+        forgotten = forget.item(vault, item_id)
         purge.now(vault)
         message = f"Forgot {item_id}."
     if as_json:
-        return dump({"id": item_id, "promoted": remaining})
+        return dump({"id": item_id, **forgotten._asdict()})
     say(message)
+    _say_what_went_too(forgotten)
     if vault.machine:
         say("`vault-memory sync` erases it from the remote, and so from your other machines.")
-    if remaining:
-        say("These wiki notes were promoted from it, and remain:\n  " + "\n  ".join(remaining))
+    if forgotten.promoted:
+        say("These wiki notes were promoted from it, and remain:")
+        say("\n".join(f"  {path}" for path in forgotten.promoted))
+
+
+def _say_what_went_too(forgotten: Forgotten) -> None:
+    lines = [f"  the candidate {name}, which was said only there" for name in forgotten.candidates]
+    lines += [f"  the draft {name}" for name in forgotten.drafts]
+    lines += [f"  the private rule {path}" for path in forgotten.rules]
+    if lines:
+        say("\n".join(["With it went:", *lines]))
 
 
 def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
@@ -74,12 +85,12 @@ def _chosen(vault: Vault, name: str, own: str | None, as_json: bool) -> str:
     return item.id
 
 
-def _forget_own(vault: Vault, session: str) -> list[str]:
+def _forget_own(vault: Vault, session: str) -> Forgotten:
     """Erase the caller's own session. From a sandbox, leave that to its next hook."""
     try:
-        remaining = forget.whole_conversation(vault, session)
+        forgotten = forget.whole_conversation(vault, session)
     except OSError as error:
         outbox.leave_or_raise(vault, session, {"forget": True}, error)
-        return []
+        return Forgotten([], [], [], [])
     purge.now(vault)
-    return remaining
+    return forgotten

@@ -42,7 +42,7 @@ def command(
     summary = setup.init(vault, wiki, list(names), mcp=mcp)
     vault = vaults.current()  # With the settings that were just written.
     trunks.of(vault).remember_all()
-    if with_inbox:
+    if with_inbox or inbox.recover(vault):
         inbox.refresh(vault)
     else:
         inbox.keep_current(vault)

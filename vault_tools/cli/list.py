@@ -7,7 +7,7 @@ import click
 
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say_table, tell
-from vault_tools.memory import access, kept_rules, promoted, store
+from vault_tools.memory import access, rules_in_force, store
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.promoted import Promoted
@@ -98,8 +98,7 @@ def _candidates(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Ite
 
 
 def _list_rules(catalog: Catalog, limit: int | None, as_json: bool) -> None:
-    entries = kept_rules.with_kept(catalog.vault, promoted.everything(catalog))
-    rules = kept_rules.in_force(entries)[:limit]
+    rules = rules_in_force.among(rules_in_force.with_kept(catalog))[:limit]
     if as_json:
         dump([_rule_fields(rule) for rule in rules])
     elif rules:

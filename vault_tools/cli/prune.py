@@ -1,5 +1,7 @@
 """`vault-memory prune`."""
 
+from collections import Counter
+
 import click
 
 from vault_tools.cli import inputs
@@ -12,7 +14,7 @@ from vault_tools.sync import purge
 from vault_tools.system import text
 from vault_tools.vault import Vault
 from vault_tools.wiki import note_text
-from vault_tools.work.items import Item
+from vault_tools.work.items import CandidateItem, DraftItem, Item
 
 
 @click.command("prune")
@@ -31,7 +33,7 @@ from vault_tools.work.items import Item
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @json_option
 def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bool) -> int:
-    """Erase old sessions and candidates, after showing them and asking.
+    """Erase old sessions, candidates and drafts, after showing them and asking.
 
     \b
       vault-memory prune --older-than 6m
@@ -58,7 +60,7 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
         purge.now(vault)
 
     if as_json:
-        dump({"items": ids, "spared": spared, "erased": agreed})
+        dump({"items": ids, "spared": spared, "erased": agreed, **_by_kind(old, set(ids))})
     if wanted and not yes and not can_ask:
         # Raising would print a second JSON value after the list.
         tell("vault-memory: nothing was erased; with no terminal to ask in, add --yes")
@@ -68,10 +70,22 @@ def command(before: str, everything: bool, dry_run: bool, yes: bool, as_json: bo
     return 0
 
 
+def _by_kind(old: list[Item], ids: set[str]) -> dict[str, list[str]]:
+    """Return which of some ids are candidates' and which are drafts'."""
+    named = [item for item in old if item.id in ids]
+    return {
+        "candidates": [item.id for item in named if isinstance(item, CandidateItem)],
+        "drafts": [item.id for item in named if isinstance(item, DraftItem)],
+    }
+
+
 def _show(vault: Vault, old: list[Item], spared: int) -> None:
     for item in old:
         say(f"{item.id}  {note_text.title(vault, item)}")
-    message = f"{text.count(len(old), 'item')} to erase."
+    message = "Nothing to erase."
+    counts = Counter("candidate" if isinstance(item, CandidateItem) else item.noun for item in old)
+    if counts:
+        message = f"To erase: {', '.join(text.count(counts[noun], noun) for noun in counts)}."
     if spared:
         message += f" Spared {spared:,} that are pending or back a promoted note; see --all."
     tell(message)

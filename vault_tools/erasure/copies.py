@@ -9,18 +9,15 @@ from vault_tools import failures
 from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, drafts, kept_rules, scan
+from vault_tools.memory import candidates, scan, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.drafts import Draft
-from vault_tools.memory.promoted import Source
-from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
-from vault_tools.memory.tombstones import Mark
+from vault_tools.memory.tombstones import UNSAID, Mark
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
-from vault_tools.work.items import Item, TurnItem
+from vault_tools.work.items import Item
 
 _MAX_HEADER_BYTES = 20_000
 
@@ -49,34 +46,24 @@ class Erasure:
         self.affected: set[str] = set()  # The ids of the items that hold some of its text.
         self.marks: dict[str, Mark] = {}  # What tells other machines of it, by item.
         self.problems: list[str] = []  # Each file that may still hold its text, and why.
-        self._trash = _files_in_trash(self.vault)
+        self.event_ids: set[str] = set()  # The events that it empties or removes.
+        self.candidates: list[Candidate] = []  # The others that were said in it, or that quote it.
+        self.trash = _files_in_trash(self.vault)
+
+    def leave_marks(self) -> None:
+        """Record the erasure, so that other machines repeat it."""
+        for name, mark in self.marks.items():
+            tombstones.mark(self.vault, name, mark)
 
     def erase_copies(self) -> None:
         """Take the item's text out of other items."""
 
-    def erase_rules_and_drafts(self) -> None:
-        """Remove the kept rules and the drafts that were made from the item.
-
-        This comes after `erase_copies`, which removes the candidates that were said nowhere else.
-        """
-        removed = [item_id for item_id in self.affected if not self.catalog.paths_of(item_id)]
-        for kept in kept_rules.kept(self.vault):
-            if any(_refers_to(source, self.item, removed) for source in kept.rule.sources):
-                files.remove(kept.file)
-        for draft in self.derived_drafts():
-            files.remove(draft.path)
-
     def erase_original(self) -> None:
         """Erase the item itself."""
 
-    def derived_drafts(self) -> list[Draft]:
-        """Return the drafts that were made from the item, and the item itself if it is a draft."""
-        derived = []
-        for draft in drafts.everything(self.vault):
-            is_source = any(_refers_to(one, self.item, self.affected) for one in draft.sources)
-            if is_source or draft.id == self.item.id:
-                derived.append(draft)
-        return derived
+    def sayings_in(self, candidate: Candidate) -> set[str]:
+        """Return the ids of the erased events in which a candidate was said."""
+        return self.event_ids.intersection(candidate.seen)
 
     @contextmanager
     def attempt(self, path: str) -> Iterator[None]:
@@ -99,7 +86,7 @@ class Erasure:
         starts with `stem`. Temporary files beside any of them are removed on the way.
         """
         unlisted = [os.path.join(self.vault.store, path) for path, _ in self.catalog.problems()]
-        unlisted += [path for path in self._trash if not path.endswith(".jsonl")]
+        unlisted += [path for path in self.trash if not path.endswith(".jsonl")]
         paths = [path for path in unlisted if _is_note_of(path, item_id, stem)]
         paths += [self.vault.private(path) for path in self.catalog.paths_of(item_id)]
         for folder in {os.path.dirname(path) for path in paths}:
@@ -113,7 +100,7 @@ class Erasure:
         with journal.lock(self.vault):
             files.remove_temporaries(folder)
         paths = [os.path.join(folder, name) for name in files.names(folder) if name.startswith(key)]
-        for path in self._trash:
+        for path in self.trash:
             if path.endswith(".jsonl") and os.path.basename(path).startswith(key):
                 paths.append(path)
         original = journal.path(self.vault, key)
@@ -147,6 +134,8 @@ class Erasure:
 
         With `context`, the report that it replied to is taken out as well.
         """
+        for event_id in set(event_ids).intersection(candidate.seen):
+            tombstones.mark(self.vault, candidate.id, Mark(UNSAID, candidate.started, (event_id,)))
         for path in self.notes_of(candidate.id, candidate.id):
             with self.attempt(path):
                 seen = candidate.seen
@@ -169,8 +158,8 @@ class Erasure:
             with self.attempt(path):
                 files.status(path)  # This fails if the file is not on this disk.
         for path in self._unlisted_candidate_notes():
-            header = _header(path)
-            if f'"{session}"' in header or any(event_id in header for event_id in event_ids):
+            properties = header(path)
+            if f'"{session}"' in properties or any(one in properties for one in event_ids):
                 with self.attempt(path):
                     candidates.load(path)
 
@@ -180,8 +169,8 @@ class Erasure:
         for path, _ in self.catalog.problems():
             if path.startswith("feedback/"):
                 paths.append(self.vault.private(path))
-        for path in self._trash:
-            if re.search(r"(?m)^id: .?fb-", _header(path)):
+        for path in self.trash:
+            if re.search(r"(?m)^id: .?fb-", header(path)):
                 paths.append(path)
         return [path for path in paths if os.path.exists(path)]
 
@@ -214,7 +203,7 @@ def _files_in_trash(vault: Vault) -> list[str]:
     return paths
 
 
-def _header(path: str) -> str:
+def header(path: str) -> str:
     """Return a note's properties as they are written, or its start if they cannot be found."""
     start = files.decode(files.read_span(path, 0, _MAX_HEADER_BYTES))
     return notes.split(start)[0] or start
@@ -223,17 +212,8 @@ def _header(path: str) -> str:
 def _is_note_of(path: str, item_id: str, stem: str) -> bool:
     if os.path.islink(path) or not os.path.exists(path):
         return False
-    for line in _header(path).split("\n"):
+    for line in header(path).split("\n"):
         key, _, value = line.partition(":")
         if key == "id" and value.strip("\"' ") == item_id:
             return True
     return os.path.basename(path).startswith(stem)
-
-
-def _refers_to(source: Source, item: Item, other_ids: Collection[str]) -> bool:
-    """Return whether the source of a draft or a rule is an item, or one of some others."""
-    owner, turns = model.turn_range(source.id)
-    if isinstance(item, TurnItem) and (owner or "#" in source.id):  # It names its turns.
-        return source.id == item.id or (owner == item.session.id and item.turn.number in turns)
-    names = {source.id, source.id.rpartition("#")[0]}
-    return item.id in names or not names.isdisjoint(other_ids)

@@ -4,58 +4,77 @@ An erasure takes the copies first and the original last. So whatever stops it, t
 be found, and the same command finishes the job.
 """
 
+from typing import NamedTuple
+
 from vault_tools.capture import journal, pauses
 from vault_tools.erasure import copies, kinds, turns, views
 from vault_tools.erasure.copies import Erasure, Unfinished
+from vault_tools.erasure.dependents import Dependents
 from vault_tools.formats import notes
 from vault_tools.memory import checkpoints, drafts, promoted, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
+from vault_tools.recall.search import index
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import lookup
 from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
 
 
-def item(vault: Vault, item_id: str) -> list[str]:
-    """Erase an item, and return the wiki notes that were promoted from it and remain."""
+class Forgotten(NamedTuple):
+    """What went with an erased item, and what remains of it."""
+
+    candidates: list[str]  # Their ids.
+    drafts: list[str]  # Their ids.
+    rules: list[str]  # The paths of the private ones.
+    promoted: list[str]  # The paths of the wiki notes that were promoted from it, and remain.
+
+
+def item(vault: Vault, item_id: str) -> Forgotten:
+    """Erase an item, and return what else that took."""
     with store.opened(vault) as catalog:
-        target = find(catalog, item_id)
-        erasure = kinds.erasure_of(catalog, target)
+        erasure = kinds.erasure_of(catalog, find(catalog, item_id))
         remaining = _promoted_notes(erasure)
-        for name, mark in erasure.marks.items():
-            tombstones.mark(vault, name, mark)
-        carry_out(erasure)
+        erasure.leave_marks()
+        taken = carry_out(erasure)
     views.refresh_inboxes(vault)
-    return remaining
+    return Forgotten(
+        candidates=sorted({candidate.id for candidate in taken.candidates}),
+        drafts=sorted({draft.id for draft in taken.drafts} - {erasure.item.id}),
+        rules=sorted(kept.rule.path for kept in taken.rules if kept.rule.private),
+        promoted=remaining,
+    )
 
 
-def whole_conversation(vault: Vault, session: str) -> list[str]:
-    """Erase a session with the checkpoints and drafts that it wrote, and record no more of it.
-
-    Returns the wiki notes that were promoted from it, and remain.
-    """
+def whole_conversation(vault: Vault, session: str) -> Forgotten:
+    """Erase a session with the checkpoints and drafts that it wrote, and record no more of it."""
     pauses.seal(vault, session)
     checkpoints.erase_those_of(vault, session)
-    for draft in drafts.pending(vault):
-        if draft.session == session:
-            item(vault, draft.id)
+    own_drafts = [draft.id for draft in drafts.pending(vault) if draft.session == session]
+    for draft_id in own_drafts:
+        item(vault, draft_id)
     tombstones.add(vault, session)  # By this it is found, even if nothing of it was stored.
-    return item(vault, session)
+    forgotten = item(vault, session)
+    return forgotten._replace(drafts=sorted(forgotten.drafts + own_drafts))
 
 
-def carry_out(erasure: Erasure) -> None:
-    """Run the steps of an erasure in order. Raises Unfinished if some of the text may remain."""
-    drafted = {draft.id for draft in erasure.derived_drafts()}
-    views.drop_cards(erasure.catalog, erasure.affected, drafted, subject=erasure.item.id)
-    views.discard_index(erasure.vault)
-    erasure.erase_copies()
-    erasure.erase_rules_and_drafts()
-    erasure.erase_original()
-    views.discard_index(erasure.vault)  # A search may have been building it meanwhile.
+def carry_out(erasure: Erasure) -> Dependents:
+    """Run the steps of an erasure in order, and return the items that went with it.
+
+    Raises Unfinished if some of the text may remain.
+    """
+    dependents = Dependents(erasure)
+    text = dependents.text()
+    subject = erasure.item.id
+    with index.set_aside(erasure.vault):
+        views.drop_cards(erasure.catalog, dependents.ids, erasure.affected, text, subject=subject)
+        dependents.erase_drafts_and_rules(text)
+        erasure.erase_copies()
+        erasure.erase_original()
     if erasure.problems:
-        raise Unfinished(erasure.item.id, erasure.problems)
+        raise Unfinished(subject, erasure.problems)
+    return dependents
 
 
 def _promoted_notes(erasure: Erasure) -> list[str]:

@@ -5,6 +5,7 @@ A single turn is the hardest kind, and has a module of its own.
 
 import os
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from vault_tools.capture import bookmarks, journal
@@ -14,13 +15,13 @@ from vault_tools.erasure.copies import Erasure
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import condense
-from vault_tools.memory import tombstones
-from vault_tools.memory.candidates import Candidate
+from vault_tools.memory import candidates, scan, tombstones
+from vault_tools.memory.candidates import Candidate, Saying
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
-from vault_tools.memory.tombstones import FORGOT, Mark
+from vault_tools.memory.tombstones import FORGOT, UNSAID, Mark
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -43,12 +44,11 @@ def erasure_of(catalog: Catalog, item: Item) -> Erasure:
 
 
 class DraftErasure(Erasure):
-    """A draft's only copies are kept rules, so `erase_rules_and_drafts` does all the work."""
+    """A draft's only copies are kept rules, so `dependents.py` does all the work."""
 
     def __init__(self, catalog: Catalog, draft: Draft) -> None:
         super().__init__(catalog, DraftItem(draft))
         self.affected = {draft.id}
-        self.marks = {draft.id: Mark(FORGOT, draft.updated)}
 
 
 class SessionErasure(Erasure):
@@ -67,7 +67,6 @@ class SessionErasure(Erasure):
         self.marks = {session.id: Mark(FORGOT, clock.stamp(), tuple(sorted(first_events)))}
 
         self.affected = {session.id}
-        self.candidates = []
         for candidate in self.every_candidate():
             if candidate.session == session.id or self.event_ids.intersection(candidate.seen):
                 self.candidates.append(candidate)
@@ -77,12 +76,15 @@ class SessionErasure(Erasure):
         tombstones.add(self.vault, self.id)
         bookmarks.remove(self.vault, self.id)
         for candidate in self.candidates:
-            event_ids = set(self.event_ids)
-            if candidate.session == self.id:
-                # Without a journal, all we know is where it was first said.
-                event_ids.update(candidate.seen[:1])
-            self.withdraw(candidate, event_ids, context=False)
+            self.withdraw(candidate, self.event_ids | self.sayings_in(candidate), context=False)
         self.report_unreadable_candidates(self.id, self.event_ids)
+
+    def sayings_in(self, candidate: Candidate) -> set[str]:
+        sayings = super().sayings_in(candidate)
+        if candidate.session == self.id:
+            # Without a journal, all we know is where it was first said.
+            sayings.update(candidate.seen[:1])
+        return sayings
 
     def erase_original(self) -> None:
         key = journal.key(self.id)
@@ -97,19 +99,41 @@ class SessionErasure(Erasure):
 class CandidateErasure(Erasure):
     """A candidate's sentence goes from each request in which it was said, and from no other."""
 
-    def __init__(self, catalog: Catalog, candidate: Candidate) -> None:
+    def __init__(self, catalog: Catalog, candidate: Candidate, only: Sequence[Mark] = ()) -> None:
+        """`only` has the marks of an earlier erasure. A saying that they do not name is new."""
         super().__init__(catalog, CandidateItem(candidate))
         self.candidate = candidate
-        self.prompts = _prompts_that_said(self.vault, candidate)
+        self.prompts = []
+        self.new_prompts = []
+        names_its_sayings = bool(only) and all(mark.details for mark in only)
+        for prompt in _prompts_that_said(self.vault, candidate):
+            if names_its_sayings and not candidates.is_forgotten(self.vault, prompt, only):
+                self.new_prompts.append(prompt)
+            else:
+                self.prompts.append(prompt)
+        self.event_ids = set(candidate.seen) - {prompt.id for prompt in self.new_prompts}
         self.sessions = {prompt.session for prompt in self.prompts}
-        self.sessions.add(candidate.session)
-        self.sessions.discard("")
+        if candidate.session and self.event_ids.issuperset(candidate.seen[:1]):
+            self.sessions.add(candidate.session)
         self.affected = {candidate.id, *self.sessions}
-        self.marks = dict.fromkeys(candidate.names, Mark(FORGOT, clock.stamp()))
+
+    def leave_marks(self) -> None:
+        """End the candidate's id, and name each saying under every id that it could be given."""
+        candidate = self.candidate
+        if not candidate.seen:
+            tombstones.mark(self.vault, candidate.id, Mark(FORGOT, candidate.started))
+        prompts = {prompt.id: prompt for prompt in self.prompts}
+        for name in candidate.names:
+            how = FORGOT if name == candidate.id else UNSAID
+            marks = []
+            for event_id in candidate.seen:
+                if event_id in prompts:
+                    marks.append(candidates.mark_for(how, prompts[event_id]))
+                else:
+                    marks.append(Mark(how, candidate.started, (event_id,)))
+            tombstones.mark(self.vault, name, *marks)
 
     def erase_copies(self) -> None:
-        for name in self.candidate.names:
-            tombstones.add(self.vault, name)
         for session in self.sessions:
             for path in self.notes_of(session, journal.key(session)):
                 with self.attempt(path):
@@ -119,8 +143,25 @@ class CandidateErasure(Erasure):
                     self.change_events(path, self._erase_from_event)
 
     def erase_original(self) -> None:
-        if not self.problems:
-            self.remove_notes(self.notes_of(self.candidate.id, self.candidate.id))
+        if self.problems:
+            return
+        for prompt in self.new_prompts:
+            self._count_anew(prompt)
+        self.remove_notes(self.notes_of(self.candidate.id, self.candidate.id))
+
+    def _count_anew(self, prompt: Event) -> None:
+        """Give a saying that is newer than the erasure to the candidate that follows this one."""
+
+        def similar(said: str) -> list[Candidate]:
+            found = self.catalog.candidates_like(said)
+            return [other for other in found if other.id != self.candidate.id]
+
+        sentences = self._sentences_in(prompt)
+        for kind, said in prompt.statements:
+            if said in sentences:
+                path = candidates.add(self.vault, Saying(prompt, kind, said, "", 0), similar)
+                if path:
+                    scan.take_in(self.catalog, path)
 
     def _sentences_in(self, prompt: Event) -> list[str]:
         """Return the candidate's sentences in a prompt, which may state other rules too."""
@@ -132,7 +173,7 @@ class CandidateErasure(Erasure):
         return sentences
 
     def _erase_from_event(self, event: Event) -> Event:
-        if event.id in self.candidate.seen:
+        if event.id in self.event_ids:
             for sentence in self._sentences_in(event):
                 event = event.with_prose_erased(partial(_without, sentence=sentence))
         return event
@@ -149,6 +190,33 @@ class CandidateErasure(Erasure):
             for turn in _turns_at(session, time):
                 _erase_from_turn(session, turn, sentence)
         return session.note_with_new_body()
+
+
+class SayingsErasure(Erasure):
+    """Takes out of a candidate the sayings that went with their turns, if it has them again.
+
+    Its note can come from a machine or a backup that still had them.
+    """
+
+    def __init__(self, catalog: Catalog, candidate: Candidate, marks: Sequence[Mark]) -> None:
+        super().__init__(catalog, Item(f"the sayings of {candidate.id}", "", "", ""))
+        self.event_ids = {mark.details[0] for mark in marks if mark.details}
+        self.candidates = [candidate]
+        self.affected = {candidate.id}
+
+    def erase_copies(self) -> None:
+        for candidate in self.candidates:
+            self.withdraw(candidate, self.event_ids, context=False)
+
+
+def repeated_for(catalog: Catalog, candidate: Candidate) -> Erasure | None:
+    """Return the erasure that a candidate's tombstones call for, if they call for any."""
+    forgotten = tombstones.marks(catalog.vault, candidate.id, FORGOT)
+    if forgotten:
+        return CandidateErasure(catalog, candidate, only=forgotten)
+    unsaid = tombstones.marks(catalog.vault, candidate.id, UNSAID)
+    erasure = SayingsErasure(catalog, candidate, unsaid)
+    return erasure if erasure.sayings_in(candidate) else None
 
 
 def _prompts_that_said(vault: Vault, candidate: Candidate) -> list[Event]:

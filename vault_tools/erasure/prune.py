@@ -1,13 +1,19 @@
 """Choosing what is old enough to prune, and erasing it. Copies in other items stay."""
 
 import os
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
 
 from vault_tools.capture import journal
-from vault_tools.erasure import copies, views
-from vault_tools.memory import drafts, kept_rules, promoted, scan, store, tombstones
+from vault_tools.erasure import copies, erased_text, views
+from vault_tools.erasure.erased_text import ErasedText
+from vault_tools.memory import drafts, kept_rules, promoted, scan, store, tombstones, wiki_history
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
+from vault_tools.memory.promoted import Promoted
 from vault_tools.memory.tombstones import PRUNED, Mark
+from vault_tools.recall.search import index
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -36,11 +42,8 @@ def older_than(catalog: Catalog, before: str, *, everything: bool) -> tuple[list
 
 def _still_needed(catalog: Catalog, all_drafts: list[Draft]) -> set[str]:
     """Return the ids of what awaits review, or backs a promoted note, a rule or a pending draft."""
-    notice = promoted.eviction_notice(promoted.evicted(catalog.vault))
-    if notice:
-        raise VaultError(f"cannot tell what backs a promoted note: {notice[0]}")
     sources: set[str] = set()
-    for note in [*promoted.everything(catalog), *kept_rules.private(catalog.vault)]:
+    for note in _promoted_anywhere(catalog):
         sources.update(source.id for source in note.sources)
     for draft in all_drafts:
         if draft.is_pending:
@@ -53,6 +56,23 @@ def _still_needed(catalog: Catalog, all_drafts: list[Draft]) -> set[str]:
         if candidate.id in sources:
             needed.add(candidate.session)
     return needed
+
+
+def _promoted_anywhere(catalog: Catalog) -> Iterator[Promoted]:
+    """Yield the kept rules, and what is promoted in any worktree or on any branch."""
+    vault = catalog.vault
+    others = vault.other_worktrees()
+    for worktree in (vault, *others):
+        notice = promoted.eviction_notice(promoted.evicted(worktree))
+        if notice:
+            raise VaultError(f"cannot tell what backs a promoted note: {notice[0]}")
+    yield from promoted.everything(catalog)
+    for worktree in others:
+        with closing(Catalog.scratch(worktree)) as its_catalog:
+            yield from promoted.everything(its_catalog)
+    yield from wiki_history.on_any_branch(vault)
+    for kept in kept_rules.kept(vault):
+        yield kept.rule
 
 
 def erase_agreed(vault: Vault, agreed: set[str], before: str, *, everything: bool) -> list[str]:
@@ -74,9 +94,15 @@ def erase_agreed(vault: Vault, agreed: set[str], before: str, *, everything: boo
 
 def carry_out(catalog: Catalog, chosen: list[Item]) -> None:
     """Remove some items from the inboxes, the search index and the store."""
-    vault = catalog.vault
-    views.drop_cards(catalog, {item.id for item in chosen}, subject="those items")
-    views.discard_index(vault)
+    ids = {item.id for item in chosen}
+    text = ErasedText(chain.from_iterable(map(erased_text.passages_of, chosen)))
+    with index.set_aside(catalog.vault):
+        views.drop_cards(catalog, ids, set(), text, subject="those items")
+        _remove_items(catalog.vault, chosen)
+    scan.refresh(catalog)
+
+
+def _remove_items(vault: Vault, chosen: list[Item]) -> None:
     stems = set()
     for item in chosen:
         if not (isinstance(item, CandidateItem) and item.awaits_review):  # It may be said again.
@@ -86,7 +112,6 @@ def carry_out(catalog: Catalog, chosen: list[Item]) -> None:
     for item in chosen:
         if item.path:  # A person may have renamed it.
             files.remove(item.path)
-    scan.refresh(catalog)
 
 
 def _remove_files(vault: Vault, stems: set[str]) -> None:
@@ -96,7 +121,7 @@ def _remove_files(vault: Vault, stems: set[str]) -> None:
     """
     lengths = {len(stem) for stem in stems}  # Far fewer than the stems, so quicker to try.
     with journal.lock(vault):
-        for top in ("journal", "sessions", "feedback", ".trash"):
+        for top in ("journal", "sessions", "feedback", "drafts", ".trash"):
             for folder, _, _ in os.walk(vault.private(top)):
                 for name in files.names(folder):
                     path = os.path.join(folder, name)

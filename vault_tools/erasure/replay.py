@@ -11,7 +11,7 @@ from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import FORGOT, PRUNED, TURN, Mark
-from vault_tools.system import files
+from vault_tools.recall.search import index
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
 from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
@@ -21,10 +21,24 @@ def apply(catalog: Catalog, tombstone_names: set[str]) -> None:
     """Erase what some tombstones stand for, given their file names. It is safe to repeat."""
     if not tombstone_names:
         return
-    to_prune = []  # Pruning is quicker for many at once.
+    kept_rules.settle(catalog.vault)
+    named = []
     for item_id in _every_id(catalog):
-        if tombstone_names.isdisjoint(tombstones.names_for(item_id).values()):
-            continue
+        if not tombstone_names.isdisjoint(tombstones.names_for(item_id).values()):
+            named.append(item_id)
+    if named:
+        with index.set_aside(catalog.vault):  # Once for all of them, as that takes time.
+            _erase(catalog, named)
+    _remove_drafts_and_rules(catalog, tombstone_names)
+
+
+def _erase(catalog: Catalog, item_ids: list[str]) -> None:
+    to_prune = []  # Pruning is quicker for many at once.
+    for item_id in item_ids:
+        item = _find(catalog, item_id)
+        erasure = isinstance(item, CandidateItem) and kinds.repeated_for(catalog, item.candidate)
+        if erasure:
+            forget.carry_out(erasure)
         for mark in tombstones.marks(catalog.vault, item_id):
             item = _find(catalog, item_id)
             if item is None:
@@ -37,7 +51,6 @@ def apply(catalog: Catalog, tombstone_names: set[str]) -> None:
                 to_prune.append(item)
     if to_prune:
         prune.carry_out(catalog, to_prune)
-    _remove_drafts_and_rules(catalog, tombstone_names)
 
 
 def is_erased(vault: Vault, session: Session) -> bool:
@@ -92,7 +105,7 @@ def _covers(mark: Mark, item: Item) -> bool:
     A session that goes on after it was erased begins anew, and the new one stays.
     """
     session = item.session if isinstance(item, SessionItem) else None
-    if mark.how == PRUNED or isinstance(item, DraftItem):
+    if mark.how == PRUNED:
         has_stood_still = session is not None and session.cursor in mark.details
         return has_stood_still or item.updated <= mark.time
     if mark.how != FORGOT:
@@ -133,7 +146,7 @@ def _remove_drafts_and_rules(catalog: Catalog, tombstone_names: set[str]) -> Non
 
     for draft in drafts.everything(catalog.vault):
         if has_forgotten_source(draft.sources):
-            files.remove(draft.path)
+            drafts.erase(catalog.vault, draft)
     for kept in kept_rules.kept(catalog.vault):
         if has_forgotten_source(kept.rule.sources):
-            files.remove(kept.file)
+            kept_rules.end(catalog.vault, kept, kept_rules.ERASED)

@@ -50,7 +50,7 @@ class TurnErasure(Erasure):
         self.affected = {self.session.id}
         self.candidates = []
         for candidate in self.every_candidate():
-            if self._events_that_said(candidate) or self._is_reply(candidate):
+            if self.sayings_in(candidate) or self._is_reply(candidate):
                 self.candidates.append(candidate)
                 self.affected.add(candidate.id)
 
@@ -58,7 +58,7 @@ class TurnErasure(Erasure):
         if self.turn.open:  # The rest of it must not be read from the transcript later.
             bookmarks.remove(self.vault, self.session.id)
         for candidate in self.candidates:
-            event_ids = self._events_that_said(candidate)
+            event_ids = self.sayings_in(candidate)
             self.withdraw(candidate, event_ids, context=self._is_reply(candidate))
         self.report_unreadable_candidates(self.session.id, self.event_ids)
 
@@ -72,7 +72,7 @@ class TurnErasure(Erasure):
         for path in self.journals_of(self.session.id):
             self.change_events(path, self._erase_from_event)
 
-    def _events_that_said(self, candidate: Candidate) -> set[str]:
+    def sayings_in(self, candidate: Candidate) -> set[str]:
         """Return the ids of this turn's events in which a candidate was said."""
         if self.event_ids or candidate.session != self.session.id:
             return self.event_ids.intersection(candidate.seen)

@@ -1,28 +1,22 @@
-"""Taking erased text out of what is generated from memory: the inboxes and the search index."""
+"""Taking erased text out of the inboxes, wherever a person or a sync service has put them."""
 
 import os
-from collections.abc import Collection
-from functools import partial
+import re
+from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 
 from vault_tools.erasure.copies import Unfinished, describe_problem
-from vault_tools.memory import database
+from vault_tools.erasure.erased_text import ErasedText
 from vault_tools.memory.catalog import Catalog
-from vault_tools.review import cards, contents, inbox, seen
+from vault_tools.review import cards, contents, inbox, seen, spare
+from vault_tools.review.cards import Section
 from vault_tools.review.seen import Seen
-from vault_tools.system import files
+from vault_tools.system import files, git
 from vault_tools.system.errors import VaultError
-from vault_tools.vault import Vault
+from vault_tools.vault import Vault, walk
 from vault_tools.work import queue
 
-
-def discard_index(vault: Vault) -> None:
-    """Delete the search index, and any copy of it."""
-    index = vault.private(database.SEARCH_FILE)
-    folder = os.path.dirname(index)
-    with files.locked(f"{index}.lock", database.INDEX_WAIT):
-        for name in files.names(folder):
-            if name.startswith("search") and not name.endswith(".lock"):
-                files.remove(os.path.join(folder, name))
+_PROPERTY = r"(?m)^vault_memory: *.?inbox"
 
 
 def refresh_inboxes(vault: Vault) -> None:
@@ -32,74 +26,156 @@ def refresh_inboxes(vault: Vault) -> None:
 
 
 def drop_cards(
-    catalog: Catalog, item_ids: set[str], draft_ids: Collection[str] = (), *, subject: str
+    catalog: Catalog, gone: set[str], changed: set[str], text: ErasedText, *, subject: str
 ) -> None:
-    """Remove the cards that show some items or drafts from every worktree's inbox and its copies.
+    """Take erased text out of every worktree's inbox and its copies.
 
+    `gone` has the ids of the items that are erased whole, and `changed` of those that lose a part.
     If a file cannot be read, this does the others and then raises Unfinished about `subject`.
     """
-    vault = catalog.vault
-    ids = queue.sharing(catalog, item_ids).union(draft_ids)
-    sums = {cards.session_sum(item_id) for item_id in item_ids}
     problems = []
-    for worktree in (vault, *vault.other_worktrees()):
-        change = partial(_without_cards, worktree, ids, sums)
-        for path in _inbox_and_copies(worktree):
-            try:
-                files.update(path, change, limit=seen.MAX_BYTES)
-            except (OSError, VaultError) as error:
-                problems.append(describe_problem(vault, path, error))
+    eraser = _CardEraser(catalog, gone, changed, text)
+    for worktree, path in _notes_with_cards(catalog):
+        try:
+            files.update(path, partial(eraser.erased_from, worktree, path), limit=seen.MAX_BYTES)
+        except (OSError, VaultError) as error:
+            problems.append(describe_problem(catalog.vault, path, error))
     if problems:
         raise Unfinished(subject, problems)
 
 
-def _inbox_and_copies(vault: Vault) -> list[str]:
-    """Return the paths of the inbox and of its copies.
+@lru_cache(maxsize=1)  # One sync may erase many items, and this reads the whole wiki.
+def _notes_with_cards(catalog: Catalog) -> list[tuple[Vault, str]]:
+    """Return each file that may hold a section of an inbox, with its worktree."""
+    vault = catalog.vault
+    found = dict.fromkeys(spare.every(vault), vault)
+    for worktree in (vault, *vault.other_worktrees()):
+        files.remove_temporaries(os.path.dirname(worktree.inside(seen.path(worktree))))
+        found[spare.path(worktree)] = worktree
+        for path in _possible_inboxes(worktree):
+            if _has_inbox_name(worktree, path) or _holds_a_section(path):
+                found[path] = worktree
+    return [(worktree, path) for path, worktree in found.items()]
 
-    Sync services put their copies beside it under a longer name, and Obsidian in its trash.
+
+def _possible_inboxes(vault: Vault) -> list[str]:
+    """Return the notes in the wiki and in its trash, and those elsewhere that git does not track.
+
+    Of the folders that git ignores, such as `node_modules/`, only those of the wiki are searched.
     """
-    folder, inbox_name = os.path.split(vault.inside(seen.path(vault)))
-    files.remove_temporaries(folder)
-    stem = inbox_name.removesuffix(".md")
-    paths = []
-    for parent in (folder, vault.inside(vault.in_wiki(".trash"))):
-        for name in files.names(parent):
-            path = os.path.join(parent, name)
-            if name.startswith(stem) and os.path.isfile(path) and not os.path.islink(path):
-                paths.append(path)
-    return paths
+    listed = git.listed(vault, vault.wiki)
+    listed += git.paths(vault, "ls-files", "--others", "--exclude-standard")
+    listed += git.paths(vault, "ls-files", "-oi", "--exclude-standard", "--directory")
+    paths = [os.path.join(vault.root, path) for path in listed]
+    folders = [vault.in_wiki(".trash"), ".trash"]
+    if vault.wiki != ".":
+        folders.append(vault.wiki)
+    for folder in folders:
+        paths += walk(vault.inside(folder))
+    beside_it = os.path.dirname(vault.inside(seen.path(vault)))
+    paths += [os.path.join(beside_it, name) for name in files.names(beside_it)]
+
+    possible = []
+    for path in dict.fromkeys(map(os.path.normpath, paths)):
+        is_note = path.lower().endswith(".md") or _has_inbox_name(vault, path)
+        if is_note and files.is_file(path) and not os.path.islink(path):
+            possible.append(path)
+    return possible
 
 
-def _without_cards(vault: Vault, ids: Collection[str], sums: set[str], data: bytes) -> bytes:
-    """Return an inbox without the cards of some items and sessions. A person's own lines stay.
-
-    The block and the todos go too, as they may hold anything.
-    """
-    header, sections = cards.split(files.decode(data, "surrogateescape"))
-    if not sections:
-        return data
-    our_lines = set(Seen(vault).lines)
-    parts = [header]
-    for section in sections:
-        is_erased = section.name in ids or section.name.rpartition("#")[0] in ids
-        is_erased = is_erased or not sums.isdisjoint(section.sessions)
-        if is_erased or section.role in (cards.PREVIEW, cards.TODOS):
-            parts.append(_typed_by_a_person(vault, section, our_lines, is_erased=is_erased))
-        else:
-            parts.append(section.text())
-        parts.append(section.trailing)
-    content = cards.join(parts) + "\n"
-    return content.encode(errors="surrogateescape")
+def _has_inbox_name(vault: Vault, path: str) -> bool:
+    """Return whether a file is named as the inbox is, or as a sync service names a copy of it."""
+    stem = os.path.basename(vault.settings.inbox).removesuffix(".md")
+    return os.path.basename(path).startswith(stem)
 
 
-def _typed_by_a_person(
-    vault: Vault, section: cards.Section, our_lines: set[str], *, is_erased: bool
-) -> str:
-    """Return a section that holds only what a person typed in another, or "" if that is nothing."""
-    typed = section.typed(our_lines)
-    is_recognised = any(cards.line_sum(line) in our_lines for line in section.lines[1:])
-    if is_erased or not is_recognised:
-        typed = [line for line in typed if not cards.may_be_stored_text(line)]
-    if not any(cards.plain(line) for line in typed):
-        return ""
-    return contents.kept(vault.words, section, typed).text()
+def _holds_a_section(path: str) -> bool:
+    with suppress(OSError, VaultError):
+        content = files.decode(files.read(path, seen.MAX_BYTES))
+        return "<!--" in content and bool(re.search(cards.MARK, content))
+    return False
+
+
+class _CardEraser:
+    """Takes one erasure's text out of inboxes, and leaves what a person typed about other items."""
+
+    def __init__(
+        self, catalog: Catalog, gone: set[str], changed: set[str], text: ErasedText
+    ) -> None:
+        self.catalog = catalog
+        self.text = text
+        self.gone = gone
+        self.gone_sums = set(map(cards.session_sum, gone))
+        self.affected = gone | changed
+        self.affected_sums = set(map(cards.session_sum, self.affected))
+
+    @cached_property
+    def in_same_threads(self) -> set[str]:
+        return queue.sharing(self.catalog, self.affected)
+
+    def erased_from(self, worktree: Vault, path: str, data: bytes) -> bytes:
+        """Return a note without the erased text. The block and the todos may hold any, and go."""
+        header, sections = cards.split(files.decode(data, "surrogateescape"))
+        is_spare = os.path.dirname(path) == worktree.private(spare.FOLDER)
+        is_inbox = is_spare or _has_inbox_name(worktree, path) or re.search(_PROPERTY, header)
+        if not is_inbox and not any(map(self._may_show_it, sections)):
+            return data
+        our_lines = set(Seen(worktree).lines)
+        left = [self._left_of(worktree, section, our_lines) for section in sections]
+        if left == [section.text() for section in sections]:
+            return data
+        parts = [header]
+        for section, rest in zip(sections, left, strict=True):
+            parts += [rest, section.trailing]
+        content = cards.join(parts) + "\n"
+        if b"\r\n" in data:
+            content = content.replace("\n", "\r\n")
+        return content.encode(errors="surrogateescape")
+
+    def _left_of(self, worktree: Vault, section: Section, our_lines: set[str]) -> str:
+        """Return a section as it is, or one with what a person typed in it, or else nothing."""
+        is_of_an_item = section.role in (cards.ITEM, cards.KEPT)
+        if is_of_an_item and not self._may_show_it(section):
+            return section.text()
+        if self._can_stay(section, our_lines):
+            return section.text()
+        typed = section.typed(our_lines)
+        # Unless we know our own lines of the block or the todos, any of them may seem typed.
+        is_known = is_of_an_item or section.is_mostly(our_lines)
+        if self._is_gone(section) or not is_known:
+            typed = [line for line in typed if not cards.may_be_stored_text(line)]
+        typed = [self._cut(line) for line in typed]
+        if not any(cards.plain(line) for line in typed):
+            return ""
+        return contents.kept(worktree.words, section, typed).text()
+
+    def _may_show_it(self, section: Section) -> bool:
+        if not self.affected_sums.isdisjoint(section.sessions):
+            return True
+        older = section.value(cards.OLDER)
+        if older and self.text.cut(older) != older:
+            return True
+        return _is_named_among(section, self.in_same_threads)
+
+    def _is_gone(self, section: Section) -> bool:
+        """Return whether all that a section is about is erased."""
+        return _is_named_among(section, self.gone) and self.gone_sums.issuperset(section.sessions)
+
+    def _can_stay(self, card: Section, our_lines: set[str]) -> bool:
+        """Return whether a person is at work on a card, and it holds none of the erased text."""
+        if card.role != cards.ITEM or not card.is_touched or _is_named_among(card, self.gone):
+            return False
+        for line in card.lines:
+            if self._cut(line) != line:
+                return False
+            if cards.line_sum(line) in our_lines and not self.text.leaves(cards.stored_text(line)):
+                return False
+        return True
+
+    def _cut(self, line: str) -> str:
+        stored = cards.stored_text(line)
+        return line.replace(stored, self.text.cut(stored)) if stored else line
+
+
+def _is_named_among(section: Section, ids: set[str]) -> bool:
+    return section.name in ids or section.name.rpartition("#")[0] in ids

@@ -91,6 +91,18 @@ def _restore_files(vault: Vault) -> None:
 
         for file in agents.restore_settings(vault, ledger) + agents.restore_skills(vault, ledger):
             _tell(f"vault-memory: wrote {file}, which this worktree lacked")
+        _recover_inbox(vault)
+
+
+def _recover_inbox(vault: Vault) -> None:
+    """Put back what a person typed in the inbox, if `git clean` took that too."""
+    from vault_tools.review import seen, spare
+
+    if not seen.exists(vault) and spare.of_lost_inbox(vault):
+        from vault_tools.review import inbox
+
+        if inbox.recover(vault):
+            _tell(f"vault-memory: put back {seen.path(vault)}, with what you had typed")
 
 
 def _tell(message: str) -> None:

@@ -1,18 +1,18 @@
 """Feedback candidates: one note for each thing the user corrected, preferred or validated."""
 
-import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
-from vault_tools.capture import feedback
-from vault_tools.capture.events import Event
+from vault_tools.capture import feedback, journal
+from vault_tools.capture.events import Event, checksum
 from vault_tools.capture.feedback import comparison, scope
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
 from vault_tools.memory import other_words, tombstones
 from vault_tools.memory.session.outline import Outline
+from vault_tools.memory.tombstones import FORGOT, PRUNED, UNSAID, Mark
 from vault_tools.system import clock, text
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
@@ -22,6 +22,7 @@ PREFIX = "fb-"
 CONTEXT = "In reply to"
 CONTEXT_CHARS = 300
 MAX_SEEN = 200
+_SAME_MOMENT_SECONDS = 5  # A hook and a transcript give one request times as far apart as this.
 
 
 class Candidate:
@@ -89,10 +90,9 @@ def _demand(kind: str, said: str) -> str:
     return "" if kind == "validation" else comparison.claim(said)
 
 
-def name_of(said: str, report: str = "") -> str:
-    """Return the id of the candidate that these words would make."""
-    key = feedback.gist(said) + report
-    return PREFIX + hashlib.sha256(key.encode()).hexdigest()[:10]
+def name_of(said: str) -> str:
+    """Return the id of the first candidate that these words would make."""
+    return next(tombstones.ids(PREFIX, feedback.gist(said)))
 
 
 class Saying(NamedTuple):
@@ -105,10 +105,11 @@ class Saying(NamedTuple):
     reply_to: int
 
     @property
-    def name(self) -> str:
-        # "Perfect." means something new each time.
-        is_bare = self.kind == "validation" and len(feedback.gist(self.said).split()) < 3
-        return name_of(self.said, self.report if is_bare else "")
+    def key(self) -> str:
+        """What its candidate's id is made of."""
+        gist = feedback.gist(self.said)
+        is_bare = self.kind == "validation" and len(gist.split()) < 3
+        return gist + self.report if is_bare else gist  # "Perfect." means something new each time.
 
 
 def add(vault: Vault, saying: Saying, similar: Callable[[str], Iterable[Candidate]]) -> str | None:
@@ -116,17 +117,67 @@ def add(vault: Vault, saying: Saying, similar: Callable[[str], Iterable[Candidat
 
     `similar` gives the candidates that share the most words with a text.
     """
-    if tombstones.has(vault, saying.name):
+    name = _id_for(vault, saying)
+    if not name:
         return None
-    path = vault.private(f"feedback/{saying.name}.md")
+    path = vault.private(f"feedback/{name}.md")
     is_reminder = saying.kind == feedback.REMINDER
     if is_reminder or not os.path.exists(path):
         known = _same_rule(saying, similar)
         if is_reminder and not known:
             return None
         path = known or path
-    notes.update(path, lambda note: _counted(note if note.text() else _new_note(saying), saying))
+
+    def counted(note: Note) -> Note | None:
+        return _counted(note if note.text() else _new_note(name, saying), saying)
+
+    notes.update(path, counted)
     return path
+
+
+def _id_for(vault: Vault, saying: Saying) -> str:
+    """Return the id of a saying's candidate, or nothing if the saying must not be counted.
+
+    That is one that was itself forgotten, or one of a rule that was reviewed and then pruned.
+    """
+    for name in tombstones.ids(PREFIX, saying.key):
+        marks = tombstones.marks(vault, name)
+        if is_forgotten(vault, saying.prompt, marks):
+            return ""
+        if not tombstones.has(vault, name):
+            break
+        ways = {mark.how for mark in marks}
+        if PRUNED in ways and FORGOT not in ways:
+            return ""
+    return name
+
+
+def mark_for(how: str, prompt: Event) -> Mark:
+    """Return the record that what was said in a prompt is forgotten."""
+    return Mark(how, prompt.time, (prompt.id, checksum(prompt.session)))
+
+
+def is_forgotten(vault: Vault, prompt: Event, marks: Iterable[Mark]) -> bool:
+    """Return whether one of a candidate's marks names a prompt.
+
+    An import gives a prompt a new id. So where its journal lacks the event that a mark names, the
+    prompt of that session and that moment is the same one.
+    """
+    for mark in marks:
+        if mark.how not in (FORGOT, UNSAID) or not mark.details:
+            continue
+        event_id, *session_sum = mark.details
+        if event_id == prompt.id:
+            return True
+        is_alike = session_sum == [checksum(prompt.session)] and _is_near(mark.time, prompt.time)
+        if is_alike and event_id.encode() not in journal.data(vault, prompt.session):
+            return True
+    return False
+
+
+def _is_near(one: str, other: str) -> bool:
+    first, second = (clock.seconds(clock.parse(time, clock.stamp(0))) for time in (one, other))
+    return abs(first - second) <= _SAME_MOMENT_SECONDS
 
 
 def _same_rule(saying: Saying, similar: Callable[[str], Iterable[Candidate]]) -> str:
@@ -155,13 +206,13 @@ def _counted(note: Note, saying: Saying) -> Note | None:
     return note
 
 
-def _new_note(saying: Saying) -> Note:
+def _new_note(name: str, saying: Saying) -> Note:
     prompt = saying.prompt
     note = Note("\n".join(notes.quote(saying.said)) + "\n")
     if saying.report and saying.kind != "preference":
         context = "\n".join(notes.quote(text.cut(saying.report, CONTEXT_CHARS)))
         note.body += f"\n## {CONTEXT}\n\n{context}\n"
-    note.set(format=notes.FORMAT, id=saying.name, kind=saying.kind, review="pending")
+    note.set(format=notes.FORMAT, id=name, kind=saying.kind, review="pending")
     note.set(session=prompt.session, branch=prompt.branch, started=prompt.time)
     if CONTEXT in note.body:
         note.set(reply_to=saying.reply_to)

@@ -1,13 +1,13 @@
 """Proposals for wiki notes, which wait in memory until a person decides on them."""
 
-import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
+from vault_tools.memory import tombstones
 from vault_tools.memory.promoted import KINDS, Source
 from vault_tools.system import clock, files
 from vault_tools.system.errors import Unreadable, VaultError
@@ -44,10 +44,9 @@ def is_id(name: str) -> bool:
     return name.lower().startswith(PREFIX) and ":" not in name
 
 
-def id_for(title: str, covers: list[str]) -> str:
+def id_for(vault: Vault, title: str, covers: list[str]) -> str:
     """Return a draft's id. The same title and items give the same id, so a retry replaces it."""
-    key = "\n".join([title, *covers])
-    return PREFIX + hashlib.sha256(key.encode()).hexdigest()[:10]
+    return tombstones.unused_id(vault, PREFIX, "\n".join([title, *covers]))
 
 
 def places(vault: Vault, name: str) -> tuple[str, str]:
@@ -75,11 +74,17 @@ def put_away(vault: Vault, draft: Draft) -> None:
         files.remove(draft.path)
 
 
+def erase(vault: Vault, draft: Draft) -> None:
+    """Remove a draft's file, and leave a tombstone that ends it on every machine."""
+    tombstones.mark(vault, draft.id, tombstones.Mark(tombstones.FORGOT, draft.updated))
+    files.remove(draft.path)
+
+
 def settle(vault: Vault) -> None:
     """Put away each waiting draft that another machine has reviewed, unless it changed later."""
     for waiting in pending(vault):
         _, reviewed_path = places(vault, waiting.path)
-        for reviewed in _readable([reviewed_path]):
+        for reviewed in readable([reviewed_path]):
             if waiting.updated <= reviewed.updated:
                 put_away(vault, waiting)
 
@@ -92,7 +97,8 @@ def load(path: str) -> Draft:
     return Draft(notes.load(path), path)
 
 
-def _readable(listed: list[str]) -> Iterator[Draft]:
+def readable(listed: Iterable[str]) -> Iterator[Draft]:
+    """Yield the drafts in some files, less those that cannot be read as one."""
     for path in listed:
         with suppress(Unreadable):
             yield load(path)
@@ -100,12 +106,12 @@ def _readable(listed: list[str]) -> Iterator[Draft]:
 
 def pending(vault: Vault) -> list[Draft]:
     """Return the drafts that await review, newest first."""
-    waiting = _readable(_paths(vault, _PENDING))
+    waiting = readable(_paths(vault, _PENDING))
     return sorted(waiting, key=lambda draft: (draft.updated, draft.id), reverse=True)
 
 
 def everything(vault: Vault) -> list[Draft]:
-    return list(_readable(_paths(vault, _PENDING) + _paths(vault, _REVIEWED)))
+    return list(readable(_paths(vault, _PENDING) + _paths(vault, _REVIEWED)))
 
 
 def problems(vault: Vault) -> Iterator[tuple[str, str]]:

@@ -89,8 +89,10 @@ def everything(catalog: Catalog, deadline: Deadline = NEVER) -> list[Promoted]:
     changed = [path for path, fingerprint in present.items() if seen.get(path) != fingerprint]
 
     deadline = deadline.step(HOOK_SECONDS)
+    catalog.wiki.is_whole = True
     for path in _likeliest_first(vault, changed):
         if deadline.has_passed:
+            catalog.wiki.is_whole = False
             break
         catalog.wiki.see(path, present[path], marked=any(read(vault, path)))
 
@@ -101,7 +103,9 @@ def everything(catalog: Catalog, deadline: Deadline = NEVER) -> list[Promoted]:
 
     entries: list[Promoted] = []
     for path in catalog.wiki.marked():
-        if path not in in_icloud:
+        if path in in_icloud:
+            catalog.wiki.is_whole = False
+        else:
             entries += read(vault, path)
     return entries
 
@@ -132,7 +136,11 @@ def _likeliest_first(vault: Vault, paths: list[str]) -> list[str]:
 
 def read(vault: Vault, path: str) -> Iterator[Promoted]:
     """Yield a note itself if it counts as promoted, and then each section appended to it."""
-    content = read_text(vault, path)
+    return parse(vault, path, read_text(vault, path))
+
+
+def parse(vault: Vault, path: str, content: str) -> Iterator[Promoted]:
+    """Do as `read` does, for a version of a note that may not be on the disk."""
     header, body = notes.split(content)
     title = title_of(path)
     folder_kind = _kind_by_folder(vault, path)

@@ -12,6 +12,7 @@ class WikiTable:
     def __init__(self, database: sqlite3.Connection, worktree: str) -> None:
         self._db = database
         self._worktree = worktree
+        self.is_whole = False  # Whether `promoted.everything` has just read all that it had to.
 
     def seen(self) -> dict[str, int]:
         """Return the fingerprint that each note had when it was last read."""

@@ -163,6 +163,16 @@ class Section:
     # A person's edits
 
     @property
+    def is_touched(self) -> bool:
+        """Whether a person has ticked or edited it."""
+        return bool(self.ticked) or self.is_edited
+
+    def is_mostly(self, ours: Collection[str]) -> bool:
+        """Return whether the checksums of most of its lines below the heading are among some."""
+        sums = [line_sum(line) for line in self.lines[1:] if plain(line)]
+        return 2 * sum(one in ours for one in sums) >= len(sums)
+
+    @property
     def is_edited(self) -> bool:
         """Whether a person has changed anything but a tick."""
         if self.sums.lines == sum_of(self.lines):
@@ -230,6 +240,18 @@ def split(content: str) -> tuple[str, list[Section]]:
     for section, trailing in zip(sections, trailing_texts, strict=True):
         section.trailing = trailing.strip("\n")
     return header.strip("\n"), sections
+
+
+def is_inbox(content: str) -> bool:
+    """Return whether a note has our property, or one of our sections."""
+    return "vault_memory" in content or bool(re.search(MARK, content))
+
+
+def not_among(content: str, ours: Collection[str]) -> str:
+    """Return the lines that are neither our comments nor among those with some checksums."""
+    sums = set(ours)
+    lines = re.sub(MARK, "", content).split("\n")
+    return "\n".join(line for line in lines if line_sum(line) not in sums)
 
 
 def session_sum(session: str) -> str:
@@ -302,6 +324,17 @@ def may_be_stored_text(line: str) -> bool:
     if line.lstrip().startswith(">"):
         return True
     return bool(_field(line).label or re.fullmatch(_BOX, line))
+
+
+def stored_text(line: str) -> str:
+    """Return the part of a line that may be stored text: a quote, a field's value or a todo."""
+    field = _field(line)
+    if field.label:
+        return "" if field.label == KIND else field.value
+    box = re.fullmatch(_BOX, line)
+    if box:
+        return "" if _action(line) else box[2]
+    return line if line.lstrip().startswith(">") else ""
 
 
 def in_english(typed: str, choices: tuple[str, ...]) -> str:

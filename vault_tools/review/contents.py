@@ -51,7 +51,7 @@ def with_current_header(words: Phrases, top: str) -> str:
 
     Our own header is renewed. One that a person has changed stays, and is marked as unpublished.
     """
-    if _is_our_header(top):
+    if is_our_header(top):
         return header(words)
     note = notes.Note(top, lenient=True)
     properties = notes.split(top)[0].split("\n")
@@ -61,7 +61,7 @@ def with_current_header(words: Phrases, top: str) -> str:
     return note.text().rstrip("\n")
 
 
-def _is_our_header(top: str) -> bool:
+def is_our_header(top: str) -> bool:
     """Return whether each line is one that we write, or once wrote, in any language."""
     our_lines = ["", *_FIRST_HEADER]
     for code in WRITTEN:
@@ -153,7 +153,9 @@ def todo_line(vault: Vault, todo: str) -> str:
 def kept(words: Phrases, origin: Section, lines: list[str]) -> Section:
     """Return a section that keeps the lines a person typed in one that is gone or renewed."""
     body = re.sub(r"(?:\n[ \t>]*){3,}(?=\n)", "\n", "\n".join(lines)).strip("\n")
-    return Section(cards.KEPT, origin.name, [_heading(words, cards.KEPT), "", *body.split("\n")])
+    section = Section(cards.KEPT, origin.name, [_heading(words, cards.KEPT), "", *body.split("\n")])
+    section.sessions = origin.sessions
+    return section
 
 
 def _heading(words: Phrases, role: str) -> str:

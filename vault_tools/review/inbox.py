@@ -4,7 +4,6 @@ Whatever a person has typed in it stays in it, unless it has gone into a promote
 """
 
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
@@ -15,7 +14,7 @@ from vault_tools.install import exclude
 from vault_tools.language import phrases
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.review import cards, contents, seen, watch
+from vault_tools.review import cards, contents, seen, spare, watch
 from vault_tools.review.cards import Section
 from vault_tools.review.overlaps import Overlaps
 from vault_tools.review.seen import Seen
@@ -50,8 +49,13 @@ def parse(vault: Vault, data: bytes) -> tuple[str, list[Section]]:
     """Return the inbox's header and sections. Refuse a person's own note of the same name."""
     name = seen.path(vault)
     content = files.decode_exactly(data, name)
-    if content.strip() and "vault_memory" not in content and not re.search(cards.MARK, content):
+    if content.strip() and not cards.is_inbox(content):
         raise VaultError(f"{name} is a note of yours; rename it, or change the setting `inbox`")
+    return _split(content)
+
+
+def _split(content: str) -> tuple[str, list[Section]]:
+    """Return the inbox's header and sections, without our notice that it is empty."""
     empty_notices = {cards.plain(notice) for notice in phrases.spellings(contents.EMPTY)}
     lines = [line for line in content.split("\n") if cards.plain(line) not in empty_notices]
     return cards.split("\n".join(lines))
@@ -75,15 +79,38 @@ def keep_current(vault: Vault) -> None:
             refresh(vault)
 
 
+def recover(vault: Vault) -> bool:
+    """Put back an inbox that is missing, as after `git clean -fdx`, if a person had typed in it.
+
+    Its ticks are not put back, since we cannot tell whose they were. Returns whether it was.
+    """
+    path = vault.inside(seen.path(vault))
+    if files.is_file(path):
+        return False
+    header, sections = _split(files.decode(spare.of_lost_inbox(vault)))
+    has_typing = not contents.is_our_header(header)
+    parts = [header]
+    for section in sections:
+        if section.is_edited or section.role == cards.KEPT or section.trailing.strip():
+            has_typing = True
+        for index in section.ticks:
+            section.untick(index)
+        parts += [section.text(), section.trailing]
+    if has_typing:
+        files.update(path, lambda present: present or (cards.join(parts) + "\n").encode())
+    return has_typing
+
+
 def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None = None) -> int:
     """Bring the inbox up to date, and return how many items it lists.
 
     Give `outcomes` if its ticks have just been carried out.
     """
+    recover(vault)
     present = [section for section in read(vault) if section.role == cards.ITEM]
     memory = Seen(vault)
     exclude.update(vault, add=[seen.path(vault)])
-    undecided = {card.name for card in present if _is_touched(card)}
+    undecided = {card.name for card in present if card.is_touched}
     if outcomes:
         undecided -= outcomes.finished
     with store.opened(vault, deadline) as catalog:
@@ -100,14 +127,10 @@ def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None 
     if outcomes and not merger.has_untried_ticks():
         memory.tried = events.checksum(content)
     memory.save()
+    spare.keep(vault, path)
     watch.start(vault)
     _, sections = cards.split(content)
     return sum(section.role == cards.ITEM for section in sections)
-
-
-def _is_touched(section: Section) -> bool:
-    """Return whether a person has ticked or edited a section."""
-    return bool(section.ticked) or section.is_edited
 
 
 def _our_lines_in(content: str, fresh: list[Section], earlier: set[str]) -> list[str]:
@@ -127,7 +150,7 @@ def _current_cards(catalog: Catalog, present: list[Section], memory: Seen) -> li
     vault = catalog.vault
     in_force = Overlaps(Wiki(catalog))
     shared_state = f"{__version__} {vault.settings_file!r} {in_force.texts}"
-    untouched = {card.name: card for card in present if not _is_touched(card)}
+    untouched = {card.name: card for card in present if not card.is_touched}
     earlier_states = memory.states
     memory.states = {}
     current = []
@@ -215,7 +238,7 @@ class _Merger:
             return bool(set(section.ticked) - self.outcomes.closed)
         if section.role != cards.ITEM or section.name in self.outcomes.finished:
             return False
-        return _is_touched(section) and bool(self._current_id(section))
+        return section.is_touched and bool(self._current_id(section))
 
     def _current_id(self, section: Section) -> str:
         """Return the id that a section's item has now, or "" if it has left the queue."""

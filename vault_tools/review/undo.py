@@ -32,16 +32,19 @@ class Snapshot:
         # Of a note that hooks may write meanwhile, only the review's own marks are put back.
         self._marks: dict[str, dict[str, str]] = {}
         self._files: dict[str, bytes] = {}
+        self._rules: dict[str, dict[str, bytes]] = {}  # By source, the files that keep its rule.
         with store.opened(vault) as catalog:
             for name in names:
                 item = lookup.for_review(catalog, name)
-                self._remember_file(kept_rules.path_for(vault, item.sources(catalog)[0].id))
+                for source in (item.id, item.sources(catalog)[0].id):
+                    paths = [kept.file for kept in kept_rules.made_of(vault, source)]
+                    self._rules[source] = {path: files.read(path) for path in paths}
                 self._remember(catalog, item)
 
     def _remember(self, catalog: Catalog, item: Item) -> None:
         if isinstance(item, DraftItem):  # A review moves its file, and marks nothing in it.
             for path in drafts.places(self.vault, item.path):
-                self._remember_file(path)
+                self._files[path] = files.read(path)
         else:
             for path in item.paths:
                 note = notes.load(path)
@@ -49,14 +52,13 @@ class Snapshot:
         for origin in queue.behind(catalog, item):
             self._remember(catalog, origin)
 
-    def _remember_file(self, path: str) -> None:
-        self._files[path] = files.read(path)
-
     def restore(self) -> None:
         with store.opened(self.vault) as catalog:
             result = self.result
             if result and not result.already and not self._is_private(result):
                 _take_out(self.vault, result)
+            for source, before in self._rules.items():
+                self._restore_rule(source, before)
             for path, content in self._files.items():
                 if content:
                     files.write(path, content)
@@ -65,8 +67,18 @@ class Snapshot:
             for path, marks in self._marks.items():
                 items.change_note(catalog, path, partial(_put_back, marks))
 
+    def _restore_rule(self, source: str, before: dict[str, bytes]) -> None:
+        """End a rule that the step made, and keep anew one that it ended or changed."""
+        for kept in kept_rules.made_of(self.vault, source):
+            if kept.file not in before:
+                kept_rules.end(self.vault, kept, kept_rules.ERASED)
+        for path, content in before.items():
+            if files.read(path) != content:
+                kept_rules.save(self.vault, source, content)
+
     def _is_private(self, result: Result) -> bool:
-        return any(self.vault.relative(path) == result.path for path in self._files)
+        folder = self.vault.relative(self.vault.private(kept_rules.FOLDER))
+        return result.path.startswith(f"{folder}/")
 
 
 def _put_back(marks: dict[str, str], note: Note) -> None:

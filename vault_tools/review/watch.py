@@ -167,9 +167,17 @@ def _check_ticks(vault: Vault, editor: str) -> None:
             limit=seen.MAX_BYTES,
         )
     watch.editor = ""
+    _keep_spare(vault, vault.inside(watch.path))  # A new link changes the fingerprint.
     watch.fingerprint = files.fingerprint(os.stat(watch.full_path))
     watch.ticks = _ticks_in(files.decode(files.read(vault.inside(watch.path), seen.MAX_BYTES)))
     watch.save()
+
+
+def _keep_spare(vault: Vault, path: str) -> None:
+    from vault_tools.review import spare
+
+    with suppress(OSError):  # The ticks must be noted all the same.
+        spare.keep(vault, path)
 
 
 def _may_decide(vault: Vault, runtime: str) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vault_tools import failures
 from vault_tools.capture import catch_up, events
 from vault_tools.erasure import views
-from vault_tools.memory import machines, store
+from vault_tools.memory import kept_rules, machines, rules_in_force, store
 from vault_tools.memory.machines import Machine
 from vault_tools.sync import (
     address,
@@ -245,7 +245,9 @@ class _Run:
             progress.sending = ""
             progress.save()
         with store.opened(self.vault) as catalog:
+            rules_in_force.record_endings(catalog)  # Or a deleted rule would be brought back.
             self.receiver.receive(catalog, self._tree(base), self._tree(commit))
+            kept_rules.settle(self.vault)
         if self.receiver.has_erased:
             progress.must_purge = True
         progress.base = commit

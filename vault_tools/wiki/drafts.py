@@ -60,7 +60,7 @@ def note_for(vault: Vault, proposal: Proposal, author: str | None) -> Note:
     note.body = proposal.body + "\n"
     note.set(
         format=notes.FORMAT,
-        id=drafts.id_for(proposal.title, covers),
+        id=drafts.id_for(vault, proposal.title, covers),
         kind=proposal.kind,
         title=proposal.title,
         session=author or "",

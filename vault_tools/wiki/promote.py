@@ -1,6 +1,5 @@
 """The one way from memory into the wiki."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from vault_tools import failures
 from vault_tools.formats import markdown
 from vault_tools.formats.notes import Note, Value
-from vault_tools.memory import drafts, kept_rules, promoted, store
+from vault_tools.memory import drafts, kept_rules, promoted, rules_in_force, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import Promoted
 from vault_tools.system import clock, files, text
@@ -112,7 +111,11 @@ class Promotion:
 
         `wiki` is kept up to date, so that the next promotion can use it too.
         """
+        if not self.options.dry_run:
+            kept_rules.settle(self.vault)
         result = self.earlier(wiki)
+        if result and not self.options.dry_run:
+            rules_in_force.renew(self.vault, wiki.entries, self.sources[0].id)
         if not result:
             if not self.body:
                 self.prepare(catalog, wiki)
@@ -241,13 +244,11 @@ class Promotion:
     def _write(self, result: Result, wiki: Wiki) -> None:
         vault = self.vault
         entry = self._as_entry(result.path)
-        kept_path = kept_rules.path_for(vault, entry.source)
         if self.options.private:
-            files.write(kept_path, result.text.encode())
+            kept_rules.save(vault, entry.source, result.text.encode())
             wiki.private.append(entry)
             return
         targets.write(vault, result.path, result.text, append=bool(self.target))
         wiki.entries.append(entry)
-        if self.kind == "preference":  # So that it also holds on branches that lack its note.
-            real_path = vault.relative(os.path.realpath(os.path.join(vault.root, result.path)))
-            files.write(kept_path, kept_rules.written(vault, entry, real_path).encode())
+        if self.kind == "preference":
+            kept_rules.save_copy(vault, entry)

@@ -7,7 +7,7 @@ from vault_tools.language import phrases
 from vault_tools.language.phrases import Phrases
 from vault_tools.memory import drafts, kept_rules, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.system import clock, files
+from vault_tools.system import clock
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import lookup, queue, rules, unreviewed
@@ -110,9 +110,10 @@ def dismiss_all(vault: Vault, before: str | None) -> list[str]:
 
 
 def dismiss_one(catalog: Catalog, item: Item) -> None:
-    """Dismiss an item, and end the private rule that was made of it, if any."""
+    """Dismiss an item, and end the rule that was made of it, if any."""
     item.mark(catalog, "dismissed", ())
-    files.remove(kept_rules.path_for(catalog.vault, item.id))
+    for kept in kept_rules.made_of(catalog.vault, item.id):
+        kept_rules.end(catalog.vault, kept, kept_rules.DISMISSED)
 
 
 def mark_promoted(catalog: Catalog, item: Item, quoted: Collection[Step]) -> None:

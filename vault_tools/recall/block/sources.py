@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from vault_tools.memory import kept_rules, machines, promoted
+from vault_tools.memory import kept_rules, machines, promoted, rules_in_force
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.machines import Machine
@@ -80,7 +80,7 @@ class Sources:
         self.todo_note = ""
         self.wiki_problem = ""
         try:
-            self.promoted = kept_rules.with_kept(self.vault, promoted.everything(catalog, deadline))
+            self.promoted = rules_in_force.with_kept(catalog, deadline)
             path = project_notes.wiki_file(self.vault, self.vault.settings.todo)
             self.todo_note = files.decode(files.read(self.vault.inside(path), 200_000))
         except VaultError as error:
@@ -110,7 +110,7 @@ class Sources:
 
     @cached_property
     def accepted_rules(self) -> list[promoted.Promoted]:
-        return kept_rules.in_force(self.promoted)
+        return rules_in_force.among(self.promoted)
 
     @cached_property
     def candidates(self) -> list[Candidate]:
