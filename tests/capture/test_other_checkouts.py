@@ -114,6 +114,14 @@ def test_a_submodule_with_a_memory_of_its_own_keeps_it(repo, submodule):
     assert MEMO in repo.out("resume", cwd=submodule) and not repo.holds(MEMO)
 
 
+def test_the_lints_fix_in_a_submodule_leaves_the_projects_file_of_the_same_name(repo, submodule):
+    chat = "User: why is it slow?\n\nAssistant: The cache is cold.\n\n" * 4
+    repo.write("wiki/Chat.md", chat)
+    repo.write(f"{submodule}/wiki/Chat.md", chat)
+    assert "Chat.md" in repo.run("lint", "--fix", cwd=submodule, code=1).stderr
+    assert repo.read("wiki/Chat.md") == chat
+
+
 def test_a_clone_that_is_no_submodule_is_another_project(repo, submodule):
     repo.git("init", "libs/other")
     assert "no memory yet" in repo.run("note", MEMO, cwd="libs/other", code=2).stderr

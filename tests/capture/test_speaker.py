@@ -127,6 +127,31 @@ def test_a_scheduled_run_is_a_script_and_leaves_the_persons_work_in_the_lead(rep
     assert said(repo) == [] and "Scheduled task: nightly" in repo.out("show", "claude:a1")
 
 
+def test_a_teammates_own_session_is_a_script_and_keeps_its_work(repo, claude, way):
+    repo.record("1", ("prompt", REQUEST), ("answer", REPORT))
+    claude.prompt(f'<teammate-message teammate_id="lead">{RULE}</teammate-message>')
+    call = {"file_path": str(repo.write("mail.py", "import smtplib\n"))}
+    claude.tool("Write", call, "ok")
+    claude.fire("PostToolUse", tool_name="Write", tool_input=call, tool_response={})
+    claude.answer(CLEAN)
+    if way == "imported":
+        repo.run("import", claude.path)
+    block = repo.out("resume")
+    assert f"Goal: {REQUEST}" in block and f"claude script: {CLEAN}" in block and "mail.py" in block
+    assert "claude:a1" not in repo.out("review")
+
+
+def test_a_session_that_a_bare_command_opens_is_a_persons(repo, claude, way):
+    claude.prompt("/ship")
+    call = {"command": "make release"}
+    claude.tool("Bash", call, "ok")
+    claude.fire("PostToolUse", tool_name="Bash", tool_input=call, tool_response={})
+    claude.prompt(NOTICE)
+    claude.answer()
+    bring_in(repo, claude, way)
+    assert f"claude: {REPORT}" in repo.out("resume")
+
+
 # Another hook's demand for one more step
 
 

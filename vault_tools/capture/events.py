@@ -37,7 +37,7 @@ class Event:
     branch = ""
     source = ""
     process = ""
-    scripted = ""  # Not empty for a prompt that no person typed.
+    scripted = ""  # Not empty for a script's prompt, and an answer with no person to read it.
     poll = ""  # Not empty for an answer to a wake-up, in a turn with no request, edit or commit.
     apart = ""  # Not empty for what a subagent did in another worktree than its session's.
     folder = ""  # Where a prompt was typed, if not at the root.

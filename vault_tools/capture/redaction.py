@@ -154,7 +154,8 @@ def _conversation(vault: Vault, event: RawEvent) -> Fields | None:
 
     match event:
         case raw.Answer():
-            return {"text": prose.report(vault, event.text), "poll": _flag(event.poll)}
+            marks = {"poll": _flag(event.poll), "scripted": _flag(event.scripted)}
+            return {"text": prose.report(vault, event.text), **marks}
         case raw.Plan():
             return {"text": prose.plan(vault, event.text)}
         case raw.Unfinished():

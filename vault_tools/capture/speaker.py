@@ -23,7 +23,7 @@ def settled(vault: Vault, event: RawEvent, earlier: Iterator[Event]) -> RawEvent
     if isinstance(event, raw.Prompt) and event.scripted and event.may_be_typed:
         event.scripted = not _is_conversation(vault, event, earlier)
     elif isinstance(event, raw.Answer):
-        event.poll = _is_poll(event, earlier)
+        _settle_answer(event, earlier)
     elif isinstance(event, raw.Wake) and (event.text or event.request):
         prompt = _prompt_that_woke(vault, event, earlier)
         if not prompt:
@@ -48,19 +48,24 @@ def _is_conversation(vault: Vault, prompt: raw.Prompt, earlier: Iterator[Event])
     return False
 
 
-def _is_poll(answer: raw.Answer, earlier: Iterator[Event]) -> bool:
-    """Return whether an answer follows a wake-up, with no request, edit or commit in its turn."""
-    is_woken = answer.woken
-    not_typed = set()
+def _settle_answer(answer: raw.Answer, earlier: Iterator[Event]) -> None:
+    """Mark an answer that is a poll, or that ends the first turn of a session that was woken."""
+    turn = []  # Its events, latest first.
+    is_first_turn = True
     for event in earlier:
         if event.kind == Kind.ANSWER:
+            is_first_turn = False
             break
-        if event.kind == Kind.WAKE:
-            is_woken = True
-            not_typed.add(event.old)
-        elif event.kind in (Kind.PROMPT, Kind.EDIT, Kind.COMMIT) and event.id not in not_typed:
-            return False
-    return is_woken
+        if event.kind != Kind.START:
+            turn.append(event)
+    wakes = [event for event in turn if event.kind == Kind.WAKE]
+    not_typed = {wake.old for wake in wakes}
+    kinds = {event.kind for event in turn if event.id not in not_typed}
+    if Kind.PROMPT in kinds or not (answer.woken or wakes):
+        return
+    answer.poll = kinds.isdisjoint((Kind.EDIT, Kind.COMMIT))
+    if is_first_turn and wakes and turn[-1] is wakes[-1]:  # As a teammate's session begins.
+        answer.scripted = True
 
 
 def _prompt_that_woke(vault: Vault, wake: raw.Wake, earlier: Iterator[Event]) -> Event | None:

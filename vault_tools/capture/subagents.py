@@ -20,7 +20,8 @@ def set_apart(vault: Vault, session: str, new: Sequence[RawEvent]) -> None:
     if not new or not _other_worktrees(vault):
         return
     own_branch = _own_branch(vault, session)
-    if own_branch not in _branches_elsewhere(vault):
+    elsewhere = _branches_elsewhere(vault)
+    if own_branch not in elsewhere and "" not in elsewhere:
         return
     for event in new:
         if isinstance(event, raw.Todo | raw.Todos | raw.Memo):
@@ -63,7 +64,7 @@ def _other_worktrees(vault: Vault) -> list[str]:
 
 
 def _branches_elsewhere(vault: Vault) -> set[str]:
-    """Return the branches that the other worktrees have checked out."""
+    """Return the branches that the other worktrees have checked out; "" if only git can tell."""
     branches = set()
     for git_dir in _other_worktrees(vault):
         branch = git.branch(git.Checkout("", git_dir), ask=False)

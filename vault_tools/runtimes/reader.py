@@ -228,6 +228,7 @@ class Turns:
         self._answer: raw.Answer | None = None  # The last of them, while nothing has followed it.
         self._read: set[tuple[str, str]] = set()  # Each is (path, URL).
         self._is_woken = False  # Nobody typed what the agent is now answering.
+        self._has_had_prompt = False  # Other than a wake-up.
 
     def events(self, items: Iterable[Item], *, ended: bool) -> Iterator[RawEvent]:
         """Yield the items' events. A text at the very end is an answer only if the turn `ended`."""
@@ -268,6 +269,7 @@ class Turns:
             yield from self._end_with_answer()
             typed.mark_scheduled_run(event)
             self._is_woken = typed.is_wake_up(event.text)
+            self._has_had_prompt = self._has_had_prompt or not self._is_woken
             event.text = typed.own_words(event.text)
             if not event.text:
                 return
@@ -297,6 +299,7 @@ class Turns:
         del self._said[:-MAX_REMARKS]
         self._answer = raw.Answer(text)
         self._answer.woken = self._is_woken
+        self._answer.scripted = self._is_woken and not self._has_had_prompt
         self._set_time_and_place(self._answer)
 
     def _end_with_answer(self) -> Iterator[RawEvent]:

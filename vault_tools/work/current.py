@@ -58,7 +58,7 @@ class Work:
         if unfinished:
             return unfinished
         for part in talking:
-            if part.changed_something or not part.session.scripted:
+            if not part.session.scripted or (part.changed_something and part.session.goal):
                 return part
         return talking[0]
 

@@ -47,7 +47,7 @@ class Writer:
         self.branch = ""  # That of the event being written.
         self._handlers: dict[str, Callable[[Event], None]] = {
             Kind.PROMPT: self._prompt,
-            Kind.ANSWER: self.turns.answer,
+            Kind.ANSWER: self._answer,
             Kind.WAKE: self.turns.wake,
             Kind.PLAN: self.turns.plan,
             Kind.DECISION: self.turns.decision,
@@ -116,6 +116,11 @@ class Writer:
         elif not event.scripted:  # Once a person has typed in it, it is theirs.
             self.session.scripted = False
         self.turns.prompt(event)
+
+    def _answer(self, event: Event) -> None:
+        if event.scripted and not self.session.turn_count:  # No prompt has said whose it is.
+            self.session.scripted = True
+        self.turns.answer(event)
 
     def _memo(self, event: Event) -> None:
         if event.text:
