@@ -12,7 +12,9 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))
 from tests.conftest import home, make, plain, repo  # noqa: F401
 
 
-def pytest_sessionstart():
+def pytest_collection_finish(session):
+    if all(item.path.name == "test_gitea.py" for item in session.items):
+        return  # It needs no client.
     if missing := [name for name in CLIENTS if not (BINARIES / name).exists()]:
         pytest.exit(f"{BINARIES} lacks {', '.join(missing)}; run `make e2e`", returncode=2)
 

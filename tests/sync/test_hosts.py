@@ -54,6 +54,22 @@ def test_a_host_that_takes_only_branches_gets_a_branch(repo):
     assert memory_refs(repo, remote) == [branch]
 
 
+def test_machines_on_a_branch_join_a_ref_that_an_earlier_release_makes(repo):
+    remote = remote_for(repo)
+    veto = hook(repo, remote, "update", ONLY_BRANCHES)
+    work(repo, "walrus")
+    repo.run("sync", "--remote", remote)
+    veto.unlink()
+    (branch,) = memory_refs(repo, remote)
+    ref = branch.replace("heads/", "")
+    repo.git("update-ref", ref, branch, cwd=remote)
+
+    repo.run("forget", "x:walrus")
+    repo.run("sync")
+
+    assert memory_refs(repo, remote) == [ref] and b"walrus" not in objects(remote)
+
+
 def test_a_memory_stays_at_the_ref_that_earlier_releases_know(repo):
     remote = remote_for(repo)
     repo.run("sync", "--remote", remote)
@@ -89,6 +105,14 @@ def test_a_remote_that_is_converted_to_sha256_revives_nothing(repo):
 
     assert repo.out("sync") == "Sent 1 rule. Received nothing.\n"
     assert not rule.exists() and b"round twice" not in objects(remote, reachable=True)
+
+
+@pytest.mark.parametrize("made_with", [["--bare", "shop.git"], ["stick"]])
+def test_a_path_may_have_the_projects_name_or_be_a_checkout(repo, made_with):
+    repo.git("init", *made_with, cwd="..")
+    work(repo, "tax")
+    assert repo.json("sync", "--remote", f"../{made_with[-1]}")["warnings"] == []
+    assert sessions(clone(repo, "desktop", f"../{made_with[-1]}")) == {"x:tax"}
 
 
 def test_a_refusal_is_passed_on_whole(repo):

@@ -96,6 +96,25 @@ def canonical(vault: Vault, url: str) -> str:
     return host + path.removesuffix(".git").rstrip("/")
 
 
+def git_folder(url: str) -> str:
+    """Return the git folder that an absolute path or a `file:` URL leads to, or "" if none."""
+    path = files.native(unquote(urlsplit(url).path)) if url.startswith("file://") else url
+    if not os.path.isabs(path):
+        return ""
+    for suffix in ("/.git", "", ".git/.git", ".git"):  # As git tries them.
+        if os.path.isdir(os.path.join(path + suffix, "objects")):
+            return path + suffix
+    return ""
+
+
+def are_same(vault: Vault, one: str, other: str) -> bool:
+    """Return whether two URLs name one repository. On a disk, `shop` and `shop.git` may be two."""
+    if canonical(vault, one) != canonical(vault, other):
+        return False
+    folders = [git_folder(one), git_folder(other)]
+    return not all(folders) or os.path.samefile(*folders)
+
+
 def _like_scp(url: str) -> re.Match[str] | None:
     """Match an address of the form `user@host:path`, with the host and the path as its groups."""
     if "://" in url:

@@ -5,6 +5,7 @@ delete it or publish it. The first branch also becomes the default one, which ho
 README is sent before any memory, whose branch must stay replaceable.
 """
 
+import os
 import re
 from collections.abc import Iterable
 
@@ -50,6 +51,8 @@ def is_on(remote: Look, refs: Iterable[str]) -> bool:
 
 def write(url: str) -> list[str]:
     """Put our README on the remote, unless it is there. Returns a warning if it is refused."""
+    if os.path.isdir(os.path.join(url, ".git")):
+        return []  # A checkout has no web page, and git refuses a push to its branch.
     try:
         with look.temporary(url) as remote:
             _add_readme(remote)

@@ -12,7 +12,6 @@ import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import pairwise
-from urllib.parse import unquote, urlsplit
 
 from vault_tools.sync import address, layout, refusals, repository
 from vault_tools.sync.layout import Header
@@ -28,7 +27,7 @@ def purge(ours: Repository, machines: Collection[str]) -> list[str]:
 
     Returns a warning if erased text may remain there.
     """
-    git_dir = _git_dir(ours)
+    git_dir = address.git_folder(ours.rewritten(address.shown(ours.url)))
     if not git_dir:
         return []
     try:
@@ -39,20 +38,6 @@ def purge(ours: Repository, machines: Collection[str]) -> list[str]:
             "no machine syncs."
         ]
     return []
-
-
-def _git_dir(ours: Repository) -> str:
-    """Return the remote's own git folder, or "" if the remote is not a path."""
-    path = ours.url
-    if not os.path.isabs(path):
-        url = ours.rewritten(address.shown(path))
-        path = files.native(unquote(urlsplit(url).path)) if url.startswith("file://") else url
-    if not os.path.isabs(path):
-        return ""
-    for suffix in ("/.git", "", ".git/.git", ".git"):  # As git tries them.
-        if os.path.isdir(os.path.join(path + suffix, "objects")):
-            return path + suffix
-    return ""
 
 
 class _Remote:

@@ -25,10 +25,10 @@ _CREDENTIAL_VARIABLES = r"GIT_(?!SSL_CA|SSL_NO_VERIFY|EXEC_PATH).*|SSH_.*|NETRC|
 def require_not_the_projects(vault: Vault, url: str) -> None:
     """Refuse a URL that names this repository or one of its remotes. It reaches no network."""
     own_urls = [vault.common_dir, *git.worktrees(vault), *_project_urls(vault)]
-    own = {address.canonical(vault, own_url) for own_url in own_urls}
     expanded = git.text(vault, "ls-remote", "--get-url", "--", address.shown(url)) or url
-    if address.canonical(vault, url) in own or address.canonical(vault, expanded) in own:
-        raise _is_the_projects(url)
+    for own_url in own_urls:
+        if address.are_same(vault, url, own_url) or address.are_same(vault, expanded, own_url):
+            raise _is_the_projects(url)
 
 
 def require_no_other_work(vault: Vault, url: str) -> None:

@@ -244,6 +244,16 @@ class Repository:
             self.send(commit, self.ref, replacing)
         self.set_fetched(commit)
 
+    def remove_unused_branch(self) -> None:
+        """Delete the project's branch if it also has a ref, which every machine then uses.
+
+        A machine with an earlier release knows no branch, and makes the ref if the host lets it.
+        """
+        unused = self.git.for_each_ref("--format=%(objectname)", _FETCHED[BRANCHES])
+        if unused and self._namespace == REFS:
+            with suppress(VaultError):
+                self.send("", self._ref_in(BRANCHES), replacing=unused)
+
     def send(self, commit: str, ref: str, replacing: str) -> None:
         """Set a ref of the remote to a commit, if it still names the one that we are replacing."""
         lease = f"--force-with-lease={ref}:{replacing}"

@@ -299,6 +299,8 @@ class _Run:
         """Record that the run has ended well, and delete what our repository should not keep."""
         progress = self.progress
         self.manifest.save()
+        if progress.must_purge:
+            self.repository.remove_unused_branch()
         if progress.must_purge or self._ignored_count() or self.repository.is_cluttered:
             progress.save()
             self.repository.keep_only(progress.base)
