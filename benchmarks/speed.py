@@ -171,10 +171,10 @@ class Project:
         self.git("reset", "-q", "--hard", "ORIG_HEAD")
         return self.git("rebase", "-q", "main") - without
 
-    def lengthen(self, session):
-        """Bring a session to 2,000 events, in turns of twenty."""
+    def lengthen(self, session, turns=100):
+        """Add turns of twenty events to a session."""
         events = []
-        for _ in range(100):
+        for _ in range(turns):
             events.append({"event": "prompt", "text": prose(20)})
             events += [{"event": "command", "command": f"make {prose(2)}", "exit": 0}] * 9
             events += [{"event": "edit", "paths": [f"src/{RANDOM.randrange(90)}.py"]}] * 9
@@ -230,12 +230,27 @@ def inbox(top):
         ("session end, 30 new items", "", lambda project: project.end_after_work(30)),
     ):
         row(name, limit, *(starts(partial(action, project), 7) for project in (few, many)))
+    print(f"{'':<51}{'1':>9}{'20':>9}{'300':>9}  turns in the session")
+    row("session end", 14, *(end_of_session(top, turns) for turns in (1, 20, 300)))
     large = wiki(top / "ticks", TICKED_WIKI)
     large.add_items(30)
     print(f"{'':<51}{'1':>9}{'30':>9}  ticks")
     costs = (starts(partial(large.ticks, number), 3) for number in (1, 30))
     row(f"turn end, {TICKED_WIKI:,} wiki notes", "", *costs)
     assert not any((p.folder / ".memory/errors.log").exists() for p in (few, many, large))
+
+
+def end_of_session(top, turns):
+    """The cost of ending a session of some turns, whose cards are all still to be written."""
+    project = Project(top / f"{turns}-turns")
+    project.lengthen("10c9", turns)
+    project.run("review", "--note")
+
+    def end():
+        (project.folder / "wiki/Memory inbox.md").write_text("")
+        return project.fire("SessionEnd", "10c9", reason="other")
+
+    return starts(end, 7)
 
 
 def wiki(top, notes=MANY):

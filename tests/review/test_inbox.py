@@ -153,3 +153,33 @@ def test_in_french(repo, agent):
     assert "## Où le travail s’est arrêté (claude:s1, à l’instant)\nObjectif : Add" in block
     repo.run("off")
     assert "Attention : La capture est désactivée" in repo.out("resume")
+
+
+def test_a_long_sessions_end_lists_its_latest_work_and_a_tick_lists_the_rest(repo):
+    repo.run("init", "--agent", "claude", "--inbox")
+    tasks = {
+        "refunds": "Add partial refunds to billing.",
+        "search": "Implement fuzzy search over product names.",
+        "login": "Rewrite the login form with passkeys.",
+        "export": "Build a CSV export of monthly invoices.",
+    }
+    for name, request in tasks.items():
+        work = ("prompt", request), {"event": "edit", "paths": [f"{name}.py"]}
+        report = "answer", f"The {name} code is written, and handles every case that we listed."
+        chatter = [("prompt", "Is that safe?"), ("answer", "Yes, nothing else calls it.")] * 9
+        repo.record("long", *work, report, *chatter, branch=f"feat/{name}", runtime="claude")
+    agent = repo.agent("claude", "long")
+
+    def listed():
+        sections = cards.split(repo.read(INBOX))[1]
+        return sorted(section.name for section in sections if section.role == cards.ITEM)
+
+    agent.end()
+    assert listed() == ["claude:long"]
+    assert "> The export code" in repo.read(INBOX)
+    tick(repo, "Read all of it")
+    repo.agent("claude", "next").start()
+    whole = sorted(item["id"] for item in repo.json("review"))
+    assert listed() == whole and len(whole) == 4 and "There may be more" not in repo.read(INBOX)
+    repo.agent("claude", "next").end()
+    assert listed() == whole and "There may be more" not in repo.read(INBOX)

@@ -135,7 +135,7 @@ class _CardEraser:
     def _left_of(self, worktree: Vault, section: Section, our_lines: set[str]) -> str:
         """Return a section as it is, or one with what a person typed in it, or else nothing."""
         is_of_an_item = section.role in (cards.ITEM, cards.KEPT)
-        if is_of_an_item and not self._may_show_it(section):
+        if section.role == cards.MORE or (is_of_an_item and not self._may_show_it(section)):
             return section.text()
         if self._can_stay(section, our_lines):
             return section.text()

@@ -17,6 +17,7 @@ from vault_tools.memory import candidates, database, wiki_table
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Part, Session
+from vault_tools.memory.shortening import Shortening
 from vault_tools.system import files, text
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
@@ -63,6 +64,7 @@ class Catalog:
         self._db = database.connect(path, _SCHEMA, _VERSION)
         self.wiki = wiki_table.WikiTable(self._db, os.path.basename(vault.git_dir))
         self._in_use: dict[str, str] = {}
+        self.shortening: Shortening | None = None  # If set, it is applied to each session read.
 
     @classmethod
     def scratch(cls, vault: Vault) -> Self:
@@ -101,7 +103,10 @@ class Catalog:
         """Read sessions from their notes, less those that have just become unreadable."""
         for path in paths:
             with suppress(Unreadable):
-                yield model.load(self.vault.private(path))
+                session = model.load(self.vault.private(path))
+                if self.shortening:
+                    self.shortening.apply(session)
+                yield session
 
     def candidates(self, limit: int = ALL, *, only_pending: bool = False) -> Iterator[Candidate]:
         """Yield the candidates, newest first."""

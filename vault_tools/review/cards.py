@@ -21,7 +21,13 @@ ITEM = "item"
 TODOS = "todos"
 PREVIEW = "preview"
 KEPT = "kept"
-HEADINGS = {TODOS: "Open todos", PREVIEW: "What the next agent will be told", KEPT: "You wrote"}
+MORE = "more"
+HEADINGS = {
+    TODOS: "Open todos",
+    PREVIEW: "What the next agent will be told",
+    KEPT: "You wrote",
+    MORE: "There may be more",
+}
 
 # The actions that a card's boxes offer.
 PROMOTE = "Promote"
@@ -41,7 +47,7 @@ _LABELS = (TITLE, KIND, CONTEXT, OLDER, PROBLEM)
 # The comment that ends a section. It holds the role, the name, the checksums of the wording and of
 # all lines, the time of the newest work shown, and a checksum for each session of a longer thread.
 MARK = (
-    r"(?m)^[ \t]*<!-- (item|todos|preview|kept) (\S+) (\w+) (\w+)"
+    r"(?m)^[ \t]*<!-- (item|todos|preview|kept|more) (\S+) (\w+) (\w+)"
     r"(?: ([\dT:-]+))?(?: of=([\w,]+))? -->[ \t]*"
 )
 _BOX = r"[ \t]*[-*+] +\[(.?)\] +(.*)"

@@ -7,6 +7,7 @@ from vault_tools.language import WRITTEN, phrases
 from vault_tools.language.phrases import Phrases
 from vault_tools.memory.profiles import Profile
 from vault_tools.memory.promoted import KINDS, Promoted
+from vault_tools.memory.shortening import Shortening
 from vault_tools.recall.block import build
 from vault_tools.review import cards, overlaps
 from vault_tools.review.cards import Section
@@ -121,9 +122,13 @@ def _field_line(words: Phrases, label: str, value: str) -> str:
     return words("{}: ", words.phrase(label)) + value
 
 
-def todos_and_preview(vault: Vault, branch: str, deadline: Deadline) -> list[Section]:
+def todos_and_preview(
+    vault: Vault, branch: str, deadline: Deadline, shortening: Shortening | None
+) -> list[Section]:
     """Return a section of the open todos if there are any, and one that shows the next block."""
-    asker = build.Asker(Profile(vault, ""), deadline=deadline, for_inbox=True)
+    asker = build.Asker(
+        Profile(vault, ""), deadline=deadline, for_inbox=True, shortening=shortening
+    )
     block = build.build(vault, asker, with_project_notes=False)
     words = vault.words
     sections = []
@@ -139,6 +144,13 @@ def todos_and_preview(vault: Vault, branch: str, deadline: Deadline) -> list[Sec
     preview = [_heading(words, cards.PREVIEW), "", *notes.quote(shown)]
     sections.append(Section(cards.PREVIEW, "block", preview))
     return sections
+
+
+def offer_of_the_rest(words: Phrases) -> Section:
+    """Return a section that says that a long session was not read whole, and offers to."""
+    why = words("To be quick, only the start and the end of a long session were read.")
+    box = f"- [ ] {words('Read all of it, and list its earlier work')}"
+    return Section(cards.MORE, "turns", [_heading(words, cards.MORE), "", why, "", box])
 
 
 def older_line(vault: Vault, entry: Promoted) -> str:

@@ -14,6 +14,7 @@ from vault_tools.install import exclude
 from vault_tools.language import phrases
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.shortening import Shortening
 from vault_tools.review import cards, contents, seen, spare, watch
 from vault_tools.review.cards import Section
 from vault_tools.review.overlaps import Overlaps
@@ -104,7 +105,8 @@ def recover(vault: Vault) -> bool:
 def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None = None) -> int:
     """Bring the inbox up to date, and return how many items it lists.
 
-    Give `outcomes` if its ticks have just been carried out.
+    Give `outcomes` if its ticks have just been carried out. Under a deadline, long sessions are
+    read whole only after a tick.
     """
     recover(vault)
     present = [section for section in read(vault) if section.role == cards.ITEM]
@@ -113,10 +115,18 @@ def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None 
     undecided = {card.name for card in present if card.is_touched}
     if outcomes:
         undecided -= outcomes.finished
+    was_ticked = outcomes and any(section.ticked for section in outcomes.sections)
+    shortening = Shortening() if deadline.is_set and not was_ticked else None
     with store.opened(vault, deadline) as catalog:
-        fresh = _current_cards(catalog, present, memory)
         current_ids = {name: queue.waiting_as(catalog, name) for name in undecided}
-    fresh += contents.todos_and_preview(vault, events.branch(vault), deadline)
+        catalog.shortening = shortening
+        fresh = _current_cards(catalog, present, memory)
+    others = contents.todos_and_preview(vault, events.branch(vault), deadline, shortening)
+    if not shortening:
+        seen.note_whole_reading(vault)
+    elif not all(seen.was_read_whole(vault, note) for note in shortening.paths):
+        fresh.append(contents.offer_of_the_rest(vault.words))
+    fresh += others
 
     merger = _Merger(vault, fresh, current_ids, set(memory.lines), outcomes or Outcomes([]))
     path = vault.inside(seen.path(vault))
@@ -154,17 +164,23 @@ def _current_cards(catalog: Catalog, present: list[Section], memory: Seen) -> li
     earlier_states = memory.states
     memory.states = {}
     current = []
-    for item in islice(queue.pending(catalog, MAX_NOTES), MAX_ITEMS):
+    shortening = catalog.shortening or Shortening()
+    items = queue.pending(catalog, MAX_NOTES)
+    for item in islice((one for one in items if not shortening.may_have_cut(one.id)), MAX_ITEMS):
         key = events.checksum(item.id)
-        memory.states[key] = events.checksum(f"{shared_state} {_fingerprints(item)}")
+        whole_state = events.checksum(f"{shared_state} {_fingerprints(item)}")
+        state = whole_state if shortening.paths.isdisjoint(item.paths) else f"{whole_state}-part"
         old = untouched.get(item.id)
-        if old and earlier_states.get(key) == memory.states[key]:
+        if old and earlier_states.get(key) in (state, whole_state):
             card = old
+            state = earlier_states[key]
         else:
             card = contents.card(vault, item, in_force)
+        memory.states[key] = state
         card.problem = old.problem if old else ""  # Why its tick was taken back.
         current.append(card)
-    return current
+    not_read = [card for card in untouched.values() if shortening.may_have_cut(card.name)]
+    return (current + not_read)[:MAX_ITEMS]
 
 
 def _fingerprints(item: Item) -> list[int]:

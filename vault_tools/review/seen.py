@@ -5,6 +5,7 @@ If what we remember is lost, more of the inbox is taken for a person's typing, a
 
 import os
 import re
+from contextlib import suppress
 
 from vault_tools.capture import events
 from vault_tools.system import files, state
@@ -41,6 +42,22 @@ def has_new_ticks(vault: Vault) -> bool:
     """
     content = read(vault)
     return has_ticks(content) and Seen(vault).tried != events.checksum(content)
+
+
+def note_whole_reading(vault: Vault) -> None:
+    """Remember that the inbox was written from whole sessions just now."""
+    files.write(_whole_reading(vault), b"")
+
+
+def was_read_whole(vault: Vault, note: str) -> bool:
+    """Return whether a session's note is as it was when the inbox last had all of it."""
+    with suppress(FileNotFoundError):
+        return os.path.getmtime(note) <= os.path.getmtime(_whole_reading(vault))
+    return False
+
+
+def _whole_reading(vault: Vault) -> str:
+    return vault.private(f"cache/whole-inbox-{os.path.basename(vault.git_dir)}")
 
 
 class Seen:

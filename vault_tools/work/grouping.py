@@ -5,7 +5,6 @@ starts a thread, so a thread is found by reading a session's neighbours and no o
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Self
@@ -13,7 +12,6 @@ from typing import Self
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
-from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 from vault_tools.work import threads, trunks, unreviewed
 from vault_tools.work.threads import SessionThread
@@ -99,8 +97,7 @@ class Grouping:
         return self._read(path)
 
     def _load(self, path: str) -> list[SessionThread]:
-        with suppress(Unreadable):
-            session = model.load(self.catalog.vault.private(path))
+        for session in self.catalog.sessions_at([path]):
             return threads.in_session(session, self.trunks)
         return []
 

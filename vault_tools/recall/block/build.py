@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.profiles import Profile
+from vault_tools.memory.shortening import Shortening
 from vault_tools.recall.block import project_notes, sections
 from vault_tools.recall.block.sources import MAX_CANDIDATES, PROJECT_NOTES, Sources, shown
 from vault_tools.system import git, text
@@ -32,6 +33,7 @@ class Asker(NamedTuple):
     deadline: Deadline = NEVER
     needs_capture: bool = False  # Hooks and the MCP server give none while capture is off.
     for_inbox: bool = False  # A person reads it, at any later time, beside the project notes.
+    shortening: Shortening | None = None
 
 
 class Block(NamedTuple):
@@ -49,6 +51,7 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Blo
         if asker.needs_capture:
             vault.require_on()
         with store.opened(vault, asker.deadline, reading=True) as catalog:
+            catalog.shortening = asker.shortening
             work = _work(catalog, asker, branch)
             sources = Sources(catalog, work, asker.deadline, dated=asker.for_inbox)
             bids = sections.bids(sources)
