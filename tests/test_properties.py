@@ -123,7 +123,7 @@ def test_any_text_comes_back_from_a_session_note(repo, memory, seed):
         *turns, remark, todo = sent[one.id]
         assert [words for turn in one.turns for words in (turn.request, turn.report)] == turns
         assert [entry.text for entry in part.memos] == [text.line(remark)]
-        assert part.todos == [(text.line(todo, 200), False)]
+        assert part.todos == [(text.line(todo, 200), False, 2)]
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -46,6 +46,11 @@ def go_on(agent):
     agent.answer(LATER)
 
 
+def whole_line(repo, note, text):
+    """Return some text of a note, with the tag that stands before its final line end."""
+    return re.search(re.sub(r"\\\n$", r"( <!--.*-->)?\n", re.escape(text)), repo.read(note))[0]
+
+
 def without_ages(block):
     return re.sub(r"just now|\w+ minutes? ago", "", block)
 
@@ -86,7 +91,7 @@ EDITS = {
 @pytest.mark.parametrize("edit", EDITS)
 def test_a_persons_edit_is_what_the_block_uses_and_survives_later_events(repo, agent, note, edit):
     old, new, wanted, unwanted = EDITS[edit]
-    repo.edit(note, old, new)
+    repo.edit(note, whole_line(repo, note, old), new)
 
     at_once = repo.out("resume")
     go_on(agent)
@@ -107,14 +112,15 @@ def test_search_follows_an_edit(repo, note):
 
 def test_added_properties_sections_and_remarks_are_kept_to_the_letter(repo, agent, note):
     additions = {
-        "format: 1\n": "tags:\n  - billing\n# my comment\nreviewed: no\ncontent: '[[Billing]]'\n",
+        "format: 2\n": "tags:\n  - billing\n# my comment\nreviewed: no\ncontent: '[[Billing]]'\n",
         "\n## Open work\n\n": "Most urgent first, says Ana.\n\n",
         "- [ ] Add an idempotency key\n": "\t- see the bank's manual\n",
         f"> {FIRST}\n": "\n%% I doubt this %%\n",
         f"> {GOAL}\n": "\n## Mine\n\n    indented\n\n\nAsk finance.\n",
     }
     for anchor, text in additions.items():
-        repo.edit(note, anchor, anchor + text)
+        line = whole_line(repo, note, anchor)
+        repo.edit(note, line, line + text)
 
     go_on(agent)
 
@@ -227,11 +233,11 @@ def test_a_deleted_note_leaves_the_block_and_search(repo, note):
 
 
 UNREADABLE = {
-    "broken YAML": ("format: 1\n", "format: 1\ntitle: fix: this\n"),
-    "alias bomb": ("format: 1\n", f"format: 1\n{BOMB}"),
-    "deep nesting": ("format: 1\n", f"format: 1\nx: {'[' * 5000}{']' * 5000}\n"),
+    "broken YAML": ("format: 2\n", "format: 2\ntitle: fix: this\n"),
+    "alias bomb": ("format: 2\n", f"format: 2\n{BOMB}"),
+    "deep nesting": ("format: 2\n", f"format: 2\nx: {'[' * 5000}{']' * 5000}\n"),
     "no closing fence": ("\n---\n", "\n"),
-    "newer format": ("format: 1\n", "format: 2\n"),
+    "newer format": ("format: 2\n", "format: 3\n"),
 }
 
 

@@ -6,6 +6,7 @@ names them. In `files`, `dot-` stands for a leading dot, @PROGRAM@ for the progr
 """
 
 import json
+import re
 from pathlib import Path
 
 SAME_COMMIT_IDS = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-03-09T12:00:00Z")
@@ -20,6 +21,13 @@ def restore(repo, release):
         for mark, place in places.items():
             content = content.replace(mark, place.as_posix().encode())
         repo.write(path, content, 0o755 if content.startswith(b"#!") else None)
+
+
+def as_read(repo):
+    """Return each note of memory and of the wiki, less the tags and properties of format 2."""
+    new = r"(?m) <!-- [0-9a-f]{18}.*-->|^(format|sum|journal|process|goals): .*\n"
+    paths = [path for path in repo.path.rglob("*.md") if path.name != "Memory inbox.md"]
+    return {path: re.sub(new, "", path.read_text(encoding="utf-8")) for path in paths}
 
 
 def hook_files(repo):

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from releases import SAME_COMMIT_IDS, assert_holds, assert_init_renews, hook_files, restore
+from releases import SAME_COMMIT_IDS, as_read, assert_holds, assert_init_renews, hook_files, restore
 
 RELEASED = Path(__file__).parent / "format-1"
 
@@ -29,14 +29,14 @@ def without_the_pending_event(repo):
     journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:-1]))
 
 
-def test_commands_answer_as_they_did_and_rewrite_no_note(upgraded):
+def test_commands_answer_as_they_did_and_notes_only_gain_their_tags(upgraded):
     without_the_pending_event(upgraded)
-    notes = {path: path.read_bytes() for path in upgraded.path.rglob("*.md")}
+    notes = as_read(upgraded)
 
     for command, answer in json.loads((RELEASED / "answers.json").read_bytes()).items():
         assert_holds(upgraded.json(*command.split()), answer)
 
-    assert {path: path.read_bytes() for path in notes} == notes
+    assert as_read(upgraded) == notes
 
 
 def test_the_block_and_search_hold_all_that_was_stored(upgraded):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from conftest import Repo
-from releases import SAME_COMMIT_IDS, assert_holds, assert_init_renews, restore
+from releases import SAME_COMMIT_IDS, as_read, assert_holds, assert_init_renews, restore
 
 RELEASED = Path(__file__).parent / "82ee6f1"
 
@@ -26,13 +26,13 @@ def upgraded(make):
     return repo
 
 
-def test_commands_answer_as_they_did_and_rewrite_no_note(upgraded):
-    notes = {path: path.read_bytes() for path in upgraded.path.rglob("*.md")}
+def test_commands_answer_as_they_did_and_notes_only_gain_their_tags(upgraded):
+    notes = as_read(upgraded)
 
     for command, answer in json.loads((RELEASED / "answers.json").read_bytes()).items():
         assert_holds(upgraded.json(*command.split()), answer)
 
-    assert {path: path.read_bytes() for path in notes} == notes
+    assert as_read(upgraded) == notes
     upgraded.run("init")
     state = upgraded.json("status")
     assert (state["capture"], state["problems"]) == ("off", [])

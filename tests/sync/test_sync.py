@@ -211,7 +211,7 @@ def test_a_hostile_remote_writes_nothing_outside_and_is_cleaned(laptop, desktop,
 
 
 def test_a_newer_format_is_reported_and_left_alone(laptop, remote):
-    rewrite(laptop, remote, [f"100644 blob {blob(laptop, remote, {'format': 2})}\tsync.json"])
+    rewrite(laptop, remote, [f"100644 blob {blob(laptop, remote, {'format': 3})}\tsync.json"])
     before = objects(remote)
     laptop.record("2", ("prompt", RULE))
     assert "upgrade" in laptop.json("sync", code=1)["error"]

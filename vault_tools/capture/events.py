@@ -48,7 +48,7 @@ class Event:
     command = ""
     outcome = ""  # passed, failed or unknown
     why = ""  # A command failed, or a turn stopped.
-    todos: Sequence[Sequence[str]] = ()  # Each is (text, status).
+    todos: Sequence[Sequence[str]] = ()  # Each is (text, status), and a key if it was edited.
     task = ""  # The id of a todo, or of a command in the background.
     status = ""  # open, done or dropped
     paths: Sequence[str] = ()
@@ -57,6 +57,8 @@ class Event:
     backup = ""  # Not empty for an automatic commit.
     old = ""  # A branch, a rewritten commit, a prompt not typed, or the sums of rewound texts,
     new = ""  # and what it became.
+    edits = ""  # How often a person has taken words out of it, by editing the note.
+    digests = ""  # Those of its journal just before and after it, as it was captured.
 
     def __init__(self, fields: Fields) -> None:
         """Only this module and `redaction.py` call it, so that no event escapes redaction."""
@@ -77,16 +79,36 @@ class Event:
             return False
         return self.text not in ("", GONE) or bool(self.statements)
 
+    @property
+    def is_emptied(self) -> bool:
+        """Whether it was erased, and has nothing left to write in a note."""
+        if self.kind in (Kind.PROMPT, Kind.ANSWER, Kind.UNFINISHED):  # These tell of a turn.
+            return False
+        if self.kind == Kind.PLAN and not self.edits:  # With no text, it is the last report.
+            return False
+        return self.fields.keys() <= {*_BASIC_FIELDS, "edits", "digests"}
+
+    @property
+    def edit_count(self) -> int:
+        return int(self.edits[:9]) if self.edits.isdecimal() else 0
+
+    def changed(self, **values: object) -> Event:
+        """Return it with other values, which must be redacted, for some of its fields."""
+        return Event(self.fields | values)
+
     def encode(self) -> bytes:
         """Return its line in a journal."""
         return json.dumps(self.fields, ensure_ascii=False, separators=(",", ":")).encode()
 
+    def blank(self) -> Event:
+        """Return it with nothing but its ids, its kind and its time."""
+        return Event(self._only(_BASIC_FIELDS))
+
     def emptied(self) -> Event:
         """Return what is left of it once forgotten. That keeps the numbers of later turns."""
-        fields = self._only(_BASIC_FIELDS)
         if self.kind in (Kind.PROMPT, Kind.ANSWER):
-            fields["text"] = GONE
-        return Event(fields)
+            return self.blank().changed(text=GONE)
+        return self.blank()
 
     def without_conversation(self) -> Event:
         """Return it as a clone with `capture = "metadata"` may receive it.
@@ -108,7 +130,7 @@ class Event:
 
         fields = dict(self.fields)
         for name, value in self.fields.items():
-            if name == "branch" or name not in _BASIC_FIELDS:
+            if name == "branch" or name not in (*_BASIC_FIELDS, "edits", "digests"):
                 fields[name] = changed(value)
         return Event(fields)
 
@@ -119,7 +141,7 @@ class Event:
             if name in fields:
                 fields[name] = erase(fields[name])
         if self.todos:
-            fields["todos"] = [[erase(words), status] for words, status in self.todos]
+            fields["todos"] = [[erase(words), *rest] for words, *rest in self.todos]
         if self.also:
             fields["also"] = [[kind, said] for kind, said in self.also if erase(said) == said]
         if fields.get("said", "") != self.said:  # It must not become a candidate again.
@@ -148,15 +170,18 @@ def decode(line: bytes) -> Event | None:
     for name, value in fields.items():
         if name in _TEXT_FIELDS and not isinstance(value, str):
             return None
-    if not _is_pairs(fields.get("todos", [])) or not _is_pairs(fields.get("also", [])):
+    if not _is_rows(fields.get("todos", []), 3) or not _is_rows(fields.get("also", []), 2):
         return None
     if not _is_texts(fields.get("paths", [])):
         return None
     return Event(fields)
 
 
-def _is_pairs(value: object) -> bool:
-    return isinstance(value, list) and all(_is_texts(pair) and len(pair) == 2 for pair in value)
+def _is_rows(value: object, longest: int) -> bool:
+    """Return whether a value is a list of lists, each of two texts or up to `longest`."""
+    if not isinstance(value, list):
+        return False
+    return all(_is_texts(row) and 2 <= len(row) <= longest for row in value)
 
 
 def _is_texts(value: object) -> bool:

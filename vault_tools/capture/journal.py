@@ -112,7 +112,7 @@ def append(vault: Vault, session: str, new: list[Event]) -> None:
     if not new:
         return
     name = key(session)
-    added = b"".join(event.encode() + b"\n" for event in new)
+    added = joined(event.encode() for event in new)
     with lock(vault):
         files.touch(marker(vault, name))
         with open(files.create(path(vault, name), os.O_RDWR | os.O_APPEND), "r+b") as file:
@@ -121,6 +121,46 @@ def append(vault: Vault, session: str, new: list[Event]) -> None:
                 if file.read(1) != b"\n":  # A kill or a full disk tore the last line.
                     added = b"\n" + added
             file.write(added)
+
+
+def replace_lines(vault: Vault, name: str, changes: dict[bytes, bytes]) -> None:
+    """Replace some lines of a journal by their new versions."""
+
+    def changed(content: bytes) -> bytes:
+        return joined(changes.get(line, line) for line in lines(content))
+
+    with lock(vault):
+        files.update(path(vault, name), changed)
+
+
+def take_in_copies(vault: Vault, name: str) -> list[bytes]:
+    """Give a journal the events that only its copies have, delete those, and return its lines.
+
+    A journal that iCloud has evicted is begun anew, and the old one comes back as "NAME 2.jsonl".
+    """
+    own = path(vault, name)
+    folder = os.path.dirname(own)
+    with lock(vault):
+        for file in files.names(folder):
+            is_copy = file.startswith(name) and file.endswith(".jsonl") and file != f"{name}.jsonl"
+            earlier = files.read(os.path.join(folder, file)) if is_copy else b""
+            if earlier:
+                files.write(own, joined((by_id(earlier) | by_id(files.read(own))).values()))
+                files.remove(os.path.join(folder, file))
+        return lines(files.read(own))
+
+
+def by_id(content: bytes) -> dict[bytes, bytes]:
+    """Return a journal's lines by their first field, the event's id. A torn line is its own id."""
+    found = {}
+    for line in lines(content):
+        found[line.partition(b",")[0] if events.decode(line) else line] = line
+    return found
+
+
+def joined(some: Iterable[bytes]) -> bytes:
+    """Return some lines as the content of a journal."""
+    return b"".join(line + b"\n" for line in some)
 
 
 def lines(content: bytes) -> list[bytes]:

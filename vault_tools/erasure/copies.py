@@ -9,7 +9,7 @@ from vault_tools import failures
 from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, scan, tombstones
+from vault_tools.memory import candidates, removals, scan, tombstones
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Session
@@ -76,7 +76,7 @@ class Erasure:
     def remove_notes(self, paths: list[str]) -> None:
         for path in paths:
             with self.attempt(path):
-                files.remove(path)
+                removals.remove(self.vault, path)
                 scan.take_in(self.catalog, path)
 
     def notes_of(self, item_id: str, stem: str) -> list[str]:

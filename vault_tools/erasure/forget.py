@@ -38,6 +38,8 @@ def item(vault: Vault, item_id: str) -> Forgotten:
         remaining = _promoted_notes(erasure)
         erasure.leave_marks()
         taken = carry_out(erasure)
+        for affected in erasure.affected:
+            store.save_edits(catalog, affected)
     views.refresh_inboxes(vault)
     return Forgotten(
         candidates=sorted({candidate.id for candidate in taken.candidates}),
@@ -121,7 +123,7 @@ def _turn_in_journal(catalog: Catalog, name: str) -> TurnItem | None:
     if not isinstance(owner, SessionItem):
         return None
     timeline = journal.read(catalog.vault, owner.id)
-    turn = turns.find_in_journal(timeline, number, owner.session.turn_count)
+    turn = turns.find_in_journal(owner.session, timeline, number)
     return TurnItem(owner.session, turn) if turn else None
 
 

@@ -19,7 +19,7 @@ from vault_tools.memory import candidates, scan, tombstones
 from vault_tools.memory.candidates import Candidate, Saying
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.session.lines import Turn
+from vault_tools.memory.session import erase
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import FORGOT, UNSAID, Mark
 from vault_tools.system import clock, files
@@ -64,7 +64,8 @@ class SessionErasure(Erasure):
         if timeline:
             first_events.add(timeline[0].id)
         first_events.discard("")
-        self.marks = {session.id: Mark(FORGOT, clock.stamp(), tuple(sorted(first_events)))}
+        time = max(clock.stamp(), session.order_time)  # This clock may be behind.
+        self.marks = {session.id: Mark(FORGOT, time, tuple(sorted(first_events)))}
 
         self.affected = {session.id}
         for candidate in self.every_candidate():
@@ -138,6 +139,7 @@ class CandidateErasure(Erasure):
             for path in self.notes_of(session, journal.key(session)):
                 with self.attempt(path):
                     notes.update(path, self._erase_from_note)
+                    scan.take_in(self.catalog, path)
             if not self.problems:  # Another run would need the journal to find the sentence.
                 for path in self.journals_of(session):
                     self.change_events(path, self._erase_from_event)
@@ -180,15 +182,14 @@ class CandidateErasure(Erasure):
 
     def _erase_from_note(self, note: Note) -> Note:
         session = Session(note)
-        said = []
+        sentences = {}  # By the event that said them.
         for prompt in self.prompts:
-            if prompt.session == session.id:
-                said += [(prompt.time, sentence) for sentence in self._sentences_in(prompt)]
-        if not said and session.id == self.candidate.session:
-            said = [(self.candidate.started, self.candidate.text)]
-        for time, sentence in said:
-            for turn in _turns_at(session, time):
-                _erase_from_turn(session, turn, sentence)
+            sentences[prompt.id] = self._sentences_in(prompt)
+        for event_id in self.candidate.seen:
+            sentences.setdefault(event_id, [self.candidate.text, *self.candidate.other_words])
+        for event_id, said in sentences.items():
+            for sentence in said:
+                erase.reword(session.outline, event_id, partial(_without, sentence=sentence))
         return session.note_with_new_body()
 
 
@@ -234,21 +235,6 @@ def _prompts_that_said(vault: Vault, candidate: Candidate) -> list[Event]:
                 if event.id in candidate.seen and event.statements:
                     prompts.append(event)
     return prompts
-
-
-def _turns_at(session: Session, time: str) -> list[Turn]:
-    """Return the turn that was under way at a time, and any that began in the same second."""
-    begun = [turn for turn in session.every_turn if turn.time <= time]
-    return [turn for turn in begun if turn.time == begun[-1].time]
-
-
-def _erase_from_turn(session: Session, turn: Turn, sentence: str) -> None:
-    request = _without(turn.request, sentence)
-    decided = _without(turn.decided, sentence)
-    if request != turn.request or decided != turn.decided:
-        turns.rewrite(
-            session, turn.number, lambda old: old._replace(request=request, decided=decided)
-        )
 
 
 def _without(content: str, sentence: str) -> str:

@@ -8,7 +8,16 @@ from itertools import chain
 from vault_tools.capture import journal
 from vault_tools.erasure import copies, erased_text, views
 from vault_tools.erasure.erased_text import ErasedText
-from vault_tools.memory import drafts, kept_rules, promoted, scan, store, tombstones, wiki_history
+from vault_tools.memory import (
+    drafts,
+    kept_rules,
+    promoted,
+    removals,
+    scan,
+    store,
+    tombstones,
+    wiki_history,
+)
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Promoted
@@ -84,9 +93,12 @@ def erase_agreed(vault: Vault, agreed: set[str], before: str, *, everything: boo
         still_old, _ = older_than(catalog, before, everything=everything)
         chosen = [item for item in still_old if item.id in agreed]
         for item in chosen:
-            cursor = item.session.cursor if isinstance(item, SessionItem) else ""
-            last_event = (cursor,) if cursor else ()
-            tombstones.mark(vault, item.id, Mark(PRUNED, item.updated, last_event))
+            mark = Mark(PRUNED, item.updated)
+            if isinstance(item, SessionItem) and item.session.cursor:
+                session = item.session
+                details = (session.cursor, session.first_event, session.last_work)
+                mark = Mark(PRUNED, session.order_time, details)
+            tombstones.mark(vault, item.id, mark)
         carry_out(catalog, chosen)
     views.refresh_inboxes(vault)
     return [item.id for item in chosen]
@@ -111,7 +123,7 @@ def _remove_items(vault: Vault, chosen: list[Item]) -> None:
     _remove_files(vault, stems)
     for item in chosen:
         if item.path:  # A person may have renamed it.
-            files.remove(item.path)
+            removals.remove(vault, item.path)
 
 
 def _remove_files(vault: Vault, stems: set[str]) -> None:
@@ -126,5 +138,7 @@ def _remove_files(vault: Vault, stems: set[str]) -> None:
                 for name in files.names(folder):
                     path = os.path.join(folder, name)
                     is_chosen = any(name[:length] in stems for length in lengths)
-                    if (is_chosen or name.endswith(".tmp")) and not os.path.isdir(path):
+                    if is_chosen and not os.path.isdir(path):
+                        removals.remove(vault, path)
+                    elif name.endswith(".tmp") and not os.path.isdir(path):
                         files.remove(path)

@@ -9,6 +9,7 @@ from vault_tools.formats import notes
 from vault_tools.memory import drafts, kept_rules, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import Source
+from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import FORGOT, PRUNED, TURN, Mark
 from vault_tools.recall.search import index
@@ -100,37 +101,43 @@ def _find(catalog: Catalog, item_id: str) -> Item | None:
 
 
 def _covers(mark: Mark, item: Item) -> bool:
-    """Return whether an erasure applies to an item as it is now.
-
-    A session that goes on after it was erased begins anew, and the new one stays.
-    """
-    session = item.session if isinstance(item, SessionItem) else None
+    """Return whether an erasure applies to an item as it is now."""
+    if isinstance(item, SessionItem):
+        return _covers_session(mark, item.session)
     if mark.how == PRUNED:
-        has_stood_still = session is not None and session.cursor in mark.details
-        return has_stood_still or item.updated <= mark.time
-    if mark.how != FORGOT:
-        return False
-    if session is None or session.first_event in mark.details:
+        return item.updated <= mark.time
+    return mark.how == FORGOT
+
+
+def _covers_session(mark: Mark, session: Session) -> bool:
+    """A session that goes on where its erasure is known begins anew, and the new one stays."""
+    if mark.how == FORGOT and session.first_event in mark.details:
         return True
+    if mark.sum in session.outlives:
+        return False
+    if mark.how == PRUNED:
+        last, first, last_work = (*mark.details, "", "", "")[:3]
+        if first == session.first_event and last_work:  # It may have gone on within that second.
+            return session.order <= f"{mark.time} {last_work}"
+        return session.cursor == last or session.order_time <= mark.time
     # Another machine may have imported the session for itself, with other event ids. But a person's
     # own work of one day has the same id on every machine, and is not the same session.
-    return session.started < mark.time and not session.by_hand
+    return mark.how == FORGOT and session.started < mark.time and not session.by_hand
 
 
 def _erase_turn(catalog: Catalog, session: Session, mark: Mark) -> None:
-    if not mark.details:
+    number, *event_ids = mark.details or [""]
+    every_turn = session.every_turn
+    turn = next((turn for turn in every_turn if turn.id in event_ids), None)
+    held = {event.id for event in journal.read(catalog.vault, session.id)}
+    if not turn and not held.isdisjoint(event_ids):  # Its note has lost it, and its journal not.
+        turn = Turn(0, mark.time)
+    if turn:
+        forget.carry_out(turns.TurnErasure(catalog, TurnItem(session, turn), only=event_ids))
         return
-    number, *event_ids = mark.details
-    timeline = journal.read(catalog.vault, session.id) if event_ids else []
-    if timeline:
-        number_here = turns.number_of(timeline, event_ids)
-        if number_here:  # A merge may have renumbered it.
-            number = str(number_here)
-        else:  # Each machine may have imported it for itself, with other ids.
-            event_ids = []
-    for turn in session.every_turn:
-        if turn.time == mark.time and str(turn.number) == number:
-            forget.carry_out(turns.TurnErasure(catalog, TurnItem(session, turn), only=event_ids))
+    for turn in every_turn:  # Each machine may have imported it for itself, with other ids.
+        if turn.time == mark.time and str(turn.number) == number and not session.outlives:
+            forget.carry_out(turns.TurnErasure(catalog, TurnItem(session, turn)))
 
 
 def _remove_drafts_and_rules(catalog: Catalog, tombstone_names: set[str]) -> None:

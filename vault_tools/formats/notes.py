@@ -7,15 +7,17 @@ from collections.abc import Callable
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 8_000_000
 
 Value = str | int | bool | list[str]
 _FRONTMATTER = r"(?s)\s*---+[ \t]*\n(.*?\n|)(?:---+|\.\.\.)[ \t]*(?:\n|\Z)"
+# What mdformat makes of our frontmatter: a rule and a heading, or else two rules around some lines.
+_MANGLED = r"(?s)_{70}\n\n(?:## (format: \d.*?)\n|(format: \d.*?)\n\n_{70}\n)\n?"
 # A property as we write it: a quoted text, a bare word or time, or a list of quoted texts.
 _PLAIN = r'(\w+):(?: "([^"\\\n]*)"| ([\w.-]+(?::\d\d)*)|((?:\n  - "[^"\\\n]*")*))'
 _TIME = r"\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d)?"
-_TIME_KEYS = ("started", "updated", "promoted", "date")
+_TIME_KEYS = ("started", "updated", "order", "promoted", "date")
 
 
 def split(text: str) -> tuple[str, str]:
@@ -23,9 +25,26 @@ def split(text: str) -> tuple[str, str]:
     if not text:
         return "", ""
     match = re.match(_FRONTMATTER, text)
-    if not match:
-        return "", text
-    return match[1], text[match.end() :]
+    if match:
+        return match[1], text[match.end() :]
+    match = re.match(_MANGLED, text) if text.startswith("_") else None
+    if match:
+        return _unmangled(match[1] or match[2]), text[match.end() :]
+    return "", text
+
+
+def _unmangled(header: str) -> str:
+    """Return frontmatter that a formatter took for markdown, with a line for each value again."""
+    header = re.sub(r"\\([*_`<>\[\]#&\\])", r"\1", header)
+    lines: list[str] = []
+    for word in re.findall(r'(?:"(?:[^"\\]|\\.)*"|\S)+', header):
+        if word.endswith(":") or not lines:
+            lines.append(word)
+        elif word == "-":
+            lines.append("  -")
+        else:
+            lines[-1] += f" {word}"
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _values(header: str, *, lenient: bool) -> dict[str, str | list[str]]:

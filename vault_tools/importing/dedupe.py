@@ -131,7 +131,8 @@ class Held:
             for line in lines:
                 if event := events.decode(line):
                     count += 1
-                    self._learn(event.kind, event.time, event.text)
+                    # What a person has reworded no longer matches the transcript, but by its time.
+                    self._learn(event.kind, event.time, GONE if event.edits else event.text)
         return count
 
     def _learn_note(self, note: Session) -> None:

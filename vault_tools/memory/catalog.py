@@ -18,19 +18,22 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Part, Session
 from vault_tools.memory.shortening import Shortening
-from vault_tools.system import files, text
+from vault_tools.system import clock, files, text
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-_VERSION = 5
+_VERSION = 6
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
 # `weight` is how often a candidate was said, or whether a session holds any work.
+# A session is `edited` until its next save, and `unchecked` until its journal agrees with it.
 _SCHEMA = f"""
 CREATE TABLE notes (
-    path TEXT PRIMARY KEY, folder, fingerprint, kind, id, review, started, sort, weight, cursor,
-    problem, unreviewed
+    path TEXT PRIMARY KEY, folder, fingerprint, kind, id, review, started, sort, weight, problem,
+    unreviewed, session, elsewhere, events, edits, edited, unchecked
 );
+CREATE INDEX notes_edited ON notes (unchecked, sort) WHERE edited OR unchecked;
+CREATE INDEX notes_by_session ON notes (session) WHERE session > '';
 CREATE INDEX notes_by_id ON notes (id);
 CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
@@ -39,7 +42,7 @@ CREATE INDEX notes_unreviewed ON notes (unreviewed, sort) WHERE unreviewed;
 CREATE TABLE words (path, word);
 CREATE INDEX words_by_path ON words (path);
 CREATE INDEX words_by_word ON words (word);
-CREATE TABLE parts (path, branch, sort, worker, reports, changed, longest_report, reviewable);
+CREATE TABLE parts (path, branch, sort, worker, reports, changed, has_long_report, reviewable);
 CREATE INDEX parts_by_path ON parts (path);
 CREATE INDEX parts_by_branch ON parts (branch, worker, sort, reports);
 CREATE INDEX parts_that_changed ON parts (branch, worker, sort) WHERE changed;
@@ -96,6 +99,12 @@ class Catalog:
         query = f"{joined} WHERE worker = 'agent' ORDER BY newest.sort DESC LIMIT 1"
         return next(self.sessions_at(self._column(query)), None)
 
+    def latest_seen(self) -> str:
+        """Return the order of the latest work, if this machine's clock may not have passed it."""
+        newest = "SELECT sort, elsewhere FROM notes WHERE +kind = 'session' ORDER BY sort DESC"
+        query = f"SELECT sort FROM ({newest} LIMIT 1) WHERE elsewhere OR sort > ?"
+        return "".join(self._column(query, f"{clock.stamp()} ~"))
+
     def session(self, session_id: str) -> Session | None:
         return next(self.sessions_at(self.paths_of(session_id)), None)
 
@@ -114,6 +123,11 @@ class Catalog:
         query = f"SELECT path FROM notes WHERE folder = 'feedback' AND {review} ORDER BY sort DESC"
         return self._candidates(f"{query} LIMIT ?", limit)
 
+    def candidates_of(self, session_id: str) -> Iterator[Candidate]:
+        """Yield the candidates that were first said in a session."""
+        query = "SELECT path FROM notes WHERE session > '' AND session = ?"
+        return self._candidates(query, session_id)
+
     def candidates_like(self, said: str) -> Iterator[Candidate]:
         """Yield the few candidates that share the most words with a text. Rare words count most."""
         words = list(_word_sums(said))
@@ -126,9 +140,9 @@ class Catalog:
         return self._candidates(query, *words)
 
     def older_than(self, time: str) -> list[Session | Candidate]:
-        old = "SELECT path FROM notes WHERE sort < ? AND review != 'problem'"
-        sessions = self.sessions_at(self._column(f"{old} AND kind = 'session'", time))
-        return [*sessions, *self._candidates(f"{old} AND kind != 'session'", time)]
+        old = "SELECT path FROM notes WHERE review != 'problem' AND"
+        sessions = self.sessions_at(self._column(f"{old} kind = 'session' AND started < ?", time))
+        return [*sessions, *self._candidates(f"{old} kind != 'session' AND sort < ?", time)]
 
     def problems(self) -> list[tuple[str, str]]:
         """Return the path and the cause for the notes that are left alone."""
@@ -214,7 +228,7 @@ class Catalog:
         """Return a few sessions of each kind, so that no kind can crowd the others out."""
         kinds = {
             "worker = 'agent'": 12,
-            f"worker = 'agent' AND longest_report > {SHORT_REPORT_CHARS}": 8,
+            "worker = 'agent' AND has_long_report": 8,
             "worker = 'agent' AND changed": 6,
             "worker = 'script'": 8,
             "worker = 'git'": 4,
@@ -299,11 +313,20 @@ class Catalog:
         rows = self._rows(f"{seen} ORDER BY sort DESC LIMIT ?", newest)
         return dict(rows + self._rows(f"{seen} WHERE review = 'problem' LIMIT ?", unreadable))
 
-    def seen_cursor(self, path: str) -> str:
-        """Return the last event that a session's note held."""
-        return "".join(
-            self._column("SELECT cursor FROM notes WHERE path = ? AND cursor > ''", path)
-        )
+    def seen_counts(self, path: str) -> tuple[int, int]:
+        """Return the most events and edits that a session's note is known to have had."""
+        query = "SELECT events, edits FROM notes WHERE path = ? AND kind = 'session'"
+        counts: list[tuple[int, int]] = self._rows(query, self.relative(path))
+        return counts[0] if counts else (0, 0)
+
+    def see_unchecked(self, path: str, is_unchecked: bool, edits: int = 0) -> None:
+        change = "UPDATE notes SET unchecked = ?, edits = max(edits, ?) WHERE path = ?"
+        self._db.execute(change, (is_unchecked, edits, self.relative(path)))
+
+    def edited_paths(self, *, only_unchecked: bool) -> list[str]:
+        """Return the sessions whose notes have changed other than by a fold, newest first."""
+        query = "SELECT path FROM notes WHERE (edited OR unchecked) AND unchecked >= ?"
+        return self._column(f"{query} ORDER BY unchecked DESC, sort DESC", only_unchecked)
 
     def put_session(self, session: Session) -> None:
         path = self.relative(session.path)
@@ -320,13 +343,18 @@ class Catalog:
             started=session.updated,
             sort=session.order,
             weight=bool(with_work or session.moved),
-            cursor=session.cursor,
+            elsewhere=bool(session.machine),
+            events=session.event_count,
+            edits=session.edit_count,
+            edited=session.is_edited,
+            unchecked=False,
             unreviewed=unreviewed,
         )
         for part in with_work:
             self._put_part(path, part)
 
     def _put_part(self, path: str, part: Part) -> None:
+        lengths = (len(turn.report) for turn in part.latest_turns())
         self._insert(
             "parts",
             path=path,
@@ -335,8 +363,8 @@ class Catalog:
             worker=part.worker,
             reports=part.report_count,
             changed=part.changed_something,
-            longest_report=max((len(turn.report) for turn in part.turns), default=0),
-            reviewable=bool(part.memos) or (part.talks and not part.session.scripted),
+            has_long_report=any(length > SHORT_REPORT_CHARS for length in lengths),
+            reviewable=(part.talks and not part.session.scripted) or bool(part.memos),
         )
         for index, commit in enumerate(part.commits):
             sort = f"{commit.time} {index:06}"
@@ -356,6 +384,7 @@ class Catalog:
             started=candidate.started,
             sort=candidate.updated,
             weight=candidate.count,
+            session=candidate.session,
         )
         for word in _word_sums(candidate.text):
             self._insert("words", path=path, word=word)

@@ -7,6 +7,7 @@ from vault_tools.capture import caller, events, journal, pauses
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
+from vault_tools.memory import removals
 from vault_tools.redact import excerpt
 from vault_tools.system import clock, files
 from vault_tools.system.errors import Unreadable, UsageError
@@ -46,7 +47,7 @@ def finish(vault: Vault, name: str) -> bool:
     """Delete a run's checkpoint, and return whether it had one."""
     path = _path(vault, name)
     existed = os.path.exists(path)
-    files.remove(path)
+    removals.remove(vault, path)
     return existed
 
 
@@ -55,7 +56,7 @@ def erase_those_of(vault: Vault, session: str) -> None:
     for entry in list(files.markdown_in(vault.private(_FOLDER))):
         note = Note(files.decode(files.read(entry.path)), lenient=True)
         if note.get("session") == session:
-            files.remove(entry.path)
+            removals.remove(vault, entry.path)
 
 
 def left(vault: Vault) -> list[Checkpoint]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
-from vault_tools.memory import tombstones
+from vault_tools.memory import removals, tombstones
 from vault_tools.memory.promoted import KINDS, Source
 from vault_tools.system import clock, files
 from vault_tools.system.errors import Unreadable, VaultError
@@ -60,7 +60,7 @@ def save(vault: Vault, note: Note) -> None:
     if not os.path.exists(waiting) and len(_paths(vault, _PENDING)) >= MAX_PENDING:
         raise VaultError(f"{MAX_PENDING} drafts await `vault-memory review` already")
     files.write(waiting, note.text().encode())
-    files.remove(reviewed)
+    removals.remove(vault, reviewed)
 
 
 def put_away(vault: Vault, draft: Draft) -> None:
@@ -71,13 +71,13 @@ def put_away(vault: Vault, draft: Draft) -> None:
     if draft.is_pending:
         _, reviewed = places(vault, draft.path)
         files.write(reviewed, files.read(draft.path))
-        files.remove(draft.path)
+        removals.remove(vault, draft.path)
 
 
 def erase(vault: Vault, draft: Draft) -> None:
     """Remove a draft's file, and leave a tombstone that ends it on every machine."""
     tombstones.mark(vault, draft.id, tombstones.Mark(tombstones.FORGOT, draft.updated))
-    files.remove(draft.path)
+    removals.remove(vault, draft.path)
 
 
 def settle(vault: Vault) -> None:

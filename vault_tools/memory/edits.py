@@ -7,8 +7,8 @@ from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import scan, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.session import outline
-from vault_tools.memory.session.lines import Command, Todo
+from vault_tools.memory.session import outline, tags
+from vault_tools.memory.session.lines import Command, Todo, with_tick
 from vault_tools.memory.session.model import Part, Session
 from vault_tools.runtimes import raw
 from vault_tools.system import text
@@ -125,10 +125,11 @@ def _close_in(note: Note, names: list[str]) -> Note:
         for index, line in enumerate(section.lines):
             todo = Todo.read(line)
             if todo and not todo.done and todo.text in names:
-                section.lines[index] = Todo(todo.text, done=True).line()
+                section.lines[index] = with_tick(line, "x")
     for section in session.outline.find(outline.COMMANDS):
         for index, line in enumerate(section.lines):
             run = Command.read(line)
             if run and run.outcome == "failed" and run.command in names:
-                section.lines[index] = run._replace(outcome="closed", changed=()).line()
+                closed = run._replace(outcome="closed", changed=()).line()
+                section.lines[index] = tags.put(closed, tags.read(line))
     return session.note_with_new_body()

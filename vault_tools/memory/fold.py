@@ -1,30 +1,30 @@
-"""Folding a session's new events into its note.
+"""Folding a session's new events into its note, and a person's edits back into its journal.
 
 The note names the last event it holds, so one atomic write moves both. Whatever a kill
 interrupts is simply done again by the next reader.
 """
 
-import hashlib
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 
 from vault_tools import failures
-from vault_tools.capture import events, journal
+from vault_tools.capture import journal
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
-from vault_tools.memory import candidates, scan
+from vault_tools.memory import candidates, scan, tombstones
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.session import todos
+from vault_tools.memory.session import model, order, update
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.turn_writer import drop_middle_turns
+from vault_tools.memory.session.update import Update
 from vault_tools.memory.session.writer import Writer
 from vault_tools.runtimes.raw import Kind
 from vault_tools.system import files
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
+OLD_COPIES = "cache/old-copies"  # It has an empty file for each such note, until the next sync.
 _TORN = "an event was cut short, by a kill or a full disk, and is lost"
 
 
@@ -35,66 +35,54 @@ def fold(catalog: Catalog, name: str) -> None:
     with journal.lock(vault):
         data = files.read(journal_path)
     lines = journal.lines(data)
-    first = _first_event(lines)
+    first = update.first_event(lines)
     if first:
         path = scan.locate(catalog, first.session) or new_path(vault, first.session, first.time)
-        try:
-            with scan.own_write(catalog, path):
-                _update_note(catalog, path, first, lines)
-        except Unreadable:  # The catalog reports the note. Its events wait until it is mended.
-            scan.take_in(catalog, path)
-            return
-        except files.InUse:  # This is no failure. Its events wait until it is free.
-            catalog.see_in_use(path)
+        if not _Fold(catalog, path, name, lines).run():
             return
     elif lines:
         failures.log_once(vault, _TORN)
     with journal.lock(vault):
-        # The session stays pending if an event has come in meanwhile.
+        # The session stays pending if an event has come in meanwhile, or its journal has changed.
         if not os.path.exists(journal_path) or os.path.getsize(journal_path) == len(data):
             files.remove(journal.marker(vault, name))
 
 
-def folded(vault: Vault, note: bytes, lines: list[bytes]) -> bytes:
-    """Return a note with a journal's new events folded in. An empty `note` starts a new one.
+def take_in_edits(catalog: Catalog, path: str, *, must_save: bool = False) -> None:
+    """Make a session's journal agree with its note, which has changed other than by a fold.
+
+    The note is saved only if it needs mending, as a person may be typing in it, or if `must_save`.
+    """
+    try:
+        name = journal.key(model.load(path).id)
+    except Unreadable:
+        scan.take_in(catalog, path)
+        return
+    with journal.lock(catalog.vault):
+        lines = journal.lines(files.read(journal.path(catalog.vault, name)))
+    _Fold(catalog, path, name, lines, must_save=must_save).run()
+
+
+def folded(vault: Vault, note: bytes, lines: list[bytes]) -> tuple[bytes, list[bytes]]:
+    """Return a note and its journal's lines as a fold leaves them. An empty `note` starts anew.
 
     Nothing is written to disk, and no feedback is counted.
     """
-    first = _first_event(lines)
-    if not first:
-        return note
-    session = Session(notes.parse(note) if note else _new_note(vault, first))
-    if not _write_new_events(vault, session, first, lines, catalog=None):
-        return note
-    return session.note_after_folding().text().encode()
-
-
-def taken(session: Session, data: bytes) -> bytes:
-    """Return the part of a journal that its note already holds."""
-    lines = journal.lines(data)
-    return b"\n".join(lines[: _count_folded(session, lines)])
-
-
-def digest(lines: Iterable[bytes], start: str = "") -> str:
-    """Return a hash chain over a journal's lines, which an audit can compute again."""
-    chain = start
-    for line in lines:
-        chain = hashlib.sha256(chain.encode() + line).hexdigest()[:16]
-    return chain
+    first = update.first_event(lines)
+    if not note and not first:
+        return note, lines
+    session = Session(_new_note(vault, first) if first and not note else notes.parse(note))
+    step = Update(session, lines)
+    step.take_in_edits(vault.settings.redact)
+    if step.write_new_events() or session.is_edited:
+        note = session.note_after_folding().text().encode()
+    return note, step.lines
 
 
 def new_path(vault: Vault, session: str, time: str) -> str:
     """Return where the note belongs of a session that starts at `time`."""
     month = time[:7].replace("-", "/")
     return vault.private(f"sessions/{month}/{journal.key(session)}.md")
-
-
-def _first_event(lines: list[bytes]) -> Event | None:
-    for line in lines:
-        event = events.decode(line)
-        if event:
-            return event
-    return None
 
 
 def _new_note(vault: Vault, first: Event) -> Note:
@@ -106,26 +94,121 @@ def _new_note(vault: Vault, first: Event) -> Note:
     note.body = render.render_anyway(vault, "session", values)
     note.set(format=notes.FORMAT, id=first.session, runtime=runtime, branch=first.branch)
     note.set(started=first.time, updated=first.time, status="waiting")
+    note.set(sum=model.body_sum(note.body))
     return note
 
 
-def _update_note(catalog: Catalog, path: str, first: Event, lines: list[bytes]) -> None:
-    """Fold new events into the note on disk, and enter the result in the catalog."""
-    vault = catalog.vault
-    versions: list[Session] = []  # There are several if a person saves the note meanwhile.
+class _Fold:
+    """One update of a note on disk, of its journal, and of its rows in the catalog."""
 
-    def add_events(note: Note) -> Note | None:
+    def __init__(
+        self, catalog: Catalog, path: str, name: str, lines: list[bytes], *, must_save: bool = False
+    ) -> None:
+        self.catalog = catalog
+        self.vault = catalog.vault
+        self.path = path
+        self.name = name
+        self.lines = lines
+        self.must_save = must_save
+        self.session: Session | None = None  # As it was last read. A person may save it meanwhile.
+
+    def run(self) -> bool:
+        """Return whether it was done. If not, the events wait until the note is mended or free."""
+        try:
+            with scan.own_write(self.catalog, self.path):
+                notes.update(self.path, self._changed)
+        except Unreadable:  # The catalog reports the note.
+            scan.take_in(self.catalog, self.path)
+            self.catalog.see_unchecked(self.path, False)
+            return False
+        except files.InUse:  # This is no failure.
+            self.catalog.see_in_use(self.path)
+            return False
+        if self.session:
+            self.catalog.put_session(self.session)
+        return True
+
+    def _changed(self, note: Note) -> Note | None:
+        """Return the note as it should be, or None if it may stay as it is."""
+        first = update.first_event(self.lines)
         if not note.text():
-            note = _new_note(vault, first)
-        session = Session(note, path)
-        versions.append(session)
-        if not _write_new_events(vault, session, first, lines, catalog):
+            if not first:
+                return None
+            note = _new_note(self.vault, first)
+            if order.is_live(first):
+                note.set_or_drop("outlives", tombstones.sums_of(self.vault, first.session))
+        session = self.session = Session(note, self.path)
+        if session.event_count > len(self.lines):
+            self.lines = journal.take_in_copies(self.vault, self.name)
+        before = session.outline.text(), session.digest, session.event_count
+        is_old_copy = self._notice_old_copy(session)
+
+        step = Update(session, self.lines)
+        step.take_in_edits(self.vault.settings.redact)
+        is_mended = before != (session.outline.text(), session.digest, session.event_count)
+        has_grown = step.write_new_events(self.catalog.latest_seen(), self._count_feedback)
+        if step.has_torn_line:
+            failures.log_once(self.vault, _TORN)
+        if step.lines != self.lines:  # The journal goes first: a saved note shows no more edits.
+            self._take_out(session, step.lines)
+
+        is_due = self.must_save and session.is_edited
+        if not (has_grown or is_mended or is_due or is_old_copy or session.format < notes.FORMAT):
             return None
-        _shrink_to_fit(vault, session)
+        if session.is_edited and session.format == notes.FORMAT:
+            session.edit_count += 1
+        _shrink_to_fit(self.vault, session)
         return session.note_after_folding()
 
-    notes.update(path, add_events)
-    catalog.put_session(versions[-1])
+    def _notice_old_copy(self, session: Session) -> bool:
+        """Return whether an editor has saved an old copy of the note over one that was edited.
+
+        If so, take the forgotten turns out of it again, and tell `sync` that it may lack lines.
+        """
+        _, edit_count = self.catalog.seen_counts(self.path)
+        if session.edit_count >= edit_count:
+            return False
+        from vault_tools.memory.session import erase
+
+        session.edit_count = edit_count
+        for mark in tombstones.marks(self.vault, session.id):
+            if mark.how == tombstones.TURN:
+                erase.erase(session.outline, mark.details[1:])
+        if self.vault.machine:
+            files.touch(self.vault.private(f"{OLD_COPIES}/{self.name}"))
+        return True
+
+    def _take_out(self, session: Session, revised: list[bytes]) -> None:
+        """Take the words that a person removed from the note out of all that copied them."""
+        from vault_tools.memory import taken_out
+
+        changes = {old: new for old, new in zip(self.lines, revised, strict=True) if old != new}
+        taken_out.of_copies(self.catalog, session, changes)
+        journal.replace_lines(self.vault, self.name, changes)
+        self.lines = revised
+
+    def _count_feedback(self, prompt: Event, writer: Writer) -> None:
+        """Make or count up a candidate for each statement in a prompt that is not yet written."""
+        if prompt.kind == Kind.WAKE and prompt.old:
+            self._withdraw_feedback(prompt.old)
+        if not prompt.statements:
+            return
+        report, reply_to = writer.turns.last_report()
+        for kind, said in prompt.statements:
+            saying = candidates.Saying(prompt, kind, said, report, reply_to)
+            with suppress(Unreadable):  # The catalog reports that note.
+                path = candidates.add(self.vault, saying, self.catalog.candidates_like)
+                if path:
+                    scan.take_in(self.catalog, path)
+
+    def _withdraw_feedback(self, prompt_id: str) -> None:
+        """Take a prompt that nobody typed out of the candidates that it has made or counted up."""
+        from vault_tools.memory import taken_out
+
+        start = f'{{"id":"{prompt_id}"'.encode()
+        prompt = update.first_event([line for line in self.lines if line.startswith(start)])
+        if prompt:
+            taken_out.of_candidates(self.catalog, prompt, prompt.blank())
 
 
 def _shrink_to_fit(vault: Vault, session: Session) -> None:
@@ -142,73 +225,3 @@ def _shrink_to_fit(vault: Vault, session: Session) -> None:
 
 def _excess_bytes(session: Session) -> int:
     return len(session.note_after_folding().text().encode()) - notes.MAX_BYTES
-
-
-def _count_folded(session: Session, lines: list[bytes]) -> int:
-    """Count a journal's lines up to the last event that the note holds, or 0 if it has none."""
-    last_folded = f'{{"id":"{session.cursor}"'.encode()
-    for index in reversed(range(len(lines))):
-        if lines[index].startswith(last_folded):
-            return index + 1
-    return 0
-
-
-def _write_new_events(
-    vault: Vault, session: Session, first: Event, lines: list[bytes], catalog: Catalog | None
-) -> bool:
-    """Write the events that a session lacks, and return whether there were any.
-
-    Given a catalog, also count the feedback in them.
-    """
-    folded_count = _count_folded(session, lines)
-    writer = Writer(session, todos.replay(lines[:folded_count]))
-    newest_known = ""
-    if not folded_count and first.id == session.first_event:
-        # A journal that has lost its end still holds events that the note has. Ids rise with time.
-        newest_known = session.cursor
-
-    new_lines = []
-    for line in lines[folded_count:]:
-        event = events.decode(line)
-        if not event:
-            failures.log_once(vault, _TORN)
-        elif event.id > newest_known:
-            if catalog and event.statements:
-                _count_feedback(catalog, event, writer)
-            elif catalog and event.kind == Kind.WAKE and event.old:
-                _withdraw_feedback(catalog, event.old, lines)
-            writer.write(event)
-            session.cursor = event.id
-            new_lines.append(line)
-    if not new_lines:
-        return False
-    session.digest = digest(new_lines, session.digest)
-    session.first_event = first.id
-    session.event_count += len(new_lines)
-    return True
-
-
-def _withdraw_feedback(catalog: Catalog, prompt_id: str, lines: list[bytes]) -> None:
-    """Take a prompt that nobody typed out of the candidates that it has made or counted up."""
-    start = f'{{"id":"{prompt_id}"'.encode()
-    prompt = _first_event([line for line in lines if line.startswith(start)])
-    if not prompt:
-        return
-    for _, said in prompt.statements:
-        for candidate in list(catalog.candidates_like(said)):
-            if candidate.seen == [prompt_id] and candidate.review == "pending":
-                files.remove(candidate.path)
-            elif prompt_id in candidate.seen:
-                candidates.withdraw(candidate.path, [prompt_id], context=False)
-            scan.take_in(catalog, candidate.path)
-
-
-def _count_feedback(catalog: Catalog, prompt: Event, writer: Writer) -> None:
-    """Make or count up a candidate for each statement in a prompt that is not yet written."""
-    report, reply_to = writer.turns.last_report()
-    for kind, said in prompt.statements:
-        saying = candidates.Saying(prompt, kind, said, report, reply_to)
-        with suppress(Unreadable):  # The catalog reports that note.
-            path = candidates.add(catalog.vault, saying, catalog.candidates_like)
-            if path:
-                scan.take_in(catalog, path)

@@ -15,7 +15,7 @@ from vault_tools.capture.events import checksum
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
-from vault_tools.memory import promoted, tombstones
+from vault_tools.memory import promoted, removals, tombstones
 from vault_tools.memory.promoted import Promoted, Source
 from vault_tools.memory.tombstones import FORGOT, Mark
 from vault_tools.system import clock, files, git, state, text
@@ -129,7 +129,7 @@ def key(rule: str) -> str:
 def end(vault: Vault, one: Kept, reason: str) -> None:
     """End a rule on every machine, and remove its note."""
     _mark_ended(vault, os.path.basename(one.file), reason, [_wording_sum(one)])
-    files.remove(one.file)
+    removals.remove(vault, one.file)
 
 
 def why_ended(vault: Vault, source: str) -> set[str]:
@@ -157,6 +157,7 @@ def settle(vault: Vault) -> None:
             listing[file_name] = sums
         elif os.path.isdir(folder):
             _mark_ended(vault, file_name, DELETED, sums)
+            removals.record(vault, os.path.join(folder, file_name), b"")
 
     for one in _in_folder(vault):
         file_name = os.path.basename(one.file)
@@ -166,7 +167,7 @@ def settle(vault: Vault) -> None:
             continue
         if reasons == {DELETED} and one.rule.private:
             files.write(vault.private(f".trash/{FOLDER}/{file_name}"), files.read(one.file))
-        files.remove(one.file)
+        removals.remove(vault, one.file)
         listing.pop(file_name, None)
     if listing != last_seen:
         state.save(vault.private(_LISTING), listing)

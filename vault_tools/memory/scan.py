@@ -83,13 +83,12 @@ def take_in(catalog: Catalog, path: str) -> None:
             _check_unique(path, candidate.id)
             return catalog.put_candidate(candidate)
         session = model.load(path)
-        name = journal.key(session.id)
-        _check_unique(path, name)
-        # An editor that had the note open may have saved an older version over ours.
-        if catalog.seen_cursor(relative) > session.cursor:
-            with suppress(OSError):
-                files.touch(journal.marker(catalog.vault, name))
+        _check_unique(path, journal.key(session.id))
+        events, edits = catalog.seen_counts(path)
         catalog.put_session(session)
+        # An editor that had the note open may have saved an older version over ours.
+        if session.is_edited or session.event_count < events or session.edit_count < edits:
+            catalog.see_unchecked(path, True, edits)
     except Unreadable as error:
         catalog.put_problem(relative, str(error))
 

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 
 from vault_tools import failures
 from vault_tools.capture import caller, journal, outbox
@@ -63,18 +64,41 @@ def fold_all(vault: Vault, deadline: Deadline) -> None:
 
 
 def fold_pending(catalog: Catalog, deadline: Deadline = NEVER) -> None:
-    """Fold each session that has new events. What there is no time for stays pending."""
-    for name in journal.pending(catalog.vault):
+    """Fold each session that has new events or edits. What there is no time for stays pending."""
+    vault = catalog.vault
+    for name in journal.pending(vault):
         if deadline.has_passed:
             return
-        try:
-            fold.fold(catalog, name)
-        except Exception as error:
-            if not failures.is_bug(error):
-                raise
-            # One session must not stop them all. Its next event brings another try.
-            failures.log_error(catalog.vault, f"journal/{name}.jsonl was not folded", error)
-            files.remove(journal.marker(catalog.vault, name))
+        if not _succeeds(vault, f"journal/{name}.jsonl", partial(fold.fold, catalog, name)):
+            files.remove(journal.marker(vault, name))  # Its next event brings another try.
+    for relative in catalog.edited_paths(only_unchecked=True):
+        if deadline.has_passed:
+            return
+        path = vault.private(relative)
+        if not _succeeds(vault, relative, partial(fold.take_in_edits, catalog, path)):
+            catalog.see_unchecked(path, False)
+
+
+def save_edits(catalog: Catalog, item_id: str = "") -> None:
+    """Fold and save the edited notes, or one session's, so that older copies can be told apart."""
+    fold_pending(catalog)
+    for relative in catalog.edited_paths(only_unchecked=False):
+        if not item_id or relative in catalog.paths_of(item_id):
+            path = catalog.vault.private(relative)
+            save = partial(fold.take_in_edits, catalog, path, must_save=True)
+            _succeeds(catalog.vault, relative, save)
+
+
+def _succeeds(vault: Vault, file: str, step: Callable[[], None]) -> bool:
+    """Run one session's fold, and log any bug in it: one session must not stop them all."""
+    try:
+        step()
+    except Exception as error:
+        if not failures.is_bug(error):
+            raise
+        failures.log_error(vault, f"{file} was not folded", error)
+        return False
+    return True
 
 
 @contextmanager

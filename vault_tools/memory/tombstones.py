@@ -26,7 +26,7 @@ class Mark(NamedTuple):
     how     time                        details
     FORGOT  when it was forgotten       a session's first event
     TURN    when the turn began         the turn's number, and then its events
-    PRUNED  when the item last changed  a session's last event
+    PRUNED  when the item last changed  a session's last event, its first, its last work
     UNSAID  when it was said            the event, and perhaps a sum of its session's id
 
     A forgotten candidate has a FORGOT mark for each time that it was said, filled in as UNSAID is.
@@ -36,6 +36,10 @@ class Mark(NamedTuple):
     how: str
     time: str
     details: tuple[str, ...] = ()
+
+    @property
+    def sum(self) -> str:
+        return hashlib.sha256(repr(tuple(self)).encode()).hexdigest()[:8]
 
 
 def names_for(item: str) -> dict[str, str]:
@@ -89,6 +93,11 @@ def ids(prefix: str, key: str) -> Iterator[str]:
 def unused_id(vault: Vault, prefix: str, key: str) -> str:
     """Return the first of a key's `ids` that has not been erased."""
     return next(name for name in ids(prefix, key) if not has(vault, name))
+
+
+def sums_of(vault: Vault, session: str) -> str:
+    """Return, for a session that begins anew, a checksum of each erasure that came before it."""
+    return " ".join(one.sum for one in marks(vault, session) if one.how != TURN)
 
 
 def joined(versions: Iterable[bytes]) -> bytes:

@@ -6,6 +6,7 @@ from typing import Any
 from vault_tools.capture.events import Event
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.drafts import Draft
+from vault_tools.memory.session import tags
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
 from vault_tools.system import clock, text
@@ -149,7 +150,7 @@ def markdown(vault: Vault, item: Item) -> str:
             sessions = {share.session.id: share.session for share in item.thread.shares}
             return "\n\n".join(markdown(vault, SessionItem(one)) for one in sessions.values())
         case SessionItem():
-            lines = [f"{item.id} ({path})", "", item.session.body.strip()]
+            lines = [f"{item.id} ({path})", "", tags.hidden(item.session.body).strip()]
         case TurnItem():
             lines = [item.id, *_turn_lines(item.turn)]
         case CommitItem():
@@ -176,7 +177,7 @@ def _commit_lines(item: CommitItem) -> list[str]:
 def _turn_lines(turn: Turn | None) -> list[str]:
     if not turn:
         return []
-    return ["", *turn._replace(is_goal=False).lines()]
+    return ["", *turn.shown()]
 
 
 def session_columns(session: Session) -> list[str]:
@@ -203,7 +204,7 @@ def event_line(event: Event) -> str:
     """Return one line for an event in a timeline, with whole commit ids cut short."""
     details = [event.source, event.outcome, event.command, event.why, event.old, event.new]
     details += [event.commit, event.subject, event.status, event.text, *event.paths]
-    for todo, status in event.todos:
+    for todo, status, *_ in event.todos:
         details.append(f"[{status}] {todo}")
     words = re.sub(r"\b([0-9a-f]{12})[0-9a-f]{28,52}\b", r"\1", " ".join(details))
     return f"{event.time.replace('T', ' ')}  {event.kind:<8} {text.line(words, 160)}".strip()

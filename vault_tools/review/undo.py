@@ -5,7 +5,7 @@ from functools import partial
 
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
-from vault_tools.memory import drafts, kept_rules, store
+from vault_tools.memory import drafts, kept_rules, removals, store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
@@ -63,7 +63,7 @@ class Snapshot:
                 if content:
                     files.write(path, content)
                 else:
-                    files.remove(path)
+                    removals.remove(self.vault, path)
             for path, marks in self._marks.items():
                 items.change_note(catalog, path, partial(_put_back, marks))
 

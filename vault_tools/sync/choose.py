@@ -1,11 +1,11 @@
 """Changing the user's choices about sync. An agent may not."""
 
 from vault_tools.install.git_hooks import SYNC_HOOKS, Hooks
-from vault_tools.memory import machines
+from vault_tools.memory import machines, removals
 from vault_tools.memory.machines import Machine
 from vault_tools.sync import address, identity, look, projects, remote_checks
 from vault_tools.sync.state import Choices, Progress
-from vault_tools.system import files, text
+from vault_tools.system import text
 from vault_tools.system.errors import UsageError
 from vault_tools.vault import Vault
 
@@ -39,7 +39,7 @@ def _leave(vault: Vault, url: str, project: str) -> None:
     if identity.is_copy(vault):
         vault.name_machine(anew=True)  # The original stays in that memory.
     for machine in _other_machines(vault):
-        files.remove(machines.path(vault, machine.id))
+        removals.remove(vault, machines.path(vault, machine.id))
     with look.temporary(url, project) as old_remote:
         commit = old_remote.fetch()
         users = projects.machines_in(old_remote, old_remote.tree(commit))
@@ -70,7 +70,7 @@ def retire(vault: Vault, name: str) -> None:
     if len(named) != 1:
         listed = ", ".join(f"{machine.name} ({machine.id})" for machine in named or others)
         raise UsageError(f"name one other machine, by its name or its id: {listed}")
-    files.remove(machines.path(vault, named[0].id))
+    removals.remove(vault, machines.path(vault, named[0].id))
 
 
 def _other_machines(vault: Vault) -> list[Machine]:

@@ -13,10 +13,9 @@ from contextlib import suppress
 from typing import NamedTuple, Self
 
 from vault_tools.formats import notes
-from vault_tools.memory import kept_rules, machines, tombstones
+from vault_tools.memory import kept_rules, machines, removals, tombstones
 from vault_tools.system import clock
 
-FORMAT = 1
 HEADER = "sync.json"
 IMPORTED = "imported"
 NOTE_FOLDERS = (
@@ -26,6 +25,7 @@ MAX_NAME_BYTES = 200  # Most file systems allow 255.
 MAX_JOURNAL_BYTES = 50_000_000  # Hosts refuse much more in one file.
 MAX_HEADER_BYTES = 1_000_000
 COLLISION_DAYS = 14
+MAX_TAGS = 2000  # Of one machine's pushes.
 
 _NOUNS = {
     "sessions": "session",
@@ -40,7 +40,7 @@ _SESSION = re.compile(r"sessions/([0-9a-f]{2})/([a-z0-9][a-z0-9-]{0,60}\1)\.(?:m
 _DEVICES = r"(?:con|prn|aux|nul|com\d|lpt\d) *\."  # Windows has no file of such a name.
 _OTHER = re.compile(
     rf"(?:{'|'.join(NOTE_FOLDERS)})/(?!{_DEVICES})[\w-][\w. -]{{0,80}}\.md"
-    rf"|{tombstones.FOLDER}/[0-9a-f]{{24}}|{IMPORTED}"
+    rf"|{tombstones.FOLDER}/[0-9a-f]{{24}}|{IMPORTED}|{removals.FILE}"
 )
 
 
@@ -60,6 +60,10 @@ def is_session(name: str) -> bool:
 
 def is_candidate(name: str) -> bool:
     return name.startswith("feedback/")
+
+
+def is_checkpoint(name: str) -> bool:
+    return name.startswith("runs/")
 
 
 def is_tombstone(name: str) -> bool:
@@ -101,14 +105,26 @@ def counted(names: Iterable[str]) -> dict[str, int]:
     return {noun: counts[folder] for folder, noun in _NOUNS.items() if counts[folder]}
 
 
-class Push(NamedTuple):
-    """A machine's latest push."""
+class Pushes(NamedTuple):
+    """A machine's pushes."""
 
     number: int  # How many it has made.
-    tag: str  # Random, to tell apart two pushes that have the same number.
+    # A random word for each of the latest. A machine that was restored uses its numbers again.
+    tags: str
+
+    def include(self, earlier: Self) -> bool:
+        """Return whether these hold the last of some earlier pushes, as far as can be told."""
+        tags = self.tags.split()
+        if self.number - earlier.number >= len(tags):
+            return True
+        return earlier.tags.rpartition(" ")[2] in tags
+
+    def followed_by(self, later: Self) -> "Pushes":
+        tags = list(dict.fromkeys(reversed(f"{self.tags} {later.tags}".split())))
+        return Pushes(max(self.number, later.number), " ".join(reversed(tags[:MAX_TAGS])))
 
 
-_NO_PUSH = Push(0, "")
+_NO_PUSHES = Pushes(0, "")
 _MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 
 
@@ -117,15 +133,15 @@ class Header:
 
     def __init__(self, data: bytes | None) -> None:
         """A header that cannot be read holds no push, and so descends from nothing."""
-        self.format = FORMAT
-        self.pushes: dict[str, Push] = {}  # By machine.
+        self.format = notes.FORMAT
+        self.pushes: dict[str, Pushes] = {}  # By machine.
         self.collisions: dict[str, str] = {}  # When each happened, by the note's name.
         with suppress(*_MALFORMED):
             stored = json.loads(data or b"")
             self.format = int(stored["format"])
             self.pushes = {
-                machine: Push(int(number), str(tag))
-                for machine, (number, tag) in stored["pushes"].items()
+                machine: Pushes(int(number), str(tags))
+                for machine, (number, tags) in stored["pushes"].items()
             }
             self.collisions = {
                 name: clock.parse(str(time), clock.stamp(0))
@@ -137,18 +153,24 @@ class Header:
         if not earlier.pushes:
             return False
         for machine, then in earlier.pushes.items():
-            now = self.pushes.get(machine, _NO_PUSH)
-            if now != then and now.number <= then.number:
+            if machine not in self.pushes or not self.pushes[machine].include(then):
                 return False  # The remote was emptied, replaced, or restored from a backup.
         return True
 
-    def after_push(self, machine: str, collided: set[str]) -> bytes:
-        """Return the header to send with a machine's next push."""
-        last = self.pushes.get(machine, _NO_PUSH)
-        pushes = self.pushes | {machine: Push(last.number + 1, os.urandom(4).hex())}
+    def after_push(self, machine: str, collided: set[str], lost: Self) -> bytes:
+        """Return the header to send with a machine's next push.
+
+        That push also makes good any that the remote has `lost` since this machine last saw it.
+        """
+        pushes = dict(self.pushes)
+        for name, theirs in lost.pushes.items():
+            pushes[name] = theirs.followed_by(pushes.get(name, _NO_PUSHES))
+        last = pushes.get(machine, _NO_PUSHES)
+        pushes[machine] = last.followed_by(Pushes(last.number + 1, os.urandom(4).hex()))
         collisions = self.collisions | dict.fromkeys(collided, clock.stamp())
         recent = {name: time for name, time in collisions.items() if is_recent_collision(time)}
-        return json.dumps({"format": FORMAT, "pushes": pushes, "collisions": recent}).encode()
+        stored = {"format": notes.FORMAT, "pushes": pushes, "collisions": recent}
+        return json.dumps(stored).encode()
 
 
 def is_recent_collision(time: str) -> bool:

@@ -1,21 +1,20 @@
 """The store's files as the remote sees them: the name of each, and the form in which it travels.
 
-A file is redacted once more whenever it leaves or arrives. On the remote, a session or a rule
-says which machine its work was done on. In the store, it names a machine only if that is another.
+On the remote, a session or a rule says which machine its work was done on. In the store, it names
+a machine only if that is another.
 """
 
 import hashlib
 import os
 import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools.capture import events, journal
 from vault_tools.formats import notes
 from vault_tools.memory import kept_rules, tombstones
-from vault_tools.redact import redact
 from vault_tools.sync import layout
 from vault_tools.sync.state import FOLDER
 from vault_tools.system import files, state
@@ -24,13 +23,6 @@ from vault_tools.vault import Vault
 _MAX_HEADER_BYTES = 100_000  # How far into a note its id is looked for.
 _MACHINE = rb'(?m)^machine: "?(\w+)"?\r?\n'
 _FIRST_LINE = rb"(?:\xef\xbb\xbf)?\s*---+[ \t]*\r?\n"
-# These properties hold ids and checksums, by which notes find one another.
-_NO_PROSE = (
-    r"(?:id|session|machine|journal|seen|goals|sources|covers|supersedes|updated):"
-    r'|(?:place|origin|agreed|commits|authored|trees): "[0-9a-f ]*"\s*\Z'
-)
-# Capture writes these, and has redacted them. A person may have typed anything in the others.
-_CAPTURED = r"(?:format|runtime|branch|head|started|status|turns|events|process|kind|review|count):"
 
 
 class Entry(NamedTuple):
@@ -84,6 +76,11 @@ class Manifest:
                 self.entries[name] = entry._replace(path="")
         self.save()
 
+    def former_path(self, name: str) -> str:
+        """Return where the store kept a file after the last sync, or else its name."""
+        entry = self._saved.get(name)
+        return entry.path if entry and entry.path else name
+
     def save(self) -> None:
         if self.entries != self._saved:
             state.save(self._path, [self._patterns, self.entries])
@@ -114,6 +111,8 @@ class Manifest:
             name, _ = layout.session_names(journal.key(session) if session else layout.stem(path))
         elif is_note and path.startswith("feedback/"):
             name = layout.candidate_name(self._id_in(path) or layout.stem(path))
+        elif is_note and path.startswith("drafts/"):
+            name = f"{path.rpartition('/')[0]}/{self._id_in(path) or layout.stem(path)}.md".lower()
         else:
             name = path.lower()
         if layout.is_known(name):
@@ -155,46 +154,3 @@ def without_machine(data: bytes, machine: str) -> bytes:
 def _machine_line(note: bytes) -> re.Match[bytes] | None:
     header = note.partition(b"\n---")[0]
     return re.search(_MACHINE, header + b"\n")
-
-
-def redacted(name: str, data: bytes, patterns: Sequence[str]) -> bytes:
-    """Redact a file. If there is nothing to redact, return the very same bytes."""
-    if name.endswith(".md"):  # A person may have typed anything in it.
-        content = files.decode(data)
-        safe = _redacted_note(content, patterns)
-        return data if safe == content else safe.encode()
-    if name.endswith(".jsonl") and patterns:
-        return b"\n".join(_redacted_event(line, patterns) for line in data.split(b"\n"))
-    return data
-
-
-def _redacted_note(content: str, patterns: Sequence[str]) -> str:
-    _, body = notes.split(content)
-    header = content.removesuffix(body)
-    entries = re.split(r"(?m)^(?=[^\s-]|---)", header)  # Each with the lines of its value.
-    safe_header = "".join(_redacted_property(entry, patterns) for entry in entries)
-    return safe_header + redact(body, patterns)
-
-
-def _redacted_property(entry: str, patterns: Sequence[str]) -> str:
-    if not entry.strip("-\n") or re.match(_NO_PROSE, entry):
-        return entry
-    label = re.match(_CAPTURED, entry)
-    if label:
-        return label[0] + _redacted_again(entry[label.end() :], patterns)
-    return redact(entry, patterns)
-
-
-def _redacted_event(line: bytes, patterns: Sequence[str]) -> bytes:
-    event = events.decode(line)
-    if not event:
-        return _redacted_again(files.decode(line), patterns).encode()
-    safe = event.with_text_changed(lambda value: _redacted_again(value, patterns))
-    return line if safe.fields == event.fields else safe.encode()
-
-
-def _redacted_again(value: str, patterns: Sequence[str]) -> str:
-    """Redact text that capture has redacted, if one of the user's patterns now matches it."""
-    if any(re.search(pattern, value) for pattern in patterns):
-        return redact(value, patterns)
-    return value

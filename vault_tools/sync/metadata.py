@@ -174,13 +174,13 @@ class _Filter:
         lines = _without_conversation(real_lines, known)
         has_only_grown = lines[: len(old_lines)] == old_lines
         try:
-            folded = fold.folded(self.copy.vault, old_note if has_only_grown else b"", lines)
+            folded, _ = fold.folded(self.copy.vault, old_note if has_only_grown else b"", lines)
             if not lines or not folded:
                 return []
             note = _with_properties_of(real_note, folded)
         except Unreadable:
             return []
-        return [(note_name, note), (journal_name, b"".join(line + b"\n" for line in lines))]
+        return [(note_name, note), (journal_name, journal.joined(lines))]
 
 
 def _is_conversation(line: bytes) -> bool:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from vault_tools import failures
 from vault_tools.capture import catch_up, events
 from vault_tools.erasure import views
-from vault_tools.memory import kept_rules, machines, rules_in_force, store
+from vault_tools.formats import notes
+from vault_tools.memory import machines, rules_in_force, store
 from vault_tools.memory.machines import Machine
 from vault_tools.sync import (
     address,
@@ -21,15 +22,17 @@ from vault_tools.sync import (
     masks,
     metadata,
     on_disk,
+    past,
     projects,
     refusals,
     remote_checks,
 )
 from vault_tools.sync.layout import Header
 from vault_tools.sync.local import Manifest
+from vault_tools.sync.receiving import Receiver, Track
 from vault_tools.sync.repository import NOTHING, Change, Repository, Tree
+from vault_tools.sync.sending import Sender
 from vault_tools.sync.state import FOLDER, OBJECTS, Choices, Progress
-from vault_tools.sync.transfer import Receiver, Sender, Track
 from vault_tools.system import clock, files, git, text
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
@@ -134,6 +137,7 @@ class _Run:
         self.notices: list[str] = []  # What the user is told once.
         self._trees = {"": NOTHING}  # By commit.
         self._headers = {"": Header(None)}
+        self._lost = Header(None)  # That of our last base, if the remote has lost some of it.
 
     def exchange(self) -> Summary:
         catch_up.other_turns(self.vault)  # The last words of a turn that was killed travel too.
@@ -233,12 +237,19 @@ class _Run:
         """Merge a commit of the remote into the store."""
         progress = self.progress
         header = self._header(commit)
-        if header.format > layout.FORMAT:
+        if header.format > notes.FORMAT:
             raise VaultError(
                 f"another machine has written format {header.format} to the remote, so nothing was "
                 "sent or received; upgrade vault-memory here"
             )
         base = self._base_for(header)
+        base_tree = self._tree(base)
+        if not base:
+            for earlier in filter(None, (progress.base, progress.sending)):
+                past.add(self.vault, self._tree(earlier), NOTHING)
+            if progress.base:
+                self._lost = self._header(progress.base)
+            base_tree = past.within(self.vault, self._tree(commit))
         if commit != progress.base:
             progress.base = base
             progress.merging = commit
@@ -246,8 +257,10 @@ class _Run:
             progress.save()
         with store.opened(self.vault) as catalog:
             rules_in_force.record_endings(catalog)  # Or a deleted rule would be brought back.
-            self.receiver.receive(catalog, self._tree(base), self._tree(commit))
-            kept_rules.settle(self.vault)
+            base_format = self._header(base).format
+            self.receiver.receive(catalog, base_tree, self._tree(commit), base_format=base_format)
+        if commit != base:
+            past.add(self.vault, self._tree(base), self._tree(commit))
         if self.receiver.has_erased:
             progress.must_purge = True
         progress.base = commit
@@ -268,11 +281,12 @@ class _Run:
         changes = sender.changes()
         first_change = list(islice(changes, 1))  # The others are read while they are committed.
         own_note = self._update_own_note(has_news=bool(first_change or remote.ignored))
-        if first_change or own_note:
-            old_header = self._header(remote.commit)
-            header = old_header.after_push(self.vault.machine, self.receiver.collided)
+        old_header = self._header(remote.commit)
+        if first_change or own_note or old_header.format < notes.FORMAT:
+            header = old_header.after_push(self.vault.machine, self.receiver.collided, self._lost)
             everything = chain(first_change, changes, own_note, [(layout.HEADER, header)])
             commit = self.repository.commit(remote, everything)
+            past.add(self.vault, sender.replaced(), NOTHING)
             self.progress.sending = commit
             self.progress.save()
             self.repository.push(commit, replacing=remote.commit)

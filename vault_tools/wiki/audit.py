@@ -1,10 +1,11 @@
 """Checking how far each promoted note can still be traced to the events that it came from."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from vault_tools.capture import events, journal
-from vault_tools.memory import fold, promoted, tombstones
+from vault_tools.memory import digests, promoted, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import Promoted, Source
 from vault_tools.system import files
@@ -44,12 +45,25 @@ def _provenance(catalog: Catalog, source: Source) -> str:
     if state:
         key, event_count, digest = state.groups()
         lines = journal.lines(files.read(journal.path(catalog.vault, key)))
-        is_unaltered = fold.digest(lines[: int(event_count)]) == digest
+        views = _as_machines_had_it(catalog, lines)
+        is_unaltered = any(digests.of(view[: int(event_count)]) == digest for view in views)
         if is_unaltered and all(events.decode(line) for line in lines):
             return "replayable"
     if lines or any(catalog.paths_of(name) for name in _id_and_session(source.id)):
         return "partial"
     return "missing"
+
+
+def _as_machines_had_it(catalog: Catalog, lines: list[bytes]) -> Iterator[list[bytes]]:
+    """Yield a journal's lines, and then as they stood before each sync that put others in them."""
+    yield lines
+    timeline = [events.decode(line) for line in lines]
+    places = {event.id: index for index, event in enumerate(timeline) if event}
+    session = catalog.session(timeline[0].session) if timeline and timeline[0] else None
+    for join in session.joins if session else []:
+        first_theirs, _, first_ours = join.partition("-")
+        if first_theirs in places and first_ours in places:
+            yield lines[: places[first_theirs]] + lines[places[first_ours] :]
 
 
 def _id_and_session(item_id: str) -> list[str]:

@@ -1,37 +1,22 @@
-"""The lines of a session note, each with the way it is written and read back."""
+"""The lines of a session note, each with the way it is written and read back.
+
+A list line is written here without its tag, which whoever writes it adds (see `tags.py`).
+"""
 
 import re
 from typing import NamedTuple, Self
 
-from vault_tools.formats import notes
 from vault_tools.formats.notes import code, uncode
 from vault_tools.language import dates
+from vault_tools.memory.session import quotes, tags
+from vault_tools.memory.session.tags import Tag
 
 DASH = " — "  # It parts a line's words from its details.
 
-# The marks above the quoted texts of a turn.
-REQUEST = "**Request**"
-PLAN = "**Approved plan**"
-DECIDED = "**Decided**"
-READ = "**Read**"
-NEXT = "**Next steps, at a compaction**"
-REMARKS = "**Last said**"
-REPORT = "**Report**"
-_QUOTING = (REQUEST, PLAN, DECIDED, READ, NEXT, REMARKS, REPORT)
-
-# The marks that say how a turn stands.
-OPEN = "*No answer yet.*"
-REWOUND = "*Rewound.*"
-POLL = "*Nobody asked: the agent was woken, and made no edit.*"
-_IS_GOAL = "**Request:** the goal above."
-_STOPPED = "*Stopped by "
-
 PLAN_ABOVE = "The report of the turn before."  # In place of a plan that would repeat that report.
 
-_MARKS_BY_LOWER_CASE = {mark.lower(): mark for mark in (*_QUOTING, _IS_GOAL, OPEN, REWOUND, POLL)}
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(.*\S)")
-_TIME = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?::\d\d)?"
-_TURN_HEADING = re.compile(rf"(?i)### +(?:turn )?(\d{{1,9}})\b\W*({_TIME})?")
+_BOX = r"\\?\[(.)\\?\]"  # A formatter may have escaped it.
 _DETAIL = r"((?:(`+).+?\2|[^;`])+)"  # Up to a semicolon that is outside inline code.
 _OUTCOMES_BY_VERB = {"passed": "passed", "failed": "failed", "closed": "closed", "ran": "unknown"}
 
@@ -39,6 +24,7 @@ _OUTCOMES_BY_VERB = {"passed": "passed", "failed": "failed", "closed": "closed",
 class Todo(NamedTuple):
     text: str
     done: bool
+    turn: int = 0  # The one that first listed it, if that is known.
 
     def line(self) -> str:
         box = "[x]" if self.done else "[ ]"
@@ -47,11 +33,16 @@ class Todo(NamedTuple):
     @classmethod
     def read(cls, line: str) -> Self | None:
         """Read a list item as a todo. One that has no box is open."""
-        match = re.match(r"(?:\[(.)\](?:\s+|$))?(.*)", list_item(line))
+        match = re.match(rf"(?:{_BOX}(?:\s+|$))?(.*)", list_item(line))
         if not match or not match[2]:
             return None
         tick, text = match.groups()
-        return cls(text, done=tick not in (None, " "))
+        return cls(text, done=tick not in (None, " "), turn=tags.read(line).turn)
+
+
+def with_tick(line: str, tick: str) -> str:
+    """Return a todo's line with another character in its box, and all else as it was."""
+    return re.sub(rf"^(\s*\S+\s+)(?:{_BOX}\s+)?", rf"\1[{tick}] ", line, count=1)
 
 
 class Memo(NamedTuple):
@@ -66,7 +57,7 @@ class Memo(NamedTuple):
     @classmethod
     def read(cls, line: str) -> Self | None:
         """Read any line that is not blank as a memo. A person's own may have no time."""
-        text = list_item(line) or line.strip()
+        text = list_item(line) or tags.without(line).strip()
         if not text:
             return None
         words, _, ending = text.rpartition(DASH)
@@ -186,6 +177,8 @@ class Turn(NamedTuple):
     rewound: bool = False
     poll: bool = False  # It answers a wake-up, and has no request, edit or commit.
     reading_list: str = ""  # The list under READ, with whatever a person has added to it.
+    id: str = ""  # That of the event that began it.
+    order: str = ""  # A time that sorts it among other turns. See `order.py`.
 
     @property
     def read_from(self) -> list[str]:
@@ -198,126 +191,71 @@ class Turn(NamedTuple):
                 sources.append(source)
         return sources
 
-    def lines(self) -> list[str]:
-        lines = [f"### Turn {self.number} · {_write_time(self.time)}"]
+    def shown(self) -> list[str]:
+        """Return it as lines to read, with its own request and no tags."""
+        lines = [turn_heading(self.number, self.time, tags.NONE)]
         if self.rewound:
-            lines += ["", REWOUND]
+            lines += ["", quotes.REWOUND]
         if self.poll:
-            lines += ["", POLL]
-        if self.is_goal:
-            lines += ["", _IS_GOAL]
-        else:
-            lines += quoted(REQUEST, self.request)
-        lines += quoted(PLAN, self.plan)
-        lines += quoted(DECIDED, self.decided)
-        lines += quoted(READ, self.reading_list)
-        lines += quoted(NEXT, self.next_steps)
-        lines += quoted(REMARKS, self.remarks)
+            lines += ["", quotes.POLL]
+        texts = (self.request, self.plan, self.decided, self.reading_list, self.next_steps)
+        for mark, text in zip(quotes.QUOTING, (*texts, self.remarks, self.report), strict=True):
+            lines += quotes.written(mark, text, tags.NONE)
         if self.stopped_by:
-            lines += ["", stopped_line(self.stopped_by)]
-        lines += quoted(REPORT, self.report)
+            lines += ["", f"{quotes.STOPPED}{self.stopped_by}.*"]
         if self.open:
-            lines += ["", OPEN]
+            lines += ["", quotes.OPEN]
         return lines
 
     @classmethod
     def read(cls, lines: list[str]) -> Self:
-        """Read a turn from its heading on. Text that is under no mark counts as its report."""
-        heading = _TURN_HEADING.match(lines[0])
+        """Read a turn from its heading on. What a person has added is no part of it."""
+        heading = quotes.HEADING.match(lines[0])
         assert heading
-        quotes: dict[str, list[str]] = {mark: [] for mark in _QUOTING}
-        current = quotes[REPORT]
-        marks = set()
-        stopped_by = ""
-        for line in lines[1:]:
-            mark = mark_of(line)
-            if mark:
-                marks.add(mark)
-                current = quotes.get(mark, quotes[REPORT])
-            elif is_stopped_line(line):
-                stopped_by = line.removeprefix(_STOPPED).rstrip(".* ")
-            else:
-                current.append(line)
-        texts = {mark: notes.unquote(quote) for mark, quote in quotes.items() if quote}
+        texts = dict.fromkeys(quotes.QUOTING, "")
+        for quote in quotes.every(lines):  # Two machines may each have answered it.
+            texts[quote.mark] = f"{texts[quote.mark]}\n\n{quote.text(lines)}".strip()
+        marks = {quotes.mark_of(line): line for line in lines if line and line[0] != ">"}
+        stopped = marks.get(quotes.STOPPED, "").strip()
+        time = dates.parse(heading[2] or "")
+        tag = tags.read(lines[0])
         return cls(
             number=int(heading[1]),
-            time=dates.parse(heading[2] or ""),
-            request=texts.get(REQUEST, ""),
-            report=texts.get(REPORT, ""),
-            open=OPEN in marks,
-            is_goal=_IS_GOAL in marks,
-            plan=texts.get(PLAN, ""),
-            decided=texts.get(DECIDED, ""),
-            next_steps=texts.get(NEXT, ""),
-            remarks=texts.get(REMARKS, ""),
-            stopped_by=stopped_by,
-            rewound=REWOUND in marks,
-            poll=POLL in marks,
-            reading_list=texts.get(READ, ""),
+            time=time,
+            request=texts[quotes.REQUEST],
+            report=texts[quotes.REPORT],
+            open=quotes.OPEN in marks,
+            is_goal=quotes.IS_GOAL in marks,
+            plan=texts[quotes.PLAN],
+            decided=texts[quotes.DECIDED],
+            next_steps=texts[quotes.NEXT],
+            remarks=texts[quotes.REMARKS],
+            stopped_by=stopped[len(quotes.STOPPED) :].rstrip(".*_"),
+            rewound=quotes.REWOUND in marks,
+            poll=quotes.POLL in marks,
+            reading_list=texts[quotes.READ],
+            id=tag.id,
+            order=max(tag.order, time),
         )
 
 
-# The lines of turns
-
-
-def mark_of(line: str) -> str:
-    """Return the mark that a line is, in our own spelling, or nothing if it is none."""
-    if "*" not in line[:8]:
-        return ""
-    return _MARKS_BY_LOWER_CASE.get(line.strip().lower(), "")
-
-
-def quoted(mark: str, text: str) -> list[str]:
-    """Return the lines that quote a text under its mark, or none for an empty text."""
-    if not text:
-        return []
-    return ["", mark, *notes.quote(text)]
-
-
-def stopped_line(by: str) -> str:
-    return f"{_STOPPED}{by}.*"
-
-
-def is_stopped_line(line: str) -> bool:
-    return line.startswith(_STOPPED)
-
-
-def turn_span(lines: list[str], number: int) -> slice | None:
-    """Find one turn among a section's lines. The search starts at the end, with the latest."""
-    end = len(lines)
-    for index in reversed(range(end)):
-        if not lines[index].startswith("###"):
-            continue
-        heading = _TURN_HEADING.match(lines[index])
-        if heading:
-            if int(heading[1]) == number:
-                return slice(index, end)
-            end = index
-    return None
-
-
-def turn_spans(lines: list[str]) -> dict[int, slice]:
-    """Return where each turn stands among a section's lines, by its number."""
-    numbers = []
-    bounds = []
-    for index, line in enumerate(lines):
-        if not line.startswith("###"):
-            continue
-        heading = _TURN_HEADING.match(line)
-        if heading:
-            numbers.append(int(heading[1]))
-            bounds.append(index)
-    bounds.append(len(lines))
-    return {number: slice(bounds[i], bounds[i + 1]) for i, number in enumerate(numbers)}
+def turn_heading(number: int, time: str, tag: Tag) -> str:
+    return tags.put(f"### Turn {number} · {_write_time(time)}", tag)
 
 
 # The parts of a list item
 
 
 def list_item(line: str) -> str:
-    """Return the text of a list item, or nothing for any other line."""
-    match = _LIST_ITEM.match(line)
+    """Return the text of a list item, without its tag, or nothing for any other line."""
+    match = _LIST_ITEM.match(tags.without(line))
     return match[1] if match else ""
+
+
+def file_in(line: str) -> str:
+    """Return the path that a line under Files names."""
+    path, _ = uncode(list_item(line))
+    return path
 
 
 def dated_line(text: str, time: str) -> str:

@@ -1,7 +1,7 @@
 """A session as its note tells it, a person's edits included. The journal plays no part here."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,18 +10,17 @@ from vault_tools.capture.caller import BY_HAND
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note, Value
 from vault_tools.language import dates
-from vault_tools.memory.session import outline
+from vault_tools.memory.session import outline, quotes, tags
 from vault_tools.memory.session.lines import (
     PLAN_ABOVE,
-    REPORT,
     Command,
     Commit,
     Memo,
     Todo,
     Turn,
     codes,
+    file_in,
     list_item,
-    turn_spans,
 )
 from vault_tools.memory.session.outline import Outline
 from vault_tools.system import clock
@@ -45,6 +44,7 @@ class Session:
                 raise Unreadable(f"its `{key}` is not a date such as 2026-03-09T14:05:00")
         self.started = dates.parse(note.get("started") or note.get("updated"), clock.stamp(0))
         self.updated = dates.parse(note.get("updated"), self.started)
+        self.order_time = max(dates.parse(note.get("order")), self.updated)  # See `order.py`.
         self.status = note.get("status").lower()  # working, waiting or ended
         self.machine = note.get("machine")  # Where its last work was done, if not here.
         self.process = "" if self.machine else note.get("process")
@@ -59,9 +59,24 @@ class Session:
         self.reviewed = frozenset(note.get("reviewed").split())  # See `review_mark`.
         self.source = note.get("source")  # Where in the wiki a moved transcript was.
         # The last event folded, a digest of them all, the journal's first, the last that was work.
-        state = [*note.get("journal").split(), "", "", "", ""]
+        state = [*note.get("journal").split(), "", "", "", "", ""]
         self.cursor, self.digest, self.first_event, self.last_work = state[:4]
+        self.last_work = self.last_work.strip("-")
+        self.former_cursor = state[4]  # Before a merge, which saves the note ahead of the journal.
+        self.edit_count = note.number("edits")  # How often it has changed other than by events.
+        self.is_full = note.get("full").lower() == "true"  # Turns from its middle have given way.
+        self.outlives = note.get("outlives").split()  # The erasures after which it began anew.
+        self.joins = note.get("joins").split()  # See `sync/sessions.py`.
         self.outline = Outline(note.body, note.get("branch"))
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether its body has changed since it was last folded."""
+        return self._note.get("sum") != body_sum(self.body)
+
+    @property
+    def format(self) -> int:
+        return self._note.number("format")
 
     def note_with_new_body(self) -> Note:
         self._note.body = self.outline.text()
@@ -69,19 +84,34 @@ class Session:
 
     def note_after_folding(self) -> Note:
         note = self.note_with_new_body()
-        note.set(branch=self.branch, started=self.started, updated=self.updated)
+        self.body = note.body
+        note.set(format=notes.FORMAT, branch=self.branch)
+        note.set(started=self.started, updated=self.updated)
         note.set(status=self.status, turns=self.turn_count, events=self.event_count)
-        state = (self.cursor, self.digest, self.first_event, self.last_work)
+        state = [self.cursor, self.digest, self.first_event, self.last_work]
+        if self.former_cursor:
+            state[3:] = [self.last_work or "-", self.former_cursor]
         note.set(head=self.head, process=self.process, journal=" ".join(state).strip())
         optional: dict[str, Value] = {
             "machine": self.machine,
             "folder": self.folder,
             "scripted": self.scripted,
             "goals": " ".join(self.goal_sums),
+            "order": self.order_time if self.order_time > self.updated else "",
+            "joins": " ".join(self.joins),
+            "full": self.is_full,
+            "edits": self.edit_count,
+            "sum": body_sum(note.body),
         }
         for name, value in optional.items():
             note.set_or_drop(name, value)
         return note
+
+    def change_review_marks(self, change: Callable[[str], str]) -> None:
+        """Change the properties that list turns by their numbers."""
+        for name in ("reviewed", "promoted_turns"):
+            if self._note.get(name):
+                self._note.set(**{name: change(self._note.get(name))})
 
     def rename_branch(self, old: str, new: str) -> None:
         self.outline.rename(old, new)
@@ -96,7 +126,7 @@ class Session:
     @property
     def order(self) -> str:
         """A key that sorts sessions by their last work, within one second too."""
-        return f"{self.updated} {self.last_work}"
+        return f"{self.order_time} {self.last_work}"
 
     @cached_property
     def parts(self) -> list["Part"]:
@@ -114,7 +144,7 @@ class Session:
     @property
     def every_turn(self) -> list[Turn]:
         every = (turn for part in self.parts for turn in part.every_turn)
-        return sorted(every, key=lambda turn: (turn.time, turn.number))
+        return sorted(every, key=lambda turn: (turn.order, turn.number))
 
     @property
     def turns(self) -> list[Turn]:
@@ -138,10 +168,27 @@ class Session:
         """Whether it holds a memo, a person's turn or a moved transcript that has had no review."""
         if self.moved and not self.review:
             return True
-        if not all(map(self.has_reviewed, self.memos)):
-            return True
         talks = any(part.talks for part in self.parts) and not self.scripted
-        return talks and (not self.review or not all(map(self.has_reviewed, self.turns)))
+        if talks and (not self.review or self._has_unreviewed_turn()):
+            return True
+        return not all(map(self.has_reviewed, self.memos))
+
+    def _has_unreviewed_turn(self) -> bool:
+        for part in self.parts:
+            for turn in part.latest_turns():
+                if not self.has_reviewed(turn):
+                    return True
+        return False
+
+    @cached_property
+    def rewound(self) -> set[int]:
+        """The numbers of the turns that the user took back."""
+        numbers: set[int] = set()
+        for section in self.outline.find(outline.TURNS):
+            if any("Rewound." in line for line in section.lines):  # Most are spared the parser.
+                turns = [Turn.read(section.lines[span]) for span in quotes.spans(section.lines)]
+                numbers.update(turn.number for turn in turns if turn.rewound)
+        return numbers
 
     def review_of(self, turn: Turn) -> str:
         """Return `promoted` if a note tells of a turn; else `dismissed`, or nothing."""
@@ -163,8 +210,20 @@ class Part:
         sections = self.session.outline.find(name, self.branch)
         return [line for section in sections for line in section.lines]
 
+    def _lines_in_force(self, name: str) -> list[str]:
+        """Return the lines of a list, less those that only rewound turns wrote."""
+        rewound = self.session.rewound
+        if not rewound or name == outline.COMMITS:  # A rewind takes no commit back.
+            return self._lines(name)
+        kept = []
+        for line in self._lines(name):
+            turns = tags.read(line).turns
+            if not turns or not rewound.issuperset(turns):
+                kept.append(line)
+        return kept
+
     def _each(self, name: str, read: Callable[[str], T | None]) -> list[T]:
-        return [entry for entry in map(read, self._lines(name)) if entry]
+        return [entry for entry in map(read, self._lines_in_force(name)) if entry]
 
     @cached_property
     def every_turn(self) -> list[Turn]:
@@ -179,6 +238,13 @@ class Part:
         """Its turns, less those that were rewound."""
         return [turn for turn in self.every_turn if not turn.rewound]
 
+    def latest_turns(self) -> Iterator[Turn]:
+        """Yield its turns from the last back, less the rewound. Each is read only if asked for."""
+        for span in reversed(self._spans):
+            turn = self._turn(span)
+            if not turn.rewound:
+                yield turn
+
     @property
     def has_edited_goal(self) -> bool:
         """Whether a person has changed its goal in the note."""
@@ -188,11 +254,12 @@ class Part:
     @cached_property
     def _spans(self) -> list[list[str]]:
         lines = self._lines(outline.TURNS)
-        return [lines[span] for span in turn_spans(lines).values()]
+        return [lines[span] for span in quotes.spans(lines)]
 
     def _turn(self, lines: list[str]) -> Turn:
         turn = Turn.read(lines)
-        turn = turn._replace(time=turn.time or self.session.updated)
+        if not turn.time:
+            turn = turn._replace(time=self.session.updated, order=self.session.order_time)
         return turn._replace(request=self.goal) if turn.is_goal else turn
 
     @property
@@ -202,11 +269,11 @@ class Part:
 
     @property
     def report_count(self) -> int:
-        return self._lines(outline.TURNS).count(REPORT)
+        return sum(line.startswith(quotes.REPORT) for line in self._lines(outline.TURNS))
 
     @cached_property
     def todos(self) -> list[Todo]:
-        lines = self._lines(outline.TODOS)
+        lines = self._lines_in_force(outline.TODOS)
         code = outline.fenced(lines)
         prose = (line for index, line in enumerate(lines) if index not in code)
         return list(filter(None, map(Todo.read, prose)))
@@ -221,7 +288,7 @@ class Part:
 
     @cached_property
     def files(self) -> list[str]:
-        return self._each(outline.FILES, lambda line: notes.uncode(list_item(line))[0])
+        return self._each(outline.FILES, file_in)
 
     @cached_property
     def merged(self) -> list[str]:
@@ -231,8 +298,13 @@ class Part:
 
     @cached_property
     def memos(self) -> list[Memo]:
-        """What `note` added, and what a person wrote under headings of their own."""
+        """What `note` added, and what a person wrote in a turn or under a heading of their own."""
         memos = self._each(outline.NOTES, Memo.read)
+        for span in self._spans:
+            typed = quotes.typed(span)
+            if typed:
+                turn = self._turn(span)
+                memos.append(Memo(typed, turn.time))
         for section in self.session.outline.sections:
             is_a_persons = section.name not in ("", *outline.ORDER)
             if is_a_persons and section.branch == self.branch and section.lines:
@@ -260,6 +332,11 @@ class Part:
             return "script"
         only_git = self.session.by_hand and not (self.memos or self.todos or self.goal)
         return "git" if only_git else "agent"
+
+
+def body_sum(body: str) -> str:
+    """Return the checksum by which a note's `sum` property shows that it was edited."""
+    return events.checksum(body.strip())
 
 
 def turn_number(item_id: str) -> tuple[str, int]:

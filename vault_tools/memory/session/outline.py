@@ -16,6 +16,7 @@ COMMITS = "Commits"
 FILES = "Files"
 BRANCH = "Branch"
 MOVED = "Moved from the wiki"
+LISTS = (TODOS, NOTES, COMMANDS, COMMITS, FILES, BRANCH)  # Each of their lines has a tag.
 ORDER = (GOAL, TODOS, NOTES, TURNS, COMMANDS, COMMITS, FILES, BRANCH, MOVED)
 
 _NAMES_BY_LOWER_CASE = {name.lower(): name for name in ORDER}
@@ -51,11 +52,18 @@ class Outline:
                     continue
             section.lines.append(line)
         for section in self.sections:
-            section.lines = _strip_blank_lines(section.lines)
+            section.lines = without_blank_ends(section.lines)
 
     @property
     def first_branch(self) -> str:
         return self.sections[0].branch
+
+    @property
+    def has_work(self) -> bool:
+        for section in self.sections:
+            if section.lines and section.name in ORDER and section.name != BRANCH:
+                return True
+        return False
 
     def branches(self) -> list[str]:
         return list(dict.fromkeys(section.branch for section in self.sections))
@@ -70,15 +78,30 @@ class Outline:
 
     def lines(self, name: str, branch: str) -> list[str]:
         """Return the lines of a section, to be changed in place. A missing section is added."""
-        sections = self.find(name, branch)
-        if sections:
-            return sections[0].lines
-        if branch not in self.branches():
-            if not self._has_work():  # Nothing was done on the branch where the session began.
-                self.rename(self.first_branch, branch)
-                return self.lines(name, branch)
+        self._begin_branch(branch)
+        sections = self.find(name, branch) or [self._add_section(name, branch)]
+        return sections[0].lines
+
+    def adopt(self, other: Section) -> Section:
+        """Return an empty section here that is named as one of another note is."""
+        self._begin_branch(other.branch)
+        if other.name in ORDER:
+            return self._add_section(other.name, other.branch)
+        on_branch = [section for section in self.sections if section.branch == other.branch]
+        if not other.name and not on_branch[0].lines:
+            return on_branch[0]
+        added = Section(other.branch, other.name, other.heading if other.name else None)
+        self.sections.insert(self.sections.index(on_branch[-1]) + 1, added)
+        return added
+
+    def _begin_branch(self, branch: str) -> None:
+        """Give a branch its part of the note, unless it has one."""
+        if branch in self.branches():
+            return
+        if self.has_work:
             self.sections.append(Section(branch, "", _branch_heading(branch)))
-        return self._add_section(name, branch).lines
+        else:  # Nothing was done on the branch where the session began.
+            self.rename(self.first_branch, branch)
 
     def rename(self, old: str, new: str) -> None:
         """Give a branch's sections to another branch."""
@@ -102,12 +125,6 @@ class Outline:
             if content:
                 blocks.append(content)
         return "\n\n".join(blocks) + "\n"
-
-    def _has_work(self) -> bool:
-        for section in self.sections:
-            if section.lines and section.name in ORDER and section.name != BRANCH:
-                return True
-        return False
 
     def _add_section(self, name: str, branch: str) -> Section:
         """Add an empty section after those of its branch that come before it in ORDER."""
@@ -149,7 +166,7 @@ def _branch_heading(branch: str) -> str:
     return f"# On branch {notes.code(branch)}"
 
 
-def _strip_blank_lines(lines: list[str]) -> list[str]:
+def without_blank_ends(lines: list[str]) -> list[str]:
     start = 0
     end = len(lines)
     while start < end and not lines[start].strip():

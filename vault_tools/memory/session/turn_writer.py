@@ -3,29 +3,27 @@
 from typing import NamedTuple
 
 from vault_tools.capture import events, prose
-from vault_tools.capture.events import Event
+from vault_tools.capture.events import GONE, Event
 from vault_tools.formats import notes
-from vault_tools.memory.session.lines import (
+from vault_tools.memory.session import quotes, tags
+from vault_tools.memory.session.lines import PLAN_ABOVE, Turn, turn_heading
+from vault_tools.memory.session.model import Session, useful
+from vault_tools.memory.session.outline import GOAL, TURNS, Section
+from vault_tools.memory.session.quotes import (
     DECIDED,
+    IS_GOAL,
     NEXT,
     OPEN,
     PLAN,
-    PLAN_ABOVE,
     POLL,
     READ,
     REMARKS,
     REPORT,
+    REQUEST,
     REWOUND,
-    Turn,
-    is_stopped_line,
-    mark_of,
-    quoted,
-    stopped_line,
-    turn_span,
-    turn_spans,
+    STOPPED,
 )
-from vault_tools.memory.session.model import Session, useful
-from vault_tools.memory.session.outline import GOAL, TURNS, Section
+from vault_tools.memory.session.tags import Tag
 
 MAX_READ = 12  # Sources listed in one turn.
 KEPT_TURNS = 50  # At each end of a note that is full.
@@ -46,11 +44,14 @@ class WrittenTurn(NamedTuple):
     def replace(self, lines: list[str]) -> None:
         self.section.lines[self.span] = lines
 
-    def set_quote(self, mark: str, text: str) -> None:
-        """Put a text under a mark, in place of any that was there."""
+    def set_quote(self, mark: str, text: str, event: Event, *, adds: bool = False) -> None:
+        """Put an event's text under a mark. With `adds`, it includes what was there before."""
         lines = self.lines()
-        _remove_quote(lines, mark)
-        _insert_before_open_mark(lines, quoted(mark, text))
+        old = quotes.find(lines, mark)
+        earlier_ids = old.tag.ids if old and adds else ()
+        tag = Tag((*earlier_ids, event.id)[-tags.MOST :])
+        quotes.remove(lines, mark)
+        quotes.add(lines, quotes.written(mark, text, tag))
         self.replace(lines)
 
 
@@ -59,6 +60,7 @@ class TurnWriter:
         self.session = session
         self.outline = session.outline
         self.branch = ""  # That of the event being written.
+        self.order = ""  # The time that sorts that event among other work.
 
     def number_in_hand(self) -> int:
         """Return the number of the turn that work is being done for.
@@ -83,92 +85,94 @@ class TurnWriter:
 
         Return the branch that it has left, or nothing if it did not move.
         """
+        parts = self.outline.find(TURNS)
+        if all(section.branch == self.branch for section in parts):
+            return ""
         written = self._find_open()
         if not written or written.section.branch == self.branch:
             return ""
-        turn, section, span = written
-        old_branch = section.branch
-        if turn.is_goal:
-            goal = self.outline.lines(GOAL, old_branch)
-            turn = turn._replace(request=notes.unquote(goal), is_goal=False)
-            goal.clear()
+        _, section, span = written
+        lines = written.lines()
+        take_goal_into(lines, self.outline.find(GOAL, section.branch))
         blank_above = max(span.start - 1, 0)
         del section.lines[blank_above : span.stop]
         self.outline.drop_if_empty(GOAL)
         self.outline.drop_if_empty(TURNS)
-        self._add(turn)
-        return old_branch
+        self._add(lines)
+        return section.branch
 
     # Each of these writes the event that it is named for.
 
     def prompt(self, event: Event) -> None:
         if useful(event.text):
-            turn = Turn(self.session.turn_count + 1, event.time, event.text, open=True)
-            self._add(turn, by_time=event.source == "earlier")
+            request = quotes.written(REQUEST, _unless_gone(event.text), tags.NONE)
+            self._begin(event, [*request, "", OPEN])
 
     def answer(self, event: Event) -> None:
         """Close the open turn with its report. With no open turn, a new report makes a turn."""
         latest = self._find(self.session.turn_count)
+        report = quotes.written(REPORT, _unless_gone(event.text), Tag((event.id,)))
         if latest and latest.turn.open:
             lines = latest.lines()
             if event.text:  # The report says more than what stood in for it.
-                _remove_quote(lines, REMARKS)
-                _remove_quote(lines, NEXT)
-                _remove_stopped_line(lines)
-            _insert_before_open_mark(lines, quoted(REPORT, event.text), close=True)
+                for mark in (REMARKS, NEXT, STOPPED):
+                    quotes.remove(lines, mark)
+            quotes.add(lines, report)
+            quotes.remove(lines, OPEN)
             if event.poll and not (latest.turn.request or latest.turn.is_goal):
                 lines[1:1] = ["", POLL]
             latest.replace(lines)
             return
         is_repeat = latest and latest.turn.report == event.text
         if useful(event.text) and not is_repeat:
-            number = self.session.turn_count + 1
-            self._add(Turn(number, event.time, report=event.text, poll=bool(event.poll)))
+            self._begin(event, ["", POLL, *report] if event.poll else report)
 
     def wake(self, event: Event) -> None:
         """Take the request out of the open turn, if it has proved not to be the user's."""
         written = self._find_open()
-        if not event.old or not written or written.turn.time != event.time:
+        if not event.old or not written or written.turn.id != event.old:
             return
-        written.replace(written.turn._replace(request="", is_goal=False).lines())
-        if written.turn.is_goal:
-            self.outline.lines(GOAL, written.section.branch).clear()
-            self.outline.drop_if_empty(GOAL)
+        lines = written.lines()
+        take_goal_into(lines, self.outline.find(GOAL, written.section.branch))
+        quotes.remove(lines, REQUEST)
+        written.replace(lines)
+        self.outline.drop_if_empty(GOAL)
 
     def plan(self, event: Event) -> None:
-        self._find_or_add_open(event).set_quote(PLAN, event.text or PLAN_ABOVE)
+        self._find_or_add_open(event).set_quote(PLAN, event.text or PLAN_ABOVE, event)
 
     def decision(self, event: Event) -> None:
         written = self._find_or_add_open(event)
         decisions = written.turn.decided.split("\n")
         decisions.append(f"{event.subject}: {event.text}")
-        written.set_quote(DECIDED, "\n".join(_without_blanks_or_repeats(decisions)))
+        decided = "\n".join(_without_blanks_or_repeats(decisions))
+        written.set_quote(DECIDED, decided, event, adds=True)
 
     def read(self, event: Event) -> None:
-        if not event.text:  # It was forgotten.
+        if not event.text:  # It was withheld.
             return
         written = self._find_or_add_open(event)
         listed = written.turn.read_from
         if event.text not in listed and len(listed) < MAX_READ:
             longer = f"{written.turn.reading_list}\n- {notes.code(event.text)}"
-            written.set_quote(READ, longer.lstrip())
+            written.set_quote(READ, longer.lstrip(), event, adds=True)
 
     def summary(self, event: Event) -> None:
         latest = self._find(self.session.turn_count)
         if latest:
-            latest.set_quote(NEXT, event.text)
+            latest.set_quote(NEXT, event.text, event)
 
     def unfinished(self, event: Event) -> None:
         """Note what the agent last said in a turn that has no report, and what stopped it."""
         written = self._find_or_add_open(event)
         remarks = f"{written.turn.remarks}\n\n{event.text}".split("\n\n")
-        added = quoted(REMARKS, prose.latest_remarks(_without_blanks_or_repeats(remarks)))
-        if event.why:
-            added += ["", stopped_line(event.why)]
+        latest = prose.latest_remarks(_without_blanks_or_repeats(remarks))
+        written.set_quote(REMARKS, latest, event, adds=True)
+        written = self._find_or_add_open(event)
         lines = written.lines()
-        _remove_quote(lines, REMARKS)
-        _remove_stopped_line(lines)
-        _insert_before_open_mark(lines, added)
+        quotes.remove(lines, STOPPED)
+        if event.why:
+            quotes.add(lines, ["", f"{STOPPED}{event.why}.*"])
         written.replace(lines)
 
     def rewind(self, event: Event) -> None:
@@ -183,6 +187,7 @@ class TurnWriter:
                 return
             heading, *rest = written.lines()
             written.replace([heading, "", REWOUND, *rest])
+            self.session.rewound.add(number)
 
     def _opening_text(self, written: WrittenTurn) -> str:
         """Return a turn's request, or its report if it has no request."""
@@ -193,7 +198,7 @@ class TurnWriter:
 
     def _find(self, number: int) -> WrittenTurn | None:
         for section in self.outline.find(TURNS):
-            span = turn_span(section.lines, number)
+            span = quotes.span_of(section.lines, number)
             if span:
                 return WrittenTurn(Turn.read(section.lines[span]), section, span)
         return None
@@ -208,32 +213,40 @@ class TurnWriter:
     def _find_or_add_open(self, event: Event) -> WrittenTurn:
         written = self._find_open()
         if not written:
-            self._add(Turn(self.session.turn_count + 1, event.time, open=True))
+            self._begin(event, ["", OPEN])
             written = self._find(self.session.turn_count)
         assert written
         return written
 
-    def _add(self, turn: Turn, *, by_time: bool = False) -> None:
+    def _begin(self, event: Event, content: list[str]) -> None:
+        """Add the next turn, which takes its id and its time from an event."""
+        self.session.turn_count += 1
+        order = self.order if self.order > event.time else ""
+        heading = turn_heading(self.session.turn_count, event.time, Tag((event.id,), order=order))
+        self._add([heading, *content], before=event.time if event.source == "earlier" else "")
+
+    def _add(self, turn_lines: list[str], before: str = "") -> None:
         """Add a turn after the others. A branch's first request becomes its goal.
 
-        With `by_time`, the turn goes before any later one. That is only for what an import
+        Given a time, the turn goes `before` any later one. That is only for what an import
         fills in, since a clock cannot otherwise be trusted.
         """
         lines = self.outline.lines(TURNS, self.branch)
-        if turn.request and not self._has_had_goal():
-            self.outline.lines(GOAL, self.branch)[:] = notes.quote(turn.request)
-            self.session.goal_sums.append(events.checksum(turn.request))
-            turn = turn._replace(is_goal=True)
-        self.session.turn_count = turn.number
-        if by_time:
-            for span in turn_spans(lines).values():
-                heading = lines[span.start]
-                if Turn.read([heading]).time > turn.time:
-                    lines[span.start : span.start] = [*turn.lines(), ""]
+        request = quotes.find(turn_lines, REQUEST)
+        if request and not self._has_had_goal():
+            goal = [turn_lines[index] for index in request.indexes]
+            self.outline.lines(GOAL, self.branch)[:] = goal
+            self.session.goal_sums.append(events.checksum(request.text(turn_lines)))
+            quotes.rewrite(turn_lines, request, "")
+            turn_lines[1:1] = ["", IS_GOAL]
+        if before:
+            for span in quotes.spans(lines):
+                if Turn.read([lines[span.start]]).time > before:
+                    lines[span.start : span.start] = [*turn_lines, ""]
                     return
         if lines:
             lines.append("")
-        lines += turn.lines()
+        lines += turn_lines
 
     def _has_had_goal(self) -> bool:
         """Return whether this branch has a goal, or had one that a person deleted.
@@ -248,13 +261,24 @@ class TurnWriter:
         return False
 
 
+def take_goal_into(lines: list[str], goals: list[Section]) -> None:
+    """Move the goal of a branch into a turn's lines as its request, if that turn set it."""
+    for index, line in enumerate(lines):
+        if quotes.mark_of(line) == IS_GOAL:
+            goal = notes.unquote([line for section in goals for line in section.lines])
+            lines[index : index + 1] = quotes.written(REQUEST, goal, tags.NONE)[1:]
+            for section in goals:
+                section.lines.clear()
+            return
+
+
 def drop_middle_turns(session: Session, size: int) -> bool:
     """Drop turns to free `size` bytes, and return whether that many were freed.
 
     The first turns and the latest always stay.
     """
     for section in session.outline.find(TURNS):
-        spans = list(turn_spans(section.lines).values())
+        spans = quotes.spans(section.lines)
         dropped = []
         for span in spans[KEPT_TURNS:-KEPT_TURNS]:
             if size <= 0:
@@ -263,6 +287,7 @@ def drop_middle_turns(session: Session, size: int) -> bool:
             dropped.append(span)
         if dropped:
             del section.lines[dropped[0].start : dropped[-1].stop]
+            session.is_full = True
     return size <= 0
 
 
@@ -270,43 +295,6 @@ def _without_blanks_or_repeats(texts: list[str]) -> list[str]:
     return [text for text in dict.fromkeys(texts) if text]
 
 
-# These change one turn's lines in place.
-
-
-def _remove_quote(lines: list[str], mark: str) -> None:
-    """Remove a mark, with the blank line above it and the quote under it."""
-    for index, line in enumerate(lines):
-        if mark_of(line) == mark:
-            end = index + 1
-            while end < len(lines) and lines[end].startswith(">"):
-                end += 1
-            del lines[_start_with_blank(lines, index) : end]
-            return
-
-
-def _remove_stopped_line(lines: list[str]) -> None:
-    for index, line in enumerate(lines):
-        if is_stopped_line(line):
-            del lines[_start_with_blank(lines, index) : index + 1]
-            return
-
-
-def _insert_before_open_mark(lines: list[str], added: list[str], *, close: bool = False) -> None:
-    """Insert lines before "No answer yet", or at the end if there is no such line.
-
-    With `close`, they take its place.
-    """
-    for index, line in enumerate(lines):
-        if mark_of(line) == OPEN:
-            start = _start_with_blank(lines, index)
-            end = index + 1 if close else start
-            lines[start:end] = added
-            return
-    lines += added
-
-
-def _start_with_blank(lines: list[str], index: int) -> int:
-    """Return the index of the blank line above a line, or the line's own if there is none."""
-    if lines[index - 1]:
-        return index
-    return index - 1
+def _unless_gone(text: str) -> str:
+    """Return a request or a report. One that was erased still makes a turn, to keep the numbers."""
+    return "" if text == GONE else text

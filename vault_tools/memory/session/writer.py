@@ -5,16 +5,16 @@ todo list as the agent last sent it. So a person's edits survive, and batches do
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from vault_tools.capture import outcomes
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
-from vault_tools.memory.session import todos
-from vault_tools.memory.session.lines import Command, Commit, Memo, dated_line
+from vault_tools.memory.session import order, tags, todos
+from vault_tools.memory.session.lines import Command, Commit, Memo, dated_line, file_in
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.outline import BRANCH, COMMANDS, COMMITS, FILES, NOTES
-from vault_tools.memory.session.todos import TodoList
+from vault_tools.memory.session.tags import Tag
 from vault_tools.memory.session.turn_writer import TurnWriter
 from vault_tools.runtimes.raw import Kind
 from vault_tools.system.git import ID_CHARS
@@ -39,10 +39,12 @@ _STATUS_AFTER: dict[str, str] = {
 
 
 class Writer:
-    def __init__(self, session: Session, todo_list: TodoList) -> None:
+    def __init__(self, session: Session, earlier: Sequence[bytes] = (), seen: str = "") -> None:
+        """Begin after the journal's `earlier` lines. Work done now sorts after the order `seen`."""
         self.session = session
         self.outline = session.outline
-        self.todo_list = todo_list
+        self.todo_list = todos.TodoList(earlier)
+        self.seen = seen
         self.turns = TurnWriter(session)
         self.branch = ""  # That of the event being written.
         self._handlers: dict[str, Callable[[Event], None]] = {
@@ -73,13 +75,15 @@ class Writer:
         session = self.session
         self.branch = event.branch or session.head or session.branch
         self.turns.branch = self.branch
+        self.turns.order = order.time_of(event, session, self.seen)
         handler = self._handlers.get(event.kind)
-        if handler:
+        if handler and not event.is_emptied:
             handler(event)
 
         session.started = min(session.started, event.time)
         if event.kind not in _NOT_WORK:
             session.updated = max(session.updated, event.time)
+            session.order_time = max(session.order_time, self.turns.order)
             if event.kind not in _READ_LATER:
                 session.last_work = event.id
                 session.machine = ""
@@ -104,12 +108,14 @@ class Writer:
             return
         old_branch = self.turns.move_open_turn_here()
         if old_branch:
-            todos.move(self.outline, self.todo_list.added_this_turn, old_branch, self.branch)
+            todos.move(self.outline, self.session.turn_count, old_branch, self.branch)
+
+    def _tag(self, event: Event) -> Tag:
+        return tags.of_event(event.id, self.turns.number_in_hand())
 
     # Prompts, memos, todos and edits
 
     def _prompt(self, event: Event) -> None:
-        self.todo_list.start_turn()
         if not self.session.turn_count:
             self.session.folder = event.folder
             self.session.scripted = bool(event.scripted)
@@ -124,25 +130,29 @@ class Writer:
 
     def _memo(self, event: Event) -> None:
         if event.text:
-            self.outline.lines(NOTES, self.branch).append(Memo(event.text, event.time).line())
+            line = tags.put(Memo(event.text, event.time).line(), self._tag(event))
+            self.outline.lines(NOTES, self.branch).append(line)
 
     def _todos(self, event: Event) -> None:
+        tag = self._tag(event)
         for change in self.todo_list.update(event):
-            todos.write(self.outline, self.branch, change)
+            todos.write(self.outline, self.branch, change, tag)
+        if event.todos and self.session.rewound:
+            todos.confirm(self.session, event, tag)
 
     def _edit(self, event: Event) -> None:
         """List the edited files last, and name them beside each failure that they may mend."""
         self._move_open_turn_here(event)
         lines = self.outline.lines(FILES, self.branch)
-        edited = dict.fromkeys(f"- {notes.code(path)}" for path in event.paths)
-        lines[:] = [line for line in lines if line not in edited]
-        lines += edited
+        for path in dict.fromkeys(event.paths):
+            _list_file(lines, path, self._tag(event))
         for section in self.outline.find(COMMANDS, self.branch):
             for index, line in enumerate(section.lines):
                 run = Command.read(line)
                 if run and run.outcome == "failed":
                     changed = _distinct([*run.changed, *event.paths])[:MAX_EDITED_SINCE]
-                    section.lines[index] = run._replace(changed=changed).line()
+                    rewritten = run._replace(changed=changed).line()
+                    section.lines[index] = tags.put(rewritten, tags.read(line))
 
     # Commands
 
@@ -156,8 +166,9 @@ class Writer:
         if outcomes.only_looks(event.command) and not is_refused_by_hook:
             return
         lines = self.outline.lines(COMMANDS, self.branch)
-        turn = self.turns.number_in_hand()
-        _add_run(lines, Command(event.command, event.outcome, event.why, turn=turn, job=event.task))
+        tag = self._tag(event)
+        run = Command(event.command, event.outcome, event.why, turn=tag.turn, job=event.task)
+        _add_run(lines, run, tag)
         _limit_runs(lines)
 
     def _drop_refused_commits(self) -> None:
@@ -179,7 +190,8 @@ class Writer:
                 # For some commands, such as a pipeline, an exit code of 0 proves nothing.
                 if outcome != "failed" and outcomes.outcome(run.command, 0, "") != "passed":
                     outcome = "unknown"
-                _add_run(section.lines, Command(run.command, outcome, event.why, turn=run.turn))
+                ended = Command(run.command, outcome, event.why, turn=run.turn)
+                _add_run(section.lines, ended, tags.of_event(event.id, run.turn))
 
     # Commits
 
@@ -204,7 +216,7 @@ class Writer:
                 backups += previous.backups
         files = paths[:MAX_COMMIT_FILES]
         commit = Commit(short_id, event.subject, event.time, turn, files, backups=backups)
-        lines.append(commit.line())
+        lines.append(tags.put(commit.line(), self._tag(event)))
 
     def _rewrite(self, event: Event) -> None:
         """Replace a commit by what an amend, a rebase or a squash made of it, or drop it."""
@@ -212,11 +224,14 @@ class Writer:
         new_id = event.new[:ID_CHARS]
         for section in self.outline.find(COMMITS):
             commits = _find_commits(section.lines, old_id, new_id or old_id)
+            if not commits:
+                continue
+            tag = tags.read(section.lines[min(commits)])
             for index in reversed(commits):
                 del section.lines[index]
-            if commits and new_id:  # There are several if they were squashed together.
+            if new_id:  # There are several if they were squashed together.
                 survivor = _merge_commits(list(commits.values()), new_id, event)
-                section.lines.insert(min(commits), survivor.line())
+                section.lines.insert(min(commits), tags.put(survivor.line(), tag))
         self.outline.drop_if_empty(COMMITS)
 
     # Branches
@@ -239,10 +254,23 @@ class Writer:
             self._add_branch_line(event, event.new, words)
 
     def _add_branch_line(self, event: Event, branch: str, words: str) -> None:
-        self.outline.lines(BRANCH, branch).append(dated_line(words, event.time))
+        line = tags.put(dated_line(words, event.time), Tag((event.id,)))
+        self.outline.lines(BRANCH, branch).append(line)
 
 
-def _add_run(lines: list[str], new: Command) -> None:
+def _list_file(lines: list[str], path: str, tag: Tag) -> None:
+    """List a file last. If it is listed already, its line moves there, and gains a turn."""
+    line = f"- {notes.code(path)}"
+    turns = tag.turns
+    for index, old in enumerate(lines):
+        if path in old and file_in(old) == path:  # Most lines are spared the parser.
+            line = tags.without(lines.pop(index))
+            turns = tuple(dict.fromkeys((*tags.read(old).turns, *turns)))
+            break
+    lines.append(tags.put(line, tag._replace(turns=turns[-tags.MOST :])))
+
+
+def _add_run(lines: list[str], new: Command, tag: Tag) -> None:
     """Add a run to a list of commands, and remove the earlier runs that it repeats or settles."""
     kept = []
     is_listed = False
@@ -262,11 +290,11 @@ def _add_run(lines: list[str], new: Command) -> None:
             if is_same:
                 old = old._replace(job=new.job)
                 is_listed = True
-            kept.append(old._replace(retried=True).line())
+            kept.append(tags.put(old._replace(retried=True).line(), tags.read(line)))
         elif new.outcome == "failed" and not outcomes.covers(old.command, new.command):
             kept.append(line)  # A wider run that fails does not replace the narrower failure.
     if not is_listed:
-        kept.append(new.line())
+        kept.append(tags.put(new.line(), tag))
     lines[:] = kept
 
 

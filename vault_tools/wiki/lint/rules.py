@@ -22,7 +22,9 @@ _MOST_SECRETS = 10  # reported for one file
 _LINK_OPENING = r"(?:\[\[|\]\( ?<?|\]: |href=\")"
 _MEMORY_LINK = re.compile(_LINK_OPENING + r"(?:[^\s\[\]()]{0,200}/)?\.memory(?:/|%2F)")
 # A turn of a session note: `### Turn 2 · 2026-01-05 09:30 UTC`, then `**Request` or `**Report`.
-_SESSION_TURN = re.compile(r"(?m)^[> ]*### Turn \d+ · .{16,19} UTC[\s>]*\*\*Re(?:quest|port)")
+_SESSION_TURN = re.compile(
+    r"(?m)^[> ]*### Turn \d+ · .{16,19} UTC(?: <!--.{1,80}-->)?[\s>]*\*\*Re(?:quest|port)"
+)
 _SESSION_PROPERTIES = {"id", "runtime", "events", "journal"}
 
 _Rule = Callable[[str, str], Iterator[Finding]]  # Given a path and its text.

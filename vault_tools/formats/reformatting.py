@@ -1,0 +1,58 @@
+"""Telling what a person did to a text from what a markdown formatter did to it."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+_ESCAPE = r"\\(?=[^\w\s]|_)"
+# Bullets, numbers, and the marks of headings and quotes; a heading's underline; a link's target.
+_LINE_MARKUP = r"(?m)^[ \t>#]*(?:(?:[-*+]|\d+[.)])[ \t]+)*|^\s*=+\s*$|^\s*\[[^\]\n]+\]:\s.*"
+# What formatters add, drop or swap in prose, tables and code. A number keeps its sign and point.
+_PUNCTUATION = r"""[\s*_\\`~|#:;'"(){}\[\]]|[-.,](?!\d)"""
+
+
+class Edit(NamedTuple):
+    """What became of a text."""
+
+    mended: str  # As it now stands, with any formatter's changes taken back.
+    kept: str  # The same, less the added lines.
+    added: list[str]  # The lines that a person put in whole.
+
+
+def is_same(old: str, new: str, *, was_formatted: bool) -> bool:
+    """Return whether two texts differ only as a formatter could make them.
+
+    Unless one is known to have run, that is only in spacing, escapes and the marks of emphasis.
+    """
+    return old == new or _bare(old, was_formatted) == _bare(new, was_formatted)
+
+
+def compare(old: str, new: str, *, was_formatted: bool) -> Edit:
+    """Return how a text was edited, line by line."""
+    if is_same(old, new, was_formatted=was_formatted):
+        return Edit(old, old, [])
+    old_lines, new_lines = old.split("\n"), new.split("\n")
+    matcher = SequenceMatcher(autojunk=False)
+    matcher.set_seq1([_bare(line, was_formatted) or line for line in old_lines])
+    matcher.set_seq2([_bare(line, was_formatted) or line for line in new_lines])
+    mended, kept, added = [], [], []
+    for change, old_start, old_end, start, end in matcher.get_opcodes():
+        lines = old_lines[old_start:old_end] if change == "equal" else new_lines[start:end]
+        mended += lines
+        if change == "insert":
+            added += [line for line in lines if line.strip() and line not in old_lines]
+        else:
+            kept += lines
+    return Edit("\n".join(mended), "\n".join(kept).strip(), added)
+
+
+def has_lost_words(old: str, new: str) -> bool:
+    """Return whether any word or sign of an old text is missing from a new one, in its order."""
+    remaining = iter(re.findall(r"\w+|\S", new))
+    return not all(word in remaining for word in re.findall(r"\w+|\S", old))
+
+
+def _bare(text: str, was_formatted: bool) -> str:
+    if was_formatted:
+        return re.sub(_PUNCTUATION, "", re.sub(_LINE_MARKUP, "", text))
+    return " ".join(re.sub(_ESCAPE, "", text).replace("_", "*").split())

@@ -1,0 +1,213 @@
+"""Merging a session that has changed both here and on the remote, by the ids of its events.
+
+The merged journal has the remote's events first, and then those that only we have. If both sides
+added some, the note's `joins` names the first of each, so that `audit` can undo that order.
+"""
+
+import re
+from typing import NamedTuple
+
+from vault_tools.capture import events, journal
+from vault_tools.formats import notes
+from vault_tools.memory import digests, fold
+from vault_tools.memory.session import tags, update
+from vault_tools.memory.session.merge import Lost, Merge
+from vault_tools.memory.session.model import Session
+from vault_tools.redact.spans import MARKER
+from vault_tools.sync import merge
+from vault_tools.vault import Vault
+
+_NO_NOTE = b'---\nid: "none:"\n---\n'
+
+Lines = dict[bytes, bytes]  # Of a journal, by `journal.by_id`.
+
+
+class Version(NamedTuple):
+    """A session's two files, as one side has them."""
+
+    note: bytes = b""
+    journal: bytes = b""
+
+
+class Outcome(NamedTuple):
+    merged: Version
+    held: int  # How many lines of our journal it takes the place of.
+    collided: bool
+    new_numbers: dict[int, int]  # Of our turns that now follow theirs.
+
+
+class _Side:
+    """One version of a session, with every event and edit folded in."""
+
+    def __init__(self, vault: Vault, version: Version) -> None:
+        note, lines = fold.folded(vault, version.note, journal.lines(version.journal))
+        self.session = Session(notes.parse(note or _NO_NOTE))
+        self.lines = journal.by_id(journal.joined(lines))
+
+    def comes_from(self, base: "_Side") -> bool:
+        """Return whether it has had all of a base's events. One from a backup has not."""
+        if self.session.event_count > len(self.lines):  # Its journal is lost, and cannot tell.
+            return self.session.event_count >= base.session.event_count
+        return base.lines.keys() <= self.lines.keys()
+
+    def properties(self) -> bytes:
+        """Return its note without the body."""
+        note = self.session.note_with_new_body()
+        return note.text().removesuffix(note.body).encode()
+
+
+def merged(vault: Vault, base: Version, ours: Version, theirs: Version, lost: Lost) -> Outcome:
+    """Merge two versions of a session. Raises Unreadable if a note cannot be read.
+
+    The events that are not yet in our note are left out, for the next fold.
+    """
+    our_session = Session(notes.parse(ours.note))
+    lines = journal.lines(ours.journal)
+    held = update.count_held(our_session, lines)
+    folded = Version(ours.note, journal.joined(lines[:held]))
+    own = _Side(vault, _with_their_ids(folded, theirs))
+    other = _Side(vault, theirs)
+    old = _Side(vault, base if base.note else Version())
+    if not base.note or not own.comes_from(old) or not other.comes_from(old):
+        old = _Side(vault, Version(b"", _before_edits(own.lines, other.lines)))
+
+    body = Merge(old.session, own.session, other.session, lost)
+    header = merge.note(old.properties(), own.properties(), other.properties())
+    note = notes.parse(header.content)
+    note.set(branch=other.session.branch)
+    note.body = other.session.outline.text()
+    session = Session(note)
+    merged_lines = _merged_lines(old.lines, own.lines, other.lines)
+    _take_state(session, own.session, other.session, list(merged_lines.values()))
+    session.joins += _join(own.lines, other.lines)
+    last_held = update.first_event(lines[:held][::-1])
+    session.former_cursor = last_held.id if last_held else ""
+
+    note = session.note_after_folding()
+    note.set(sum="")  # Where both edited one text, the journal has yet to follow the note.
+    content, new_lines = fold.folded(vault, note.text().encode(), list(merged_lines.values()))
+    collided = body.collided or header.collided
+    return Outcome(Version(content, journal.joined(new_lines)), held, collided, body.new_numbers)
+
+
+def _take_state(session: Session, ours: Session, theirs: Session, lines: list[bytes]) -> None:
+    """Set the properties that say how far a merged session has got."""
+    latest = max(theirs, ours, key=lambda side: (side.order, side.cursor))
+    session.status, session.head = latest.status, latest.head
+    session.machine, session.process = latest.machine, latest.process
+    session.order_time, session.last_work = latest.order_time, latest.last_work
+    session.turn_count = theirs.turn_count
+    session.goal_sums = list(dict.fromkeys(theirs.goal_sums + ours.goal_sums))
+    session.edit_count = max(ours.edit_count, theirs.edit_count) + 1
+    timeline = journal.decoded(journal.joined(lines))
+    session.event_count = max(len(timeline), ours.event_count, theirs.event_count)
+    if timeline:
+        session.first_event, session.cursor = timeline[0].id, timeline[-1].id
+        session.digest = digests.of(lines)
+
+
+def _join(ours: Lines, theirs: Lines) -> list[str]:
+    """Return the first event that only they have and the first that only we have, if both exist."""
+    ids = []
+    for lines, others in ((theirs, ours), (ours, theirs)):
+        first = update.first_event([line for key, line in lines.items() if key not in others])
+        if not first:
+            return []
+        ids.append(first.id)
+    return ["-".join(ids)]
+
+
+# Journals
+
+
+def merged_journal(base: bytes, ours: bytes, theirs: bytes) -> bytes:
+    """Merge a journal by itself, with the later version of each event that both have."""
+    if theirs.startswith(ours):
+        return theirs
+    ours = _with_their_ids(Version(b"", ours), Version(b"", theirs)).journal
+    return journal.joined(_merged_lines(*map(journal.by_id, (base, ours, theirs))).values())
+
+
+def has_only_grown(later: bytes, earlier: bytes) -> bool:
+    """Return whether a journal still has every line that it had, with nothing taken out."""
+    return later.startswith(earlier) or set(journal.lines(earlier)) <= set(journal.lines(later))
+
+
+def holds_all(later: bytes, earlier: bytes) -> bool:
+    """Return whether one journal has every event of another."""
+    if later.startswith(earlier):
+        return True
+    return journal.by_id(earlier).keys() <= journal.by_id(later).keys()
+
+
+def _merged_lines(base: Lines, ours: Lines, theirs: Lines) -> Lines:
+    lines = theirs | ours
+    for key in ours.keys() & theirs.keys():
+        lines[key] = _later_line(base.get(key), ours[key], theirs[key])
+    return lines
+
+
+def _later_line(base: bytes | None, ours: bytes, theirs: bytes) -> bytes:
+    """Choose between two versions of an event.
+
+    An event only ever changes by losing text, or by getting what was withheld from us.
+    """
+    if ours in (base, theirs) or events.WITHHELD in ours:
+        return theirs
+    if theirs == base:
+        return ours
+    return max(theirs, ours, key=_losses)
+
+
+def _losses(line: bytes) -> tuple[bool, int, int, int]:
+    """Return a key that sorts an event's versions by how much has been taken out of them."""
+    event = events.decode(line)
+    is_forgotten = bool(event and event.emptied().fields == event.fields)
+    removals = line.count(events.GONE.encode()) + line.count(MARKER.encode())
+    return is_forgotten, event.edit_count if event else 0, removals, -len(line)
+
+
+def _before_edits(ours: Lines, theirs: Lines) -> bytes:
+    """Return the events that both sides have, each in its earlier version: they make a base."""
+    shared = []
+    for key, line in theirs.items():
+        if key in ours:
+            later = _later_line(None, ours[key], line)
+            shared.append(ours[key] if later == line else line)
+    return journal.joined(shared)
+
+
+# One transcript that each machine has imported
+
+
+def _with_their_ids(ours: Version, theirs: Version) -> Version:
+    """Give our events the ids of the same events there, if the two journals share none.
+
+    Two machines that import one transcript make the same events, with ids of their own.
+    """
+    our_events, their_events = journal.decoded(ours.journal), journal.decoded(theirs.journal)
+    if {event.id for event in our_events} & {event.id for event in their_events}:
+        return ours
+    unpaired: dict[tuple[str, str], list[events.Event]] = {}
+    for event in their_events:
+        unpaired.setdefault((event.time, event.kind), []).append(event)
+    new_ids = {}
+    for event in our_events:
+        for twin in unpaired.get((event.time, event.kind), []):
+            if _has_lost_text(event) or _has_lost_text(twin) or _is_same(event, twin):
+                unpaired[event.time, event.kind].remove(twin)
+                new_ids[event.id.encode()] = twin.id.encode()
+                break
+
+    def with_new_ids(data: bytes) -> bytes:
+        return re.sub(tags.ID.encode(), lambda old: new_ids.get(old[0], old[0]), data)
+
+    return Version(with_new_ids(ours.note), with_new_ids(ours.journal))
+
+
+def _is_same(ours: events.Event, theirs: events.Event) -> bool:
+    return ours.changed(id="").fields == theirs.changed(id="").fields
+
+
+def _has_lost_text(event: events.Event) -> bool:
+    return bool(event.edits) or event.is_emptied or events.GONE.encode() in event.encode()
