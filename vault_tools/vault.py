@@ -41,6 +41,8 @@ class Vault(git.Checkout):
         else:  # A worktree of a submodule, or of a bare repository.
             self.home = git.follow_pointer(self.state, "home") or self.common_dir
         self.store = os.path.join(self.home, STORE)
+        self.format_file = os.path.join(self.store, "format")  # A store of format 1 has none.
+        self.leftovers_mark = os.path.join(self.store, "cache", "leftovers")  # See that module.
         # Capture is off while either file exists. The second is found in older stores, and is
         # moved to the first, as `git clean -ffdx` would delete it and so turn capture on.
         self.off_switches = (os.path.join(self.state, "off"), os.path.join(self.store, "off"))

@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 import click
 
-from vault_tools import __version__
+from vault_tools import __version__, upkeep, vault
 from vault_tools.cli.output import dump, is_closed_pipe, tell
 from vault_tools.system.errors import BUG_EXIT_CODE, VaultError
 
@@ -21,6 +21,7 @@ COMMANDS = {
     "Erase": ("forget", "prune"),
     "Connect": ("sync", "import", "record", "redact", "hook", "mcp"),
 }
+_WITHOUT_THE_STORE = ("uninstall", "completion", "lint", "redact", "hook", "off")
 
 
 def _load(name: str) -> click.Command:
@@ -49,7 +50,8 @@ class Commands(click.Group):
     cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(__version__, message="vault-memory %(version)s")
-def program() -> None:
+@click.pass_context
+def program(context: click.Context) -> None:
     """Memory across sessions for coding agents, kept beside your wiki instead of in it.
 
     \b
@@ -57,6 +59,8 @@ def program() -> None:
       vault-memory resume                 see where work stopped
       vault-memory review                 turn what matters into wiki notes
     """
+    if context.invoked_subcommand not in _WITHOUT_THE_STORE:
+        context.with_resource(upkeep.around(vault.find()))
 
 
 def main(args: list[str]) -> int:

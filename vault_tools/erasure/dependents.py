@@ -9,7 +9,7 @@ from vault_tools.erasure.copies import Erasure, header
 from vault_tools.erasure.erased_text import ErasedText
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
-from vault_tools.memory import drafts, fold, kept_rules
+from vault_tools.memory import digests, drafts, kept_rules
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.kept_rules import ERASED, Kept
@@ -120,7 +120,7 @@ class Dependents:
         state = re.fullmatch(r".*:(\d{1,9}):(\w+)", source.journal)
         if state and self._erasure.event_ids:
             lines_then = journal.lines(journal.data(self._vault, source.id))[: int(state[1])]
-            if fold.digest(lines_then) == state[2]:
+            if digests.of(lines_then) == state[2]:
                 events_then = filter(None, map(events.decode, lines_then))
                 return any(event.id in self._erasure.event_ids for event in events_then)
         return not made or item.turn.time <= made  # The journal has changed, or is gone.

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from vault_tools.vault import Vault
 
 MAX_PAYLOAD = 32_000_000
+_UNHURRIED = {Kind.START, Kind.ANSWER, Kind.END}  # The moments that have time for the store.
 
 
 def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
@@ -50,6 +51,18 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
     if not vault or (is_guest and calls.has_own_hooks(vault, runtime)):
         return
     call = calls.Call(vault, runtime, adapter)
+    in_pieces = part == 1 and not is_guest
+    if call.kinds.isdisjoint(_UNHURRIED):
+        _serve(call, log, deadline, in_pieces=in_pieces)
+        return
+    from vault_tools import upkeep
+
+    with upkeep.around(vault, deadline):
+        _serve(call, log, deadline, in_pieces=in_pieces)
+
+
+def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None:
+    """Capture a call, and print the block if that is due."""
     try:
         _capture(call, deadline)
     except Exception as error:  # The block can still be given, and will say so.
@@ -57,9 +70,9 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
     if call.delivery != Delivery.NONE:
         from vault_tools.recall.block import delivery
 
-        block = delivery.block(call, deadline, in_pieces=part == 1 and not is_guest)
+        block = delivery.block(call, deadline, in_pieces=in_pieces)
         if block:
-            _reply(adapter.reply(block))
+            _reply(call.adapter.reply(block))
 
 
 def _print_later_part(runtime: Runtime, payload: Json, part: int) -> None:
@@ -108,7 +121,7 @@ def _capture(call: Call, deadline: Deadline) -> None:
         is_wanted = call.is_wanted()
         if is_wanted:
             _record(call, deadline)
-    if is_wanted and call.kinds & {Kind.START, Kind.ANSWER, Kind.END}:
+    if is_wanted and call.kinds & _UNHURRIED:
         _carry_out_ticks(call, deadline)
 
 

@@ -5,17 +5,18 @@ from contextlib import suppress
 from vault_tools.capture import events
 from vault_tools.capture.events import GONE, Event
 from vault_tools.formats.reformatting import has_lost_words
-from vault_tools.memory import candidates, database, removals, scan
+from vault_tools.memory import candidates, removals, scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.model import Session
 from vault_tools.runtimes.raw import Kind
+from vault_tools.system import files
 from vault_tools.system.errors import Unreadable
 
 
 def of_copies(catalog: Catalog, session: Session, changes: dict[bytes, bytes]) -> None:
-    """Update the candidates and the search index. `changes` gives each line's new version."""
-    database.discard(catalog.vault.private(database.SEARCH_FILE))
+    """Update the candidates, and call for `erasure/leftovers.py`."""
+    files.touch(catalog.vault.leftovers_mark)
     for old_line, new_line in changes.items():
         old, new = events.decode(old_line), events.decode(new_line)
         assert old and new

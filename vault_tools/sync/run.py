@@ -110,7 +110,9 @@ def _purge(vault: Vault, choices: Choices, progress: Progress) -> None:
     manifest.forget_paths_that_are_gone()
     manifest.scan()
     with Repository(vault.private(OBJECTS), choices.url, choices.project) as repository:
+        unmasked = repository.tree(progress.base)
         progress.base = masks.put_on(repository, manifest, progress.base)
+        past.add(vault, unmasked, repository.tree(progress.base))
         progress.sending = masks.put_on(repository, manifest, progress.sending)
         progress.merging = ""
         progress.save()

@@ -67,7 +67,7 @@ def merged(vault: Vault, base: Version, ours: Version, theirs: Version, lost: Lo
     folded = Version(ours.note, journal.joined(lines[:held]))
     own = _Side(vault, _with_their_ids(folded, theirs))
     other = _Side(vault, theirs)
-    old = _Side(vault, base if base.note else Version())
+    old = _Side(vault, _whole(base))
     if not base.note or not own.comes_from(old) or not other.comes_from(old):
         old = _Side(vault, Version(b"", _before_edits(own.lines, other.lines)))
 
@@ -88,6 +88,14 @@ def merged(vault: Vault, base: Version, ours: Version, theirs: Version, lost: Lo
     content, new_lines = fold.folded(vault, note.text().encode(), list(merged_lines.values()))
     collided = body.collided or header.collided
     return Outcome(Version(content, journal.joined(new_lines)), held, collided, body.new_numbers)
+
+
+def _whole(base: Version) -> Version:
+    """Return a base that can be folded. Purging may have cost its journal the note's last event."""
+    if not base.note:
+        return Version()
+    cursor = Session(notes.parse(base.note)).cursor
+    return base if cursor.encode() in base.journal else Version(base.note)
 
 
 def _take_state(session: Session, ours: Session, theirs: Session, lines: list[bytes]) -> None:
