@@ -13,7 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from vault_tools import __version__, failures, runtimes
+from vault_tools import __version__, failures, runtimes, upkeep
 from vault_tools import vault as vaults
 from vault_tools.capture import caller, catch_up
 from vault_tools.language import dates
@@ -70,7 +70,8 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
             if search is not None:
                 vault.require_on()
                 profile(vault).require(search=search)
-            yield vault
+            with upkeep.around(vault):
+                yield vault
         except VaultError as error:
             raise ToolError(str(error)) from None
         except Exception as error:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from vault_tools import runtimes, settings
-from vault_tools.formats import toml
+from vault_tools.formats import notes, toml
 from vault_tools.install import agents, exclude, health, packagers, program
 from vault_tools.install.git_hooks import HOOKS, SYNC_HOOKS, Hooks
 from vault_tools.install.ledger import Ledger
@@ -151,7 +151,9 @@ def _set_up_wiki(vault: Vault, wiki: str, summary: Summary) -> None:
 def _make_store(vault: Vault) -> None:
     """Make the store an empty repository, which `git clean -fdx` and `git stash -a` leave alone."""
     exclude.update(vault, add=[STORE])
-    os.makedirs(vault.store, mode=0o700, exist_ok=True)
+    if not os.path.isdir(vault.store):
+        os.makedirs(vault.store, mode=0o700)
+        files.write(vault.format_file, f"{notes.FORMAT}\n".encode())
     os.chmod(vault.store, 0o700)
     for folder in health.GUARD_FOLDERS:
         os.makedirs(vault.private(folder), exist_ok=True)

@@ -1,7 +1,6 @@
 """Reading only the first and the latest turns of long sessions, where a hook cannot afford all."""
 
-from vault_tools.memory.session import model, outline
-from vault_tools.memory.session.lines import turn_spans
+from vault_tools.memory.session import model, outline, quotes
 from vault_tools.memory.session.model import Session
 
 FIRST_TURNS = 2
@@ -22,7 +21,8 @@ class Shortening:
         resumes_at = session.turn_count - LATEST_TURNS + 1
         for section in session.outline.find(outline.TURNS):
             kept = []
-            for number, span in turn_spans(section.lines).items():
+            for span in quotes.spans(section.lines):
+                number = quotes.number_in(section.lines[span.start])
                 if number <= FIRST_TURNS or number >= resumes_at:
                     kept += section.lines[span]
             section.lines[:] = kept

@@ -68,6 +68,12 @@ def mark_of(line: str) -> str:
     return _MARKS_BY_LOWER_CASE.get(line.lower(), "")
 
 
+def number_in(line: str) -> int:
+    """Return the number in a turn's heading, or 0 for any other line."""
+    heading = HEADING.match(line)
+    return int(heading[1]) if heading else 0
+
+
 def spans(lines: list[str]) -> list[slice]:
     """Return where each turn stands among a section's lines."""
     starts = [i for i, line in enumerate(lines) if line.startswith("###") and HEADING.match(line)]
