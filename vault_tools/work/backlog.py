@@ -7,6 +7,7 @@ from vault_tools.language import phrases
 from vault_tools.language.phrases import Phrases
 from vault_tools.memory import drafts, kept_rules, store
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.shortening import Shortening
 from vault_tools.system import clock
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -28,8 +29,14 @@ class Size(NamedTuple):
 
 
 def size_at_a_glance(catalog: Catalog) -> Size:
-    """Count the queue from so few notes that a hook can afford it."""
-    return size(catalog, GLANCE_SESSIONS, GLANCE_CANDIDATES)
+    """Count the queue from so few notes and turns that a hook can afford it."""
+    before = catalog.shortening
+    shortening = catalog.shortening = Shortening()
+    try:
+        counted = size(catalog, GLANCE_SESSIONS, GLANCE_CANDIDATES)
+    finally:
+        catalog.shortening = before
+    return counted._replace(is_whole=counted.is_whole and not shortening.paths)
 
 
 def size(
