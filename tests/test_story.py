@@ -96,10 +96,9 @@ def test_the_next_block_holds_everything_needed_to_carry_on(repo, tmp_path):
         validation,
         model,
         "The ledger is append-only.",
-        "Also active: fix/login",
     ):
         assert block.count(fact) == 1, fact
-    for absent in (before_rebase, "redirect", "login loop", "auth/", "De rien", "Write the model"):
+    for absent in (before_rebase, "redirect", "login", "auth/", "De rien", "Write the model"):
         assert absent not in block
 
     on_disk = b"".join(p.read_bytes() for p in tmp_path.rglob("*") if p.is_file())

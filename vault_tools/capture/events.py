@@ -218,3 +218,14 @@ def opening_sum(stored: str) -> str:
 
 def checksum(content: str) -> str:
     return f"{binascii.crc32(content.encode(errors='replace')):08x}"
+
+
+def recorded_at(event_id: str) -> float:
+    """Return when an event was recorded, in seconds since 1970; for ever later if that is unknown.
+
+    An imported event was recorded at the import, whenever it happened.
+    """
+    try:
+        return int(event_id[:14], 16) / 1_000_000
+    except ValueError:
+        return float("inf")

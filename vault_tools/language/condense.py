@@ -153,7 +153,9 @@ def report(content: str, limit: int) -> str:
         return content
     if limit < SHORT_CHARS:
         return text.cut(content, limit)
-    return _shortened(without_traces(content), limit, _concludes)
+    from vault_tools.language import layout
+
+    return _shortened(without_traces(layout.tables_as_lists(content)), limit, _concludes)
 
 
 def without_traces(content: str) -> str:

@@ -24,9 +24,9 @@ class Branch:
         self.trunks = trunks.of(self.vault)
         self.is_trunk = git_name in self.trunks
         self.history = git.log(self.vault, f"-{HISTORY}", git.ref(git_name))
-        self._moves = reflog.moves(self.vault, git_name, MOVES)
+        self.moves = reflog.moves(self.vault, git_name, MOVES)
         # Notes keep an old name until the next git hook, so we follow renames for ourselves.
-        self._renames = commits.renames(self.vault, self._moves)
+        self._renames = commits.renames(self.vault, self.moves)
         self._own_names = [self.name, *(rename.old for rename in self._renames)]
         self._sessions: dict[str, Session] = {}
 
@@ -79,11 +79,11 @@ class Branch:
 
     def _is_abandoned(self, part: Part) -> bool:
         """Return whether it was on an earlier branch of this name, deleted with its commits."""
-        if self.is_trunk or part.branch != self.name or not part.commits or not self._moves:
+        if self.is_trunk or part.branch != self.name or not part.commits or not self.moves:
             return False
         if any(map(self.has_commit, part.commits)):
             return False
-        birth = self._moves[-1]
+        birth = self.moves[-1]
         return bool(birth.created_from) and part.commits[-1].time <= clock.stamp(birth.seconds)
 
     def has_commit(self, recorded: Commit) -> bool:
@@ -162,7 +162,7 @@ class Branch:
         return Branch(self.catalog, base).names if base in self.trunks else {base}
 
     def _base(self) -> str:
-        start = self._moves[-1].created_from if self._moves else ""
+        start = self.moves[-1].created_from if self.moves else ""
         start = start.removeprefix("refs/heads/").removeprefix("origin/")
         if start in self.existing and start != self.git_name:
             return start
@@ -209,9 +209,34 @@ class Branch:
         return self.catalog.report_count(self.names | former_names)
 
     def others(self) -> list[str]:
-        """Return a few other branches that agents have worked on, the latest first."""
+        """Return a few other branches that agents have worked on and not merged, latest first."""
         names = [name for name in self.existing[:50] if name not in self.names]
-        return [name for name in names if self.catalog.has_work_on(name, by_agent=True)][:4]
+        names = [name for name in names if self.catalog.has_work_on(name, by_agent=True)]
+        last_commits = {name: self._last_own_commit(name) for name in names}
+        merged = self._merged_among(set(last_commits.values()) - {""})
+        return [name for name in names if last_commits[name] not in merged][:4]
+
+    def _last_own_commit(self, name: str) -> str:
+        """Return a feature's last commit, by its id after any squash; nothing if it made none."""
+        newest = self.catalog.newest_commit_on(name)
+        tip = self.trunks.tip(name)
+        if not newest or self.trunks.is_known(name):
+            return ""
+        was_rewritten = self.catalog.knows_commit(tip) and not self.catalog.commit_owners(tip)
+        return newest if was_rewritten else tip
+
+    def _merged_among(self, commits: set[str]) -> set[str]:
+        """Return those of some commits that this branch or a trunk holds."""
+        merged = commits & self._ids_and_subjects
+        unsure = sorted(commits - merged)
+        if self.is_trunk:  # Its history has told of all but what is older.
+            reach = self.history[-1].authored if len(self.history) == HISTORY else 0
+            unsure = [commit for commit in unsure if self.trunks.committed_at(commit) < reach]
+        if not unsure:
+            return merged
+        trunks_left_out = ["--not", git.ref(self.git_name)] if self.is_trunk else self._not_trunks
+        unmerged = git.text(self.vault, "rev-list", *unsure, *trunks_left_out, "--")
+        return merged | {commit for commit in unsure if commit not in unmerged}
 
 
 def _order(part: Part) -> tuple[str, int]:

@@ -82,16 +82,24 @@ class Changes:
         return rows
 
     @cached_property
+    def is_checked_out(self) -> bool:
+        return git.branch(self.branch.vault) == self.branch.git_name
+
+    @cached_property
     def _status(self) -> dict[str, str]:
         """What is uncommitted, by composed names, as notes have them whatever the disk holds."""
-        vault = self.branch.vault
-        if not self.parts or git.branch(vault) != self.branch.git_name:
+        if not self.parts or not self.is_checked_out:
             return {}
+        vault = self.branch.vault
         return {text.clean(path): state for path, state in git.uncommitted(vault).items()}
 
     @cached_property
     def _new_folders(self) -> tuple[str, ...]:
         return tuple(path for path in self._status if path.endswith("/"))
+
+    def state(self, path: str) -> str:
+        """Return git's two status letters for a path, or nothing."""
+        return self._status.get(path, "")
 
     def is_dirty(self, path: str) -> bool:
         return path in self._status or path.startswith(self._new_folders)

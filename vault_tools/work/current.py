@@ -1,15 +1,15 @@
-"""Where work stands on a branch: whose it is, what it is for, and what is still open."""
+"""Where work stands on a branch: whose it is, what it is for, and what has been reported."""
 
 from enum import Enum
 from functools import cached_property
 
 from vault_tools.capture import feedback
-from vault_tools.memory.session.lines import Command, Todo
 from vault_tools.memory.session.model import Part, useful
-from vault_tools.system import clock, process, text
-from vault_tools.work import goal, open_failures, reports, requests, tasks, threads, wording
+from vault_tools.system import clock, process
+from vault_tools.work import additions, goal, reports, requests, tasks, threads, wording
 from vault_tools.work.branches import Branch
 from vault_tools.work.changes import Changes
+from vault_tools.work.discards import Discards
 from vault_tools.work.goal import Step
 from vault_tools.work.threads import SessionThread
 
@@ -153,6 +153,8 @@ class Work:
         """The latest turns that are open, unless later work has answered them."""
         left = []
         for step in self.steps[:4]:
+            if additions.answer_to(step):
+                continue
             if step.turn.open:
                 left.append(step)
             elif left or _may_answer_earlier_turns(step):
@@ -178,33 +180,29 @@ class Work:
         steps.sort(key=lambda step: step.turn.time, reverse=True)
         plans = {turn.plan for _, turn in self.in_hand}  # Some clients give one as a report.
         kept: dict[str, Step] = {}
+        has_confirmed = False
         for step in sorted(steps, key=lambda step: step.part.session.scripted):
             report = step.turn.report
-            if len(kept) < REPORTS and report not in plans and not wording.is_chatter(report):
+            if len(kept) == REPORTS:
+                break
+            if report in plans or not reports.tells(report, is_last=step is steps[0]):
+                continue
+            confirms = reports.only_confirms_a_commit(step.turn.request, report)
+            if not (confirms and has_confirmed):  # The latest tells of the earlier ones too.
                 kept.setdefault(report, step)
+            has_confirmed |= confirms
         if not kept:  # Even a bare one then tells that the request was met.
             return [step for step in steps[:1] if _is_bare_report(step)]
         return sorted(kept.values(), key=steps.index)
 
     @cached_property
-    def todos(self) -> list[tuple[Part, Todo]]:
-        """Each todo as the latest session that knew it left it."""
-        # Within the thread, a later list replaces the earlier ones.
-        latest_list = [part for part in self.thread if part.todos][:1]
-        others = [part for part in self.recent if part not in self.thread]
-        by_text: dict[str, tuple[Part, Todo]] = {}
-        for part in latest_list + others:
-            for todo in part.todos:
-                by_text.setdefault(text.comparable(todo.text).rstrip("."), (part, todo))
-        return list(by_text.values())
+    def parts(self) -> list[Part]:
+        """The thread's parts, and then the other recent ones."""
+        return list(dict.fromkeys([*self.thread, *self.recent]))
 
-    @property
-    def failures(self) -> list[tuple[Part, Command]]:
-        """The checks that still fail, in the thread or beside it."""
-        beside = [part for part in self.recent if self.is_beside(part) or not part.talks]
-        parts = list(dict.fromkeys([*self.thread, *beside]))
-        parts.sort(key=lambda part: part.session.order, reverse=True)
-        return list(open_failures.among(parts, self.steps, self.changes.is_dirty))
+    @cached_property
+    def discards(self) -> Discards:
+        return Discards(self.changes, self.parts)
 
 
 def _recent_parts(branch: Branch) -> list[Part]:

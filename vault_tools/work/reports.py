@@ -1,14 +1,18 @@
 """Take the small talk out of an agent's reports and plans."""
 
 import re
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from vault_tools.capture import feedback
-from vault_tools.language import condense, matching
+from vault_tools.language import condense, layout, matching
 from vault_tools.memory.session.lines import Turn, list_item
+from vault_tools.work import wording
 
 FULL_CHARS = 400  # A report of this length is worth showing, however long the others are.
 RECENT_REPORTS = 5
+PASSING_CHARS = 300  # A longer report says more than that the agent waits, or has committed.
+COURTESY_CHARS = 100
 OPENING_CHARS = 400  # Small talk is looked for no further into a report.
 
 
@@ -44,6 +48,65 @@ def main_of(newest_first: list[Turn]) -> str:
         if not turn.poll or (turn not in spent and len(turn.report) >= FULL_CHARS):
             telling.append(turn)
     return main([turn.report for turn in telling or newest_first])
+
+
+def tells(report: str, *, is_last: bool) -> bool:
+    """Return whether a report tells the next agent anything.
+
+    That the agent is waiting matters only while nothing has followed, and if it says what for.
+    """
+    if len(report) > PASSING_CHARS:
+        return True
+    report = without_small_talk(report)
+    if wording.is_chatter(report) or _is_courtesy(report):
+        return False
+    passage = matching.read(report)
+    if not passage.has("waits") or _has_news(report):
+        return True
+    named = " ".join(word for _, _, word in passage.outside("waits"))
+    return is_last and len(wording.subjects(named)) >= wording.SUBJECTS_IN_A_TASK
+
+
+def only_confirms_a_commit(request: str, report: str) -> bool:
+    """Return whether a report says little more than that the agent has committed, as asked."""
+    if len(report) > PASSING_CHARS or not wording.is_chore(request) or _has_news(report):
+        return False
+    return matching.read(without_small_talk(report)).opens_with("has committed")
+
+
+def _has_news(report: str) -> bool:
+    return "://" in report or matching.read(report).has("failure")
+
+
+@lru_cache(maxsize=64)
+def without_small_talk(report: str) -> str:
+    """Return a report without its layout, and the courtesies with which it opens and closes."""
+    report = layout.plain(report)
+    while end := _end_of_opening_courtesy(report):
+        report = report[end:]
+    first, line_break, others = report.partition("\n")
+    *before, announcement = condense.sentences(first)
+    if before and others and announcement.endswith(":") and _is_courtesy(announcement):
+        report = first.rstrip().removesuffix(announcement).rstrip() + line_break + others
+    rest, _, last = report.rpartition("\n")
+    sentences = condense.sentences(last)
+    while sentences and sentences[-1][:1].isupper() and _is_courtesy(sentences[-1]):
+        last = last.rstrip().removesuffix(sentences.pop())
+    return f"{rest}\n{last}".strip() or report
+
+
+def _end_of_opening_courtesy(report: str) -> int:
+    """Return where a first "Good question." or "Here is a summary:" ends, if more follows it."""
+    opening = re.match(rf"[^\n]{{1,{COURTESY_CHARS}}}?(?:[.!:]| —|(?=\n))\s+(?=\S)", report)
+    return opening.end() if opening and _is_courtesy(opening[0]) else 0
+
+
+def _is_courtesy(sentence: str) -> bool:
+    """Return whether a sentence is only a greeting, an acknowledgement or a bare announcement."""
+    if len(sentence) > COURTESY_CHARS or re.search(r"[`\d]", sentence):
+        return False
+    passage = matching.read(sentence)
+    return not passage.outside("filler", "small talk") and not passage.has("no small talk")
 
 
 def account(report: str) -> str:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from vault_tools.memory.session.lines import Commit, Turn
 from vault_tools.memory.session.model import Part, Session
-from vault_tools.work import goal, reports, wording
+from vault_tools.work import additions, goal, reports, wording
 from vault_tools.work.goal import Step
 
 ANSWER_CHARS = 200  # A shorter answer is quicker to ask for again than to review.
@@ -36,8 +36,10 @@ class Task:
 
     def _with_results(self) -> list[Step]:
         """Return the turns that report on the work, from the first that was committed."""
-        told = [s for s in self.steps if wording.gives_account(s.turn.request, s.turn.report)]
-        work = [s for s in told if s is self.steps[0] or not _is_aside(s.turn.request)] or told
+        first_answer = additions.answer_to(self.steps[0]) or self.steps[0]
+        asked = {step: additions.first_request(step) for step in [*self.steps, first_answer]}
+        told = [step for step in asked if wording.gives_account(asked[step], step.turn.report)]
+        work = [s for s in told if s == first_answer or not _is_aside(asked[s])] or told
         committed = {commit.turn for commit in self.commits}
         for index, step in enumerate(work):
             if step.turn.number in committed:

@@ -31,6 +31,8 @@ class _Ref(NamedTuple):
     name: str
     target: str  # For a remote's HEAD.
     upstream: str
+    commit: str
+    seconds: str  # When that was made.
 
 
 class _Merge(NamedTuple):
@@ -48,7 +50,11 @@ class Trunks:
         self._known = files.decode(files.read(self._file)).split()
 
     def __contains__(self, name: str) -> bool:
-        return name in self._known or name in self.defaults or name in self._by_use
+        return self.is_known(name) or name in self._by_use
+
+    def is_known(self, name: str) -> bool:
+        """Return whether a branch has been seen to be a trunk, without reading any history."""
+        return name in self._known or name in self.defaults
 
     def is_feature(self, name: str) -> bool:
         """Return whether a branch is for one thread. A detached HEAD is not."""
@@ -79,10 +85,20 @@ class Trunks:
         local = [ref.name for ref in self._refs if ref.name.startswith("refs/heads/")]
         return [name.removeprefix("refs/heads/") for name in local]
 
+    def tip(self, name: str) -> str:
+        """Return the short id of the commit that a local branch is at."""
+        tips = (ref.commit for ref in self._refs if ref.name == git.ref(name))
+        return next(tips, "")[: git.ID_CHARS]
+
+    def committed_at(self, tip: str) -> int:
+        """Return when the commit at a branch's tip was made, in seconds; 0 for any other."""
+        return next((int(ref.seconds or 0) for ref in self._refs if ref.commit.startswith(tip)), 0)
+
     @cached_property
     def _refs(self) -> list[_Ref]:
         """The local branches, and each remote's HEAD."""
-        options = ("--sort=-committerdate", "--format=%(refname) %(symref) %(upstream)")
+        layout = "%(refname) %(symref) %(upstream) %(objectname) %(committerdate:unix)"
+        options = ("--sort=-committerdate", f"--format={layout}")
         patterns = ("refs/heads", "refs/remotes/*/HEAD")
         listing = git.text(self.vault, "for-each-ref", *options, *patterns)
         return [_Ref(*line.split(" ")) for line in listing.split("\n") if line]

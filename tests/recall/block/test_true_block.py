@@ -274,7 +274,9 @@ def test_a_failure_of_earlier_work_is_not_failing_now(repo):
     repo.record("1", *earlier, time="2025-03-09T14:05:00")
     repo.record("2", *turns(OTHER), time="2025-03-10T14:05:00")
     block = repo.out("resume")
-    assert lines(block, "Goal: ") == [OTHER] and "Failing" not in block
+    assert lines(block, "Goal: ") == [OTHER] and lines(block, "Failing") == []
+    (other,) = section(block, "Other work")
+    assert other.startswith(REQUEST) and "Failing: `pytest`" in other
 
 
 # Open work
@@ -388,10 +390,12 @@ def test_another_agents_work_on_the_branch_is_labelled(repo, claude):
     repo.record("2", ("prompt", OTHER), *work, runtime="aider")
     block = claude.start("compact")
     assert lines(block, "Goal: ")[0].startswith(REQUEST)
-    assert f"Another session's request (aider, in progress): {OTHER}" in block
-    assert lines(block, "- [ ] ") == ["List the products (aider's)"]
-    assert lines(block, "Failing: ") == ["`pytest`: tests/test_a.py::test_x (aider's)"]
-    assert "refund.py (uncommitted), sitemap.py (uncommitted) (aider's)" in block
+    assert section(block, "Other work") == [
+        f"{OTHER} (another session, aider:2, just now, may still be running). "
+        "Failing: `pytest`: tests/test_a.py::test_x. To do: List the products"
+    ]
+    assert lines(block, "- [ ] ") == lines(block, "Failing: ") == []
+    assert "(uncommitted), sitemap.py (uncommitted) (another session's, aider)" in block
 
 
 def test_a_script_never_displaces_unfinished_work_and_states_no_rules(repo, claude, script):

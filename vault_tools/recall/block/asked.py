@@ -5,7 +5,7 @@ from typing import NamedTuple
 from vault_tools.language import condense
 from vault_tools.recall.block.sources import Line, Lines, Sources, shown
 from vault_tools.system import clock
-from vault_tools.work import wording
+from vault_tools.work import additions, wording
 from vault_tools.work.current import LIVE, State
 from vault_tools.work.decisions import constraints as constraints_in
 from vault_tools.work.decisions import made_in
@@ -70,7 +70,8 @@ def answered_requests(sources: Sources) -> Lines:
     rules = {rule.text for rule in sources.rules}
     for step in work.in_hand[:4]:
         request = step.turn.request
-        if step == work.goal or step.turn.open or request in rules or not wording.subjects(request):
+        is_open = step.turn.open and not additions.answer_to(step)
+        if step == work.goal or is_open or request in rules or not wording.subjects(request):
             continue
         if step == work.steps[0]:
             label = sources.label("Last request (answered)")
@@ -90,9 +91,10 @@ def others_requests(sources: Sources) -> Lines:
     """Yield the last request of other sessions on the branch, beside the lead or since."""
     work, words = sources.work, sources.words
     parts = [part for part in work.recent if work.is_beside(part) and not part.session.scripted]
+    with_own_lines = [task.part for task in sources.unfinished.other_tasks]
     for part in parts[:MAX_OTHER_SESSIONS]:
         asked = [turn for turn in part.turns if turn.request]
-        if not asked:
+        if not asked or part in with_own_lines:
             continue
         if not asked[-1].open:
             state = words("answered")

@@ -15,9 +15,9 @@ from vault_tools.system import git, text
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import backlog, items
+from vault_tools.work import backlog
 from vault_tools.work.branches import Branch
-from vault_tools.work.current import REPORTS, State, Work
+from vault_tools.work.current import REPORTS, Work
 
 
 class Asker(NamedTuple):
@@ -90,7 +90,7 @@ def _values_from(sources: Sources, asker: Asker) -> dict[str, Any]:
     return {
         "stopped": _stopped(sources),
         "goal": sources.goal,
-        "open_todos": [todo.text for _, todo in sources.work.todos if not todo.done],
+        "open_todos": [todo.text for _, todo in sources.unfinished.todos if not todo.done],
         "footer": list(_footer(sources, asker)),
         "unread": Counter({"user's remark": unread_rules}),
     }
@@ -116,29 +116,13 @@ def _work(catalog: Catalog, asker: Asker, name: str) -> Work:
 
 def _stopped(sources: Sources) -> dict[str, Any] | None:
     """Return the values for the heading over the latest work."""
-    work, words = sources.work, sources.words
+    work = sources.work
     if not work.lead:
         return None
     session = work.lead.session
-    about = [shown(items.short_id(sources.catalog, session.id), 60), sources.when(session.updated)]
-    if session.machine:
-        about.append(words("on the machine {}", sources.machine_of(session)))
-    if work.lead.branch != work.branch.name:
-        about.append(words("on {}", shown(work.lead.branch, 60)))
-    states = {
-        State.RUNNING: words("still running elsewhere"),
-        State.UNSURE: words("may still be running"),
-        State.INTERRUPTED: words("interrupted"),
-    }
-    stopped_by = work.lead.turns[-1].stopped_by if work.lead.turns else ""
-    state = work.state(work.lead)
-    if stopped_by:
-        about.append(words("stopped by {}", shown(words.phrase(stopped_by), 40)))
-    elif state in states:
-        about.append(states[state])
     merged = work.branch.is_merged(work.lead) and not work.is_own
     return {
-        "about": ", ".join(about),
+        "about": sources.about(work.lead),
         "own": work.is_own,
         "merged": merged,
         "session": session.id,

@@ -14,7 +14,7 @@ from vault_tools.work import goal, reports
 
 MAX_NAMED = 4  # Pages, commits or paths on one line.
 
-# Plans, failures and open work
+# Plans, remarks and memos
 
 
 def plan(sources: Sources) -> Lines:
@@ -47,40 +47,10 @@ def next_steps(sources: Sources) -> Lines:
         yield Line(steps[0].turn.next_steps, label, place=1)
 
 
-def failures(sources: Sources) -> Lines:
-    for part, run in sources.work.failures:
-        since = []
-        if run.changed:
-            edited = ", ".join(shown(path, 60) for path in run.changed[:2])
-            since.append(sources.words("{} edited since", edited))
-        if run.retried:
-            since.append(sources.words("run again, outcome unknown"))
-        if run.comment:
-            since.append(shown(run.comment, 150))
-        before = notes.code(shown(run.command, 120))
-        if run.why:
-            before += ": "
-        after = f" ({'; '.join(since)})" if since else ""
-        yield Line(run.why, before, after + sources.whose(part))
-
-
-def open_todos(sources: Sources) -> Lines:
-    for part, todo in sources.work.todos:
-        if not todo.done:
-            yield Line(todo.text, after=sources.whose(part))
-
-
-def finished_todos(sources: Sources) -> Lines:
-    """Yield them only for the session that finished them, which might do them again."""
-    for part, todo in sources.work.todos:
-        if todo.done and part.session.id == sources.work.own_session:
-            yield Line(todo.text)
-
-
 def memos(sources: Sources) -> Lines:
     for part in dict.fromkeys([*sources.work.recent, *sources.work.thread]):
         for memo in reversed(part.memos):
-            yield Line(memo.text)
+            yield Line(memo.text, after=sources.whose(part))
 
 
 def checkpoints_left(sources: Sources) -> Lines:
@@ -93,17 +63,32 @@ def checkpoints_left(sources: Sources) -> Lines:
 # Files and commits
 
 
+def discarded(sources: Sources) -> Lines:
+    """Yield what is gone of the work in hand, which its reports still tell of as done."""
+    entries = []
+    for part in sources.work.thread:
+        for discard in reversed(sources.work.discards.of(part)):
+            name = discard.paths[0] if discard.paths else ""
+            if discard.commit:
+                name = f"{discard.commit.id[:7]} {shown(discard.commit.subject, 60)}"
+            entries.append(f"{name} ({sources.words.phrase(discard.how)})")
+    if entries:
+        yield Line(_first_few(entries, ", "), sources.label("Undone since, and no longer here"))
+
+
 def uncommitted_edits(sources: Sources) -> Lines:
     changes = sources.work.changes
     for path, part in changes.edited.items():
-        if changes.is_dirty(path):
+        if changes.is_dirty(path) and not sources.work.discards.has_taken(part, path):
             yield Line(path, after=f" ({sources.words('uncommitted')}){sources.whose(part)}")
 
 
 def committed_edits(sources: Sources) -> Lines:
     changes = sources.work.changes
     for path, part in changes.edited.items():
-        if not changes.is_dirty(path) and (part in sources.work.thread or not part.talks):
+        is_in_hand = part in sources.work.thread or not part.talks
+        is_gone = sources.work.discards.has_taken(part, path)
+        if is_in_hand and not changes.is_dirty(path) and not is_gone:
             yield Line(path, place=1)
 
 
@@ -144,7 +129,13 @@ def _reports(sources: Sources, *, main: bool) -> Lines:
         origin = f"{clock.day(turn.time)}, {shown(part.session.runtime, 40)}"
         if part.session.scripted:
             origin += " script"
-        report = reports.without_cheer(turn.report)
+        elif sources.work.is_beside(part):
+            origin += f", {sources.words('another session')}"
+        if sources.work.discards.is_all_of(part):
+            origin += f", {sources.words('its changes since undone')}"
+        elif sources.work.discards.is_told_of_in(part, turn):
+            origin += f", {sources.words('since undone in part')}"
+        report = reports.without_small_talk(turn.report)
         label = sources.words("{}: ", origin)
         yield Line(report, label, _pages_read(sources, part, turn), place, condense.report)
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from vault_tools import render
 from vault_tools.language.phrases import Phrases
-from vault_tools.recall.block import asked, progress, project_notes, project_wide
+from vault_tools.recall.block import asked, open_work, progress, project_notes, project_wide
 from vault_tools.recall.block.sources import PROJECT_NOTES, Line, Sources, shown
 from vault_tools.vault import Vault
 
@@ -40,9 +40,10 @@ SECTIONS = (
     Section(asked.go_ahead,              "asked",    "request",         0.3,  0,    100,  100),
     Section(project_wide.warnings,       "warnings", "warning",         0.5,  1,    300,  300),
     Section(progress.not_here,           "absent",   "warning",         0.6,  0.1,  300,  300),
+    Section(progress.discarded,          "absent",   "warning",         0.6,  0,    300,  300),
     Section(progress.latest_elsewhere,   "latest",   "warning",         0.7,  0,    150,  150),
     Section(progress.last_said,          "progress", "remark",          0.8,  0,    300,  1500),
-    Section(progress.failures,           "failing",  "failing command", 1,    1.5,  120,  120),
+    Section(open_work.failures,          "failing",  "failing command", 1,    0.8,  120,  120),
     Section(progress.main_report,        "reports",  "report",          1.2,  0,    300,  1800),
     Section(progress.uncommitted_edits,  "files",    "file",            1.5,  0.5,  120,  120),
     Section(project_wide.accepted_rules, "rules",    "rule",            1.8,  0.25, 300,  300),
@@ -52,7 +53,8 @@ SECTIONS = (
     Section(asked.goal_in_full,          "asked",    "request",         2,    0,    400,  800),
     Section(progress.next_steps,         "progress", "remark",          2,    0,    300,  700),
     Section(progress.newest_report,      "reports",  "report",          2.1,  0,    200,  800),
-    Section(progress.open_todos,         "todos",    "todo",            2.2,  0.4,  200,  200),
+    Section(open_work.open_todos,        "todos",    "todo",            2.2,  0.4,  200,  200),
+    Section(open_work.other_tasks,       "others",   "open task",       2.3,  0.9,  200,  600),
     Section(progress.memos,              "notes",    "note",            2.4,  0.8,  300,  500),
     Section(progress.checkpoints_left,   "runs",     "checkpoint",      2.5,  1,    400,  600),
     Section(asked.constraints,           "said",     "user's remark",   2.5,  1,    200,  200),
@@ -64,7 +66,7 @@ SECTIONS = (
     Section(progress.later_commits,      "since",    "later commit",    3.5,  0.8,  100,  100),
     Section(asked.answered_requests,     "asked",    "request",         3.5,  1.5,  200,  200),
     Section(progress.older_reports,      "reports",  "report",          5,    0.4,  160,  360),
-    Section(progress.finished_todos,     "done",     "finished todo",   5.5,  0.7,  100,  100),
+    Section(open_work.finished_todos,    "done",     "finished todo",   5.5,  0.7,  100,  100),
     Section(project_wide.wiki_tasks,     "tasks",    "wiki task",       6.1,  0.5,  200,  200),
     Section(project_wide.skills,         "skills",   "skill",           6.2,  0.3,  100,  100),
     Section(progress.other_changes,      "changes",  "changed file",    7,    0.6,  120,  120),

@@ -1,10 +1,10 @@
 """What the sections of the block draw on, and the line that each of them makes."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from vault_tools.language import layout
 from vault_tools.memory import kept_rules, machines, promoted, rules_in_force
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
@@ -16,21 +16,14 @@ from vault_tools.system import clock, files, text
 from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import VaultError
 from vault_tools.system.text import cut
-from vault_tools.work import goal, reports, rules, wording
-from vault_tools.work.current import Work
+from vault_tools.work import additions, goal, items, reports, rules, wording
+from vault_tools.work.current import State, Work
 from vault_tools.work.goal import Step
+from vault_tools.work.unfinished import Unfinished
 
 MAX_CANDIDATES = 40
 WHOLE_GOAL_CHARS = 300  # A request that its goal nearly repeats is given once, up to this length.
 PROJECT_NOTES = "\ue000notes\ue000"  # Marks their place in the block. No stored text holds it.
-# Markdown's layout, as punctuation that survives on one line.
-_FLATTENING = (
-    (r"(?m)^[ \t]*(```\w*|[-|: ]{3,})$", ""),  # A fence, or a table's rule.
-    (r"(?<![\w/(])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*(?!\w)", r"\1"),  # Bold.
-    (r"(?m)^[ \t]*#+ +(.*[^\s:]).*", r"\1:"),  # A heading.
-    (r"(?m)(?<=[^\s.:;!?])\n[ \t]*[-*] +", "; "),  # A list item after one with no stop.
-    (r"\n[ \t]*[-*] +", " "),  # Any other list item.
-)
 Shorten = Callable[[str, int], str]
 
 
@@ -50,6 +43,7 @@ Lines = Iterator[Line]
 @lru_cache(maxsize=1024)
 def shown(content: str, limit: int, shorten: Shorten = cut) -> str:
     """Return stored text on one line, where it cannot start a heading or a section."""
+    content = _plain(content)
     if len(content) <= 2 * limit:
         whole = _flat(content)
         if len(whole) <= limit:
@@ -58,12 +52,15 @@ def shown(content: str, limit: int, shorten: Shorten = cut) -> str:
     return project_notes.defused(cut(shortened, limit))
 
 
-def _flat(content: str) -> str:
+@lru_cache(maxsize=256)
+def _plain(content: str) -> str:
+    """Take the layout out of prose. A single line may be a path or a command, and is left alone."""
     content = content[:20_000].replace("\ue000", "")
-    if "\n" in content:
-        for pattern, replacement in _FLATTENING:
-            content = re.sub(pattern, replacement, content)
-    return text.line(content)
+    return layout.plain(content) if "\n" in content else content
+
+
+def _flat(content: str) -> str:
+    return text.line(layout.without_line_breaks(content))
 
 
 class Sources:
@@ -75,6 +72,7 @@ class Sources:
         self.vault = catalog.vault
         self.words = self.vault.words
         self.work = work
+        self.unfinished = Unfinished(work)
         self.dated = dated
         self.promoted: list[promoted.Promoted] = []
         self.todo_note = ""
@@ -140,7 +138,8 @@ class Sources:
         work = self.work
         on_the_goal = [step for step in work.reports if step in work.in_hand]
         if not work.unanswered:
-            on_the_goal = [s for s in on_the_goal if not wording.is_question(s.turn.request)]
+            asked = {step: additions.first_request(step) for step in on_the_goal}
+            on_the_goal = [step for step in asked if not wording.is_question(asked[step])]
         on_the_thread = [step for step in work.reports if step.part in work.thread]
         steps = on_the_goal or on_the_thread or work.reports
         return reports.main_of([step.turn for step in steps])
@@ -157,11 +156,32 @@ class Sources:
         return shown(known.name, 40) if known else self.words("another machine")
 
     def whose(self, part: Part) -> str:
-        """Return the mark for a line from another agent's work on the same branch."""
+        """Return the mark for a line from another session's work on the same branch."""
         if not self.work.is_beside(part):
             return ""
-        owner = self.words("{}'s", shown(part.session.runtime, 40))
+        owner = self.words("another session's, {}", shown(part.session.runtime, 40))
         return f" ({owner})"
+
+    def about(self, part: Part, *, with_state: bool = True) -> str:
+        """Return a part's session, its age, where it was if not here, and how it stands."""
+        session, words = part.session, self.words
+        about = [shown(items.short_id(self.catalog, session.id), 60), self.when(session.updated)]
+        if session.machine:
+            about.append(words("on the machine {}", self.machine_of(session)))
+        if part.branch != self.work.branch.name:
+            about.append(words("on {}", shown(part.branch, 60)))
+        states = {
+            State.RUNNING: words("still running elsewhere"),
+            State.UNSURE: words("may still be running"),
+            State.INTERRUPTED: words("interrupted"),
+        }
+        stopped_by = part.turns[-1].stopped_by if part.turns else ""
+        state = self.work.state(part)
+        if with_state and stopped_by:
+            about.append(words("stopped by {}", shown(words.phrase(stopped_by), 40)))
+        elif with_state and state in states:
+            about.append(states[state])
+        return ", ".join(about)
 
     def label(self, english: str, *values: str) -> str:
         return self.words("{}: ", self.words(english, *values))

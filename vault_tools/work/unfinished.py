@@ -1,0 +1,228 @@
+"""What is still open on a branch: todos, failures and interrupted turns, each under its task."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from vault_tools.capture import feedback
+from vault_tools.memory.session.lines import Command, Todo, Turn
+from vault_tools.memory.session.model import Part
+from vault_tools.system import text
+from vault_tools.work import goal, open_failures, tasks, threads, wording
+from vault_tools.work.current import Work
+from vault_tools.work.goal import Step
+
+LAST = 0  # In place of a turn's number, for a part's last turn. A note has it for an unknown one.
+OPENING_TURNS = 4  # A session that takes up earlier work says so within these.
+OVERTAKING_TURNS = 6
+SHARE = 0.5  # Of a request's subjects, that another must name to be about the same.
+
+
+@dataclass
+class OpenTask:
+    goal: Step
+    part: Part  # Where it was last worked on.
+    is_cut_short: bool = False
+    todos: list[Todo] = field(default_factory=list)
+    failures: list[Command] = field(default_factory=list)
+
+
+class Unfinished:
+    """What is open in the task in hand, and in the others."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.tasks = Tasks(work.recent)
+
+    def is_in_hand(self, part: Part, number: int) -> bool:
+        """Return whether a turn is of the task in hand.
+
+        What belongs to no task, such as a todo that a person wrote, counts as that too.
+        """
+        work = self.work
+        if not part.turns:
+            task = self.tasks.at(part, LAST)
+            if task is None or part in work.thread:
+                return not work.is_beside(part)
+            return task.steps[-1] in work.in_hand
+        own = [step.turn.number for step in work.in_hand if step.part.session is part.session]
+        if not own or part not in work.thread:
+            return False
+        if (number or part.turns[-1].number) >= min(own):
+            return True
+        # The turns before a session's first task only led up to it.
+        return not any(tasks.sets_work(t) for t in part.session.turns if t.number < min(own))
+
+    def is_for_the_work_in_hand(self, part: Part, number: int) -> bool:
+        """Return whether a turn is of the task in hand, or of an earlier step of its feature."""
+        is_a_step = not self.work.branch.is_trunk and part in self.work.thread
+        return (is_a_step and not self._was_cut_short(part)) or self.is_in_hand(part, number)
+
+    def is_of_another_thread(self, part: Part) -> bool:
+        return part not in self.work.thread and not self.is_in_hand(part, LAST)
+
+    @cached_property
+    def todos(self) -> list[tuple[Part, Todo]]:
+        """Each todo as the latest session that knew it left it."""
+        by_text: dict[str, tuple[Part, Todo]] = {}
+        for part in self.work.parts:
+            if part.todos and not self._has_a_later_list(part):
+                for todo in part.todos:
+                    by_text.setdefault(text.comparable(todo.text).rstrip("."), (part, todo))
+        return list(by_text.values())
+
+    def _has_a_later_list(self, part: Part) -> bool:
+        """Return whether the same work has a later todo list, which replaces a part's."""
+        thread = self.work.thread
+        was_a_step = not self.work.branch.is_trunk and not tasks.is_mid_turn(part)
+        if part in thread and (was_a_step or self.is_in_hand(part, LAST)):
+            return any(later.todos for later in thread[: thread.index(part)])
+        if all(todo.done for todo in part.todos):
+            return False
+        task = self.tasks.at(part, LAST)
+        others = self.tasks.taking_up(task) if task else []
+        return any(one.todos and one.session.order > part.session.order for one in others)
+
+    @cached_property
+    def failures(self) -> list[tuple[Part, Command]]:
+        """The checks that still fail. Those of an earlier thread count only if it is unfinished."""
+        work = self.work
+        parts = sorted(work.parts, key=lambda part: part.session.order, reverse=True)
+        failures = []
+        for part, run in open_failures.among(parts, work.steps, work.changes.is_dirty):
+            is_current = work.is_beside(part) or not self.is_of_another_thread(part)
+            if (is_current or threads.is_unfinished(part)) and not work.discards.is_all_of(part):
+                failures.append((part, run))
+        return failures
+
+    @cached_property
+    def other_tasks(self) -> list[OpenTask]:
+        """The other tasks that have something open, newest first, and a script's last."""
+        by_goal: dict[tuple[str, int], OpenTask] = {}
+
+        def task_at(part: Part, number: int) -> OpenTask:
+            task = self.tasks.at(part, number)
+            first = task.steps[0] if task else Step(part, Turn(0, ""))
+            key = first.part.session.id, first.turn.number
+            return by_goal.setdefault(key, OpenTask(first, part))
+
+        for part in filter(self._was_cut_short, self.work.recent):
+            task_at(part, LAST).is_cut_short = True
+        for part, todo in self.todos:
+            if not todo.done and not self.is_for_the_work_in_hand(part, LAST):
+                task_at(part, LAST).todos.append(todo)
+        for part, run in self.failures:
+            if self.is_of_another_thread(part):
+                task_at(part, run.turn).failures.append(run)
+        found = [task for task in by_goal.values() if not self.work.discards.is_all_of(task.part)]
+        found.sort(key=lambda task: task.part.session.order, reverse=True)
+        return sorted(found, key=lambda task: task.part.session.scripted)
+
+    def _was_cut_short(self, part: Part) -> bool:
+        """Return whether a session ends in the middle of a task that nobody has finished since."""
+        if not tasks.is_mid_turn(part) or self.is_in_hand(part, LAST):
+            return False
+        last = part.turns[-1]
+        if last.number != part.session.turns[-1].number or self._is_overtaken(Step(part, last)):
+            return False
+        may_be_given_up = last.stopped_by == "the user" or part.session.scripted
+        if may_be_given_up and not part.changed_something:
+            return False
+        task = self.tasks.at(part, LAST)
+        if not task or not tasks.sets_work(task.turn):
+            return False
+        is_an_afterthought = wording.is_chore(last.request) or wording.is_question(last.request)
+        if task.outcome and is_an_afterthought:
+            return False
+        later_parts = self.tasks.taking_up(task)
+        if any(one in self.work.thread for one in later_parts):
+            return False
+        return all(tasks.is_mid_turn(one) or not one.turns for one in later_parts)
+
+    def _is_overtaken(self, step: Step) -> bool:
+        """Return whether an open turn is of the thread in hand, and needs no line of its own.
+
+        Either it stands among the unanswered requests, or its feature has gone on far beyond it.
+        """
+        work = self.work
+        is_far_behind = not work.branch.is_trunk and step in work.steps[OVERTAKING_TURNS:]
+        return is_far_behind or step in work.unanswered
+
+
+class Tasks:
+    """Finds the task that a turn belongs to, and what became of it."""
+
+    def __init__(self, parts: list[Part]) -> None:
+        """`parts` are the recent ones on a branch, newest first."""
+        self.parts = [part for part in parts if not part.session.by_hand]
+        self._by_part: dict[Part, list[tasks.Task]] = {}
+
+    def at(self, part: Part, number: int) -> tasks.Task | None:
+        """Return the task under way at a turn."""
+        if part not in self._by_part:
+            self._by_part[part] = tasks.split(self._steps_up_to(part))
+        found = self._by_part[part]
+        begun = [t for t in found if t.session is not part.session or t.turn.number <= number]
+        if number and found:
+            return begun[-1] if begun else found[0]
+        return found[-1] if found else None
+
+    def _steps_up_to(self, part: Part) -> list[Step]:
+        """Return a part's turns, after those of the work that it merely carries on."""
+        own_parts = part.session.parts
+        before = own_parts[: own_parts.index(part) + 1]
+        steps = [step for step in tasks.steps_of(part.session) if step.part in before]
+        older = self._older_than(part)
+        if older and _merely_carries_on(part):
+            return self._steps_up_to(older[0]) + steps
+        return steps
+
+    def _older_than(self, part: Part) -> list[Part]:
+        older = self.parts[self.parts.index(part) + 1 :] if part in self.parts else []
+        return [one for one in older if _is_a_peer(one, part)]
+
+    def taking_up(self, task: tasks.Task) -> list[Part]:
+        """Return the later sessions' parts that went on with a task."""
+        last = task.steps[-1]
+        later = self.parts[: self.parts.index(last.part)] if last.part in self.parts else []
+        is_next = last.turn == last.part.turns[-1]
+        found = []
+        for part in reversed(later):
+            if _is_a_peer(part, last.part):
+                # A client may start a fresh session with the plan that the last turn made.
+                has_its_plan = last.turn.open and any(turn.plan for turn in part.turns[:1])
+                goes_on = is_next and (_merely_carries_on(part) or has_its_plan)
+                is_next = goes_on or _is_about(task, part)
+                if is_next:
+                    found.append(part)
+        return found
+
+
+def _is_a_peer(one: Part, other: Part) -> bool:
+    """Return whether two parts are of different sessions, both a person's or both a script's."""
+    return one.session is not other.session and one.session.scripted == other.session.scripted
+
+
+def _merely_carries_on(part: Part) -> bool:
+    """Return whether a session opens with "continue" or a go-ahead, and names no work."""
+    if not part.turns:  # A go-ahead makes no turn until it has a report.
+        return not part.goal
+    if part.turns[0].number != 1 or part.turns[0].plan:
+        return False
+    request = part.turns[0].request
+    return not request or (feedback.continues(request) and not wording.stands_alone(request))
+
+
+def _is_about(task: tasks.Task, part: Part) -> bool:
+    """Return whether a session opens with a request to work on what a task was about."""
+    asked = wording.subjects(goal.line(task.turn))
+    planned = wording.subjects(" ".join(todo.text for todo in task.steps[-1].part.todos))
+    for turn in part.turns[:OPENING_TURNS]:
+        subjects = wording.subjects(goal.line(turn))
+        told = subjects | wording.subjects(turn.plan) | wording.subjects(turn.report)
+        shared = subjects & (asked | planned)
+        names_little_else = len(shared) >= SHARE * len(subjects) > 0
+        names_most_of_it = len(asked & told) >= max(SHARE * len(asked), 2)
+        is_about_it = names_little_else or names_most_of_it
+        if is_about_it and (tasks.sets_work(turn) or feedback.continues(turn.request)):
+            return True
+    return False
