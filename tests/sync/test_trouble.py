@@ -7,7 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from clones import clone, remote_for, sessions, work
+from clones import clone, everything_on, objects, remote_for, sessions, work
 from conftest import PROGRAM
 from server import serving
 
@@ -124,6 +124,30 @@ def test_a_kill_at_each_step_in_turn_loses_and_repeats_nothing(repo, remote):
     for words in ("Typed on shop", "Typed on desktop", "Noted on shop", "Noted on desktop"):
         assert repo.read(note).count(words) == 1
     assert b"walrus" not in desktop.stored() and desktop.json("status")["warnings"] == []
+
+
+@posix_only
+def test_a_kill_at_each_step_of_a_purge_leaves_no_text_and_no_damage(repo, remote):
+    work(repo, "tax")
+    work(repo, "walrus")
+    repo.write(".memory/profiles/mine.md", "Answer in French.\n\nAnswer in Breton.\n")
+    repo.run("sync", "--remote", remote)
+    repo.write(".memory/profiles/mine.md", "Answer in French.\n")
+
+    for arguments in (["forget", "x:walrus"], ["sync"]):
+        for steps in range(0, 400, int(os.environ.get("SYNC_KILL_STRIDE", 7))):
+            command, env = [sys.executable, "-c", KILLED_AT, *arguments], {"STEPS": str(steps)}
+            ended = subprocess.run(
+                command, cwd=repo.path, env=os.environ | env, start_new_session=True
+            )
+            if ended.returncode != -signal.SIGKILL:
+                break
+        assert steps > 10 and ended.returncode == 0
+        assert b"walrus" not in everything_on(repo)
+
+    assert b"walrus" not in objects(remote) and b"Breton" not in repo.stored()
+    repo.git("fsck", cwd=remote)
+    assert sessions(clone(repo, "desktop", remote)) == {"x:tax"}
 
 
 @posix_only

@@ -113,7 +113,7 @@ class _Remote:
         replaced = set()
         for commit, header in self._headers(commits.difference(tips)).items():
             is_ours = not header.pushes.keys().isdisjoint(self.machines)
-            if is_ours and not any(_is_next(header, last) for last in current):
+            if is_ours and not any(header.descends_from(last) for last in current):
                 replaced.add(commit)
         return replaced
 
@@ -159,12 +159,3 @@ class _Remote:
         found = self._git("cat-file", "--batch-check", lines=objects).splitlines()
         if not all(line.endswith(b" missing") for line in found):
             raise VaultError("git keeps it in a pack, or in another repository")
-
-
-def _is_next(header: Header, last: Header) -> bool:
-    """Return whether a header is that of the one push that follows another."""
-
-    def total(one: Header) -> int:
-        return sum(push.number for push in one.pushes.values())
-
-    return header.descends_from(last) and total(header) == total(last) + 1
