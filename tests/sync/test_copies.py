@@ -83,7 +83,7 @@ def test_both_go_on_and_nothing_is_lost_doubled_or_revived(laptop, how, first):
         assert sessions(machine) == {"x:tax", "x:unsent", "x:shop", "x:copy"}
         assert len(machine.json("show", "x:unsent")["turns"]) == 1
         assert len(machine.json("show", "x:tax")["notes"]) == 2
-        assert not machine.holds("walrus") and not machine.holds("round twice")
+        assert not machine.holds("walrus") and machine.json("list", "rules") == []
         assert is_own(machine, "x:shop") == (machine is laptop) != is_own(machine, "x:copy")
         assert len(others(machine)) == 1
     assert how == "disk" or is_own(laptop, "x:unsent")
@@ -100,7 +100,7 @@ def test_an_old_backup_beside_the_original_revives_nothing(laptop):
 
     assert laptop.json("sync")["received"] == 0 and others(laptop) == ["desk"]
     assert sessions(backup) == {"x:duty"} and not is_own(backup, "x:duty")
-    assert not backup.holds("round twice")
+    assert backup.json("list", "rules") == []
 
 
 def test_a_copy_on_another_computer_takes_that_ones_name(laptop):

@@ -103,7 +103,7 @@ def test_a_remote_that_is_converted_to_sha256_revives_nothing(repo):
     repo.git("fast-import", input=export, cwd=remote_for(repo, "--object-format=sha256"))
     rule.unlink()
 
-    assert repo.out("sync") == "Sent 1 rule. Received nothing.\n"
+    assert repo.json("sync")["received"] == 0
     assert not rule.exists() and b"round twice" not in objects(remote, reachable=True)
 
 

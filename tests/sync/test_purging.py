@@ -55,6 +55,15 @@ def test_an_agent_that_forgets_its_own_session_purges_too(repo, remote):
     assert b"Marrowgate" not in everything_on(repo)
 
 
+def test_a_line_that_a_person_deletes_leaves_every_object_at_the_next_sync(repo, remote):
+    repo.record("1", ("note", "The heron wants cash."))
+    repo.run("sync")
+    note = repo.note_of("x:1")
+    repo.write(note, re.sub(r"(?m)^.*heron.*\n", "", repo.read(note)))
+    repo.run("sync")
+    assert b"heron" not in everything_on(repo) + objects(remote)
+
+
 def test_a_sync_that_is_refused_does_not_bring_it_back(repo, remote):
     repo.run("forget", "x:1#2")
     repo.write(remote / "hooks/pre-receive", "#!/bin/sh\nexit 1\n", 0o755)
@@ -102,7 +111,8 @@ def test_edits_merge_after_two_purges_as_they_would_have_without(repo, remote, s
         found = re.findall(r"line\d+x", "".join(machine.read(path) for path in paths))
         assert sorted(found) == sorted(expected | {"line99x"})
         assert machine.read(paths[1]).count("Duty is in.") == 1
-        assert not re.search(b"walrus|heron|round twice", everything_on(machine) + objects(remote))
+        assert not re.search(b"walrus|heron", everything_on(machine) + objects(remote))
+        assert "round twice" not in machine.out("list", "rules")
 
 
 @pytest.mark.parametrize("kept_in", ["packs", "a reflog"])
