@@ -3,7 +3,6 @@
 import random
 import re
 import unicodedata
-from pathlib import Path
 
 import pytest
 
@@ -124,14 +123,6 @@ def test_a_tick_leaves_work_that_came_after_its_card_for_another_review(repo, bo
     assert box == "Dismiss" or "retry" not in repo.read(result["path"])
     assert [item["sessions"] for item in repo.json("review")] == [["x:2"]]
     assert "> Webhooks now retry" in repo.read(INBOX) and "[x]" not in repo.read(INBOX)
-
-
-def test_the_first_releases_instructions_are_renewed(repo):
-    released = Path(__file__).parents[1] / "released/format-1/files" / INBOX
-    repo.write(INBOX, released.read_text(encoding="utf-8").replace("> Amounts", "> My amounts"))
-    repo.run("review", "--note")
-    inbox = repo.read(INBOX)
-    assert "Your next commit" not in inbox and "> My amounts" in inbox and "[ ]" not in inbox
 
 
 def test_a_todo_that_a_command_closes_and_a_rule_that_was_emptied_are_gone(repo, agent):

@@ -101,8 +101,18 @@ def test_an_old_copy_brings_back_nothing_that_went_with_an_item(laptop, desktop,
     make_anew(laptop, remote)
     sync(desktop, laptop, desktop)
     for machine in (laptop, desktop):
-        assert sayings(machine) == rules(machine) == [] and not machine.holds("No floats, ever")
-    assert b"No floats, ever" not in objects(remote, reachable=True)
+        assert sayings(machine) == rules(machine) == [] and not machine.holds("floats")
+    assert b"floats" not in objects(remote, reachable=True)
+
+
+def test_a_new_saying_in_the_same_session_keeps_its_words(laptop, desktop):
+    laptop.run("forget", "fb-")
+    desktop.record("1", ("prompt", RULE), ("answer", "It is in cents again."))
+    sync(laptop, desktop, laptop)
+    for machine in (laptop, desktop):
+        assert sayings(machine) == [("x:1", 1)]
+        requests = [turn["request"] for turn in machine.json("show", "x:1")["turns"]]
+        assert requests == ["[forgotten]", RULE]
 
 
 # Staying ended

@@ -185,7 +185,7 @@ class CandidateErasure(Erasure):
         sentences = {}  # By the event that said them.
         for prompt in self.prompts:
             sentences[prompt.id] = self._sentences_in(prompt)
-        for event_id in self.candidate.seen:
+        for event_id in self.event_ids:
             sentences.setdefault(event_id, [self.candidate.text, *self.candidate.other_words])
         for event_id, said in sentences.items():
             for sentence in said:

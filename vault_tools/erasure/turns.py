@@ -76,8 +76,7 @@ class TurnErasure(Erasure):
         """Return whether a candidate quotes this turn's report as its context."""
         if candidate.session != self.session.id or not candidate.context:
             return False
-        is_quoted = self.turn.report.startswith(candidate.context.rstrip("…"))
-        return is_quoted or candidate.reply_to == self.turn.number
+        return candidate.reply_to == self.turn.number
 
     def _erase_from_event(self, event: Event) -> Event:
         if event.id in self.event_ids:

@@ -67,12 +67,14 @@ def after(hook: str, args: list[str], deadline: Deadline) -> None:
 
 def _carry_out_ticks(vault: Vault, deadline: Deadline) -> None:
     """Carry out the ticks, unless an agent may have made one in a command that is still running."""
+    from vault_tools import upkeep
     from vault_tools.memory import access
     from vault_tools.review import ticks, watch
 
     if access.may_decide(vault) and not watch.may_be_anothers(vault, session=""):
-        for result in ticks.apply(vault, deadline):
-            _tell(f"vault-memory: {ticks.message(result)}")
+        with upkeep.around(vault, deadline):
+            for result in ticks.apply(vault, deadline):
+                _tell(f"vault-memory: {ticks.message(result)}")
 
 
 def _restore_files(vault: Vault) -> None:

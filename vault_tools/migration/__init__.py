@@ -11,6 +11,7 @@ from vault_tools import failures
 from vault_tools.formats import notes
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
+from vault_tools.migration import review
 from vault_tools.system import files
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.system.errors import VaultError
@@ -18,7 +19,12 @@ from vault_tools.vault import Vault
 
 # A session's note needs no step. It has no checksum, so the store takes it for an edited one, and
 # gives it its tags. The same goes for one that comes later, from a backup or from the remote.
-STEPS: tuple[Callable[[Catalog], None], ...] = ()
+STEPS: tuple[Callable[[Catalog], None], ...] = (
+    review.renew_inboxes,
+    review.number_replies,
+    review.keep_promoted_rules,
+    review.rename_drafts_made_again,
+)
 
 
 def run(vault: Vault, deadline: Deadline = NEVER) -> None:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from vault_tools.capture.events import checksum
-from vault_tools.formats import notes
 from vault_tools.language import phrases
 from vault_tools.memory import promoted
 from vault_tools.system import text
@@ -181,19 +180,12 @@ class Section:
     @property
     def is_edited(self) -> bool:
         """Whether a person has changed anything but a tick."""
-        if self.sums.lines == sum_of(self.lines):
-            return False
-        # A card of the first release has the sum of its lines as they stood, with empty boxes.
-        unticked = re.sub(r"- \[.?\] ", "- [ ] ", "\n".join(self.lines), count=2)
-        return self.sums.lines != checksum(" ".join(unticked.split()))
+        return self.sums.lines != sum_of(self.lines)
 
     @property
     def is_reworded(self) -> bool:
         """Whether a person has changed the wording."""
-        if not self.is_edited or self.sums.wording == sum_of(self._wording_lines):
-            return False
-        # A card of the first release has the sum of its wording as it stood.
-        return self.sums.wording != checksum(notes.unquote(self._wording_lines))
+        return self.is_edited and self.sums.wording != sum_of(self._wording_lines)
 
     def typed(self, ours: Collection[str], used: str = "") -> list[str]:
         """Return the lines that a person wrote here, with the blank lines among them.

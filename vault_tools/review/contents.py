@@ -25,11 +25,6 @@ EMPTY = "*Nothing awaits review.*"
 MAX_TODOS = 30
 FIELD_CHARS = 300
 _UNPUBLISHED = {"publish": False, "draft": True}  # For Obsidian Publish, and for Quartz.
-_FIRST_HEADER = (  # As the first release wrote it. A stored inbox may still start so.
-    "Tick **Promote** or **Dismiss**. "
-    "Change the title, the kind or the quoted wording first if you like.",
-    "Your next commit carries out the ticks, and so does `vault-memory review --apply`.",
-)
 
 
 def header(words: Phrases) -> str:
@@ -63,8 +58,8 @@ def with_current_header(words: Phrases, top: str) -> str:
 
 
 def is_our_header(top: str) -> bool:
-    """Return whether each line is one that we write, or once wrote, in any language."""
-    our_lines = ["", *_FIRST_HEADER]
+    """Return whether each line is one that we write, in any language."""
+    our_lines = [""]
     for code in WRITTEN:
         our_lines += header(phrases.named(code)).split("\n")
     ours = {cards.plain(line) for line in our_lines}

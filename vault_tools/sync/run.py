@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
-from vault_tools import failures
+from vault_tools import failures, migration
 from vault_tools.capture import catch_up, events
 from vault_tools.erasure import views
 from vault_tools.formats import notes
@@ -268,6 +268,9 @@ class _Run:
         progress.base = commit
         progress.merging = ""
         progress.save()
+        if header.format < notes.FORMAT:  # What it brought is as old as an old store.
+            files.remove(self.vault.format_file)
+            migration.run(self.vault)
 
     def _base_for(self, header: Header) -> str:
         """Return the last commit that both the store and the remote come from, or "" if none."""
