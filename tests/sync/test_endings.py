@@ -168,6 +168,20 @@ def test_a_person_can_promote_an_ended_rule_again(laptop, desktop, how):
     assert rules(laptop) == rules(desktop) == [RULE]
 
 
+def test_what_was_dismissed_unpromoted_stays_so_after_a_restore(laptop, desktop, remote):
+    drafted = laptop.json("draft", "x:1", "--as", "note", "--title", "Cents", "--body", "In cents.")
+    sync(laptop, desktop)
+    backup = shutil.copytree(remote, remote.with_name("backup"))
+    laptop.run("dismiss", "fb-", drafted["id"])
+    sync(laptop)
+    shutil.rmtree(remote)
+    backup.rename(remote)
+    desktop.record("2", ("prompt", RULE))
+    sync(desktop, laptop, desktop)
+    for machine in (laptop, desktop):
+        assert {item["kind"] for item in machine.json("review")} <= {"session"}
+
+
 def test_an_undone_dismissal_puts_the_rule_in_force_again(stated):
     stated.run("promote", "fb-", "--private")
     snapshot = Snapshot(find(str(stated.path)), ["fb-"])
