@@ -88,6 +88,12 @@ def test_copilots_approved_plan_is_kept_with_the_objection_to_its_first(repo, wa
     assert STEP in turn["plan"] and turn["decided"] == [f"Refused the plan: {OBJECTION}"]
 
 
+def test_a_long_question_is_still_shown_as_a_question(repo):
+    question = {"question": "The receipts are printed in every shop. " * 9 + QUESTION}
+    turn = copilot(repo, "import", ("ask_user", question, "User selected: PDF for print"))
+    assert turn["decided"][0].endswith("…”: PDF for print")
+
+
 def test_copilots_orders_for_plan_mode_are_not_the_request(repo):
     orders = "[[PLAN]] I want to create an implementation plan. Please:\n1. Look around"
     hook(repo, "hooks", "copilot", sessionId="c1", prompt=f"{orders}\n\nMy request: {REQUEST}")

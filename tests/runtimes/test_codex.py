@@ -112,6 +112,14 @@ def test_a_slow_command_is_stored_once_with_its_outcome(repo, codex, told_by):
     assert FAILING in repo.out("resume")
 
 
+def test_a_record_that_follows_a_calls_result_adds_nothing(repo, codex):
+    codex.asked(REQUEST)
+    ended(codex, run(codex, "pytest", 1, FAILURE), "pytest", 1, FAILURE, as_item=False)
+    patched(codex, call(codex, "apply_patch", PATCH, APPLIED))
+    imported(codex)
+    assert (commands(repo), edits(repo)) == ([("pytest", "failed")], ["mail.py"])
+
+
 @pytest.mark.parametrize("end", ["none", "interrupted", "killed"])
 def test_a_command_that_was_stopped_or_still_runs_has_not_failed(repo, codex, end):
     codex.asked(REQUEST)
@@ -132,6 +140,16 @@ def test_the_late_end_of_a_command_does_not_outweigh_its_rerun(repo, codex):
     ended(codex, key, "pytest", 1, FAILURE)
     imported(codex)
     assert commands(repo) == [("pytest", "passed")]
+
+
+def test_a_command_that_was_left_running_comes_before_the_patch_that_mends_it(repo, codex):
+    codex.asked(REQUEST)
+    run(codex, "pytest tests/test_mail.py", RUNNING, FAILURE)
+    call(codex, "apply_patch", PATCH, APPLIED)
+    run(codex, "pytest")
+    codex.event("task_complete", last_agent_message=REPORT)
+    imported(codex)
+    assert "Failing:" not in repo.out("resume")
 
 
 def test_a_command_that_ends_after_the_answer_is_added_without_the_answer(repo, codex):

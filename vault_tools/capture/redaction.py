@@ -174,8 +174,11 @@ def _decision(vault: Vault, decision: raw.Decision) -> Fields | None:
     words = text.line(prose.whole(vault, decision.text))
     if not words:
         return None
+    subject = one_line(vault, decision.about)
+    if decision.about.endswith("”") and not subject.endswith("”"):  # A long question was cut.
+        subject = text.cut(subject, LINE_CHARS - 1) + "”"
     fields = {
-        "subject": one_line(vault, decision.about),
+        "subject": subject,
         "text": text.cut(words, prose.DECISION_CHARS),
     }
     if decision.about.startswith("Refused"):  # The user typed these words freely.

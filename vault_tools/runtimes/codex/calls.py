@@ -55,6 +55,7 @@ class Calls:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.processes: dict[str, _Process] = {}
+        self.ended: dict[str, None] = {}  # The latest calls whose result told of their end.
         self.cells: dict[str, _Script] = {}
         # Where a script's commands or patches have records of their own, those say more.
         self.records_commands = False
@@ -69,15 +70,21 @@ class Calls:
             source = pick(mapping(arguments), "code") or text_of(arguments)
             calls = [(_plain_name(tool), given) for tool, given in script.calls(source)]
             arguments = _Script(source, calls)
-        self.reader.hold_call(pick(item, "call_id"), name, arguments)
+        call = pick(item, "call_id")
+        self.ended.pop(call, None)  # Some models use an id again.
+        self.reader.hold_call(call, name, arguments)
         for tool, given in calls:
-            if tool not in (_POLL, "wait"):
+            # What a command has printed so far tells of the files as they were before a patch.
+            if tool == "apply_patch":
+                yield from self.unfinished()
+            elif tool not in (_POLL, "wait"):
                 yield from self.unfinished(only_if_ended=True)
             yield from tools.reads_through_shell(tool, given)
 
     def result(self, item: Json) -> Reading:
         """Yield what a call did, now that its result has come."""
-        name, arguments = self.reader.calls.pop(pick(item, "call_id"), ("", None))
+        call = pick(item, "call_id")
+        name, arguments = self.reader.calls.pop(call, ("", None))
         output = item.get("output")
         told = text_of(output) or pick(mapping(output), "content")
         if name == "wait":
@@ -89,18 +96,19 @@ class Calls:
             yield from _answers(mapping(arguments), mapping(mapping(told).get("answers")))
         elif name and told.startswith(_REJECTED):
             yield self._refusal(mapping(arguments))
-        elif name == "apply_patch":
-            patched = results.of_tool(told)
-            if patched.code == 0 or (patched.code is None and "Success" in told):
-                yield from tools.events(name, arguments)
-        else:
-            yield from self._finished_call(name, arguments, results.of_tool(told))
+        elif name:
+            result = results.of_tool(told)
+            if not result.process:
+                _keep(self.ended, call, None)
+            if name != "apply_patch" or result.code is not None or "Success" in told:
+                yield from self._finished_call(name, arguments, result)
 
     def command_ended(self, record: Json) -> Reading:
         """Yield a command from the record of its end."""
-        if record.get("source") == "unified_exec_interaction":  # Only a poll has ended.
-            return
         call = pick(record, "call_id", "id")
+        is_of_a_poll = record.get("source") == "unified_exec_interaction"
+        if is_of_a_poll or call in self.ended:
+            return
         self.reader.calls.pop(call, None)
         self.records_commands |= call.startswith(_IN_A_SCRIPT)
         arguments = {"command": record.get("command"), "cwd": _as_path(pick(record, "cwd"))}
@@ -119,6 +127,8 @@ class Calls:
     def patch_ended(self, record: Json) -> Reading:
         """Yield an edit from the record of a patch."""
         call = pick(record, "call_id", "id")
+        if call in self.ended:
+            return
         self.reader.calls.pop(call, None)
         self.records_patches |= call.startswith(_IN_A_SCRIPT)
         status = record.get("status", "completed")
