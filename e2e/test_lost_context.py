@@ -15,6 +15,9 @@ PLAN = f"# Partial refunds\n\n1. {STEPS[0]}\n2. {STEPS[1]}\n"
 OBJECTION = "Keep the ledger folder, because the auditors read it every quarter."
 REPORT = "That is all for today."
 NEXT, NEXT_REPORT = "Go on with the refund model.", "The refund model is in place."
+QUESTION, CHOICE = "How should the ledger store amounts?", "Integer cents"
+OPTIONS = [{"label": label, "description": "Amounts"} for label in (CHOICE, "Floats")]
+MULTIPLE_CHOICE = {"question": QUESTION, "header": "Unit", "options": OPTIONS}
 
 # What the model does to propose PLAN.
 CLAUDE_PLANS = (call("Write", file_path=PLAN_FILE, content=PLAN), call("ExitPlanMode"))
@@ -108,7 +111,7 @@ def test_words_that_refuse_a_command_in_claude_code_are_handed_on(client, handed
     assert f"Refused rm -r ledger: {OBJECTION}" in handed_to("codex")
 
 
-def test_words_that_refuse_a_command_in_codex_are_handed_on(client, handed_to):
+def test_words_that_refuse_a_command_in_codex_are_handed_on(client, handed_to, said):
     keys = [
         CODEX_KEEP_MODEL,
         ("Ask Codex", GOAL),
@@ -122,5 +125,73 @@ def test_words_that_refuse_a_command_in_codex_are_handed_on(client, handed_to):
     cautious = ("--ask-for-approval", "on-request", "--sandbox", "read-only")
     client("codex").run("", *steps, args=cautious, keys=keys)
     block = handed_to("claude")
-    assert OBJECTION in block
+    assert f"Refused rm -r ledger: {OBJECTION}" in block
+    assert (said("prompt"), said("decision")) == ([GOAL, NEXT], [OBJECTION])
     assert "Failing:" not in block  # The screen says "exit 1", but the command never ran.
+
+
+@pytest.mark.parametrize("is_polled", [True, False])
+def test_a_slow_command_that_fails_in_codex_is_handed_on(
+    is_polled, client, handed_to, repo, journal
+):
+    """Codex calls a hook for it only if the model asks how it has ended."""
+    waiting = "until [ -e go ]; do sleep 0.1; done"
+    repo.write("run-tests", f"#!/bin/sh\n{waiting}\necho FAILED test_half_cent\nexit 1\n", 0o755)
+    agent = client("codex")
+    script = """
+        const run = await tools.exec_command({cmd: "./run-tests", yield_time_ms: 250})
+        await tools.exec_command({cmd: "touch go"})
+    """
+    if is_polled:
+        script += "await tools.write_stdin({session_id: run.session_id, yield_time_ms: 30000})"
+    steps = {"tool": "exec", "args": script}, agent.once_written('exit_code":1'), say(REPORT)
+    agent.run(GOAL, *steps, args=("--model", "gpt-6-sol"))
+    assert "Failing: `./run-tests`: test_half_cent" in handed_to("claude")
+    repo.run("import")
+    runs = [event for event in journal() if event.get("command") == "./run-tests"]
+    assert [run["outcome"] for run in runs] == ["failed"]
+
+
+def test_an_answer_and_a_plan_in_copilot_are_handed_on(client, handed_to):
+    form = {"properties": {"unit": {"type": "string", "enum": [CHOICE, "Floats"]}}}
+    steps = (
+        call("ask_user", message=QUESTION, requestedSchema=form),
+        call("exit_plan_mode", summary=PLAN, recommendedAction="interactive"),
+        say(REPORT),
+    )
+    keys = [("Floats", ["Enter"]), ("Accept plan", ["Enter"]), (REPORT, "/exit")]
+    client("copilot").run("", *steps, args=("--plan", "-i", GOAL), keys=keys)
+    assert_holds_answer_and_plan(handed_to("claude"))
+
+
+def test_an_answer_and_a_plan_in_gemini_are_handed_on(client, handed_to):
+    agent = client("gemini")
+    agent.approval = "plan"
+    steps = (
+        call("ask_user", questions=[MULTIPLE_CHOICE | {"type": "choice"}]),
+        agent.write("refunds.md", PLAN),
+        call("exit_plan_mode", plan_filename="refunds.md"),
+        say(REPORT),
+    )
+    keys = [("Type your", GOAL), ("Floats", ["Enter"]), (STEPS[1], ["Enter"]), (REPORT, "/quit")]
+    agent.run("", *steps, keys=keys)
+    assert_holds_answer_and_plan(handed_to("claude"))
+
+
+def test_an_answer_and_a_plan_in_opencode_are_handed_on(client, handed_to):
+    agent = client("opencode")
+    agent.env["OPENCODE_EXPERIMENTAL_PLAN_MODE"] = "1"
+    steps = (
+        call("question", questions=[MULTIPLE_CHOICE]),
+        call("write", filePath=PLAN_FILE, content=PLAN),
+        call("plan_exit"),
+        say(REPORT),
+    )
+    keys = [("Ask any", GOAL), ("Floats", ["Enter"]), ("build agent", ["Enter"]), (REPORT, "/exit")]
+    agent.run("", *steps, args=("--agent", "plan"), keys=keys)
+    assert_holds_answer_and_plan(handed_to("claude"))
+
+
+def assert_holds_answer_and_plan(block):
+    assert f"Goal: {GOAL}" in block and QUESTION in block and CHOICE in block
+    assert_holds_plan(block)

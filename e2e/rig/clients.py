@@ -210,6 +210,7 @@ class Codex(Client):
 
 class Gemini(Client):
     full, resume = 900_000, ("--resume", "latest")
+    approval = "yolo"
 
     def configure(self):
         settings = {
@@ -224,7 +225,7 @@ class Gemini(Client):
 
     def arguments(self, prompt, args):
         headless = ["-p", prompt] if prompt else []
-        return [*headless, "--approval-mode", "yolo", "-m", "gemini-2.5-pro", *args]
+        return [*headless, "--approval-mode", self.approval, "-m", "gemini-2.5-pro", *args]
 
     def shell(self, command):
         return call("run_shell_command", command=command)
@@ -296,7 +297,7 @@ class OpenCode(Client):
         }
 
     def arguments(self, prompt, args):
-        return ["run", *args, prompt]
+        return ["run", *args, prompt] if prompt else list(args)
 
     def shell(self, command):
         return call("bash", command=command, description="Run")

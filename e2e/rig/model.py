@@ -5,7 +5,7 @@ A script is a list of steps, one for each request of the main agent:
     {"tool": NAME, "args": {...} or "free text", "say": "a remark first", "namespace": "..."}
 A step may add `tokens`, the prompt size to report. Steps marked `subagent` go to the agent whose
 task holds SUBTASK. Titles and summaries use no step. In a step, PLAN_FILE stands for the file that
-Claude Code, in plan mode, has told the model to write.
+Claude Code or OpenCode, in plan mode, has told the model to write.
 
 A step with `until` waits: it is repeated for as long as the request lacks that text, and skipped
 once it is there. ROUND in it stands for a number that grows, since clients stop a model that loops.
@@ -37,7 +37,7 @@ def user_texts(body):
 
 
 def with_plan_file(step, body):
-    """Claude Code makes up the file's name, so no script can know it."""
+    """The client makes up the file's name, so no script can know it."""
     named = re.search(r"create your plan at (\S+\.md)", json.dumps(body))
     return json.loads(json.dumps(step).replace(PLAN_FILE, named[1])) if named else step
 
