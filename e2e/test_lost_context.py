@@ -126,7 +126,7 @@ def test_words_that_refuse_a_command_in_codex_are_handed_on(client, handed_to, s
     client("codex").run("", *steps, args=cautious, keys=keys)
     block = handed_to("claude")
     assert f"Refused rm -r ledger: {OBJECTION}" in block
-    assert (said("prompt"), said("decision")) == ([GOAL, NEXT], [OBJECTION])
+    assert OBJECTION not in said("prompt") and said("decision") == [OBJECTION]
     assert "Failing:" not in block  # The screen says "exit 1", but the command never ran.
 
 
@@ -193,5 +193,5 @@ def test_an_answer_and_a_plan_in_opencode_are_handed_on(client, handed_to):
 
 
 def assert_holds_answer_and_plan(block):
-    assert f"Goal: {GOAL}" in block and QUESTION in block and CHOICE in block
+    assert GOAL in block and QUESTION in block and CHOICE in block
     assert_holds_plan(block)

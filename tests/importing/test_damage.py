@@ -39,6 +39,8 @@ def log(repo):
 def test_a_document_loses_only_the_messages_that_damage_touches(tmp_path, client, indent):
     document = client("/srv/shop", MANY[:4])
     for index, message in enumerate(document["messages"]):
+        if "toolCalls" in message:  # With an id, a call starts as a message does.
+            message["toolCalls"] = [{"id": "t"} | call for call in message["toolCalls"]]
         message["mark"] = index
     text = json.dumps(document, indent=indent)
     document = json.loads(text)

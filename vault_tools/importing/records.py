@@ -153,6 +153,7 @@ class _Document:
         self.chunks = chunks
         self.text = ""  # The part of the file that is in memory,
         self.position = 0  # and how much of it has been used.
+        self.has_listed = False  # A list of messages has begun.
 
     def records(self) -> Iterator[Json | None]:
         last_two: deque[Json] = deque(maxlen=2)  # The last message, and the fields after the list.
@@ -180,6 +181,7 @@ class _Document:
         while not self._take("}"):
             key = self._key()
             if self._starts_messages(key) and self._take("["):
+                self.has_listed = True
                 yield fields
                 fields = {}
                 while not self._take("]"):
@@ -197,8 +199,10 @@ class _Document:
 
     def _starts_messages(self, key: str) -> bool:
         """Return whether the list of messages comes next. Its name may be what is damaged."""
+        if key in _LISTS_OF_MESSAGES:
+            return True
         self._peek()
-        return key in _LISTS_OF_MESSAGES or bool(_START_OF_LIST.match(self.text, self.position))
+        return not self.has_listed and bool(_START_OF_LIST.match(self.text, self.position))
 
     def _messages_after_damage(self) -> Iterator[Json]:
         """Yield each whole message in the rest of the file, where brackets no longer pair up."""
