@@ -67,6 +67,13 @@ def test_the_turns_after_damage_in_a_document_are_imported(repo, log, client):
     assert_each_once(repo, [TURNS[0], TURNS[1][:1], TURNS[2]])
 
 
+@pytest.mark.parametrize("client", [older_gemini, opencode])
+def test_a_document_on_one_line_is_read_without_the_name_of_its_list(repo, log, client):
+    text = json.dumps(client("/srv/shop")).replace('"messages": [', "\0\0")
+    repo.run("import", repo.write(log, text))
+    assert_each_once(repo, TURNS[1:])
+
+
 @pytest.mark.parametrize("client", CLIENTS)
 def test_a_damaged_header_does_not_lose_the_session(repo, log, client):
     save(log, client("/srv/shop"))

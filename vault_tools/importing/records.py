@@ -19,10 +19,14 @@ from vault_tools.runtimes.payload import Json, parse
 CHUNK_CHARS = 131_072
 RECORD_CHARS = 8_000_000
 MAX_TRIES = 1000  # At finding a whole record in one damaged line.
-# One object that is indented, or a whole conversation on one line, as opposed to JSON Lines.
-_DOCUMENT = re.compile(
-    r'[^{]{0,200}\{\s*\n|(?!.{0,9}"\$set").*?"messages": ?\[\{"(id|info)"|(?s:.*?)\n[ \t]+"\w+": '
+# Signs of one document, as opposed to JSON Lines. Damage may take any one of them.
+_SIGNS_OF_A_DOCUMENT = (
+    r"[^{]{0,200}\{\s*\n",  # A bracket ends its line.
+    r'(?s:.*?)\n[ \t]+"\w+": ',  # A field is indented.
+    r'(?!.{0,9}"\$set").*?"messages": ?\[\{"(?:id|info)"',  # The first line lists the messages.
+    r'\{"(?:info|sessionId)".*?\}, ?\{"(?:id|info)"',  # It goes on from a header to messages.
 )
+_DOCUMENT = re.compile("|".join(_SIGNS_OF_A_DOCUMENT))
 _LISTS_OF_MESSAGES = ("messages", "items")
 _START_OF_OBJECT = re.compile(r'\{\s*"([^"\\\n]{1,40})"\s*:')
 _START_OF_LIST = re.compile(r'\[\s*\{\s*"(?:id|info)"')
