@@ -162,3 +162,13 @@ def test_a_later_answer_to_the_same_question_replaces_the_earlier(repo, client):
     claude.question("Which store holds refunds?", "Postgres")
     claude.answer(REPORT)
     assert said(repo) == ["Asked “Which store holds refunds?”: Postgres"]
+
+
+def test_a_turn_that_edits_the_tasks_files_is_a_step_whatever_its_words(repo):
+    request = "Crawlers overlook several catalogue pages."
+    assert goal_after(repo, *turn(request, ON_SITEMAPS, "billing/refunds.py")) == TASK
+
+
+def test_a_question_that_led_to_edits_is_a_task(repo):
+    question = "Why do crawlers overlook several catalogue pages?"
+    assert goal_after(repo, *turn(question, ON_SITEMAPS, "shop/sitemap.py")) == question

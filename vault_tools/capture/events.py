@@ -22,6 +22,7 @@ LINE_CHARS = 200
 GONE = "[forgotten]"
 _BASIC_FIELDS = ("id", "time", "event", "branch", "apart", "process", "session")
 _PROSE_FIELDS = ("text", "said", "command", "why", "subject")
+_CHECKSUM_FIELDS = ("sums", "template", "first_uses", "as_typed")
 _CONVERSATION = (
     Kind.PROMPT, Kind.ANSWER, Kind.PLAN, Kind.DECISION, Kind.UNFINISHED, Kind.SUMMARY, Kind.READ
 )  # fmt: skip
@@ -45,6 +46,11 @@ class Event:
     feedback = ""  # The kind of feedback in a prompt, if any,
     said = ""  # and the sentence that holds it.
     also: Sequence[Sequence[str]] = ()  # Any further ones, and reminders, as (kind, sentence).
+    # Of a session's long first prompt (see `own_words.py`):
+    sums = ""  # the checksums of the person's sentences,
+    template = ""  # those of a template's,
+    first_uses = ""  # and the sessions that stored that template before it was known, one a line.
+    as_typed = ""  # The `opening_sum` of a prompt, before a template was taken out of it.
     command = ""
     outcome = ""  # passed, failed or unknown
     why = ""  # A command failed, or a turn stopped.
@@ -94,7 +100,8 @@ class Event:
 
     def changed(self, **values: object) -> Event:
         """Return it with other values, which must be redacted, for some of its fields."""
-        return Event(self.fields | values)
+        fields = self._without_checksums() if "text" in values else self.fields
+        return Event(fields | values)
 
     def encode(self) -> bytes:
         """Return its line in a journal."""
@@ -136,7 +143,7 @@ class Event:
 
     def with_prose_erased(self, erase: Callable[[str], str]) -> Event:
         """Return it with `erase` applied to its prose. Feedback that this changes is dropped."""
-        fields = dict(self.fields)
+        fields = self._without_checksums()
         for name in _PROSE_FIELDS:
             if name in fields:
                 fields[name] = erase(fields[name])
@@ -148,6 +155,10 @@ class Event:
             del fields["said"]
             fields.pop("feedback", None)
         return Event(fields)
+
+    def _without_checksums(self) -> Fields:
+        """Return its fields, less those that would confirm a guess at words that have gone."""
+        return self._only([name for name in self.fields if name not in _CHECKSUM_FIELDS])
 
     def _only(self, names: Sequence[str]) -> Fields:
         return {name: self.fields[name] for name in names if name in self.fields}

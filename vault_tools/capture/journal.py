@@ -121,6 +121,10 @@ def append(vault: Vault, session: str, new: list[Event]) -> None:
                 if file.read(1) != b"\n":  # A kill or a full disk tore the last line.
                     added = b"\n" + added
             file.write(added)
+        if any(event.sums or event.template for event in new):
+            from vault_tools.capture import own_words
+
+            own_words.remember(vault, name)
 
 
 def replace_lines(vault: Vault, name: str, changes: dict[bytes, bytes]) -> None:

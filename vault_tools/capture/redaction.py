@@ -83,7 +83,7 @@ def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
         case raw.Wake():
             return {"old": event.prompt_id}
         case raw.Rewind():
-            sums = [opening_sum(one_line(vault, words)) for words in event.texts[-MAX_ITEMS:]]
+            sums = [_rewound_sum(vault, words) for words in event.texts[-MAX_ITEMS:]]
             return {"old": " ".join(sums)}
     return _git_fields(vault, event)
 
@@ -117,19 +117,33 @@ def _flag(is_set: bool) -> str:
 
 
 def _request(vault: Vault, prompt: raw.Prompt, opening: bool) -> Fields | None:
-    from vault_tools.capture import prose
+    from vault_tools.capture import own_words, prose
     from vault_tools.runtimes import typed
 
-    words = typed.own_words(prompt.text)
-    if not words:
+    if not typed.own_words(prompt.text):
         return None
     file_in_folder = _path(vault, "_", prompt.cwd)
     metadata = {"scripted": _flag(prompt.scripted), "folder": file_in_folder.rpartition("/")[0]}
     if vault.settings.capture != "full":
         return metadata
-    # Feedback is looked for now, in the whole prompt: only an excerpt of it will be kept.
-    whole = prose.whole(vault, words)
-    return {"text": prose.request(whole), **_feedback(prompt, whole, opening), **metadata}
+    # Feedback is looked for now, in all that the person typed: only an excerpt will be kept.
+    words = own_words.of(vault, prompt.text)
+    fields = {"text": words.request, **_feedback(prompt, words.own, opening), **metadata}
+    if words.template:
+        fields["as_typed"] = opening_sum(prose.whole(vault, typed.own_words(prompt.text)))
+    if opening and (words.template or len(words.own) >= own_words.TEMPLATE_CHARS):
+        fields["sums"] = own_words.sums(words.own)
+        fields["template"] = words.template_sums()
+        fields["first_uses"] = "\n".join(use.session for use in words.earlier_uses)
+    return fields
+
+
+def _rewound_sum(vault: Vault, said: str) -> str:
+    """Return the checksum by which a rewound request or answer is found in its note."""
+    from vault_tools.capture import own_words
+
+    words = own_words.of(vault, said)
+    return opening_sum(words.request if words.template else one_line(vault, said))
 
 
 def _feedback(event: RawEvent, words: str, opening: bool) -> Fields:

@@ -36,7 +36,9 @@ _NEVER_STALE = (Kind.PROMPT, Kind.ANSWER, Kind.COMMIT)
 
 class Request(NamedTuple):
     seconds: int
-    words: str  # Empty when they were forgotten, or never kept.
+    # Empty when they were forgotten, or never kept. If a template was taken out of them,
+    # it is the checksum of the request as it was typed.
+    words: str
 
 
 def _request(time: str, text: str) -> Request:
@@ -104,7 +106,8 @@ class Held:
         prompts = (event for event in transcript if isinstance(event, raw.Prompt))
         for position, prompt in enumerate(prompts):
             request = _request(prompt.time, self._as_stored(prompt))
-            for key in (request, request.words, request.seconds):
+            by_sum = request._replace(words=events.opening_sum(request.words))
+            for key in (request, request.words, request.seconds, by_sum, by_sum.words):
                 positions[key].append(position)
         paired: set[int] = set()
         unpaired = self.requests
@@ -132,7 +135,8 @@ class Held:
                 if event := events.decode(line):
                     count += 1
                     # What a person has reworded no longer matches the transcript, but by its time.
-                    self._learn(event.kind, event.time, GONE if event.edits else event.text)
+                    text = GONE if event.edits else event.text
+                    self._learn(event.kind, event.time, event.as_typed or text)
         return count
 
     def _learn_note(self, note: Session) -> None:

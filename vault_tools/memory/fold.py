@@ -38,14 +38,35 @@ def fold(catalog: Catalog, name: str) -> None:
     first = update.first_event(lines)
     if first:
         path = scan.locate(catalog, first.session) or new_path(vault, first.session, first.time)
-        if not _Fold(catalog, path, name, lines).run():
+        this_fold = _Fold(catalog, path, name, lines)
+        if not this_fold.run():
             return
+        if this_fold.template_use:
+            _mend_first_uses(catalog, this_fold.template_use)
     elif lines:
         failures.log_once(vault, _TORN)
     with journal.lock(vault):
         # The session stays pending if an event has come in meanwhile, or its journal has changed.
         if not os.path.exists(journal_path) or os.path.getsize(journal_path) == len(data):
             files.remove(journal.marker(vault, name))
+
+
+def _mend_first_uses(catalog: Catalog, use: Event) -> None:
+    """Take a prompt's template out of the sessions that stored it before it was known."""
+    from vault_tools.capture import own_words
+    from vault_tools.memory import first_uses
+
+    for session in use.first_uses.split("\n"):
+        name = journal.key(session)
+        prompt = own_words.first_prompt(catalog.vault, name)
+        if not prompt or session == use.session:
+            continue
+        if os.path.exists(journal.marker(catalog.vault, name)):
+            fold(catalog, name)
+        path = scan.locate(catalog, session)
+        if path:
+            first_uses.mend(catalog, path, prompt, set(use.template.split()))
+            take_in_edits(catalog, path, must_save=True)
 
 
 def take_in_edits(catalog: Catalog, path: str, *, must_save: bool = False) -> None:
@@ -111,6 +132,7 @@ class _Fold:
         self.lines = lines
         self.must_save = must_save
         self.session: Session | None = None  # As it was last read. A person may save it meanwhile.
+        self.template_use: Event | None = None  # A new prompt that showed a text to be a template.
 
     def run(self) -> bool:
         """Return whether it was done. If not, the events wait until the note is mended or free."""
@@ -191,6 +213,8 @@ class _Fold:
         """Make or count up a candidate for each statement in a prompt that is not yet written."""
         if prompt.kind == Kind.WAKE and prompt.old:
             self._withdraw_feedback(prompt.old)
+        if prompt.first_uses:
+            self.template_use = prompt
         if not prompt.statements:
             return
         report, reply_to = writer.turns.last_report()

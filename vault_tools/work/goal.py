@@ -39,8 +39,7 @@ class Step(NamedTuple):
     @property
     def files(self) -> set[str]:
         """The files that the turn edited."""
-        own = [commit for commit in self.part.commits if commit.turn == self.turn.number]
-        return {path for commit in own for path in commit.files}
+        return self.part.files_by_turn.get(self.turn.number, set())
 
 
 # Which turn

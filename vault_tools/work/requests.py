@@ -70,14 +70,14 @@ def _opens_a_paste(row: str) -> bool:
 
 
 def _addresses_the_agent(row: str) -> bool:
-    return condense.asks(row) or wording.is_question(row) or wording.is_order(row)
+    return row.rstrip().endswith(("?", "？")) or condense.asks(row) or wording.is_order(row)
 
 
 def quoted_opening(request: str) -> str:
-    """Return the first line of a request's quotation, which is how a template is kept."""
+    """Return the first sentence of a request's quotation, which is how a template is kept."""
     for row in request.split("\n"):
         if row.startswith("> "):
-            return row.lstrip("># ")
+            return condense.sentences(row.lstrip("># "))[0]
     return ""
 
 

@@ -291,6 +291,15 @@ class Part:
         return self._each(outline.FILES, file_in)
 
     @cached_property
+    def files_by_turn(self) -> dict[int, set[str]]:
+        """The files that each turn edited, by its number."""
+        by_turn: dict[int, set[str]] = {}
+        for line in self._lines(outline.FILES):
+            for number in tags.read(line).turns:
+                by_turn.setdefault(number, set()).add(file_in(line))
+        return by_turn
+
+    @cached_property
     def merged(self) -> list[str]:
         """The branches that were merged into this one."""
         moves = self._each(outline.BRANCH, list_item)

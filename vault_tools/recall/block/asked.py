@@ -5,7 +5,7 @@ from typing import NamedTuple
 from vault_tools.language import condense
 from vault_tools.recall.block.sources import Line, Lines, Sources, shown
 from vault_tools.system import clock
-from vault_tools.work import additions, wording
+from vault_tools.work import additions, requests, wording
 from vault_tools.work.current import LIVE, State
 from vault_tools.work.decisions import constraints as constraints_in
 from vault_tools.work.decisions import made_in
@@ -13,6 +13,7 @@ from vault_tools.work.goal import Step
 from vault_tools.work.goal import line as goal_line
 
 MAX_OTHER_SESSIONS = 3
+EARLIER_REQUEST_CHARS = 200
 FRESH_TURNS = 6  # What an older request asked for has been done, unless it was a rule of conduct.
 
 # The goal and the requests
@@ -38,7 +39,7 @@ def _request_label(sources: Sources, step: Step) -> str:
 def beginning(sources: Sources) -> Lines:
     step = sources.work.beginning
     first = goal_line(step.turn) if step else sources.goal
-    if first == sources.goal:
+    if first == sources.goal or step in sources.work.in_hand:
         return
     if sources.work.branch.is_trunk:
         yield Line(first, sources.label("The session began with"), place=-1)
@@ -50,8 +51,13 @@ def goal_in_full(sources: Sources) -> Lines:
     step = sources.work.goal
     if not step or sources.is_goal(step) or step in sources.work.unanswered:
         return
-    if wording.subjects(step.turn.request):
-        yield Line(step.turn.request, sources.label("As asked"), shorten=condense.request)
+    if step.turn.plan and step != sources.work.steps[0]:  # The plan has taken its place.
+        return
+    request = step.turn.request
+    if step not in sources.work.steps[:FRESH_TURNS]:  # What it pasted has been dealt with.
+        request = "\n".join(requests.typed_rows(request)) or request
+    if wording.subjects(request):
+        yield Line(request, sources.label("As asked"), shorten=condense.request)
 
 
 def unanswered_requests(sources: Sources) -> Lines:
@@ -77,6 +83,7 @@ def answered_requests(sources: Sources) -> Lines:
             label = sources.label("Last request (answered)")
         else:
             label = sources.label("Earlier request (answered)")
+            request = condense.request(request, EARLIER_REQUEST_CHARS)
         yield Line(request, label, shorten=condense.request)
 
 

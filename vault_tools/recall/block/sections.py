@@ -64,7 +64,7 @@ SECTIONS = (
     Section(project_wide.wiki_decisions, "decided",  "wiki decision",   3.2,  0.8,  100,  100),
     Section(progress.commits,            "commits",  "commit",          3.5,  0.8,  100,  100),
     Section(progress.later_commits,      "since",    "later commit",    3.5,  0.8,  100,  100),
-    Section(asked.answered_requests,     "asked",    "request",         3.5,  1.5,  200,  200),
+    Section(asked.answered_requests,     "asked",    "request",         3.5,  1.5,  200,  600),
     Section(progress.older_reports,      "reports",  "report",          5,    0.4,  160,  360),
     Section(open_work.finished_todos,    "done",     "finished todo",   5.5,  0.7,  100,  100),
     Section(project_wide.wiki_tasks,     "tasks",    "wiki task",       6.1,  0.5,  200,  200),
