@@ -177,7 +177,7 @@ class Work:
         steps = _steps(list(dict.fromkeys([*self.branch.parts, *self.thread])))
         spent = reports.spent_polls([step.turn for step in steps])
         steps = [step for step in steps if step.turn not in spent]
-        steps.sort(key=lambda step: step.turn.time, reverse=True)
+        steps.sort(key=lambda step: step.turn.order, reverse=True)
         plans = {turn.plan for _, turn in self.in_hand}  # Some clients give one as a report.
         kept: dict[str, Step] = {}
         has_confirmed = False
@@ -210,8 +210,8 @@ def _recent_parts(branch: Branch) -> list[Part]:
     talking = [part for part in branch.parts if part.talks]
     if not branch.is_trunk or not talking:
         return branch.parts
-    start = clock.seconds(talking[0].session.updated) - threads.TRUNK_DAYS * clock.DAY
-    return [part for part in branch.parts if clock.seconds(part.session.updated) >= start]
+    start = clock.seconds(talking[0].session.order_time) - threads.TRUNK_DAYS * clock.DAY
+    return [part for part in branch.parts if clock.seconds(part.session.order_time) >= start]
 
 
 def _steps(parts: list[Part]) -> list[Step]:

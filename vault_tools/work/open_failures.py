@@ -69,6 +69,8 @@ def _is_settled(check: Check, failure: _Failure) -> bool:
     if was_piped and run.retried and not run.job:
         return True
     for later in _reruns(check, failure):
+        if later.outcome == "failed" and "| grep" in later.command and not run.changed:
+            continue  # It only picks some lines out of the same failure.
         if later.outcome != "unknown":
             return True
         is_telling = was_piped or (run.changed and _hides_its_exit_code(later))
@@ -139,7 +141,8 @@ def _has_been_left_behind(
 def _as_shown(failure: _Failure, failing: list[Check]) -> Command:
     """Return a run with only the steps that failed, and a reason only if it says something."""
     run = failure.run
-    is_retried = run.retried or any(any(_reruns(check, failure)) for check in failing)
+    outcomes_since = [later.outcome for check in failing for later in _reruns(check, failure)]
+    is_retried = run.retried or "unknown" in outcomes_since
     typed = ["git commit" if check.tool == "git" else check.step.typed for check in failing]
     command = " && ".join(dict.fromkeys(typed))
     if folder := failing[0].step.folder:

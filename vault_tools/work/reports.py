@@ -98,7 +98,10 @@ def without_small_talk(report: str) -> str:
 def _end_of_opening_courtesy(report: str) -> int:
     """Return where a first "Good question." or "Here is a summary:" ends, if more follows it."""
     opening = re.match(rf"[^\n]{{1,{COURTESY_CHARS}}}?(?:[.!:]| —|(?=\n))\s+(?=\S)", report)
-    return opening.end() if opening and _is_courtesy(opening[0]) else 0
+    if not opening or not _is_courtesy(opening[0]):
+        return 0
+    goes_on = opening[0].rstrip().endswith("—") and report[opening.end()].islower()
+    return 0 if goes_on else opening.end()
 
 
 def _is_courtesy(sentence: str) -> bool:

@@ -7,7 +7,7 @@ from vault_tools.capture import feedback
 from vault_tools.memory.session.lines import Command, Todo, Turn
 from vault_tools.memory.session.model import Part
 from vault_tools.system import text
-from vault_tools.work import goal, open_failures, tasks, threads, wording
+from vault_tools.work import additions, goal, open_failures, tasks, threads, wording
 from vault_tools.work.current import Work
 from vault_tools.work.goal import Step
 
@@ -21,7 +21,7 @@ SHARE = 0.5  # Of a request's subjects, that another must name to be about the s
 class OpenTask:
     goal: Step
     part: Part  # Where it was last worked on.
-    is_cut_short: bool = False
+    cut_short: Turn | None = None  # Its last turn, if that never ended.
     todos: list[Todo] = field(default_factory=list)
     failures: list[Command] = field(default_factory=list)
 
@@ -54,8 +54,12 @@ class Unfinished:
 
     def is_for_the_work_in_hand(self, part: Part, number: int) -> bool:
         """Return whether a turn is of the task in hand, or of an earlier step of its feature."""
-        is_a_step = not self.work.branch.is_trunk and part in self.work.thread
-        return (is_a_step and not self._was_cut_short(part)) or self.is_in_hand(part, number)
+        if self.is_in_hand(part, number):
+            return True
+        if self.work.branch.is_trunk or part not in self.work.thread:
+            return False
+        task = self.tasks.at(part, number)
+        return not task or task.steps[-1] not in self.cut_short
 
     def is_of_another_thread(self, part: Part) -> bool:
         return part not in self.work.thread and not self.is_in_hand(part, LAST)
@@ -65,20 +69,18 @@ class Unfinished:
         """Each todo as the latest session that knew it left it."""
         by_text: dict[str, tuple[Part, Todo]] = {}
         for part in self.work.parts:
-            if part.todos and not self._has_a_later_list(part):
-                for todo in part.todos:
+            replaced = {turn: self._has_a_later_list(part, turn) for turn in _open_turns(part)}
+            for todo in part.todos:
+                if todo.done or not replaced[todo.turn]:
                     by_text.setdefault(text.comparable(todo.text).rstrip("."), (part, todo))
         return list(by_text.values())
 
-    def _has_a_later_list(self, part: Part) -> bool:
-        """Return whether the same work has a later todo list, which replaces a part's."""
+    def _has_a_later_list(self, part: Part, number: int) -> bool:
+        """Return whether a turn's work has a later todo list, which replaces that turn's."""
         thread = self.work.thread
-        was_a_step = not self.work.branch.is_trunk and not tasks.is_mid_turn(part)
-        if part in thread and (was_a_step or self.is_in_hand(part, LAST)):
+        if part in thread and self.is_for_the_work_in_hand(part, number):
             return any(later.todos for later in thread[: thread.index(part)])
-        if all(todo.done for todo in part.todos):
-            return False
-        task = self.tasks.at(part, LAST)
+        task = self.tasks.at(part, number)
         others = self.tasks.taking_up(task) if task else []
         return any(one.todos and one.session.order > part.session.order for one in others)
 
@@ -105,11 +107,12 @@ class Unfinished:
             key = first.part.session.id, first.turn.number
             return by_goal.setdefault(key, OpenTask(first, part))
 
-        for part in filter(self._was_cut_short, self.work.recent):
-            task_at(part, LAST).is_cut_short = True
+        for part, turn in self.cut_short:
+            task = task_at(part, turn.number)
+            task.cut_short = task.cut_short or turn
         for part, todo in self.todos:
-            if not todo.done and not self.is_for_the_work_in_hand(part, LAST):
-                task_at(part, LAST).todos.append(todo)
+            if not todo.done and not self.is_for_the_work_in_hand(part, todo.turn):
+                task_at(part, todo.turn).todos.append(todo)
         for part, run in self.failures:
             if self.is_of_another_thread(part):
                 task_at(part, run.turn).failures.append(run)
@@ -117,21 +120,31 @@ class Unfinished:
         found.sort(key=lambda task: task.part.session.order, reverse=True)
         return sorted(found, key=lambda task: task.part.session.scripted)
 
-    def _was_cut_short(self, part: Part) -> bool:
-        """Return whether a session ends in the middle of a task that nobody has finished since."""
-        if not tasks.is_mid_turn(part) or self.is_in_hand(part, LAST):
+    @cached_property
+    def cut_short(self) -> list[Step]:
+        """The turns in which other tasks were broken off, that nobody has finished since."""
+        steps = [Step(part, turn) for part in self.work.recent for turn in reversed(part.turns)]
+        return [step for step in steps if self._was_broken_off(step) and self._is_still_so(step)]
+
+    def _was_broken_off(self, step: Step) -> bool:
+        """Return whether a turn of another task never ended, and not because it was given up."""
+        part, turn = step
+        if not turn.open or self.is_in_hand(part, turn.number) or self._is_overtaken(step):
             return False
-        last = part.turns[-1]
-        if last.number != part.session.turns[-1].number or self._is_overtaken(Step(part, last)):
+        is_last = turn.number == part.session.turn_count
+        if turn.stopped_by == "the user" or part.session.scripted:
+            return is_last and part.changed_something
+        return not additions.answer_to(step)
+
+    def _is_still_so(self, step: Step) -> bool:
+        """Return whether an open turn is the last word on its task, and left real work undone."""
+        part, turn = step
+        task = self.tasks.at(part, turn.number)
+        if not task or task.steps[-1] != step or not tasks.sets_work(task.turn):
             return False
-        may_be_given_up = last.stopped_by == "the user" or part.session.scripted
-        if may_be_given_up and not part.changed_something:
-            return False
-        task = self.tasks.at(part, LAST)
-        if not task or not tasks.sets_work(task.turn):
-            return False
-        is_an_afterthought = wording.is_chore(last.request) or wording.is_question(last.request)
-        if task.outcome and is_an_afterthought:
+        is_an_afterthought = wording.is_chore(turn.request) or wording.is_question(turn.request)
+        asked_next = [later for later in part.turns if later.number > turn.number]
+        if (task.outcome and is_an_afterthought) or _is_about(task, asked_next):
             return False
         later_parts = self.tasks.taking_up(task)
         if any(one in self.work.thread for one in later_parts):
@@ -191,10 +204,15 @@ class Tasks:
                 # A client may start a fresh session with the plan that the last turn made.
                 has_its_plan = last.turn.open and any(turn.plan for turn in part.turns[:1])
                 goes_on = is_next and (_merely_carries_on(part) or has_its_plan)
-                is_next = goes_on or _is_about(task, part)
+                is_next = goes_on or _is_about(task, part.turns)
                 if is_next:
                     found.append(part)
         return found
+
+
+def _open_turns(part: Part) -> set[int]:
+    """Return the turns that first listed a part's open todos."""
+    return {todo.turn for todo in part.todos if not todo.done}
 
 
 def _is_a_peer(one: Part, other: Part) -> bool:
@@ -212,11 +230,11 @@ def _merely_carries_on(part: Part) -> bool:
     return not request or (feedback.continues(request) and not wording.stands_alone(request))
 
 
-def _is_about(task: tasks.Task, part: Part) -> bool:
-    """Return whether a session opens with a request to work on what a task was about."""
+def _is_about(task: tasks.Task, turns: list[Turn]) -> bool:
+    """Return whether some turns open with a request to work on what a task was about."""
     asked = wording.subjects(goal.line(task.turn))
     planned = wording.subjects(" ".join(todo.text for todo in task.steps[-1].part.todos))
-    for turn in part.turns[:OPENING_TURNS]:
+    for turn in turns[:OPENING_TURNS]:
         subjects = wording.subjects(goal.line(turn))
         told = subjects | wording.subjects(turn.plan) | wording.subjects(turn.report)
         shared = subjects & (asked | planned)

@@ -133,6 +133,7 @@ def test_a_rerun_settles_a_failure_however_it_is_spelled(repo):
         (suite, ran("pytest tests/test_b.py"), [f"`pytest`: {WHY}"]),
         (suite, ran("pytest -k test_y"), [f"`pytest`: {WHY}"]),
         (suite, ran("make test", 127, "make: command not found"), [f"`pytest`: {WHY}"]),
+        (suite, ran("pytest", 127, "pytest: command not found"), [f"`pytest`: {WHY}"]),
         (ran("npm run test:e2e", 1, "no"), ran("npm run test:unit"), ["`npm run test:e2e`: no"]),
         (ran("npm run typecheck", 1, "no"), ran("npm run lint"), ["`npm run typecheck`: no"]),
         (ran("npm run lint", 1, "no"), ran("npm run format"), ["`npm run lint`: no"]),

@@ -73,6 +73,22 @@ def test_a_todo_stands_under_its_own_task_until_it_is_done(repo):
     assert others(repo) == []
 
 
+def test_the_todos_of_two_tasks_in_one_session_stand_apart(repo):
+    first = [("prompt", REQUEST), todos("Add a key"), ("answer", REPORT)]
+    second = [("prompt", OTHER), todos("Add a key", "List the brands"), ("answer", OTHER_REPORT)]
+    record(repo, first + second)
+    assert lines(repo.out("resume"), "- [ ] ") == ["List the brands"]
+    (line,) = others(repo)
+    assert line.startswith(f"{REQUEST} (x:1, ") and line.endswith("To do: Add a key")
+
+
+def test_a_task_that_was_killed_is_named_after_its_session_was_resumed_for_another(repo):
+    repo.record("1", *KILLED, time="2025-03-09T14:05:00")
+    repo.record("1", *FINISHED, time="2025-03-10T14:05:00")
+    (line,) = others(repo)
+    assert line.startswith(INGEST) and line.endswith("interrupted)")
+
+
 def test_on_a_features_branch_an_earlier_todo_names_its_task(repo):
     repo.git("switch", "-c", "feature")
     record(repo, [("prompt", REQUEST), todos("Add a key"), ("answer", REPORT)], FINISHED)

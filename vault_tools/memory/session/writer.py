@@ -7,7 +7,7 @@ todo list as the agent last sent it. So a person's edits survive, and batches do
 import re
 from collections.abc import Callable, Sequence
 
-from vault_tools.capture import outcomes
+from vault_tools.capture import outcomes, outputs
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
 from vault_tools.memory.session import order, tags, todos
@@ -293,6 +293,8 @@ def _add_run(lines: list[str], new: Command, tag: Tag) -> None:
             kept.append(tags.put(old._replace(retried=True).line(), tags.read(line)))
         elif new.outcome == "failed" and not outcomes.covers(old.command, new.command):
             kept.append(line)  # A wider run that fails does not replace the narrower failure.
+        elif outputs.could_not_run(new.why) and not outputs.could_not_run(old.why):
+            kept.append(line)  # Nor does a run that never got to the check.
     if not is_listed:
         kept.append(tags.put(new.line(), tag))
     lines[:] = kept

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from vault_tools.memory import store
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.profiles import Profile
+from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.shortening import Shortening
 from vault_tools.recall.block import project_notes, sections
 from vault_tools.recall.block.sources import MAX_CANDIDATES, PROJECT_NOTES, Sources, shown
@@ -120,9 +121,10 @@ def _stopped(sources: Sources) -> dict[str, Any] | None:
     if not work.lead:
         return None
     session = work.lead.session
+    last_turn = work.lead.turns[-1] if work.lead.turns else Turn(0, "")
     merged = work.branch.is_merged(work.lead) and not work.is_own
     return {
-        "about": sources.about(work.lead),
+        "about": sources.about(work.lead, last_turn),
         "own": work.is_own,
         "merged": merged,
         "session": session.id,

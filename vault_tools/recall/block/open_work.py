@@ -5,7 +5,7 @@ from vault_tools.memory.session.lines import Command
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block.sources import Line, Lines, Sources, shown
 from vault_tools.work import goal
-from vault_tools.work.unfinished import LAST, OpenTask
+from vault_tools.work.unfinished import OpenTask
 
 MAX_OTHER_TASKS = 4
 TASK_CHARS = 120
@@ -50,8 +50,8 @@ def _since(sources: Sources, run: Command) -> list[str]:
 def open_todos(sources: Sources) -> Lines:
     unfinished = sources.unfinished
     for part, todo in unfinished.todos:
-        if not todo.done and unfinished.is_for_the_work_in_hand(part, LAST):
-            yield Line(todo.text, after=_in_brackets(_earlier_task(sources, part, LAST)))
+        if not todo.done and unfinished.is_for_the_work_in_hand(part, todo.turn):
+            yield Line(todo.text, after=_in_brackets(_earlier_task(sources, part, todo.turn)))
 
 
 def finished_todos(sources: Sources) -> Lines:
@@ -65,12 +65,13 @@ def finished_todos(sources: Sources) -> Lines:
 def other_tasks(sources: Sources) -> Lines:
     """Yield a line for each other task that is unfinished, with all that it has left open."""
     for task in sources.unfinished.other_tasks[:MAX_OTHER_TASKS]:
-        about = sources.about(task.part, with_state=task.is_cut_short)
+        about = sources.about(task.part, task.cut_short)
         if sources.work.lead and task.part.session is not sources.work.lead.session:
             about = f"{sources.words('another session')}, {about}"
         name = shown(goal.stated(task.goal), TASK_CHARS)
         left = _left_open(sources, task)
-        yield Line(left, f"{name} ({about}){'. ' if left else ''}".lstrip())
+        heading = f"{name} ({about})".lstrip()
+        yield Line(left, f"{heading}. " if left else heading)
 
 
 def _left_open(sources: Sources, task: OpenTask) -> str:
@@ -83,7 +84,7 @@ def _left_open(sources: Sources, task: OpenTask) -> str:
     if task.todos:
         listed = "; ".join(todo.text.rstrip(".") for todo in task.todos)
         sentences.append(sources.label("To do") + listed)
-    remarks = task.part.turns[-1].remarks if task.is_cut_short else ""
+    remarks = task.cut_short.remarks if task.cut_short else ""
     if remarks and not task.todos:
         sentences.append(sources.label("Last said") + shown(remarks.rpartition("\n\n")[2], 200))
     return ". ".join(sentences)

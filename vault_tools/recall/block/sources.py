@@ -9,6 +9,7 @@ from vault_tools.memory import kept_rules, machines, promoted, rules_in_force
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.machines import Machine
+from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Part, Session
 from vault_tools.recall.block import project_notes
 from vault_tools.redact import excerpt
@@ -162,26 +163,29 @@ class Sources:
         owner = self.words("another session's, {}", shown(part.session.runtime, 40))
         return f" ({owner})"
 
-    def about(self, part: Part, *, with_state: bool = True) -> str:
-        """Return a part's session, its age, where it was if not here, and how it stands."""
+    def about(self, part: Part, turn: Turn | None) -> str:
+        """Return a part's session, its age, where it was if not here, and how a turn stands."""
         session, words = part.session, self.words
         about = [shown(items.short_id(self.catalog, session.id), 60), self.when(session.updated)]
         if session.machine:
             about.append(words("on the machine {}", self.machine_of(session)))
         if part.branch != self.work.branch.name:
             about.append(words("on {}", shown(part.branch, 60)))
+        if turn and (state := self._state(part, turn)):
+            about.append(state)
+        return ", ".join(about)
+
+    def _state(self, part: Part, turn: Turn) -> str:
+        words = self.words
+        if turn.stopped_by:
+            return words("stopped by {}", shown(words.phrase(turn.stopped_by), 40))
         states = {
             State.RUNNING: words("still running elsewhere"),
             State.UNSURE: words("may still be running"),
             State.INTERRUPTED: words("interrupted"),
         }
-        stopped_by = part.turns[-1].stopped_by if part.turns else ""
-        state = self.work.state(part)
-        if with_state and stopped_by:
-            about.append(words("stopped by {}", shown(words.phrase(stopped_by), 40)))
-        elif with_state and state in states:
-            about.append(states[state])
-        return ", ".join(about)
+        is_earlier = turn in part.turns[:-1]
+        return states.get(State.INTERRUPTED if is_earlier else self.work.state(part), "")
 
     def label(self, english: str, *values: str) -> str:
         return self.words("{}: ", self.words(english, *values))
