@@ -134,6 +134,7 @@ def replace_lines(vault: Vault, name: str, changes: dict[bytes, bytes]) -> None:
         return joined(changes.get(line, line) for line in lines(content))
 
     with lock(vault):
+        files.remove_temporaries(vault.private("journal"))
         files.update(path(vault, name), changed)
 
 

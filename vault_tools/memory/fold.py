@@ -206,6 +206,7 @@ class _Fold:
 
         changes = {old: new for old, new in zip(self.lines, revised, strict=True) if old != new}
         taken_out.of_copies(self.catalog, session, changes)
+        files.remove_temporaries(os.path.dirname(self.path))
         journal.replace_lines(self.vault, self.name, changes)
         self.lines = revised
 

@@ -37,6 +37,7 @@ class Manifest:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self.entries: dict[str, Entry] = {}
+        self.folders_with_temporaries: set[str] = set()
         self._path = vault.private(f"{FOLDER}/manifest.json")
         self._patterns = events.checksum(repr(list(vault.settings.redact)))
         patterns, stored = state.load(self._path, ["", {}])
@@ -96,6 +97,8 @@ class Manifest:
         for folder in folders:
             prefix = os.path.join(self.vault.private(folder), "")
             for name in files.names(prefix):
+                if name.endswith(".tmp") and folder:
+                    self.folders_with_temporaries.add(folder)
                 with suppress(FileNotFoundError):
                     status = files.status(prefix + name)
                     if stat.S_ISREG(status.st_mode):

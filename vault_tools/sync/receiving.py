@@ -56,6 +56,7 @@ class Receiver:
         self._base_format = base_format
         store.save_edits(catalog)
         self.manifest.scan()
+        self._remove_temporaries()
         missing = theirs.blobs.keys() - self.manifest.entries.keys()
         dropped = base.blobs.keys() - theirs.blobs.keys()
         changed = layout.changed_names(base.blobs, theirs.blobs) | missing | self._may_be_behind()
@@ -77,6 +78,12 @@ class Receiver:
         if arrived or unseen or changed:
             store.save_edits(catalog)
             self.manifest.scan()
+
+    def _remove_temporaries(self) -> None:
+        """Delete what a killed run was writing. No erasure would look for text there."""
+        with journal.lock(self.vault):
+            for folder in self.manifest.folders_with_temporaries:
+                files.remove_temporaries(self.vault.private(folder))
 
     def _may_be_behind(self) -> set[str]:
         """Return the sessions' files that have changed here. A backup may have been put back."""
@@ -207,7 +214,8 @@ class Receiver:
                 if session and numbers:
                     renumbering.follow(catalog, session.id, numbers)
         files.remove(old_copy)
-        if not sessions.has_only_grown(files.read(journal.path(self.vault, key)), base.journal):
+        now = Version(files.read(note_path), files.read(journal.path(self.vault, key)))
+        if not all(sessions.has_only_grown(now, earlier) for earlier in (base, theirs)):
             self.has_erased = True
 
     def _take_session(
@@ -250,8 +258,10 @@ class Receiver:
             return outcomes[-1].merged.note
 
         def merged_journal(now: bytes) -> bytes:
-            not_folded = journal.lines(now)[outcomes[-1].held :]
-            return outcomes[-1].merged.journal + journal.joined(not_folded)
+            merged, held, _, _ = outcomes[-1]
+            not_folded = journal.by_id(journal.joined(journal.lines(now)[held:]))
+            lines = journal.by_id(merged.journal)
+            return journal.joined((lines | not_folded | lines).values())
 
         self._write(note_name, note_path, theirs.note, merged_note)
         if outcomes[-1].merged.journal:

@@ -251,6 +251,7 @@ class _Run:
                 past.add(self.vault, self._tree(earlier), NOTHING)
             if progress.base:
                 self._lost = self._header(progress.base)
+                progress.must_purge = True  # It may hold what has since been taken out.
             base_tree = past.within(self.vault, self._tree(commit))
         if commit != progress.base:
             progress.base = base

@@ -17,6 +17,7 @@ from vault_tools.redact.spans import MARKER
 from vault_tools.sync import merge
 from vault_tools.vault import Vault
 
+_EDIT_COUNT = re.compile(rb"\nedits: \d+")
 _NO_NOTE = b'---\nid: "none:"\n---\n'
 
 Lines = dict[bytes, bytes]  # Of a journal, by `journal.by_id`.
@@ -136,9 +137,11 @@ def merged_journal(base: bytes, ours: bytes, theirs: bytes) -> bytes:
     return journal.joined(_merged_lines(*map(journal.by_id, (base, ours, theirs))).values())
 
 
-def has_only_grown(later: bytes, earlier: bytes) -> bool:
-    """Return whether a journal still has every line that it had, with nothing taken out."""
-    return later.startswith(earlier) or set(journal.lines(earlier)) <= set(journal.lines(later))
+def has_only_grown(later: Version, earlier: Version) -> bool:
+    """Return whether a session has had nothing but new events since an earlier version."""
+    if earlier.note and _EDIT_COUNT.findall(earlier.note) != _EDIT_COUNT.findall(later.note):
+        return False
+    return later.journal.startswith(earlier.journal)
 
 
 def holds_all(later: bytes, earlier: bytes) -> bool:
