@@ -142,7 +142,7 @@ def test_a_stale_buffer_loses_no_later_turn_and_keeps_its_own_edit(repo, note):
     repo.write(note, buffer.replace("Marrowgate", "Acme"))
 
     shown = repo.json("show", "x:1")
-    assert shown["turns"][-1]["report"] == "Invoices are in." and shown["todos"][0]["done"]
+    assert shown["turns"][-1]["text"] == "Invoices are in." and shown["todos"][0]["done"]
     assert "Acme" in repo.read(note) and not is_anywhere(repo, "Marrowgate")
 
 
@@ -205,7 +205,7 @@ def test_a_formatted_note_is_mended_and_its_journal_is_whole(repo, note, formatt
 def test_formatting_on_save_keeps_the_edit_that_was_saved(repo, note):
     repo.write(note, like_prettier(repo.read(note).replace("walrus", "team's")))
 
-    assert [turn["report"] for turn in repo.json("show", "x:1")["turns"]] == [
+    assert [turn["text"] for turn in repo.json("show", "x:1")["turns"]] == [
         REPORT,
         "The team's calendar is updated.",
     ]

@@ -41,7 +41,7 @@ def turn(machine, session, name, **fields):
 
 
 def reports(machine, session="x:walrus"):
-    return {one["turn"]: one["report"] for one in machine.json("show", session)["turns"]}
+    return {one["turn"]: one["text"] for one in machine.json("show", session)["turns"]}
 
 
 def put_back(backup, folder):

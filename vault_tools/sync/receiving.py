@@ -217,6 +217,8 @@ class Receiver:
         now = Version(files.read(note_path), files.read(journal.path(self.vault, key)))
         if not all(sessions.has_only_grown(now, earlier) for earlier in (base, theirs)):
             self.has_erased = True
+        if sessions.has_lost_words(ours, now):
+            files.touch(self.vault.leftovers_mark)
 
     def _take_session(
         self, key: str, note_path: str, base: Version, ours: Version, theirs: Version

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from vault_tools.capture import events, journal
 from vault_tools.formats import notes
 from vault_tools.memory import digests, fold
-from vault_tools.memory.session import tags, update
+from vault_tools.memory.session import quotes, tags, update
 from vault_tools.memory.session.merge import Lost, Merge
 from vault_tools.memory.session.model import Session
 from vault_tools.redact.spans import MARKER
 from vault_tools.sync import merge
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 _EDIT_COUNT = re.compile(rb"\nedits: \d+")
@@ -142,6 +143,18 @@ def has_only_grown(later: Version, earlier: Version) -> bool:
     if earlier.note and _EDIT_COUNT.findall(earlier.note) != _EDIT_COUNT.findall(later.note):
         return False
     return later.journal.startswith(earlier.journal)
+
+
+def has_lost_words(earlier: Version, later: Version) -> bool:
+    """Return whether an edit has taken any word out of a session's note altogether."""
+    if not earlier.note or has_only_grown(later, earlier):
+        return False
+
+    def words(version: Version) -> set[str]:
+        _, body = notes.split(files.decode(version.note))
+        return set(re.findall(r"\w+", tags.hidden(body).replace(quotes.OPEN, "")))
+
+    return not words(earlier) <= words(later)
 
 
 def holds_all(later: bytes, earlier: bytes) -> bool:

@@ -69,7 +69,7 @@ class Task:
 def steps_of(session: Session) -> list[Step]:
     """Return a session's turns on all branches, oldest first."""
     steps = [Step(part, turn) for part in session.parts for turn in part.turns]
-    return sorted(steps, key=lambda step: (step.turn.time, step.turn.number))
+    return sorted(steps, key=lambda step: (step.turn.order, step.turn.number))
 
 
 def split(steps: list[Step]) -> list[Task]:
