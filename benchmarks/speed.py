@@ -207,6 +207,9 @@ def hooks(top):
     for name, limit, action in (("tool event", 2.5, few.tool), ("prompt", 3, few.prompt)):
         row(name, limit, starts(lambda a=action: a("0b0b")), starts(lambda a=action: a("10c9")))
     row("turn end", 8, starts(few.turn_end), starts(lambda: few.turn_end("10c9")))
+    few.lengthen("300a", 300)
+    late = starts(lambda: few.turn_end("300a"))
+    row("turn end, at turns 1 and 300", 8, starts(few.turn_end), late)
     start = many.payload("SessionStart", "0c0c", source="startup")
     row("session start, peak MB", 60, peak(many.folder, PROGRAM, "hook", "claude", stdin=start))
     many.run("search", EVERYWHERE)

@@ -169,7 +169,7 @@ def joined(some: Iterable[bytes]) -> bytes:
 
 
 def lines(content: bytes) -> list[bytes]:
-    return [line for line in content.split(b"\n") if line]
+    return list(filter(None, content.split(b"\n")))
 
 
 def mark(kind: Kind) -> bytes:

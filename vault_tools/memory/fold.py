@@ -162,16 +162,16 @@ class _Fold:
         session = self.session = Session(note, self.path)
         if session.event_count > len(self.lines):
             self.lines = journal.take_in_copies(self.vault, self.name)
-        before = session.outline.text(), session.digest, session.event_count
         is_old_copy = self._notice_old_copy(session)
 
         step = Update(session, self.lines)
-        step.take_in_edits(self.vault.settings.redact)
-        is_mended = before != (session.outline.text(), session.digest, session.event_count)
+        is_mended = step.take_in_edits(self.vault.settings.redact)
         has_grown = step.write_new_events(self.catalog.latest_seen(), self._count_feedback)
         if step.has_torn_line:
             failures.log_once(self.vault, _TORN)
-        if step.lines != self.lines:  # The journal goes first: a saved note shows no more edits.
+        if (
+            step.lines is not self.lines
+        ):  # The journal goes first: a saved note shows no more edits.
             self._take_out(session, step.lines)
 
         is_due = self.must_save and session.is_edited
@@ -179,8 +179,10 @@ class _Fold:
             return None
         if session.is_edited and session.format == notes.FORMAT:
             session.edit_count += 1
-        _shrink_to_fit(self.vault, session)
-        return session.note_after_folding()
+        note = session.note_after_folding()
+        if len(note.text()) > notes.MAX_BYTES // 4:  # A character takes up to four bytes.
+            _shrink_to_fit(self.vault, session)
+        return note
 
     def _notice_old_copy(self, session: Session) -> bool:
         """Return whether an editor has saved an old copy of the note over one that was edited.
@@ -243,8 +245,8 @@ def _shrink_to_fit(vault: Vault, session: Session) -> None:
         return
     cause = f"the note of {session.id} is full; its middle turns are only in its journal"
     failures.log_once(vault, cause)
-    has_room = drop_middle_turns(session, excess + notes.MAX_BYTES // 10)
-    if not has_room and _excess_bytes(session) > 0:
+    drop_middle_turns(session, excess + notes.MAX_BYTES // 10)
+    if _excess_bytes(session) > 0:
         raise Unreadable(f"it would be larger than {notes.MAX_BYTES:,} bytes")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from vault_tools.capture import events, feedback
@@ -185,7 +186,7 @@ class Session:
         """The numbers of the turns that the user took back."""
         numbers: set[int] = set()
         for section in self.outline.find(outline.TURNS):
-            if any("Rewound." in line for line in section.lines):  # Most are spared the parser.
+            if "Rewound." in self.body:  # Most notes are spared the parser.
                 turns = [Turn.read(section.lines[span]) for span in quotes.spans(section.lines)]
                 numbers.update(turn.number for turn in turns if turn.rewound)
         return numbers
@@ -208,7 +209,7 @@ class Part:
 
     def _lines(self, name: str) -> list[str]:
         sections = self.session.outline.find(name, self.branch)
-        return [line for section in sections for line in section.lines]
+        return list(chain.from_iterable(section.lines for section in sections))
 
     def _lines_in_force(self, name: str) -> list[str]:
         """Return the lines of a list, less those that only rewound turns wrote."""
@@ -240,8 +241,9 @@ class Part:
 
     def latest_turns(self) -> Iterator[Turn]:
         """Yield its turns from the last back, less the rewound. Each is read only if asked for."""
-        for span in reversed(self._spans):
-            turn = self._turn(span)
+        lines = self._lines(outline.TURNS)
+        for span in quotes.spans_from_the_end(lines):
+            turn = self._turn(lines[span])
             if not turn.rewound:
                 yield turn
 
@@ -265,11 +267,11 @@ class Part:
     @property
     def talks(self) -> bool:
         """Whether it holds any conversation, and not only what git or `note` added."""
-        return bool(self._spans or self.goal)
+        return bool(self.goal or self._spans)
 
     @property
     def report_count(self) -> int:
-        return sum(line.startswith(quotes.REPORT) for line in self._lines(outline.TURNS))
+        return "\n".join(self._lines(outline.TURNS)).count(f"\n{quotes.REPORT}")
 
     @cached_property
     def todos(self) -> list[Todo]:
@@ -332,7 +334,8 @@ class Part:
 
     @property
     def changed_something(self) -> bool:
-        return bool(self.files or self.commits or self.todos)
+        has_files = any(map(file_in, self._lines_in_force(outline.FILES)))
+        return has_files or bool(self.commits or self.todos)
 
     @property
     def worker(self) -> str:

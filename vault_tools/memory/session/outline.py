@@ -4,6 +4,7 @@ Work on the session's first branch comes first. Work on any other stands under i
 """
 
 import re
+from collections.abc import Iterator
 
 from vault_tools.formats import notes
 
@@ -38,21 +39,18 @@ class Outline:
     def __init__(self, body: str, first_branch: str) -> None:
         lines = body.split("\n")
         code: set[int] = set()
-        if "```" in body or "~~~" in body:
+        if ("```" in body or "~~~" in body) and re.search(r"\n *(?:```|~~~)", f"\n{body}"):
             code = fenced(lines)
 
-        section = Section(first_branch, "", None)
-        self.sections = [section]
-        for index, line in enumerate(lines):
-            if line.startswith(("## ", "# ")) and index not in code:
-                following = _start_section(line, section.branch)
-                if following:
-                    section = following
-                    self.sections.append(section)
-                    continue
-            section.lines.append(line)
-        for section in self.sections:
-            section.lines = without_blank_ends(section.lines)
+        self.sections = [Section(first_branch, "", None)]
+        start = 0
+        for index in _indexes_of_headings(body):
+            following = _start_section(lines[index], self.sections[-1].branch)
+            if following and index not in code:
+                self.sections[-1].lines = without_blank_ends(lines[start:index])
+                self.sections.append(following)
+                start = index + 1
+        self.sections[-1].lines = without_blank_ends(lines[start:])
 
     @property
     def first_branch(self) -> str:
@@ -148,6 +146,16 @@ def fenced(lines: list[str]) -> set[int]:
     lines = [">" if line.startswith(">") else line for line in lines]
     unclosed_from, _ = markdown.open_fence(lines) or (len(lines), "")
     return {index for index in markdown.code_lines(lines) if index < unclosed_from}
+
+
+def _indexes_of_headings(body: str) -> Iterator[int]:
+    """Yield the index of each line that starts with one or two `#`."""
+    text = f"\n{body}"
+    index, counted_to = 0, 0
+    for match in re.finditer(r"\n##? ", text):
+        index += text.count("\n", counted_to, match.start())
+        counted_to = match.start()
+        yield index
 
 
 def _start_section(heading: str, branch: str) -> Section | None:

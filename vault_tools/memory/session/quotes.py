@@ -5,6 +5,7 @@ its heading on, and those that change them do so in place.
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault_tools.capture import events
@@ -76,21 +77,22 @@ def number_in(line: str) -> int:
 
 def spans(lines: list[str]) -> list[slice]:
     """Return where each turn stands among a section's lines."""
-    starts = [i for i, line in enumerate(lines) if line.startswith("###") and HEADING.match(line)]
-    return [slice(*bounds) for bounds in zip(starts, [*starts[1:], len(lines)], strict=False)]
+    return list(spans_from_the_end(lines))[::-1]
+
+
+def spans_from_the_end(lines: list[str]) -> Iterator[slice]:
+    end = len(lines)
+    for index in reversed(range(end)):
+        if lines[index].startswith("###") and HEADING.match(lines[index]):
+            yield slice(index, end)
+            end = index
 
 
 def span_of(lines: list[str], number: int) -> slice | None:
-    """Find one turn among a section's lines. The search starts at the end, with the latest."""
-    end = len(lines)
-    for index in reversed(range(end)):
-        if not lines[index].startswith("###"):
-            continue
-        heading = HEADING.match(lines[index])
-        if heading:
-            if int(heading[1]) == number:
-                return slice(index, end)
-            end = index
+    """Find one turn among a section's lines. The latest are found soonest."""
+    for span in spans_from_the_end(lines):
+        if number_in(lines[span.start]) == number:
+            return span
     return None
 
 

@@ -272,11 +272,8 @@ def take_goal_into(lines: list[str], goals: list[Section]) -> None:
             return
 
 
-def drop_middle_turns(session: Session, size: int) -> bool:
-    """Drop turns to free `size` bytes, and return whether that many were freed.
-
-    The first turns and the latest always stay.
-    """
+def drop_middle_turns(session: Session, size: int) -> None:
+    """Drop turns to free `size` bytes. The first turns and the latest always stay."""
     for section in session.outline.find(TURNS):
         spans = quotes.spans(section.lines)
         dropped = []
@@ -288,7 +285,6 @@ def drop_middle_turns(session: Session, size: int) -> bool:
         if dropped:
             del section.lines[dropped[0].start : dropped[-1].stop]
             session.is_full = True
-    return size <= 0
 
 
 def _without_blanks_or_repeats(texts: list[str]) -> list[str]:

@@ -20,14 +20,15 @@ class Update:
         self.held = count_held(session, lines)  # How many of the lines the note has had.
         self.has_torn_line = False
 
-    def take_in_edits(self, patterns: Sequence[str]) -> None:
-        """Make the events agree with what a person, or anything else, has done to the note."""
+    def take_in_edits(self, patterns: Sequence[str]) -> bool:
+        """Make the events agree with an edited note, and return whether that was mended too."""
         session = self.session
         if not session.is_edited and session.event_count >= self.held:
-            return
+            return False
         from vault_tools.memory.session import hand_edits, retag
         from vault_tools.memory.session.replay import Replay
 
+        before = session.outline.text(), session.digest, session.event_count
         timeline = [event for event in map(events.decode, self.lines[: self.held]) if event]
         if len(session.body) > notes.MAX_BYTES * 0.8:  # Format 1 did not say so.
             session.is_full = True
@@ -39,6 +40,7 @@ class Update:
             session.digest = digests.of(self.lines[: self.held])
         elif session.format < notes.FORMAT:
             retag.without_journal(session)
+        return before != (session.outline.text(), session.digest, session.event_count)
 
     def _restore(self, timeline: list[Event]) -> None:
         """Give the note the events that a sync has put before its last, and that it never had."""
