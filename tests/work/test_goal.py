@@ -143,6 +143,8 @@ def test_of_a_long_paste_only_the_words_around_it_are_constraints(repo):
         ("Shall I go on?", "Yes", False),
         ("Phase 1 is done. Continue with phase 2?", "No, stop here", False),
         ("The ledger is migrated. And now?", "Continue", False),
+        ("Is the outline complete?", "Yes, continue (Recommended)", False),
+        ("Should the shop use Next or Remix?", "Next", True),
         ("Shall I go on?", "Yes, but never touch the ledger schema", True),
         ("Should refunds be rounded?", "Yes", True),
     ],
@@ -172,3 +174,24 @@ def test_a_turn_that_edits_the_tasks_files_is_a_step_whatever_its_words(repo):
 def test_a_question_that_led_to_edits_is_a_task(repo):
     question = "Why do crawlers overlook several catalogue pages?"
     assert goal_after(repo, *turn(question, ON_SITEMAPS, "shop/sitemap.py")) == question
+
+
+def test_a_task_that_is_announced_as_new_is_one_even_in_the_same_files(repo):
+    request = "Next task: send the accountant a weekly digest."
+    assert goal_after(repo, *turn(request, ON_REFUNDS, "billing/refunds.py")) == request
+
+
+def test_an_issues_number_is_a_task_and_a_long_request_keeps_its_opening_order(repo):
+    repo.git("switch", "-c", "refunds")
+    repo.record("1", *turn(TASK, REPORT))
+    repo.record("2", *turn("Implement issue 28", ON_REFUNDS))
+    assert sections(repo)["goal"] == "Implement issue 28"
+    manner = "Please plan briefly, since the scope is narrow, and tell the reviewers afterwards. "
+    repo.record("3", *turn(f"Implement issue 29. {manner * 4}", ON_REFUNDS))
+    assert sections(repo)["goal"].startswith("Implement issue 29.")
+
+
+def test_the_paths_of_dropped_pictures_do_not_fill_the_goal(repo):
+    pictures = "/srv/shots/Screen Shot 2026-03-09 at 14.05.png " * 5
+    repo.record("1", *turn(f"{pictures}The basket overlaps the footer.", "The basket is moved."))
+    assert sections(repo)["goal"] == "The basket overlaps the footer."

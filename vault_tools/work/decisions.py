@@ -22,7 +22,9 @@ class Decision(NamedTuple):
         """Whether it answers "shall I go on?" and adds nothing. That is no decision at all."""
         if not self.question or _says_what_is_wanted(self.answer):
             return False
-        return wording.asks_whether_to_go_on(self.question) or wording.says_go_on(self.answer)
+        if wording.asks_whether_to_go_on(self.question):
+            return True
+        return wording.says_go_on(self.answer) and self.answer not in self.question
 
     @property
     def outlasts_its_turn(self) -> bool:

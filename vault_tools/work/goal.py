@@ -86,7 +86,14 @@ def _asks_for_work(step: Step, *, is_latest: bool) -> bool:
     if wording.is_question(asked):  # If a mere answer met it, it was an aside.
         is_pending = is_latest and turn.open
         return (is_pending or bool(step.files)) and wording.stands_alone(asked)
-    return wording.sets_work(asked) and not wording.is_chore(asked)
+    if wording.is_chore(asked):
+        return False
+    return wording.sets_work(asked) or (turn.number == 1 and _orders_by_number(asked))
+
+
+def _orders_by_number(asked: str) -> bool:
+    """Return whether a request names its work by a number, as "implement issue 28" does."""
+    return wording.orders_something_new(asked) and any(map(str.isdigit, asked))
 
 
 def _is_a_new_task(step: Step, before: list[Step]) -> bool:
@@ -96,8 +103,9 @@ def _is_a_new_task(step: Step, before: list[Step]) -> bool:
     in_hand = _work_in_hand(step, before)
     if not in_hand:
         return not _is_worded_as_a_step(step)
-    if step.turn.number == 1:  # Whoever starts a session has to say what the task is.
-        return not requests.typed(step.turn.request) or not _is_minor(step)
+    if in_hand[-1].part.session is not step.part.session:  # A new session is told its task.
+        asked = requests.typed(step.turn.request)
+        return not asked or _orders_by_number(asked) or not _is_minor(step)
     return _is_other_work(step, in_hand)
 
 
@@ -155,8 +163,10 @@ def _is_other_work(step: Step, in_hand: list[Step]) -> bool:
     """Return whether a request that sets work is about something else than the work in hand."""
     turn = step.turn
     asked = requests.typed(turn.request)
-    if not _names_work_of_its_own(asked):
+    if not _names_work_of_its_own(asked) or wording.is_upkeep(asked):
         return False
+    if wording.changes_the_subject(asked):
+        return True
     is_after_a_break = step.part is not in_hand[-1].part or step.follows_a_commit
     if not is_after_a_break and _edits_the_same(step, in_hand):
         return False

@@ -10,6 +10,8 @@ _HEADING = r"\W?#{1,4} +(\S.*)"
 _SHELL_PROMPT = r"(?:\S*[@:~]\S* ?)?[$❯➜%] +\S"
 _FENCES = ("```", "~~~")
 _FOLDERS = r"(?<!\S)/(?:[^/\n]{1,60}/)+"  # Those of an absolute path, which would fill a line.
+# The paths of pictures that were dropped into the prompt. They may hold spaces.
+_ATTACHMENTS = r"(?i)^(?:\(?/[^\n]{1,200}?\.(?:png|jpe?g|gif|webp)\)? *)+"
 _NEARLY_FITS = 1.25  # A text this much too long loses little by being cut.
 
 
@@ -144,9 +146,11 @@ def _point_of_prose(rows: list[str], answered: frozenset[str], limit: int) -> st
 
     sentences = []
     for row in rows:
-        sentences += [one for one in condense.sentences(row) if wording.subjects(one)]
+        for sentence in condense.sentences(re.sub(_ATTACHMENTS, "", row)):
+            if wording.subjects(sentence) or wording.is_order(sentence):
+                sentences.append(sentence)
     from_the_start = " ".join(sentences or rows)
-    if len(from_the_start) <= _NEARLY_FITS * limit:
+    if len(from_the_start) <= _NEARLY_FITS * limit or wording.is_order(from_the_start):
         return from_the_start
     for index, sentence in enumerate(sentences):
         if condense.asks(sentence) and not wording.points_back(sentence):

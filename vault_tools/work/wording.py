@@ -194,11 +194,16 @@ def only_looks(request: str) -> bool:
     return not matching.read(request[:400]).has("then works")
 
 
+def changes_the_subject(request: str) -> bool:
+    """Return whether a request says at its start that it is a new task."""
+    starts = [start for start, _ in _opening(request).find("changes the subject")]
+    return any(len(request[:start].split()) <= 5 for start in starts)
+
+
 def orders_something_new(request: str) -> bool:
     """Return whether a request opens with an order such as "add…", or changes the subject."""
-    for start, _ in _opening(request).find("changes the subject"):
-        if len(request[:start].split()) <= 5:
-            return True
+    if changes_the_subject(request):
+        return True
     return _opening(_after("before an order", request)).opens_with("orders something new")
 
 
@@ -276,6 +281,7 @@ def asks_whether_to_go_on(question: str) -> bool:
 
 def says_go_on(answer: str) -> bool:
     """Return whether an answer is no more than "yes, continue"."""
+    answer = answer.partition(" (")[0]  # An option may be marked "(Recommended)".
     return feedback.is_filler(answer) and matching.read(answer).has("next step")
 
 
