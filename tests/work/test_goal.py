@@ -195,3 +195,11 @@ def test_the_paths_of_dropped_pictures_do_not_fill_the_goal(repo):
     pictures = "/srv/shots/Screen Shot 2026-03-09 at 14.05.png " * 5
     repo.record("1", *turn(f"{pictures}The basket overlaps the footer.", "The basket is moved."))
     assert sections(repo)["goal"] == "The basket overlaps the footer."
+
+
+def test_what_a_button_writes_in_refusing_a_question_is_not_the_users(repo, client):
+    claude = client("claude")
+    claude.prompt(TASK)
+    claude.refuse("", "The user wants to clarify these questions. Ask what they would like.")
+    claude.answer(REPORT)
+    assert said(repo) == []

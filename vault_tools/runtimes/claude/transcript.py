@@ -253,6 +253,8 @@ def _words_of_refusal(record: Json, output: str) -> str:
     words = pick(record, "userFeedback")
     if not words and output.startswith("The user doesn't want"):
         words = output.partition("user said:")[2]
+    if words.lstrip().startswith("The user wants to clarify"):  # A button writes this.
+        return ""
     return typed.own_words(words.partition("\n\nNote: The user's next message")[0])
 
 
