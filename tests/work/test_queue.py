@@ -34,7 +34,7 @@ class Notes:
             else Turn(number, time, *turn)
             for number, turn in enumerate(turns, 1)
         ]
-        lines = (line for row in rows for line in ("", *row.lines()))
+        lines = (line for row in rows for line in ("", *row.shown()))
         note = notes.Note(
             "\n".join(["## Goal", "", f"> {rows[0].request}", "", "## Reports", *lines])
         )
