@@ -117,9 +117,11 @@ def _covers_session(mark: Mark, session: Session) -> bool:
         return False
     if mark.how == PRUNED:
         last, first, last_work = (*mark.details, "", "", "")[:3]
+        if session.cursor == last:
+            return True
         if first == session.first_event and last_work:  # It may have gone on within that second.
             return session.order <= f"{mark.time} {last_work}"
-        return session.cursor == last or session.order_time <= mark.time
+        return session.order_time <= mark.time
     # Another machine may have imported the session for itself, with other event ids. But a person's
     # own work of one day has the same id on every machine, and is not the same session.
     return mark.how == FORGOT and session.started < mark.time and not session.by_hand
