@@ -35,6 +35,7 @@ def test_steps_are_programs_with_their_arguments():
         ("python run.py", ["python|run.py"]),
         ("npm run lint", ["npm|run|lint"]),
         ("uv run pytest", ["pytest"]),
+        ("rtk git commit; rtk test bun run test", ["git|commit", "bun|run|test"]),
         ("poetry run pytest", ["pytest"]),
         ("timeout 60 pytest", ["pytest"]),
         *((f"{word} jest", ["jest"]) for word in ("time", "env", "npx", "sudo", "!", "{")),
@@ -143,7 +144,7 @@ def test_without_an_exit_code_the_output_decides():
             "1 failing",
             "Found 3 errors",
         ),
-        "sh: jets: command not found",
+        *("sh: jets: command not found", "× This import is unused." + "\nbye" * 9),
         *("1 failure", "Task failed", "Build failed", "Command failed", "9 passed\n1 error"),
         *("a.go:3:7: undefined: x", "a.c:3: error: no", "src/a.cs(3,7): error CS1: no"),
         "  FAILED t.py::a" + "\nbye" * 9,
@@ -152,6 +153,7 @@ def test_without_an_exit_code_the_output_decides():
     passing = ["5 passing", "0 errors", "no issues found", "No failures", "ok  shop/api 0.1s"]
     passing += ["All checks passed!", "BUILD SUCCESSFUL"]
     silent = ["a.c:3:7: warning: unused", "a.c:3:7: note: here", "a.py:3: x = 1", "0 passed"]
+    silent += ["[queue] Job 1 failed: on purpose"]
     silent += ["1 failed" + "\nbye" * 8, "FAILED t.py::a" + "\nbye" * 6000]
     rows = [(output, "failed") for output in failing]
     rows += [(output, "passed") for output in passing] + [(output, "unknown") for output in silent]
@@ -233,6 +235,7 @@ def test_git_commands_that_may_make_a_commit():
 
 def test_only_a_step_that_runs_git_commit_commits():
     rows = [("git add . && git commit", True), ("echo git commit", False), ("git merge x", False)]
+    rows.append(("git -C api -c a=b commit", True))
     assert not wrong(rows, outcomes.commits)
 
 

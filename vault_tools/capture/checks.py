@@ -44,7 +44,7 @@ _TASK_RUNNERS = ("make", "just", "mise", "task", "rake", "tox", "nox")
 _NODE_RUNNERS = ("npm", "pnpm", "yarn", "bun", "turbo")
 _NODE_TOOLS = ("jest", "vitest", "mocha", "playwright", "eslint", "biome", "tsc", "prettier")
 # These run the command that follows them, or that follows their `exec`.
-_WRAPPERS = ("rtk", "bunx", "pnpx", "uvx", "xvfb-run", "nice")
+_WRAPPERS = ("bunx", "pnpx", "uvx", "xvfb-run", "nice")
 _LAUNCHERS = (*_NODE_RUNNERS, "bundle", "mise")
 _PACKAGE_OPTIONS = ("--filter", "-F", "--workspace", "workspace", "--prefix", "--cwd", "-C")
 _SUBCOMMANDS = ("run", "check", "test", "lint", "format", "ci", "build", "compile", "verify")
@@ -89,7 +89,7 @@ def among(command: str) -> list[Check]:
     """
     steps = outcomes.working_steps(command)
     for step in steps:
-        runs_without_the_change = step.words[:2] == ["git", "stash"]
+        runs_without_the_change = step.git_verb == "stash"
         if runs_without_the_change or _is_scratch(step):
             return []
     return [check for check in map(Check, steps) if check.purposes]
@@ -121,7 +121,7 @@ def _without_launchers(words: list[str]) -> tuple[list[str], str]:
 def _purposes(step: Step, words: list[str]) -> set[str]:
     """Return what a step checks: keys of _PURPOSES, or `ci`."""
     program = words[0]
-    if words[:2] == ["git", "commit"]:  # A commit runs the project's hooks.
+    if step.git_verb == "commit":  # A commit runs the project's hooks.
         return {"lint"}
     if ci.is_reading(step):
         return {"ci"}
@@ -210,7 +210,7 @@ def _is_another_steps(why: str, command: str, found: list[Check]) -> bool:
 def _may_fail_aloud(step: Step) -> bool:
     """Return whether a step may fail in words that do not show whose they are."""
     if step.program == "git":
-        return not set(step.words[1:2]).isdisjoint(_GIT_THAT_MAY_FAIL)
+        return step.git_verb in _GIT_THAT_MAY_FAIL
     return step.program not in _CHORES
 
 

@@ -118,14 +118,14 @@ def working_steps(command: str) -> list[Step]:
 def only_looks(command: str) -> bool:
     """Return whether a command only looks around. Any use of git but a push counts as that."""
     for step in working_steps(command):
-        if step.program != "git" or step.words[:2] == ["git", "push"]:
+        if step.program != "git" or step.git_verb == "push":
             return False
     return True
 
 
 def commits(command: str) -> bool:
     """Return whether a command runs `git commit`."""
-    return any(step.words[:2] == ["git", "commit"] for step in shell.steps(command))
+    return any(step.git_verb == "commit" for step in shell.steps(command))
 
 
 def may_commit(command: str) -> bool:
@@ -151,7 +151,7 @@ def covers(later: str, earlier: str) -> bool:
 
 def includes(wide: Step, narrow: Step) -> bool:
     """Return whether one step runs all that another runs."""
-    if wide.words[:2] == narrow.words[:2] == ["git", "push"]:
+    if wide.git_verb == narrow.git_verb == "push":
         return True
     if not may_be_one_folder(wide.folder, narrow.folder):
         return False

@@ -37,7 +37,7 @@ _DIAGNOSTIC = (
     r"|\[ERROR\] \S+:\[\d|\d+:\d+ +error |error\[|Type error: |(?:.*\W)?error [A-Z]{2,6}\d{3,5}:"
 )
 _COUNTS_FAILURES = (
-    r"(?i)(?<![\w.:/-])[1-9]\d{0,5} (?:fail(?:s|ed|ing|ures?)?|err(?:ors?|o\(s|eur\(s))\b"
+    r"(?i)(?<![\w.:/-])[1-9]\d{0,5} (?:fail(?:s|ed|ing|ures?)?|err(?:ors?|o\(s|eur\(s))\b(?!:)"
     r"|\b(?:fail(?:ed|ures)?|com falha): *[1-9]|^# fail [1-9]|^[1-9]\d* issues?:$"
     r"|\b(?:build|checks?|tests?|result:) fail(?:ed|ure)\b|^failed to compile|could not compile"
     r"|errors were emitted|^FAIL\t|would be reformatted|code style issues|threshold.* not met"
@@ -74,6 +74,8 @@ def verdict(output: str) -> str:
     """Return `passed`, `failed` or `unknown`, going by a command's output alone."""
     lines = lines_of(output[-_WINDOW:])
     if any(names_a_test(line) or is_diagnostic(line) or is_runners(line) for line in lines):
+        return "failed"
+    if any(line.startswith(("× ", "✘ ")) for line in lines):
         return "failed"
     last_lines = lines[-_LAST_LINES:]
     if any(counts_failures(line) or ": command not found" in line for line in last_lines):

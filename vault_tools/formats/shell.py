@@ -21,6 +21,7 @@ _HERE_DOCUMENT = r"""(?<!<)<<(?!<)-?[ \t]*\\?['"]?([\w.-]*)"""
 # Words before a program that do not change what it checks.
 _PREFIXES = ("time", "env", "npx", "sudo", "do", "then", "else", "if", "while", "!", "{")
 _LAUNCHERS = (("python", "-m"), ("uv", "run"), ("poetry", "run"))
+_RTK_MODES = (["test"], ["lint"], ["err"], ["proxy"])
 _CHANGING_FOLDER = ("cd", "pushd", *powershell.CHANGING_FOLDER)
 
 
@@ -35,6 +36,14 @@ class Step:
         self.typed = " ".join(words)  # With its variables, its launcher and its quotes.
         self.redirections: list[tuple[str, str]] = []  # Each is (operator, target).
         self.has_open_quote = False
+
+    @property
+    def git_verb(self) -> str:
+        """What it has git do, such as `commit`; nothing for any other program."""
+        words = self.words[1:] if self.program == "git" else []
+        while words[:1] in (["-C"], ["-c"]):
+            words = words[2:]
+        return "".join(words[:1])
 
     @property
     def changes_folder(self) -> bool:
@@ -205,6 +214,9 @@ def _from_the_program_on(words: list[str]) -> list[str]:
             words = ["python", *arguments]
         elif program == "exit" and "".join(words[1:]).lower() == powershell.EXIT_CODE:
             break  # It passes on the code of the step before.
+        elif program == "rtk":  # It shortens the output of the command that follows.
+            has_a_mode = words[1:2] in _RTK_MODES and words[2:3] and words[2].isalpha()
+            words = words[2:] if has_a_mode else words[1:]
         elif "=" in words[0] or program in _PREFIXES:
             words = words[1:]
         elif program == "timeout" or _is_launcher(program, words[1:]):
