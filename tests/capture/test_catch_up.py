@@ -175,6 +175,29 @@ def test_a_rewound_turn_is_not_work_that_was_done(repo, claude):
     assert REPORT in block and "shows the shop's logo" in block and "walrus" not in block
 
 
+def test_a_rewound_turn_takes_back_its_todos_edits_failures_notes_and_rules(repo, claude):
+    agent = claude.agent
+    claude.prompt()
+    agent.shell("pytest", "FAILED tests/test_total.py::test_sum", code=1)
+    claude.answer()
+    fork = f"u{claude.count:04}"
+    claude.prompt("Switch the receipts to walrus. Always use the walrus format.")
+    agent.todos(Delete_the_walrus_writer="pending", Print_the_total="pending")
+    agent.edit("walrus.py")
+    agent.shell("mypy walrus.py", "walrus.py:1: error: Name is not defined", code=1)
+    repo.run("note", "We chose walrus.", env=agent.env)
+    claude.answer("Every receipt uses the walrus format now.")
+    (repo.path / "walrus.py").unlink()
+    claude.prompt("Also add the shop's logo to the receipt.", parentUuid=fork)
+    agent.todos(Print_the_total="pending")
+    claude.answer("The receipt shows the shop's logo.")
+
+    block = repo.out("resume")
+
+    assert "walrus" not in block and "Print the total" in block and "test_sum" in block
+    assert repo.json("list", "feedback") == []
+
+
 def test_a_forks_replay_is_not_said_twice(repo, client):
     codex = client("codex")
     for hours, ids in ((2, {"id": "aa"}), (1, {"id": "bb", "forked_from_id": "aa"})):

@@ -166,7 +166,12 @@ class _Fold:
 
         step = Update(session, self.lines)
         is_mended = step.take_in_edits(self.vault.settings.redact)
+        rewound = set(session.rewound)
         has_grown = step.write_new_events(self.catalog.latest_seen(), self._count_feedback)
+        if session.rewound != rewound:
+            for turn in session.every_turn:
+                if turn.rewound and turn.number not in rewound:
+                    self._withdraw_feedback(turn.id)
         if step.has_torn_line:
             failures.log_once(self.vault, _TORN)
         if (
@@ -229,7 +234,7 @@ class _Fold:
                     scan.take_in(self.catalog, path)
 
     def _withdraw_feedback(self, prompt_id: str) -> None:
-        """Take a prompt that nobody typed out of the candidates that it has made or counted up."""
+        """Take a prompt out of its candidates, because it was rewound or nobody typed it."""
         from vault_tools.memory import taken_out
 
         start = f'{{"id":"{prompt_id}"'.encode()

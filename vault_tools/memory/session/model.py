@@ -282,7 +282,12 @@ class Part:
 
     @cached_property
     def commands(self) -> list[Command]:
-        return self._each(outline.COMMANDS, Command.read)
+        runs = self._each(outline.COMMANDS, Command.read)
+        if self.session.rewound:  # A failure may name files that only a rewound turn edited.
+            for index, run in enumerate(runs):
+                changed = tuple(path for path in run.changed if path in self.files)
+                runs[index] = run._replace(changed=changed)
+        return runs
 
     @cached_property
     def commits(self) -> list[Commit]:

@@ -67,6 +67,7 @@ class TodoList:
 
     def __init__(self, earlier: Sequence[bytes]) -> None:
         self._earlier = earlier
+        self._last_list: Event | None = None
 
     @cached_property
     def _todos(self) -> dict[str, Sent]:
@@ -78,11 +79,16 @@ class TodoList:
             if event and not event.is_emptied:
                 since_last_list.append(event)
                 if event.kind == Kind.TODOS:
+                    self._last_list = event
                     break
         todos: dict[str, Sent] = {}
         for event in reversed(since_last_list):
             _take_in(todos, event)
         return todos
+
+    def last_list(self) -> Event | None:
+        """Return the latest event that sent a whole list, if any todo is left."""
+        return self._last_list if self._todos else None
 
     def as_edited(self, event: Event) -> Event:
         """Return a new event without the words that a person took out of the todos it repeats."""
@@ -96,6 +102,8 @@ class TodoList:
         """Take in an event about one todo or the whole list, and return what it changed."""
         before = dict(self._todos)
         _take_in(self._todos, event)
+        if event.kind == Kind.TODOS:
+            self._last_list = event
         changes = []
         for key, old in before.items():
             if key not in self._todos and old.status == "open":

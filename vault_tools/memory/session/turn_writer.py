@@ -71,6 +71,10 @@ class TurnWriter:
             return self.session.turn_count + 1
         return self.session.turn_count
 
+    def latest_id(self) -> str:
+        latest = self._find(self.session.turn_count)
+        return latest.turn.id if latest else ""
+
     def last_report(self) -> tuple[str, int]:
         """Return the report that a new prompt would reply to, and the number of its turn."""
         newest_first = range(self.session.turn_count, 0, -1)

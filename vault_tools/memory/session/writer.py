@@ -55,7 +55,7 @@ class Writer:
             Kind.DECISION: self.turns.decision,
             Kind.UNFINISHED: self.turns.unfinished,
             Kind.SUMMARY: self.turns.summary,
-            Kind.REWIND: self.turns.rewind,
+            Kind.REWIND: self._rewind,
             Kind.READ: self.turns.read,
             Kind.NOTE: self._memo,
             Kind.TODOS: self._todos,
@@ -127,6 +127,13 @@ class Writer:
         if event.scripted and not self.session.turn_count:  # No prompt has said whose it is.
             self.session.scripted = True
         self.turns.answer(event)
+
+    def _rewind(self, event: Event) -> None:
+        """A rewind may be known only at the end of the next turn, which has listed its todos."""
+        self.turns.rewind(event)
+        listed = self.todo_list.last_list()
+        if listed and listed.id > self.turns.latest_id():
+            todos.confirm(self.session, listed, self._tag(listed))
 
     def _memo(self, event: Event) -> None:
         if event.text:
