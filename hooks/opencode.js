@@ -18,7 +18,7 @@ export const VaultMemory = async ({ directory }) => {
   const parents = new Map() // Each subagent's parent: subagents are sessions of their own.
   const blocks = new Map() // Each session's block, for its system prompt.
   const answers = new Map() // Each session's latest text, and the message that holds it.
-  const asides = new Set() // Messages that answer nothing: summaries, and remarks before a tool.
+  const notAnswers = new Set() // Messages that answer nothing: summaries, and remarks before a tool.
   const commands = new Map() // What was typed, where the next message is a command's template.
   const remarks = new Map() // The turn's texts that may open or close a private span.
   const root = (id) => (parents.has(id) ? root(parents.get(id)) : id)
@@ -40,18 +40,22 @@ export const VaultMemory = async ({ directory }) => {
   const start = (id, source) => blocks.set(id, send("start", id, { source }).context)
   const saveAnswer = (id) => {
     const { messageID, text } = answers.get(id) ?? {}
-    if (text && !asides.has(messageID)) send("session.idle", id, { text })
+    if (text && !notAnswers.has(messageID)) send("session.idle", id, { text })
     answers.delete(id)
   }
 
   return {
-    "chat.message": async ({ sessionID }, { parts }) => {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
       if (parents.has(sessionID)) return
       if (!blocks.has(sessionID)) start(sessionID, "resume")
       answers.delete(sessionID)
       remarks.delete(sessionID)
-      send("chat.message", sessionID, { output: { parts }, typed: commands.get(sessionID) })
+      const typed = commands.get(sessionID)
+      const { aside } = send("chat.message", sessionID, { output: { parts }, typed })
       commands.delete(sessionID)
+      if (!aside) return
+      const id = `prt_${message.id.slice(4)}z` // Parts are sorted by id, and ours comes last.
+      parts.push({ type: "text", text: aside, synthetic: true, sessionID, messageID: message.id, id })
     },
     "command.execute.before": async (call) => {
       commands.set(call.sessionID, `/${call.command} ${call.arguments ?? ""}`)
@@ -64,7 +68,8 @@ export const VaultMemory = async ({ directory }) => {
     "tool.execute.after": async (input, output) => {
       if (/^(bash|write|edit|multiedit|patch|apply_patch|todowrite)$/.test(input.tool)) {
         if (input.tool === "todowrite" && parents.has(input.sessionID)) return
-        send("tool.execute.after", input.sessionID, { input, output })
+        const { aside } = send("tool.execute.after", input.sessionID, { input, output })
+        if (aside) output.output += aside
       }
     },
     // A compaction may follow the answer at once, before the session is idle.
@@ -86,9 +91,9 @@ export const VaultMemory = async ({ directory }) => {
       } else if (type === "session.created" && !blocks.has(id)) {
         start(id, "startup")
       } else if (type === "message.updated" && properties.info?.summary === true) {
-        asides.add(properties.info.id)
+        notAnswers.add(properties.info.id)
       } else if (type === "message.part.updated" && properties.part?.type === "tool") {
-        asides.add(properties.part.messageID)
+        notAnswers.add(properties.part.messageID)
       } else if (type === "session.idle") {
         saveAnswer(id)
       } else if (type === "session.compacted") {

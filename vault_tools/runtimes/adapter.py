@@ -36,6 +36,7 @@ class Adapter:
     tool_hooks: tuple[str, ...] = ()  # Those that follow a tool call.
     # Where no start follows a compaction: the hooks that can give the block again.
     redelivery_hooks: tuple[str, ...] = ()
+    aside_hooks: tuple[str, ...] = ()  # Those whose reply reaches the model in mid-session.
 
     def __init__(self, payload: Json, hook_name: str) -> None:
         self.payload = payload
@@ -87,6 +88,19 @@ class Adapter:
     def reply(self, block: str) -> Json:
         """Return the reply that hands a block to the model."""
         raise NotImplementedError
+
+    @property
+    def takes_aside(self) -> bool:
+        """Whether the model would get an `aside` at this call."""
+        return self.hook_name in self.aside_hooks
+
+    def aside(self, text: str) -> Json:
+        """Return the reply that gives the model some text in mid-session. Ask `takes_aside` first.
+
+        It forces no further step. The text stays in the conversation, so give it once, and keep it
+        under 10,000 bytes. In a subagent's call, it goes to the subagent alone.
+        """
+        return self.reply(text)
 
     def notice(self, message: str) -> Json:
         """Return what tells the model, or better the user, of a problem at a session's start."""

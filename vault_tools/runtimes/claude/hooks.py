@@ -28,6 +28,7 @@ _CHAT_PANE_OPTIONS = {"--include-partial-messages", "--permission-prompt-tool"}
 class Hooks(Adapter):
     session_hooks = _SESSION_HOOKS
     tool_hooks = ("PostToolUse", "PostToolUseFailure")
+    aside_hooks = ("UserPromptSubmit", "SubagentStart", *tool_hooks)
 
     @property
     def is_subagent(self) -> bool:
@@ -91,6 +92,9 @@ class Hooks(Adapter):
 
     def reply(self, block: str) -> Json:
         return context_reply("SessionStart", block)
+
+    def aside(self, text: str) -> Json:
+        return context_reply(self.hook_name, text)
 
     def notice(self, message: str) -> Json:
         return {"systemMessage": message, **self.reply(message)}

@@ -38,6 +38,7 @@ _FLUSH_SECONDS = 2
 # Copilot cuts what a tool's hook adds, but not what a start's or a prompt's does.
 _TOOL_CHARS = 10_000
 _CUT = "Copilot cuts the memory below short. All of it comes with the next request."
+_GUIDANCE = "Additional guidance from postToolUse hooks:"
 
 _EDITOR_TERMINALS = ("run_in_terminal", "runTerminalCommand")
 _EDITOR_WRITERS = (
@@ -49,13 +50,17 @@ _EDITOR_WRITERS = (
 class Hooks(Adapter):
     session_hooks = _SESSION_HOOKS
     tool_hooks = ("posttooluse",)
+    aside_hooks: tuple[str, ...] = (
+        "userpromptsubmitted", "userpromptsubmit", "subagentstart", "posttooluse",
+        "posttoolusefailure",
+    )  # fmt: skip
 
     def __init__(self, payload: Json, hook_name: str) -> None:
         hook_name = pick(payload, "hookEventName") or hook_name or _hook_by_field(payload)
         super().__init__(payload, hook_name.lower())
         self._in_editor = is_from_editor(payload)
         if self._in_editor:
-            self.redelivery_hooks = self.tool_hooks
+            self.redelivery_hooks = self.aside_hooks = self.tool_hooks
         else:
             self.redelivery_hooks = ("userpromptsubmitted", "userpromptsubmit")
 
@@ -175,6 +180,8 @@ def _edited_paths(args: Json) -> list[str]:
 
 
 def _cli_tool(name: str, arguments: object, output: str) -> Iterator[RawEvent]:
+    if _GUIDANCE in output:  # Its transcript has what hooks added, from that line on.
+        output = output.partition(_GUIDANCE)[0].rpartition("\n")[0]
     code, output = tools.exit_code(output, "with exit code")
     shell_id = pick(mapping(arguments), "shellId")
     if code is None:  # A command is still running.

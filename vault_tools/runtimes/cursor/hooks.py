@@ -30,6 +30,7 @@ class Hooks(Adapter):
     session_hooks = _SESSION_HOOKS
     tool_hooks = ("posttooluse", "posttoolusefailure", "afterfileedit", "aftershellexecution")
     redelivery_hooks = ("posttooluse",)
+    aside_hooks = ("posttooluse",)  # Its manual gives no other a field for context.
 
     def __init__(self, payload: Json, hook_name: str) -> None:
         super().__init__(payload, hook_name.lower())

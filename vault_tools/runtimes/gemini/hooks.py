@@ -28,6 +28,7 @@ class Hooks(Adapter):
     session_hooks = _SESSION_HOOKS
     tool_hooks = ("AfterTool",)
     redelivery_hooks = ("BeforeAgent",)
+    aside_hooks = ("BeforeAgent", "AfterTool")
 
     def events(self) -> Iterator[RawEvent]:
         if self.hook_name == "PreCompress" and self.payload.get("trigger") != "manual":
@@ -63,6 +64,11 @@ class Hooks(Adapter):
     def reply(self, block: str) -> Json:
         return context_reply(self.hook_name, block)
 
+    @property
+    def takes_aside(self) -> bool:
+        # It drops the text if the tool itself fails. A command's exit code is no such failure.
+        return super().takes_aside and not mapping(self.payload.get("tool_response")).get("error")
+
     def notice(self, message: str) -> Json:
         return {"systemMessage": message}
 
@@ -73,6 +79,7 @@ def tool(name: str, arguments: object, output: str, failed: bool) -> Iterator[Ra
         if not failed and not re.match(_PLAN_WRITTEN, output):
             yield from tools.events(name, arguments)
         return
+    output = output.partition("\n\n<hook_context>")[0]  # Its transcript has what hooks added.
     killed = "\nSignal: " in output.replace("Signal: (none)", "")
     finished = "Output:" in output[:200] and not killed
     code, output = tools.exit_code(output, "Exit Code:")

@@ -18,11 +18,14 @@ _SESSION_HOOKS = {
 }
 # Plugins such as oh-my-opencode end the messages that they send with such a comment.
 _PLUGIN_MARK = "_INTERNAL_INITIATOR -->"
+# An aside becomes part of a prompt or of a tool's output, and is stored with it.
+_ASIDE_START = "\n\n<vault-memory>\n"
 
 
 class Hooks(Adapter):
     session_hooks = _SESSION_HOOKS
     tool_hooks = ("tool.execute.after",)
+    aside_hooks = ("chat.message", "tool.execute.after")
 
     def prompt_events(self) -> Iterator[RawEvent]:
         parts = mapping(self.payload.get("output")).get("parts")
@@ -60,6 +63,9 @@ class Hooks(Adapter):
     def reply(self, block: str) -> Json:
         return {"context": block}
 
+    def aside(self, text: str) -> Json:
+        return {"aside": f"{_ASIDE_START}{text}\n</vault-memory>"}
+
 
 def milliseconds_now() -> int:
     """Return the time as its database has it. That serves as the offset in a transcript."""
@@ -85,5 +91,5 @@ def prompt(parts: object) -> raw.Prompt:
 def tool(name: str, arguments: object, result: Json) -> Iterator[RawEvent]:
     """Yield the events of a finished tool call."""
     code = whole_number(mapping(result.get("metadata")).get("exit"))
-    output = pick(result, "output").removeprefix("(no output)")
+    output = pick(result, "output").partition(_ASIDE_START)[0].removeprefix("(no output)")
     return tools.events(name, arguments, output, code)
