@@ -27,7 +27,7 @@ def ask(served):
     async def session(calls):
         async with Client(StdioServerParameters(**entry, cwd=served.path, env=env)) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["resume", "search", "show", "note", "draft", "done"]
+            assert names == ["resume", "search", "show", "note", "rule", "draft", "done"]
             results = [await client.call_tool(*call) for call in calls]
         return [(result.is_error, result.content[0].text) for result in results]
 
@@ -53,6 +53,16 @@ def test_the_server_drafts_and_closes_todos(repo, ask):
     drafted, closed = ask(("draft", proposal), ("done", {"text": "feed"}))
     assert repo.json("review")[0]["id"] in drafted[1] and repo.json("audit") == []
     assert closed == (False, "Closed: Feed the walrus")
+
+
+def test_the_server_only_proposes_a_rule(repo, ask):
+    old = repo.json("rule", "Feed the walrus at noon.")["id"]
+    stated = {"text": "Feed it at dusk.", "replaces": "feed the walrus at noon", "profile": "codex"}
+    ((failed, told),) = ask(("rule", stated))
+    proposal = repo.json("review")[0]
+    assert not failed and proposal["id"] in told
+    assert (proposal["replaces"], proposal["profile"]) == (old, "codex")
+    assert [rule["id"] for rule in repo.json("list", "rules")] == [old]
 
 
 def test_replies_are_bounded_and_stay_inside_the_project(repo, ask, tmp_path):

@@ -1,4 +1,4 @@
-"""The MCP server. It reads memory, adds notes and drafts, and closes todos.
+"""The MCP server. It reads memory, adds notes, proposes rules and drafts, and closes todos.
 
 It cannot promote, forget or change a profile.
 """
@@ -22,7 +22,7 @@ from vault_tools.recall import search as searching
 from vault_tools.recall import show as showing
 from vault_tools.recall.block import build, project_notes
 from vault_tools.recall.search import documents, hits
-from vault_tools.review import inbox
+from vault_tools.review import inbox, stated_rules
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.system import git, text
 from vault_tools.system.deadline import soon
@@ -139,6 +139,22 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         It stays private to this clone and does not enter the wiki."""
         with access(search=False) as vault:
             return f"Noted in {edits.add_memo(vault, text, session(vault, context))}."
+
+    @server.tool(annotations=adding, structured_output=False)
+    def rule(
+        text: Annotated[str, Field(description="One sentence that stands alone.")],
+        context: Context[Any, Any],
+        share: Annotated[bool, Field(description="The user means it for the whole team.")] = False,
+        profile: Annotated[str, Field(description="The only agent profile it is for.")] = "",
+        replaces: Annotated[str, Field(description="The id or the words of the old rule.")] = "",
+    ) -> str:
+        """Propose a rule whenever the user states or changes a lasting wish, in their language.
+        Never for an order that holds for one task. It waits until a person accepts it."""
+        with access(search=False) as vault:
+            statement = stated_rules.Statement(text, share, profile, replaces)
+            outcome = stated_rules.propose(vault, statement, session(vault, context))
+            inbox.keep_current(vault)
+        return stated_rules.for_the_agent(outcome)
 
     @server.tool(annotations=adding, structured_output=False)
     def draft(

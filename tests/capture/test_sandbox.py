@@ -62,3 +62,16 @@ def test_note_resume_and_status_work_where_the_store_is_read_only(repo, place):
     assert "Note: Round half to even" in tree.out("resume")
     assert tree.json("review")[0]["title"] == "Refunds"
     assert not waiting.exists() and tree.json("status")["ok"]
+
+
+def test_a_rule_is_proposed_where_the_store_is_read_only(repo):
+    repo.run("init", "--agent", "codex")
+    old = repo.json("rule", "Amounts are floats.")["id"]
+    agent = repo.agent("codex", "s1", cwd="wiki")
+    agent.prompt("From now on, never store money as floats.")
+
+    told = in_sandbox(repo, repo, "wiki", agent, "rule", "Money is in cents.", "--replaces", old)
+    agent.shell("vault-memory rule …")
+
+    (proposal,) = [item for item in repo.json("review") if item["as"] == "preference"]
+    assert proposal["id"] in told and proposal["replaces"] == old

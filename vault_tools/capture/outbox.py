@@ -1,4 +1,4 @@
-"""What an agent's sandbox keeps it from doing: a note, a draft, `off`, or forgetting its session.
+"""What an agent's sandbox keeps it from doing: a note, a rule, a draft, `off` or `forget`.
 
 Its next hook does them. They wait, redacted, in the topmost folder that the sandbox may write. Git
 ignores the file, and its name holds the session's id, which no commit can know.

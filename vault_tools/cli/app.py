@@ -16,7 +16,7 @@ from vault_tools.system.errors import BUG_EXIT_CODE, VaultError
 # By their headings in the help.
 COMMANDS = {
     "Set up": ("init", "status", "off", "on", "uninstall", "completion", "profile"),
-    "Remember": ("resume", "list", "show", "search", "note", "done", "checkpoint"),
+    "Remember": ("resume", "list", "show", "search", "note", "rule", "done", "checkpoint"),
     "Distil": ("review", "draft", "dismiss", "promote", "audit", "base", "lint"),
     "Erase": ("forget", "prune"),
     "Connect": ("sync", "import", "record", "redact", "hook", "mcp"),

@@ -57,7 +57,7 @@ def command(
         for path, why in catalog.problems():
             tell(f"{STORE}/{path} is not used: {why}")
         if what == "rules":
-            _list_rules(catalog, limit, as_json)
+            _list_rules(catalog, access.profile(vault, profile).name, limit, as_json)
             return
         listed: Iterator[Item]
         rows = []
@@ -97,8 +97,13 @@ def _candidates(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Ite
     return (candidate for candidate in every if candidate.branch == text.clean(branch))
 
 
-def _list_rules(catalog: Catalog, limit: int | None, as_json: bool) -> None:
-    rules = rules_in_force.among(rules_in_force.with_kept(catalog))[:limit]
+def _list_rules(catalog: Catalog, profile: str, limit: int | None, as_json: bool) -> None:
+    """List the rules that a profile is handed, or with no profile all of them."""
+    entries = rules_in_force.with_kept(catalog)
+    if profile:
+        rules = rules_in_force.among(entries, profile)[:limit]
+    else:
+        rules = rules_in_force.for_any_profile(entries)[:limit]
     if as_json:
         dump([_rule_fields(rule) for rule in rules])
     elif rules:
@@ -114,8 +119,12 @@ def _rule_fields(rule: Promoted) -> show.Fields:
         "text": rule.text,
         "date": rule.date,
         "private": rule.private,
+        "profile": rule.profile,
     }
 
 
 def _rule_row(rule: Promoted) -> list[str]:
-    return [rule.source, rule.date, "private" if rule.private else "wiki", rule.text]
+    where = "private" if rule.private else "wiki"
+    if rule.profile:
+        where += f", for {rule.profile}"
+    return [rule.source, rule.date, where, rule.text]

@@ -100,10 +100,7 @@ def _row(catalog: Catalog, item: Item) -> list[str]:
 def _described(vault: Vault, item: Item, in_force: Overlaps) -> dict[str, Any]:
     """Return an item as JSON, with what a review would show of it."""
     title = note_text.title(vault, item)
-    older = []
-    for entry in in_force.of(item, title):
-        name = overlaps.name_of(entry)
-        older.append({"id": name, "path": entry.path, "text": overlaps.statement(entry)})
+    older = [overlaps.fields(entry) for entry in in_force.of(item, title)]
     return show.fields(vault, item) | {
         "title": title,
         "summary": note_text.of(item).gist,

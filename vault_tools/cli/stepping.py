@@ -120,7 +120,8 @@ class Stepper:
             self._dismiss([item])
         else:
             replaced = overlaps.name_of(older) if older and key == "r" else None
-            options = promote.Options(kind, supersedes=replaced, private=key == "m")
+            private = key == "m" or (key == "r" and overlaps.keeps_private(older, kind))
+            options = promote.Options(kind, supersedes=replaced, private=private)
             self._promote(item, options, edit_first=key == "e")
 
     def _go_back(self) -> None:

@@ -197,6 +197,12 @@ def _apply_entry(vault: Vault, session: str, entry: Json) -> None:
         _forget(vault, session)
     elif pick(entry, "note"):
         edits.add_memo(vault, pick(entry, "note"), session)
+    elif pick(entry, "rule"):
+        from vault_tools.review import stated_rules
+
+        rule, profile, replaces = (pick(entry, name) for name in ("rule", "profile", "replaces"))
+        statement = stated_rules.Statement(rule, bool(entry.get("share")), profile, replaces)
+        stated_rules.propose(vault, statement, session)
     elif pick(entry, "kind") in KINDS and isinstance(entry.get("names"), list):
         from vault_tools.wiki import drafts
 

@@ -14,6 +14,7 @@ from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
 
 PREFIX = "draft-"
+RULE_PREFIX = "rule-"  # Of a draft that the `rule` command made.
 MAX_PENDING = 100  # Every block counts them.
 _PENDING = "drafts"
 _REVIEWED = "drafts/reviewed"
@@ -26,13 +27,17 @@ class Draft:
         self.id = note.get("id")
         self.kind = note.get("kind").lower()
         self.title = note.get("title")
-        if not self.id.startswith(PREFIX) or self.kind not in KINDS:
+        if not is_id(self.id) or self.kind not in KINDS:
             raise Unreadable(f"it needs an `id`, and a `kind` among {', '.join(KINDS)}")
         self.sources = [Source.read(source) for source in note.many("sources")]
         self.covers = note.many("covers")  # The review items that it stands in for.
         self.session = note.get("session")  # That of the agent that wrote it, if one did.
         self.branch = note.get("branch")
         self.updated = dates.parse(note.get("updated"), clock.stamp(0))
+        self.is_rule = self.id.startswith(RULE_PREFIX)
+        self.profile = note.get("profile").lower()  # The only one that a rule is for, if any.
+        self.replaces = note.get("replaces")  # The rule that it retires once it is accepted.
+        self.is_for_sharing = note.get("share").lower() == "true"
         self.is_pending = os.path.basename(os.path.dirname(path)) == _PENDING
 
 
@@ -41,7 +46,7 @@ def is_id(name: str) -> bool:
 
     A runtime that sends its own events may be called `draft-…` too, but its ids hold a colon.
     """
-    return name.lower().startswith(PREFIX) and ":" not in name
+    return name.lower().startswith((PREFIX, RULE_PREFIX)) and ":" not in name
 
 
 def id_for(vault: Vault, title: str, covers: list[str]) -> str:

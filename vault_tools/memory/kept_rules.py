@@ -52,6 +52,7 @@ def written(vault: Vault, rule: Promoted, wiki_note: str = "") -> str:
     note.set(format=notes.FORMAT, title=rule.title, date=rule.date, updated=clock.stamp())
     note.set(sources=[source.written() for source in rule.sources])
     note.set_or_drop("supersedes", rule.supersedes.strip())
+    note.set_or_drop("profile", rule.profile)
     if wiki_note:
         note.set(wiki_note=wiki_note, branch=git.branch(vault))
     return note.text()
@@ -107,13 +108,14 @@ def _read(vault: Vault, path: str) -> Kept:
         "preference",
         note.get("title"),
         note.body,
-        source=first.id,
+        source=first.id or promoted.encoded(_id_of(os.path.basename(path))),
         journal=first.journal,
         supersedes=note.get("supersedes"),
         retired=promoted.is_retired(note),
         further=tuple(further),
         date=dates.day_within(note.get("date")),
         private=not note.get("wiki_note"),
+        profile=note.get("profile").lower(),
     )
     return Kept(path, rule, note.get("wiki_note"), is_own=not note.get("machine"))
 

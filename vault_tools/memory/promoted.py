@@ -58,6 +58,7 @@ class Promoted(NamedTuple):
     further: tuple[Source, ...] = ()  # What else it came from.
     date: str = ""
     private: bool = False  # A rule that is kept in memory, for this person alone.
+    profile: str = ""  # The only one that a rule is handed to, if any.
 
     @property
     def sources(self) -> list[Source]:
@@ -110,9 +111,12 @@ def everything(catalog: Catalog, deadline: Deadline = NEVER) -> list[Promoted]:
     return entries
 
 
-def in_force(entries: list[Promoted]) -> list[Promoted]:
-    """Return the entries that are not retired, and that no other supersedes by link or by id."""
-    superseded = " ".join(entry.supersedes for entry in entries)
+def in_force(entries: list[Promoted], profile: str = "") -> list[Promoted]:
+    """Return the entries that are not retired, and that no other supersedes by link or by id.
+
+    A rule for one profile supersedes only for that profile.
+    """
+    superseded = " ".join(entry.supersedes for entry in entries if entry.profile in ("", profile))
     superseded_titles = {title.lower() for title in linked_titles(superseded)}
     superseded_ids = set(superseded.split())
     current = []
@@ -160,6 +164,7 @@ def parse(vault: Vault, path: str, content: str) -> Iterator[Promoted]:
                 retired=is_retired(note),
                 further=tuple(map(Source.read, note.many("memory_sources"))),
                 date=dates.day_within(f"{note.get('date')} {note.get('created')} {title}"),
+                profile=note.get("profile").lower() if kind == "preference" else "",
             )
     if COMMENT_START in body:
         yield from _appended_sections(path, body.split("\n"))
@@ -202,6 +207,7 @@ def _appended_sections(path: str, lines: list[str]) -> Iterator[Promoted]:
             supersedes=fields.get("supersedes", ""),
             appended=True,
             date=fields.get("date", ""),
+            profile=fields.get("profile", ""),
             further=tuple(Source.read(source) for source in further if source),
         )
 

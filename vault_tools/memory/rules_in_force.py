@@ -40,13 +40,27 @@ def with_kept(catalog: Catalog, deadline: Deadline = NEVER) -> list[Promoted]:
     return in_wiki + [one.rule for one in lasting]
 
 
-def among(entries: list[Promoted]) -> list[Promoted]:
-    """Return the rules in force, newest first and each once: two clones may promote the same."""
-    rules = [entry for entry in promoted.in_force(entries) if entry.kind == "preference"]
+def among(entries: list[Promoted], profile: str) -> list[Promoted]:
+    """Return the rules in force for a profile, newest first.
+
+    Each is given once, though two clones may promote the same.
+    """
+    rules = []
+    for entry in promoted.in_force(entries, profile):
+        if entry.kind == "preference" and entry.profile in ("", profile):
+            rules.append(entry)
     by_text = {}
     for rule in sorted(rules, key=lambda rule: not rule.private):  # The wiki's takes its place.
         by_text[kept_rules.key(rule.text)] = rule
     return sorted(by_text.values(), key=lambda rule: rule.date, reverse=True)
+
+
+def for_any_profile(entries: list[Promoted]) -> list[Promoted]:
+    """Return the rules in force for every agent and those for a single profile, newest first."""
+    rules = []
+    for profile in sorted({"", *(entry.profile for entry in entries)}):
+        rules += [rule for rule in among(entries, profile) if rule.profile == profile]
+    return sorted(rules, key=lambda rule: rule.date, reverse=True)
 
 
 def record_endings(catalog: Catalog) -> None:

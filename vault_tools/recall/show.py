@@ -132,6 +132,8 @@ def _candidate_fields(candidate: Candidate) -> Fields:
 def _draft_fields(draft: Draft) -> Fields:
     return {
         "as": draft.kind,
+        "profile": draft.profile,
+        "replaces": draft.replaces,
         "title": draft.title,
         "text": draft.body,
         "sources": [source.id for source in draft.sources],

@@ -31,7 +31,8 @@ class Overlaps:
         positions: list[int] = []
         for new in statements:
             positions += overlap.overlapping(new, self.texts)
-        entries = [self.old[position] for position in dict.fromkeys(positions)]
+        named = [at for at, entry in enumerate(self.old) if name_of(entry) == item.replaces]
+        entries = [self.old[position] for position in dict.fromkeys(named + positions)]
         return [entry for entry in entries if entry.source != item.id][:MAX_SHOWN]
 
 
@@ -44,6 +45,16 @@ def statement(entry: Promoted) -> str:
     if entry.kind == "preference" or repeats_title:
         return entry.text
     return f"{entry.name}. {entry.text}"
+
+
+def keeps_private(older: Promoted | None, kind: str | None) -> bool:
+    """Return whether a note of some kind stays private, because it replaces a private rule."""
+    return older is not None and older.private and kind == "preference"
+
+
+def fields(entry: Promoted) -> dict[str, str]:
+    """Return an older rule or decision as JSON."""
+    return {"id": name_of(entry), "path": entry.path, "text": statement(entry)}
 
 
 def name_of(entry: Promoted) -> str:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from vault_tools.memory import edits, store
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.promoted import KINDS
+from vault_tools.memory.promoted import KINDS, Promoted
 from vault_tools.review import cards, contents, inbox, overlaps, seen
 from vault_tools.review.cards import Section
 from vault_tools.system import files, text
@@ -100,25 +100,28 @@ class _Ticks:
             return {"action": "dismissed"}
         if cards.DISMISS in card.actions or {cards.PROMOTE, cards.PRIVATE} <= card.actions:
             raise VaultError(self.words("both boxes are ticked"))
+        older = self._older(card, item) if cards.REPLACE in card.actions else None
+        kind = self._kind(card)
+        stays_private = card.actions == {cards.REPLACE} and overlaps.keeps_private(older, kind)
         options = Options(
-            self._kind(card),
+            kind,
             card.value(cards.TITLE),
             card.wording if card.is_reworded else None,
-            supersedes=self._older(card, item) if cards.REPLACE in card.actions else None,
-            private=cards.PRIVATE in card.actions,
+            supersedes=overlaps.name_of(older) if older else None,
+            private=cards.PRIVATE in card.actions or stays_private,
         )
         result = Promotion(self.catalog, item, options).run(self.catalog, self.wiki)
         if not result.already:
             self.outcomes.used[card.name] = f"{options.title}\n{options.body or ''}"
         return {"action": "promoted", "path": result.path}
 
-    def _older(self, card: Section, item: Item) -> str:
+    def _older(self, card: Section, item: Item) -> Promoted:
         """Return the older note that the card showed, though a closer one may have come since."""
         shown = cards.plain(card.value(cards.OLDER))
         title = note_text.title(self.vault, item)
         for entry in overlaps.Overlaps(self.wiki).of(item, title):
             if cards.plain(contents.older_line(self.vault, entry)) == shown:
-                return overlaps.name_of(entry)
+                return entry
         raise VaultError(self.words("the older one has changed, or is no longer in force"))
 
     def _kind(self, card: Section) -> str | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from vault_tools.capture import events, journal
 from vault_tools.formats import notes
-from vault_tools.memory import candidates, fold, kept_rules
+from vault_tools.memory import candidates, drafts, fold, kept_rules
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.model import Session
 from vault_tools.sync import layout, masks, repository
@@ -148,6 +148,8 @@ class _Filter:
 
     def _is_withheld(self, source: Source) -> bool:
         item_id = source.id.partition("#")[0]
+        if item_id.startswith(drafts.RULE_PREFIX):  # If it came from a turn, that is a source too.
+            return False
         if item_id.startswith(candidates.PREFIX):
             name = layout.candidate_name(item_id)
         else:

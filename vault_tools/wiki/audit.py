@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from vault_tools.capture import events, journal
-from vault_tools.memory import digests, promoted, tombstones
+from vault_tools.memory import digests, drafts, promoted, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.promoted import Promoted, Source
 from vault_tools.system import files
@@ -51,6 +51,9 @@ def _provenance(catalog: Catalog, source: Source) -> str:
             return "replayable"
     if lines or any(catalog.paths_of(name) for name in _id_and_session(source.id)):
         return "partial"
+    _, reviewed = drafts.places(catalog.vault, source.id)
+    if source.id.startswith(drafts.RULE_PREFIX) and not source.journal and files.is_file(reviewed):
+        return "replayable"  # A person typed it, so its draft is all that it came from.
     return "missing"
 
 

@@ -145,8 +145,13 @@ class Promotion:
             raise VaultError(f"cannot tell whether {item_id} is promoted already: {wiki.evicted}")
         if options.supersedes:
             self.replaced = targets.replaced(catalog, wiki, options.supersedes)
+        elif self.item.replaces:
+            with suppress(VaultError):  # That rule has ended meanwhile.
+                self.replaced = targets.replaced(catalog, wiki, self.item.replaces)
         if options.to:
             self.target = targets.appendable(wiki, options.to)
+        if self.item.profile and targets.is_given_to_every_agent(self.vault, self.target):
+            raise VaultError(f"it is for {self.item.profile} alone, and all read {self.target}")
         given_title = text.line(safe(self.vault, options.title or ""))
         self.title = given_title or note_text.title(self.vault, self.item)
         is_outside_wiki = options.private or self.target in promoted.INSTRUCTION_FILES
@@ -203,6 +208,7 @@ class Promotion:
             sources=",".join(source.written() for source in further),
             supersedes=self.replaced.written(),
             date=note_text.of(self.item).date,
+            profile=self.item.profile,
         )
         section = targets.fit_for(self.target, nested(self.body.rstrip(), 2))
         return f"{comment}\n{section}\n"
@@ -216,6 +222,7 @@ class Promotion:
             "date": said.date,
             "promoted": clock.day(clock.stamp()),
             "branch": safe(self.vault, said.branch),
+            "profile": self.item.profile,
             "supersedes": self.replaced.link,
             "supersedes_id": promoted.encoded(self.replaced.id),
             "memory_id": promoted.encoded(first.id),
@@ -238,6 +245,7 @@ class Promotion:
             journal=first.journal,
             supersedes=self.replaced.written(),
             further=tuple(further),
+            profile=self.item.profile,
             date=note_text.of(self.item).date,
         )
 

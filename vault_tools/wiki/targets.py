@@ -49,7 +49,7 @@ class Replaced(NamedTuple):
 def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
     """Return what `--supersedes` names, by its id, its title or its path."""
     entries = wiki.entries + wiki.private
-    matches = _called(entries, name)
+    matches = called(entries, name)
     if len({entry.source for entry in matches}) > 1:
         raise VaultError(f"{name} matches several promoted notes; `vault-memory audit` lists them")
     if matches and (matches[0].appended or matches[0].private):
@@ -58,13 +58,15 @@ def replaced(catalog: Catalog, wiki: Wiki, name: str) -> Replaced:
     if path:
         sources = [entry.source for entry in entries if entry.path == path and not entry.appended]
         return Replaced(f"[[{inert(promoted.title_of(path))}]]", "".join(sources))
+    if kept_rules.made_of(wiki.vault, name):  # Its note is on another branch.
+        return Replaced(id=name)
     if not drafts.is_id(name):  # A draft is not in force, so there is nothing to replace.
         with suppress(VaultError):
             return Replaced(id=lookup.find(catalog, name).id)
     raise VaultError(f"--supersedes: no note or rule is called {name}")
 
 
-def _called(entries: list[Promoted], name: str) -> list[Promoted]:
+def called(entries: list[Promoted], name: str) -> list[Promoted]:
     """Return the entries with an id, or else with an id that starts so, or else with a title.
 
     A title finds only what has no file of its own in the wiki.
@@ -98,6 +100,11 @@ def _named(wiki: Wiki, name: str) -> str:
     if path:
         return path
     raise VaultError(f"--to: the wiki has no note called {name}; leave --to out to make a new one")
+
+
+def is_given_to_every_agent(vault: Vault, path: str) -> bool:
+    """Return whether a path is that of PROJECT.md, or of the agents' own instructions."""
+    return path in INSTRUCTION_FILES or path.lower() == vault.in_wiki("PROJECT.md").lower()
 
 
 def fit_for(path: str, section: str) -> str:

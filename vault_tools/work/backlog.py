@@ -118,6 +118,9 @@ def dismiss_all(vault: Vault, before: str | None) -> list[str]:
 
 def dismiss_one(catalog: Catalog, item: Item) -> None:
     """Dismiss an item, and end the rule that was made of it, if any."""
+    if isinstance(item, DraftItem) and item.draft.is_rule:  # Our guess must not ask again.
+        for guess in queue.behind(catalog, item):
+            guess.mark(catalog, "dismissed", ())
     item.mark(catalog, "dismissed", ())
     for kept in kept_rules.made_of(catalog.vault, item.id):
         kept_rules.end(catalog.vault, kept, kept_rules.DISMISSED)

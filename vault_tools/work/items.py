@@ -10,6 +10,7 @@ from functools import partial
 
 from vault_tools.capture import journal
 from vault_tools.capture.caller import BY_HAND
+from vault_tools.capture.feedback import scope
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language.phrases import Phrases
@@ -33,6 +34,8 @@ class Item:
     noun: str  # What `show` calls its kind.
     note_kind = "note"  # The kind of wiki note that it would make.
     can_be_dismissed = False
+    profile = ""  # The only one that its rule is for, if any.
+    replaces = ""  # The rule that it is meant to retire, if any.
 
     def __init__(self, item_id: str, path: str, updated: str, session_id: str) -> None:
         self.id = item_id
@@ -201,6 +204,13 @@ class DraftItem(Item):
         self.draft = draft
         self.note_kind = draft.kind
         self.covers = draft.covers
+        self.profile = draft.profile
+        self.replaces = draft.replaces
+
+    @property
+    def is_personal(self) -> bool:
+        draft = self.draft
+        return draft.is_rule and not draft.is_for_sharing and scope.is_personal(draft.body)
 
     @property
     def awaits_review(self) -> bool:
@@ -208,7 +218,16 @@ class DraftItem(Item):
 
     def label(self, words: Phrases) -> str:
         runtime = self.session_id.partition(":")[0]
-        return words("draft by {}", runtime) if runtime else words("draft")
+        if not self.draft.is_rule:
+            return words("draft by {}", runtime) if runtime else words("draft")
+        parts = [words("rule proposed by {}", runtime) if runtime else words("proposed rule")]
+        if self.draft.is_for_sharing:
+            parts.append(words("for the team"))
+        if self.profile:
+            parts.append(words("for {} only", self.profile))
+        if self.replaces:
+            parts.append(words("in place of an older one"))
+        return ", ".join(parts)
 
     def sources(self, catalog: Catalog) -> list[Source]:
         origins = self.draft.sources

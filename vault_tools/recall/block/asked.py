@@ -120,9 +120,14 @@ class Statement(NamedTuple):
     text: str
     time: str
     times: int = 1
+    is_reworded: bool = False  # By an agent.
 
 
 def unreviewed_rules(sources: Sources) -> Lines:
+    """Yield the rules that agents have proposed, and then those that we have guessed."""
+    for draft in sources.proposals:
+        if draft.profile in ("", sources.profile):
+            yield _line(sources, Statement(draft.body, draft.updated, is_reworded=True))
     for rule in sources.rules:
         yield _line(sources, Statement(rule.text, rule.updated, rule.count))
 
@@ -160,7 +165,7 @@ def constraints(sources: Sources) -> Lines:
 
 def _still_applying(sources: Sources, statements: list[Statement]) -> Lines:
     """Leave out repeats, and orders for the moment that a later turn has overtaken."""
-    seen = [rule.text for rule in sources.rules]
+    seen = [rule.text for rule in sources.rules] + [draft.body for draft in sources.proposals]
     for statement in statements:
         is_earlier = statement.time < sources.work.steps[0].turn.time
         if is_earlier and wording.is_for_the_moment(statement.text):
@@ -174,6 +179,8 @@ def _still_applying(sources: Sources, statements: list[Statement]) -> Lines:
 def _line(sources: Sources, statement: Statement) -> Line:
     words = sources.words
     marks = [words("unreviewed")]
+    if statement.is_reworded:
+        marks.append(words("in an agent's words"))
     if statement.times == 2:
         marks.append(words("said twice"))
     elif statement.times > 2:

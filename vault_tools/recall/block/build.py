@@ -54,7 +54,9 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Blo
         with store.opened(vault, asker.deadline, reading=True) as catalog:
             catalog.shortening = asker.shortening
             work = _work(catalog, asker, branch)
-            sources = Sources(catalog, work, asker.deadline, dated=asker.for_inbox)
+            sources = Sources(
+                catalog, work, asker.profile.name, asker.deadline, dated=asker.for_inbox
+            )
             bids = sections.bids(sources)
             values |= _values_from(sources, asker)
     except UsageError:

@@ -46,7 +46,7 @@ SECTIONS = (
     Section(open_work.failures,          "failing",  "failing command", 1,    0.8,  120,  120),
     Section(progress.main_report,        "reports",  "report",          1.2,  0,    300,  1800),
     Section(progress.uncommitted_edits,  "files",    "file",            1.5,  0.5,  120,  120),
-    Section(project_wide.accepted_rules, "rules",    "rule",            1.8,  0.25, 300,  300),
+    Section(project_wide.accepted_rules, "rules",    "rule",            1.8,  0.25, 500,  500),
     Section(asked.unreviewed_rules,      "said",     "user's remark",   1.9,  0.7,  200,  400),
     Section(asked.decisions,             "said",     "user's remark",   2,    1,    200,  400),
     Section(progress.plan,               "progress", "plan",            2,    0,    400,  2000),

@@ -5,9 +5,10 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from vault_tools.language import layout
-from vault_tools.memory import kept_rules, machines, promoted, rules_in_force
+from vault_tools.memory import drafts, kept_rules, machines, promoted, rules_in_force
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.drafts import Draft
 from vault_tools.memory.machines import Machine
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Part, Session
@@ -67,12 +68,15 @@ def _flat(content: str) -> str:
 class Sources:
     """Works out once whatever several sections need."""
 
-    def __init__(self, catalog: Catalog, work: Work, deadline: Deadline, *, dated: bool) -> None:
+    def __init__(
+        self, catalog: Catalog, work: Work, profile: str, deadline: Deadline, *, dated: bool
+    ) -> None:
         """With `dated`, times are given as days and not as ages, for a text that is kept."""
         self.catalog = catalog
         self.vault = catalog.vault
         self.words = self.vault.words
         self.work = work
+        self.profile = profile
         self.unfinished = Unfinished(work)
         self.dated = dated
         self.promoted: list[promoted.Promoted] = []
@@ -109,7 +113,12 @@ class Sources:
 
     @cached_property
     def accepted_rules(self) -> list[promoted.Promoted]:
-        return rules_in_force.among(self.promoted)
+        return rules_in_force.among(self.promoted, self.profile)
+
+    @cached_property
+    def proposals(self) -> list[Draft]:
+        """The rules that agents have proposed, for any profile, newest first."""
+        return [draft for draft in drafts.pending(self.vault) if draft.is_rule]
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -130,7 +139,10 @@ class Sources:
     @cached_property
     def rules(self) -> list[Candidate]:
         """The candidates that are rules, newest first: of two that conflict, the later leads."""
-        stated = filter(rules.is_rule, self.candidates)
+        covered = set()
+        for proposal in self.proposals:
+            covered.update(proposal.covers)
+        stated = [one for one in self.candidates if one.id not in covered and rules.is_rule(one)]
         return sorted(stated, key=lambda rule: (rule.updated, rule.seen[-1:]), reverse=True)
 
     @cached_property
