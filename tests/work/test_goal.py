@@ -203,3 +203,17 @@ def test_what_a_button_writes_in_refusing_a_question_is_not_the_users(repo, clie
     claude.refuse("", "The user wants to clarify these questions. Ask what they would like.")
     claude.answer(REPORT)
     assert said(repo) == []
+
+
+def test_todos_name_the_work_until_a_commit_does(repo):
+    todos = [{"text": text, "status": "pending"} for text in ("Round to cents", "Mend the ledger")]
+    repo.record("1", ("prompt", "Implement issue 28"), {"event": "todos", "todos": todos})
+    assert sections(repo)["goal"] == "Implement issue 28 (Round to cents; Mend the ledger)"
+
+
+def test_a_new_sessions_task_may_follow_a_question(repo):
+    repo.git("switch", "-c", "refunds")
+    repo.record("1", *turn(TASK, REPORT))
+    request = "Compare the webhook with the accountant's invoice balance."
+    repo.record("2", *turn("What does the webhook carry?", ON_REFUNDS), *turn(request, ON_REFUNDS))
+    assert sections(repo)["goal"] == request

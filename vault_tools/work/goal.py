@@ -103,7 +103,8 @@ def _is_a_new_task(step: Step, before: list[Step]) -> bool:
     in_hand = _work_in_hand(step, before)
     if not in_hand:
         return not _is_worded_as_a_step(step)
-    if in_hand[-1].part.session is not step.part.session:  # A new session is told its task.
+    own = [earlier for earlier in in_hand if earlier.part.session is step.part.session]
+    if all(map(_is_aside, own)):  # A session is told its task, even if it is like the last one's.
         asked = requests.typed(step.turn.request)
         return not asked or _orders_by_number(asked) or not _is_minor(step)
     return _is_other_work(step, in_hand)
@@ -261,13 +262,13 @@ def _says_what_the_work_is(asked: str) -> bool:
 
 
 def _agents_name(step: Step) -> str:
-    """Return the subject of the first commit since a turn, or else the first todo."""
+    """Return the subject of the first commit since a turn, or else the todos of its session."""
     part, turn = step
     for commit in part.commits:
         if commit.turn >= turn.number and not commit.backups:
             return commit.subject
     if turn.is_goal and part.todos:
-        return part.todos[0].text
+        return "; ".join(todo.text for todo in part.todos)
     return ""
 
 
