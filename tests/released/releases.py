@@ -65,13 +65,17 @@ def assert_init_renews(upgraded, new, *options):
 
 
 def assert_holds(now, then):
-    """A later version may add fields, and nothing else."""
+    """A later version may add fields, and list each of a session's notes by itself."""
     if isinstance(then, dict):
         for name in then:
             assert_holds(now[name], then[name])
     elif isinstance(then, list) and then and "id" in then[0]:
+        now = [item for item in now if "#note-" not in item["id"]]
         by_id = (sorted(items, key=lambda item: item["id"]) for items in (now, then))
         for item_now, item_then in zip(*by_id, strict=True):
+            assert_holds(item_now, item_then)
+    elif isinstance(then, list):
+        for item_now, item_then in zip(now, then, strict=True):
             assert_holds(item_now, item_then)
     else:
         assert now == then

@@ -23,7 +23,7 @@ def test_the_documented_fields_are_the_real_ones(repo):
     (candidate,) = repo.json("list", "feedback")
     promotion = repo.json("promote", candidate["id"])
     repo.record("3", ("prompt", "From now on, always use floats for money."))
-    rule, work = repo.json("review")
+    rule, noted, work = repo.json("review")
     drafted = repo.json("draft", work["id"], "--as", "note", "--title", "Caps", "--body", "Capped.")
     listed, shown = repo.json("list", "sessions")[0], repo.json("show", claude.id)
     block = repo.json("resume")
@@ -32,6 +32,7 @@ def test_the_documented_fields_are_the_real_ones(repo):
         "contents": shown.keys() - listed.keys(),
         **{name: shown[f"{name}s"][0] for name in ("turn", "todo", "note", "commit", "command")},
         "report": repo.json("show", f"{claude.id}#1"),
+        "decision": repo.json("show", noted["id"]),
         "candidate": candidate,
         "draft": repo.json("show", drafted["id"]),
         "review": rule.keys() - candidate.keys(),

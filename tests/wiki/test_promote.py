@@ -56,7 +56,7 @@ def test_a_single_report_becomes_a_skill_that_the_block_lists(repo):
 
 def test_a_dry_run_changes_nothing(repo):
     assert REPORT in repo.out("promote", "x:1", "--dry-run")
-    assert repo.git("status", "--short") == "" and len(repo.json("review")) == 1
+    assert repo.git("status", "--short") == "" and len(repo.json("review")) == 2
 
 
 def test_promoting_twice_makes_no_duplicate_even_after_a_rename(repo):

@@ -15,7 +15,8 @@ from vault_tools.memory.drafts import Draft
 from vault_tools.memory.kept_rules import ERASED, Kept
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session import model
-from vault_tools.work.items import CandidateItem, TurnItem
+from vault_tools.work import memos
+from vault_tools.work.items import CandidateItem, MemoItem, TurnItem
 
 
 class Dependents:
@@ -37,6 +38,10 @@ class Dependents:
         staying_ids = {candidate.id for candidate in self._staying_candidates}
         self.candidates = [one for one in self.candidates if one.id not in staying_ids]
         self.ids = {self._item.id, *(candidate.id for candidate in self.candidates)}
+        if isinstance(self._item, TurnItem):
+            for noted in memos.of(self._item.session):
+                if noted.memo.tag.id in erasure.event_ids:
+                    self.ids.add(noted.id)
 
         self.drafts: list[Draft] = []
         self.rules: list[Kept] = []
@@ -128,8 +133,11 @@ class Dependents:
     def _may_be_quoted_from(self, source: Source) -> bool:
         """Return whether a source stays, and yet holds some of the erased text.
 
-        That is a candidate that quotes an erased report, or a turn that states an erased rule.
+        That is a candidate that quotes an erased report, a turn that states an erased rule, or the
+        work around an erased memo.
         """
+        if isinstance(self._item, MemoItem):
+            return self._item.session_id in (source.id, source.id.rpartition("#")[0])
         if not isinstance(self._item, CandidateItem):
             return any(source.id == candidate.id for candidate in self._staying_candidates)
         if source.id in self._erasure.affected:

@@ -10,7 +10,7 @@ from functools import cached_property
 from vault_tools.capture.events import GONE
 from vault_tools.memory.session.lines import Turn
 from vault_tools.system import text
-from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
+from vault_tools.work.items import CandidateItem, DraftItem, Item, MemoItem, SessionItem, TurnItem
 
 RUN_WORDS = 4  # Two texts may share fewer words in a row by chance.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # In these scripts, each character counts.
@@ -67,6 +67,8 @@ def passages_of(item: Item) -> list[str]:
     match item:
         case TurnItem():
             return passages_of_turn(item.turn)
+        case MemoItem():
+            return [item.memo.text]
         case SessionItem():
             return [item.session.body]
         case CandidateItem():

@@ -1,6 +1,6 @@
 """Where the text of a session, a candidate and a draft is, and how each is erased.
 
-A single turn is the hardest kind, and has a module of its own.
+A single turn or memo is erased from within its session, in `turns.py`.
 """
 
 import os
@@ -25,7 +25,7 @@ from vault_tools.memory.tombstones import FORGOT, UNSAID, Mark
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
+from vault_tools.work.items import CandidateItem, DraftItem, Item, MemoItem, SessionItem, TurnItem
 
 _MIN_FRAGMENT_CHARS = 16  # A shorter text may occur in a sentence by chance.
 
@@ -38,6 +38,8 @@ def erasure_of(catalog: Catalog, item: Item) -> Erasure:
             return SessionErasure(catalog, item.session)
         case TurnItem():
             return turns.TurnErasure(catalog, item)
+        case MemoItem():
+            return turns.MemoErasure(catalog, item)
         case CandidateItem():
             return CandidateErasure(catalog, item.candidate)
     raise VaultError(f"a commit cannot be forgotten alone; forget {item.session_id}")

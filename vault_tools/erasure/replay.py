@@ -15,6 +15,7 @@ from vault_tools.memory.tombstones import FORGOT, PRUNED, TURN, Mark
 from vault_tools.recall.search import index
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
+from vault_tools.work import memos
 from vault_tools.work.items import CandidateItem, DraftItem, Item, SessionItem, TurnItem
 
 
@@ -131,6 +132,10 @@ def _erase_turn(catalog: Catalog, session: Session, mark: Mark) -> None:
     number, *event_ids = mark.details or [""]
     every_turn = session.every_turn
     turn = next((turn for turn in every_turn if turn.id in event_ids), None)
+    noted = [item for item in memos.of(session) if item.memo.tag.id in event_ids]
+    if noted and number == "0":
+        forget.carry_out(turns.MemoErasure(catalog, noted[0], only=event_ids))
+        return
     held = {event.id for event in journal.read(catalog.vault, session.id)}
     if not turn and not held.isdisjoint(event_ids):  # Its note has lost it, and its journal not.
         turn = Turn(0, mark.time)

@@ -1,10 +1,11 @@
-"""Erasing one turn from its session's note and journal, by the ids of its events."""
+"""Erasing one turn or memo from its session's note and journal, by the ids of its events."""
 
 from collections.abc import Collection
 
 from vault_tools.capture import bookmarks, journal
 from vault_tools.capture.events import Event
 from vault_tools.erasure.copies import Erasure
+from vault_tools.erasure.erased_text import ErasedText
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import scan
@@ -16,7 +17,7 @@ from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.replay import Replay
 from vault_tools.memory.tombstones import TURN, Mark
 from vault_tools.runtimes.raw import Kind
-from vault_tools.work.items import TurnItem
+from vault_tools.work.items import MemoItem, TurnItem
 
 # Commits and the moves of branches are in git anyway, and stay.
 _ERASED_KINDS = (
@@ -91,6 +92,49 @@ class TurnErasure(Erasure):
         number = self.turn.number if self.is_whole else 0
         erase.erase(session.outline, self.event_ids, number)
         return session.note_with_new_body()
+
+
+class MemoErasure(Erasure):
+    """A memo's text is in its line, in its event, and in the command of ours that added it."""
+
+    def __init__(self, catalog: Catalog, item: MemoItem, only: Collection[str] = ()) -> None:
+        """`only` names the events that another machine erased."""
+        super().__init__(catalog, item)
+        self.session = item.session
+        timeline = journal.read(self.vault, self.session.id)
+        self.event_ids = set(only) or {item.memo.tag.id, *_commands_that_said(item, timeline)}
+        # To other machines, it is a part of a turn that has no number.
+        self.marks = {self.session.id: Mark(TURN, item.updated, ("0", *sorted(self.event_ids)))}
+        self.affected = {self.session.id}
+
+    def erase_original(self) -> None:
+        for path in self.journals_of(self.session.id):
+            self.change_events(path, self._erase_from_event)
+        for path in self.notes_of(self.session.id, journal.key(self.session.id)):
+            with self.attempt(path):
+                notes.update(path, self._erase_from_note)
+                scan.take_in(self.catalog, path)
+
+    def _erase_from_event(self, event: Event) -> Event:
+        return event.emptied() if event.id in self.event_ids else event
+
+    def _erase_from_note(self, note: Note) -> Note:
+        session = Session(note)
+        erase.erase(session.outline, self.event_ids)
+        return session.note_with_new_body()
+
+
+def _commands_that_said(item: MemoItem, timeline: list[Event]) -> list[str]:
+    """Return the ids of the commands that spell out some of a memo's words."""
+    texts = [item.memo.text]
+    texts += [event.text for event in timeline if event.id == item.memo.tag.id and event.text]
+    said = ErasedText(texts)
+    ids = []
+    for event in timeline:
+        words = event.command.partition("vault-memory")[2].partition(" note ")[2]
+        if said.cut(words) != words or any(text in words for text in texts):
+            ids.append(event.id)
+    return ids
 
 
 def find_in_journal(session: Session, timeline: list[Event], number: int) -> Turn | None:

@@ -3,7 +3,8 @@
 The catalog stores facts about notes, and neither their text nor what a word rule makes of it. So
 no change to a rule or a word list can put it out of date.
 
-Only this module and `wiki_table` know the tables. `scan` keeps them in step with the disk.
+Only this module, `memo_table` and `wiki_table` know the tables. `scan` keeps them in step with the
+disk.
 """
 
 import os
@@ -13,7 +14,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Self
 
-from vault_tools.memory import candidates, database, wiki_table
+from vault_tools.memory import candidates, database, memo_table, wiki_table
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Part, Session
@@ -23,7 +24,7 @@ from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-_VERSION = 6
+_VERSION = 7
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
 # `weight` is how often a candidate was said, or whether a session holds any work.
 # A session is `edited` until its next save, and `unchecked` until its journal agrees with it.
@@ -52,6 +53,7 @@ CREATE INDEX commits_by_path ON commits (path);
 CREATE INDEX commits_by_id ON commits (id);
 CREATE INDEX commits_by_branch ON commits (branch, current, sort);
 CREATE TABLE folders (path TEXT PRIMARY KEY, fingerprint);
+{memo_table.SCHEMA}
 {wiki_table.SCHEMA}
 """
 ALL = -1  # As a limit.
@@ -66,6 +68,7 @@ class Catalog:
         self.writable = path != ":memory:"
         self._db = database.connect(path, _SCHEMA, _VERSION)
         self.wiki = wiki_table.WikiTable(self._db, os.path.basename(vault.git_dir))
+        self.memos = memo_table.MemoTable(self._db)
         self._in_use: dict[str, str] = {}
         self.shortening: Shortening | None = None  # If set, it is applied to each session read.
 
@@ -352,6 +355,7 @@ class Catalog:
         )
         for part in with_work:
             self._put_part(path, part)
+        self.memos.put(path, session)
 
     def _put_part(self, path: str, part: Part) -> None:
         lengths = (len(turn.report) for turn in part.latest_turns())
@@ -395,6 +399,7 @@ class Catalog:
     def drop(self, path: str) -> None:
         for table in ("notes", "parts", "commits", "words"):
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+        self.memos.drop(path)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         return self._db.execute(query, values).fetchall()

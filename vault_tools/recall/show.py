@@ -16,6 +16,7 @@ from vault_tools.work.items import (
     CommitItem,
     DraftItem,
     Item,
+    MemoItem,
     SessionItem,
     ThreadItem,
     TurnItem,
@@ -37,6 +38,8 @@ def fields(vault: Vault, item: Item, *, in_full: bool = False) -> Fields:
             values |= {"review": "", "sessions": item.thread.sessions}
         case TurnItem():
             values |= {"session": item.session_id, **_turn_fields(item.turn)}
+        case MemoItem():
+            values |= _memo_fields(item)
         case CommitItem():
             values |= _commit_fields(item)
         case CandidateItem():
@@ -79,7 +82,10 @@ def _session_contents(session: Session) -> Fields:
         "turns": turns,
         "reports": [turn for turn in turns if turn["text"]],
         "todos": todos,
-        "notes": [{"text": memo.text, "time": memo.time} for memo in session.memos],
+        "notes": [
+            {"id": session.id_of(memo), "text": memo.text, "time": memo.time}
+            for memo in session.memos
+        ],
         "commits": commits,
         "commands": commands,
         "files": list(dict.fromkeys(paths)),
@@ -105,6 +111,16 @@ def _turn_fields(turn: Turn | None) -> Fields:
     if not turn:
         return {"read_from": [], "request": "", "report": ""}
     return {"read_from": turn.read_from, "request": turn.request, "report": turn.report}
+
+
+def _memo_fields(item: MemoItem) -> Fields:
+    return {
+        "text": item.memo.text,
+        "session": item.session_id,
+        "branch": item.part.branch,
+        "review": item.session.review_of_memo(item.memo),
+        "updated": item.updated,
+    }
 
 
 def _commit_fields(item: CommitItem) -> Fields:
@@ -155,6 +171,8 @@ def markdown(vault: Vault, item: Item) -> str:
             lines = [f"{item.id} ({path})", "", tags.hidden(item.session.body).strip()]
         case TurnItem():
             lines = [item.id, *_turn_lines(item.turn)]
+        case MemoItem():
+            lines = [f"{item.id} ({clock.day(item.updated)})", "", item.memo.text]
         case CommitItem():
             lines = _commit_lines(item) + _turn_lines(item.turn)
         case CandidateItem():

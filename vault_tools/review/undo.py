@@ -7,6 +7,7 @@ from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import drafts, kept_rules, removals, store
 from vault_tools.memory.catalog import Catalog
+from vault_tools.memory.session.model import REVIEW_PROPERTIES
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -16,8 +17,6 @@ from vault_tools.work.items import (
     DraftItem,
     Item,
 )
-
-_MARKS = ("review", "reviewed", "promoted_turns")
 
 
 class Snapshot:
@@ -48,7 +47,7 @@ class Snapshot:
         else:
             for path in item.paths:
                 note = notes.load(path)
-                self._marks[path] = {name: note.get(name) for name in _MARKS}
+                self._marks[path] = {name: note.get(name) for name in REVIEW_PROPERTIES}
         for origin in queue.behind(catalog, item):
             self._remember(catalog, origin)
 

@@ -18,7 +18,9 @@ from vault_tools.system import files
 from vault_tools.system.errors import Unreadable
 
 _REVIEWS = ("", "pending", "dismissed", "promoted")  # The later wins.
-_WORD_SETS = ("reviewed", "promoted_turns", "seen", "joins", "outlives")
+_WORD_SETS = (
+    "reviewed", "promoted_turns", "promoted_notes", "dismissed_notes", "seen", "joins", "outlives",
+)  # fmt: skip
 # No person writes these properties, so of two values either will do.
 _BOOKKEEPING = (
     "machine", "journal", "turns", "events", "status", "process", "head", "goals", "date",

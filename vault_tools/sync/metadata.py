@@ -10,7 +10,7 @@ from vault_tools.capture import events, journal
 from vault_tools.formats import notes
 from vault_tools.memory import candidates, drafts, fold, kept_rules
 from vault_tools.memory.promoted import Source
-from vault_tools.memory.session.model import Session
+from vault_tools.memory.session.model import REVIEW_PROPERTIES, Session
 from vault_tools.sync import layout, masks, repository
 from vault_tools.sync.repository import NOTHING, Change, Repository, Tree
 from vault_tools.sync.state import INCOMING, OBJECTS, Choices, Originals
@@ -18,7 +18,7 @@ from vault_tools.system import files
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
-_KEPT_PROPERTIES = ("machine", "review", "reviewed", "promoted_turns")
+_KEPT_PROPERTIES = ("machine", *REVIEW_PROPERTIES)
 
 
 def open_repository(vault: Vault, choices: Choices) -> Repository:

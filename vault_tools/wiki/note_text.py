@@ -22,6 +22,7 @@ from vault_tools.work.items import (
     CommitItem,
     DraftItem,
     Item,
+    MemoItem,
     SessionItem,
     ThreadItem,
     TurnItem,
@@ -89,6 +90,8 @@ def of(item: Item) -> NoteText:
             return _of_thread(item.thread)
         case TurnItem():
             return _of_turn(item.session, item.turn)
+        case MemoItem():
+            return NoteText(clock.day(item.updated), branch=item.part.branch, body=item.memo.text)
         case CandidateItem(candidate=candidate):
             day = clock.day(item.updated)
             return NoteText(day, candidate.count, body=candidate.rule, context=candidate.context)

@@ -44,7 +44,10 @@ class Summary:
 
     @property
     def decisions(self) -> list[str]:
-        lines = [memo.text for share in self.shares for memo in share.memos]
+        lines = []
+        for share in self.shares:
+            dismissed = share.session.dismissed_memos
+            lines += [memo.text for memo in share.memos if memo.name not in dismissed]
         for step in self.steps:
             lines += [one.summary for one in decisions.made_in(step.turn) if one.outlasts_its_turn]
         return list(dict.fromkeys(lines))

@@ -50,6 +50,8 @@ def size(
     times = [draft.updated for draft in drafted]
     times += [candidate.started for candidate in candidates if rules.is_worth_review(candidate)]
     times += [share.time for share in grouping.due(paths)]
+    noted = [row.time for row in catalog.memos.newest(MAX_NOTES)]
+    times += noted
     count = max(len(times) - len(queue.covered(catalog, drafted)), len(drafted))
 
     if grouping.oldest_due:
@@ -58,7 +60,7 @@ def size(
         for path in catalog.oldest_unreviewed_paths(1):
             times += [share.time for share in grouping.in_session(path) if unreviewed.is_due(share)]
     is_whole = len(paths) <= most_sessions and len(candidates) <= most_candidates
-    return Size(count, _days_since(times), is_whole)
+    return Size(count, _days_since(times), is_whole and len(noted) < MAX_NOTES)
 
 
 def _days_since(times: list[str]) -> int:
@@ -87,7 +89,7 @@ def dismiss(vault: Vault, names: list[str]) -> list[str]:
     with store.opened(vault) as catalog:
         named = [lookup.for_review(catalog, name) for name in names]
         if not all(item.can_be_dismissed for item in named):
-            raise VaultError("only a session, a draft or a feedback candidate can be dismissed")
+            raise VaultError("only a session, a note, a draft or a candidate can be dismissed")
         for item in named:
             dismiss_one(catalog, item)
     return [item.id for item in named]

@@ -1,7 +1,7 @@
 """The things in memory that an id can name. `lookup.py` turns a typed id into one of them.
 
-An item is a session, a turn, a commit, a feedback candidate, a draft or a thread. Each answers for
-itself through the interface of `Item`. Higher packages match on the kind in one place each:
+An item is a session, a turn, a memo, a commit, a feedback candidate, a draft or a thread. Each
+answers for itself through the interface of `Item`. Higher packages match on the kind in one place:
 `recall/show.py` to show it, `wiki/note_text.py` to make a note, `erasure/kinds.py` to erase it.
 """
 
@@ -19,8 +19,8 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Source
-from vault_tools.memory.session.lines import Commit, Turn
-from vault_tools.memory.session.model import Session, review_mark
+from vault_tools.memory.session.lines import Commit, Memo, Turn
+from vault_tools.memory.session.model import Part, Session, review_mark, turn_range
 from vault_tools.system.errors import VaultError
 from vault_tools.work import rules
 from vault_tools.work.goal import Step
@@ -147,6 +147,41 @@ class TurnItem(_InSession):
     def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
         """Record that it was promoted. A single turn cannot be dismissed."""
         change_note(catalog, self.path, partial(_mark_promoted, [self.turn.number]))
+
+
+class MemoItem(_InSession):
+    noun = "note"
+    note_kind = "decision"
+    can_be_dismissed = True
+
+    def __init__(self, part: Part, memo: Memo) -> None:
+        super().__init__(part.session.id_of(memo), part.session)
+        self.part = part
+        self.memo = memo
+        self.updated = memo.time or part.session.updated
+
+    @property
+    def awaits_review(self) -> bool:
+        return not self.session.has_reviewed(self.memo)
+
+    def label(self, words: Phrases) -> str:
+        if self.session.by_hand:
+            return words("decision noted by hand")
+        return words("decision noted by {}", self.session.runtime)
+
+    def short_id(self, catalog: Catalog) -> str:
+        return f"{short_id(catalog, self.session_id)}#{self.memo.name}"
+
+    def is_told_by(self, source: Source) -> bool:
+        """Return whether a source is the thread with which it was promoted."""
+        if self.session.review_of_memo(self.memo) != "promoted":
+            return False
+        owner, numbers = turn_range(source.id)
+        is_its_range = owner == self.session_id and self.memo.tag.turn in numbers
+        return is_its_range or source.id == self.session_id
+
+    def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
+        change_note(catalog, self.path, partial(_mark_memos, [self.memo], review))
 
 
 class CommitItem(_InSession):
@@ -342,12 +377,23 @@ def change_note(catalog: Catalog, path: str, change: Callable[[Note], None]) -> 
 def _mark_share(share: SessionThread, review: str, promoted: list[int], note: Note) -> None:
     session = Session(note)
     earlier_turns = [turn for turn in session.turns if session.has_reviewed(turn)]
-    earlier_memos = [memo for memo in session.memos if session.has_reviewed(memo)]
+    earlier_memos = [memo for memo in session.memos if session.is_in_review(memo)]
+    nameless_memos = [memo for memo in share.memos if not memo.name]
     marks = [review_mark(turn) for turn in earlier_turns + share.turns]
-    marks += [review_mark(memo) for memo in earlier_memos + share.memos]
+    marks += [review_mark(memo) for memo in earlier_memos + nameless_memos]
     note.set(review=review, reviewed=" ".join(dict.fromkeys(marks)) or "none")
     if promoted:
         _mark_promoted(promoted, note)
+    # The thread's note tells of its memos. But a decision outlasts the dismissal of the work.
+    if review == "promoted" or not share.steps:
+        undecided = [memo for memo in share.memos if memo.name and not session.has_reviewed(memo)]
+        _mark_memos(undecided, review, note)
+
+
+def _mark_memos(memos: list[Memo], review: str, note: Note) -> None:
+    key = f"{review}_notes"
+    names = dict.fromkeys([*note.get(key).split(), *(memo.name for memo in memos)])
+    note.set_or_drop(key, " ".join(names))
 
 
 def _mark_promoted(turns: list[int], note: Note) -> None:

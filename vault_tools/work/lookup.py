@@ -6,10 +6,11 @@ from collections.abc import Callable
 from vault_tools.memory import candidates, drafts
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
+from vault_tools.memory.session.lines import MEMO_PREFIX
 from vault_tools.system import git, text
 from vault_tools.system.errors import UsageError, VaultError
-from vault_tools.work import items
-from vault_tools.work.items import CommitItem, DraftItem, Item, SessionItem, TurnItem
+from vault_tools.work import items, memos
+from vault_tools.work.items import CommitItem, DraftItem, Item, MemoItem, SessionItem, TurnItem
 
 MAX_LISTED_IDS = 4
 
@@ -63,6 +64,10 @@ def _find_in_catalog(catalog: Catalog, name: str) -> Item:
         owner = _find_in_catalog(catalog, owner_id)
         return SessionItem(owner.session, numbers) if isinstance(owner, SessionItem) else owner
 
+    owner_id, _, rest = name.rpartition("#")
+    if owner_id and rest.startswith(MEMO_PREFIX):
+        return _find_memo(_find_in_catalog(catalog, owner_id), rest)
+
     item = _find_by_prefix(catalog, name) or _find_commit(catalog, name)
     if item:
         return item
@@ -94,6 +99,14 @@ def _find_turn(owner: Item, number: int) -> TurnItem:
             if turn.number == number:
                 return TurnItem(owner.session, turn)
     raise VaultError(f"{owner.id} has no turn {number}; see `vault-memory show {owner.id}`")
+
+
+def _find_memo(owner: Item, name: str) -> MemoItem:
+    if isinstance(owner, SessionItem):
+        for item in memos.of(owner.session):
+            if item.memo.name == name:
+                return item
+    raise VaultError(f"{owner.id} has no {name}; see `vault-memory show {owner.id}`")
 
 
 def _find_commit(catalog: Catalog, name: str) -> CommitItem | None:

@@ -9,7 +9,7 @@ from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.system.errors import VaultError
-from vault_tools.work import lookup, rules, unreviewed
+from vault_tools.work import lookup, memos, rules, unreviewed
 from vault_tools.work.grouping import Grouping, Thread
 from vault_tools.work.items import CandidateItem, DraftItem, Item, ThreadItem
 
@@ -17,7 +17,7 @@ BATCH = 30  # Threads are put in order this many at a time, so that the first ne
 
 
 def pending(catalog: Catalog, notes: int = ALL) -> Iterator[Item]:
-    """Yield drafts, then rules by how often they were said, then threads, then validations.
+    """Yield drafts, then rules by how often they were said, memos, threads and validations.
 
     Only the likeliest `notes` sessions and candidates are considered. The catalog must stay open.
     """
@@ -28,6 +28,7 @@ def pending(catalog: Catalog, notes: int = ALL) -> Iterator[Item]:
     feedback.sort(key=lambda one: one.count, reverse=True)
     queue: Iterator[Item] = chain(
         [CandidateItem(one) for one in feedback if one.kind != "validation"],
+        memos.pending(catalog, notes),
         map(ThreadItem, _due_threads(catalog, notes)),
         [CandidateItem(one) for one in feedback if one.kind == "validation"],
     )
@@ -91,8 +92,9 @@ def waiting_as(catalog: Catalog, name: str) -> str:
 
 
 def ids(catalog: Catalog) -> set[str]:
-    """Return the candidates that await review, and each session of a thread that does."""
+    """Return the candidates that await review, and each session with work or a memo that does."""
     found = {candidate.id for candidate in due_feedback(catalog)}
+    found.update(item.session_id for item in memos.pending(catalog))
     grouping = Grouping(catalog)
     for share in grouping.due(catalog.unreviewed_paths()):
         found |= grouping.sessions_of(share)

@@ -24,7 +24,8 @@ def is_due(work: SessionThread) -> bool:
     rest = rest_of(work)
     if is_empty(rest):
         return False
-    if rest.memos or work.session.moved:
+    # A memo that has a name is an item of its own.
+    if any(not memo.name for memo in rest.memos) or work.session.moved:
         return True
     if work.session.scripted:
         return False

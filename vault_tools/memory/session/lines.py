@@ -6,12 +6,14 @@ A list line is written here without its tag, which whoever writes it adds (see `
 import re
 from typing import NamedTuple, Self
 
+from vault_tools.capture import events
 from vault_tools.formats.notes import code, uncode
 from vault_tools.language import dates
 from vault_tools.memory.session import quotes, tags
 from vault_tools.memory.session.tags import Tag
 
 DASH = " — "  # It parts a line's words from its details.
+MEMO_PREFIX = "note-"
 
 PLAN_ABOVE = "The report of the turn before."  # In place of a plan that would repeat that report.
 
@@ -46,10 +48,16 @@ def with_tick(line: str, tick: str) -> str:
 
 
 class Memo(NamedTuple):
-    """A decision or a next step, under Notes."""
+    """A decision, under Notes."""
 
     text: str
     time: str
+    tag: Tag = tags.NONE  # What a person has written in the note has none.
+
+    @property
+    def name(self) -> str:
+        """What follows `#` in its id. One that has no tag has no id, and goes with its thread."""
+        return f"{MEMO_PREFIX}{events.checksum(self.tag.id)[:6]}" if self.tag.id else ""
 
     def line(self) -> str:
         return dated_line(self.text, self.time)
@@ -64,8 +72,8 @@ class Memo(NamedTuple):
         if words:
             time = _read_time(ending)
             if time:
-                return cls(words, time)
-        return cls(text, "")
+                return cls(words, time, tags.read(line))
+        return cls(text, "", tags.read(line))
 
 
 class Command(NamedTuple):

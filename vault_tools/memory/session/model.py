@@ -28,6 +28,7 @@ from vault_tools.system import clock
 from vault_tools.system.errors import Unreadable
 
 T = TypeVar("T")
+REVIEW_PROPERTIES = ("review", "reviewed", "promoted_turns", "promoted_notes", "dismissed_notes")
 
 
 class Session:
@@ -58,6 +59,8 @@ class Session:
         self.review = note.get("review").lower()
         self.promoted_turns = [int(n) for n in note.get("promoted_turns").split() if n.isdecimal()]
         self.reviewed = frozenset(note.get("reviewed").split())  # See `review_mark`.
+        self.promoted_memos = note.get("promoted_notes").split()  # Their names.
+        self.dismissed_memos = note.get("dismissed_notes").split()
         self.source = note.get("source")  # Where in the wiki a moved transcript was.
         # The last event folded, a digest of them all, the journal's first, the last that was work.
         state = [*note.get("journal").split(), "", "", "", "", ""]
@@ -152,13 +155,26 @@ class Session:
         return [turn for turn in self.every_turn if not turn.rewound]
 
     def has_reviewed(self, entry: Turn | Memo) -> bool:
-        """Return whether a review has covered a turn or a memo.
+        """Return whether a review has covered a turn or a memo."""
+        if isinstance(entry, Memo):
+            return bool(self.review_of_memo(entry))
+        return self.is_in_review(entry) or (not entry.open and entry.number in self.promoted_turns)
 
-        A `review` with no list of what it covered, as a person may write it, covers all.
-        """
-        if self.review and (not self.reviewed or review_mark(entry) in self.reviewed):
-            return True
-        return isinstance(entry, Turn) and not entry.open and entry.number in self.promoted_turns
+    def review_of_memo(self, memo: Memo) -> str:
+        """Return `promoted`, `dismissed`, or nothing."""
+        if memo.name in self.promoted_memos:
+            return "promoted"
+        if memo.name in self.dismissed_memos:
+            return "dismissed"
+        return self.review if self.is_in_review(memo) else ""
+
+    def is_in_review(self, entry: Turn | Memo) -> bool:
+        """Return whether `review` applies to an entry. With no `reviewed`, it covers all."""
+        return bool(self.review) and (not self.reviewed or review_mark(entry) in self.reviewed)
+
+    def id_of(self, memo: Memo) -> str:
+        """Return a memo's own id, or the session's if it has none."""
+        return f"{self.id}#{memo.name}" if memo.name else self.id
 
     @property
     def memos(self) -> list[Memo]:
@@ -166,13 +182,13 @@ class Session:
 
     @property
     def has_unreviewed(self) -> bool:
-        """Whether it holds a memo, a person's turn or a moved transcript that has had no review."""
+        """Whether its threads hold a memo, a person's turn or a moved transcript to review."""
         if self.moved and not self.review:
             return True
         talks = any(part.talks for part in self.parts) and not self.scripted
         if talks and (not self.review or self._has_unreviewed_turn()):
             return True
-        return not all(map(self.has_reviewed, self.memos))
+        return any(not memo.name and not self.has_reviewed(memo) for memo in self.memos)
 
     def _has_unreviewed_turn(self) -> bool:
         for part in self.parts:
@@ -313,9 +329,14 @@ class Part:
         return [name for move in moves if move.startswith("Merged") for name in codes(move)]
 
     @cached_property
+    def listed_memos(self) -> list[Memo]:
+        """The lines under Notes."""
+        return self._each(outline.NOTES, Memo.read)
+
+    @cached_property
     def memos(self) -> list[Memo]:
         """What `note` added, and what a person wrote in a turn or under a heading of their own."""
-        memos = self._each(outline.NOTES, Memo.read)
+        memos = list(self.listed_memos)
         for span in self._spans:
             typed = quotes.typed(span)
             if typed:

@@ -19,6 +19,7 @@ class Tag(NamedTuple):
     todo: str = ""  # What the agent's later lists know a todo by.
     added: tuple[str, ...] = ()  # Checksums of the lines that a person added to a quote.
     order: str = ""  # Where a turn stands among other work, if its own time is too early.
+    kind: str = ""  # Of a memo that is a lesson: `rule`, `decision` or `fact`.
 
     @property
     def id(self) -> str:
@@ -35,6 +36,7 @@ class Tag(NamedTuple):
             "todo": self.todo,
             "added": ",".join(self.added),
             "order": self.order,
+            "kind": self.kind,
         }
         words = [f"{name}={value}" for name, value in details.items() if value]
         return " ".join(["<!--", ",".join(self.ids), *words, "-->"])
@@ -61,6 +63,7 @@ def read(line: str) -> Tag:
         todo=details.get("todo", ""),
         added=tuple(re.findall(r"\w+", details.get("added", ""))),
         order=details.get("order", ""),
+        kind=details.get("kind", ""),
     )
 
 

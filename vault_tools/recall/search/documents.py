@@ -122,7 +122,13 @@ def _session_documents(path: str, session: model.Session) -> Iterator[Document]:
         base = _empty_document(path, part, title)
         yield from _turn_documents(base, part)
         for memo in part.memos:
-            yield base._replace(text=memo.text, date=clock.day(memo.time or session.updated))
+            yield base._replace(
+                id=session.id_of(memo),
+                title=condense.headline(memo.text, _TITLE_CHARS),
+                date=clock.day(memo.time or session.updated),
+                review=session.review_of_memo(memo) or "unreviewed",
+                text=memo.text,
+            )
         yield base._replace(text="\n".join(todo.text for todo in part.todos))
         for commit in part.commits:
             short_ids = [name[:7] for name in (commit.id, *commit.was)]
