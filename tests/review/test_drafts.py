@@ -4,6 +4,7 @@ import os
 import sys
 
 import pytest
+import yaml
 from conftest import Repo
 
 from vault_tools.review.undo import Snapshot
@@ -169,3 +170,53 @@ def test_a_draft_that_no_session_wrote_has_no_events_and_names_its_sources(repo)
     name = draft(repo, "x:1")["id"]
     assert f"no session wrote {name}" in repo.json("show", name, "--events", code=1)["error"]
     assert "x:1" in repo.out("show", name)
+
+
+@pytest.mark.parametrize("heading", [f"# {TITLE}", f"## {TITLE.upper()}", "# Rounding"])
+@pytest.mark.parametrize("route", ["draft", "body"])
+def test_a_bodys_properties_join_the_notes_and_it_has_one_title(repo, heading, route):
+    header = (
+        "Tags: [ledger, '<% x %>']\nstatus: accepted\nrank: 2\naliases: Rounding\nself: me\n"
+        "kind: skill\ndate: 1999-01-01\nmemory_id: other\nlint_allow: [transcript]\npublish: true"
+    )
+    body = f"\ufeff---\n{header}\n---\n\n{heading}\n\nThe bank does.\n".replace("\n", "\r\n")
+    if route == "draft":
+        words = [draft(repo, "x:1", input=body)["id"]]
+    else:
+        words = ["x:1", "--as", "decision", "--title", TITLE, "--body", body]
+    _, written, text = repo.json("promote", *words)["text"].split("---\n")
+    properties = yaml.safe_load(written)
+    assert text.startswith(f"# {TITLE}\n\nThe bank does.\n")
+    assert properties["tags"] == ["ledger", "< % x %>"]
+    assert (properties["status"], properties["rank"]) == ("accepted", 2)
+    assert (properties["kind"], properties["aliases"]) == ("decision", [TITLE, "Rounding"])
+    assert properties["date"].year > 1999 and properties["memory_id"] == words[0]
+    assert not {"lint_allow", "publish"} & properties.keys()
+
+
+def test_prose_between_two_rules_is_not_taken_for_properties(repo):
+    name = draft(repo, "x:1", input="---\nThe bank does.\n---\nSo do we.")["id"]
+    assert "The bank does." in repo.json("show", name)["text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "day"), [("x:3", "03-02"), ("x:3#1", "03-02"), ("x:3#1-2", "03-05")]
+)
+def test_a_note_is_dated_when_the_thing_was_decided(repo, name, day):
+    work = [("prompt", "Stream the ledger export."), ("answer", "The ledger export now streams.")]
+    repo.record("3", *work, time="2026-03-02T12:00:00", branch="export")
+    chore = [("prompt", "Commit it."), ("answer", "Committed.")]
+    repo.record("3", *chore, time="2026-03-05T12:00:00", branch="export")
+    assert "date: 2026-03-02" in repo.json("promote", "x:3", "--dry-run")["text"]
+    assert f"date: 2026-{day}" in repo.json("promote", draft(repo, name)["id"])["text"]
+
+
+@pytest.mark.parametrize(
+    ("title", "is_offered"),
+    [("Partial refunds round half up", True), ("Exports are sent as CSV", False)],
+)
+def test_only_a_note_on_the_same_thing_is_offered_as_replaced(repo, title, is_offered):
+    reason = "The bank's settlement files need it, so the daily ledger totals match."
+    repo.run("promote", draft(repo, "x:1", input=reason)["id"])
+    repo.run("draft", "x:1#1", "--as", "decision", "--title", title, "--body", reason)
+    assert bool(repo.json("review")[0]["overlaps"]) == is_offered

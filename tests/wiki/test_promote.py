@@ -6,6 +6,9 @@ import yaml
 from conftest import Repo
 from replay import once
 
+from vault_tools.memory.session.lines import Turn
+from vault_tools.wiki import titles
+
 GOAL = "Add partial refunds to billing."
 REPORT = "Refunds are checked against the capture."
 
@@ -238,3 +241,54 @@ def test_only_the_project_note_is_said_to_be_too_long_for_agents(repo):
     repo.write("wiki/Side project.md", "A long note. " * 1000)
     [rule] = repo.json("list", "feedback")
     assert "shorten" not in repo.run("promote", rule["id"], "--to", "Side project").stderr
+
+
+@pytest.mark.parametrize(
+    ("request_", "banner"),
+    [
+        ("Cut a new release.", "Partial refunds in billing are part of version 2.1."),
+        ("Go ahead.", "🎉 Version 2.1 is now live! It adds partial refunds to billing."),
+    ],
+)
+def test_a_release_is_not_the_outcome_of_the_work_that_it_ships(repo, request_, banner):
+    claude = repo.agent("claude", "c")
+    claude.turn("Add partial refunds to billing.", "Partial refunds are capped by the capture.")
+    claude.prompt(request_)
+    claude.commit("Release 2.1", "version.txt")
+    claude.answer(banner)
+    note = repo.json("promote", "claude:c", "--dry-run")["text"]
+    assert "capped by the capture" in note and "ersion 2.1" not in note
+
+
+def test_a_small_follow_up_does_not_name_the_work(repo):
+    def task(session, request, report, *paths):
+        edit = {"event": "edit", "paths": list(paths)}
+        repo.record(session, ("prompt", request), edit, ("answer", report), branch="hotfix")
+
+    repo.git("branch", "hotfix")
+    task("2", "Stream the ledger export.", "The export streams its rows.", "a.py", "b.py", "c.py")
+    task("3", "Rename the download button on the export page.", "It says Download.", "d.py")
+    note = repo.json("promote", "x:3", "--dry-run")["text"]
+    assert "\n# Stream the ledger export\n" in note and "It says Download." in note
+
+
+@pytest.mark.parametrize(
+    ("request_", "report", "title"),
+    [
+        ("I still have odd gaps in the invoice table", "", "Odd gaps in the invoice table"),
+        ("I cannot reopen a paid invoice", "", "Cannot reopen a paid invoice"),
+        ("Add read/write/delete scopes to tokens", "", "Add read/write/delete scopes to tokens"),
+        (
+            "this should be hidden from guests",
+            "I've removed the cost panel from the guest view.",
+            "Removed the cost panel from the guest view",
+        ),
+        (
+            "why do you get this wrong every time",
+            "**Root cause**: the ledger rounds each line twice.",
+            "The ledger rounds each line twice",
+        ),
+    ],
+)
+def test_a_title_names_the_work_where_the_request_is_a_complaint(request_, report, title):
+    assert titles.of_work(Turn(1, "", request_), [], report) == title

@@ -116,7 +116,7 @@ class Note:
             return int(value)
         return 0
 
-    def set(self, **values: Value) -> None:
+    def set(self, /, **values: Value) -> None:
         """Set some properties, each where it stands, or at the end if it is new."""
         for key, value in values.items():
             if isinstance(value, list):

@@ -23,6 +23,7 @@ _REVIEWED = "drafts/reviewed"
 class Draft:
     def __init__(self, note: Note, path: str) -> None:
         self.path = path
+        self.note = note
         self.body = note.body.strip()
         self.id = note.get("id")
         self.kind = note.get("kind").lower()
@@ -34,6 +35,7 @@ class Draft:
         self.session = note.get("session")  # That of the agent that wrote it, if one did.
         self.branch = note.get("branch")
         self.updated = dates.parse(note.get("updated"), clock.stamp(0))
+        self.date = dates.day_within(note.get("date")) or clock.day(self.updated)  # Of its subject.
         self.is_rule = self.id.startswith(RULE_PREFIX)
         self.profile = note.get("profile").lower()  # The only one that a rule is for, if any.
         self.replaces = note.get("replaces")  # The rule that it retires once it is accepted.

@@ -1,11 +1,12 @@
 """The rules and decisions in force that a new one may replace."""
 
+from vault_tools.formats import markdown
 from vault_tools.memory import promoted
 from vault_tools.memory.promoted import Promoted
 from vault_tools.system import text
 from vault_tools.wiki import note_text
 from vault_tools.wiki.targets import Wiki
-from vault_tools.work import overlap
+from vault_tools.work import overlap, wording
 from vault_tools.work.items import (
     Item,
     ThreadItem,
@@ -23,17 +24,33 @@ class Overlaps:
         self.texts = [statement(entry) for entry in self.old]
 
     def of(self, item: Item, title: str) -> list[Promoted]:
-        """Return the few that are about the same thing as an item, the closest first."""
+        """Return the few that are about the same thing as an item, the closest first.
+
+        Only what each one concludes is compared, since any two long texts share some words.
+        """
         if not self.old:
             return []
         said = note_text.of(item)
-        statements = said.decisions if isinstance(item, ThreadItem) else [f"{title}. {said.body}"]
+        if isinstance(item, ThreadItem):
+            statements = list(said.decisions)
+        elif item.note_kind == "preference":
+            statements = [text.line(" ".join(markdown.first_paragraph(said.body)))]
+        else:
+            statements = [title]
+        others = [entry for entry in self.old if entry.source != item.id]
+        conclusions = [_conclusion(entry) for entry in others]
         positions: list[int] = []
         for new in statements:
-            positions += overlap.overlapping(new, self.texts)
-        named = [at for at, entry in enumerate(self.old) if name_of(entry) == item.replaces]
-        entries = [self.old[position] for position in dict.fromkeys(named + positions)]
-        return [entry for entry in entries if entry.source != item.id][:MAX_SHOWN]
+            positions += overlap.overlapping(new, conclusions)
+        named = [at for at, entry in enumerate(others) if name_of(entry) == item.replaces]
+        return [others[position] for position in dict.fromkeys(named + positions)][:MAX_SHOWN]
+
+
+def _conclusion(entry: Promoted) -> str:
+    """Return a rule, or a decision's title. A title such as "ADR 7" gives way to the text."""
+    if entry.kind == "preference" or len(wording.subjects(entry.name)) < overlap.FEWEST_SHARED:
+        return statement(entry)
+    return entry.name
 
 
 def statement(entry: Promoted) -> str:

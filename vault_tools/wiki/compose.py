@@ -5,12 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from vault_tools import render
-from vault_tools.formats import markdown, notes
+from vault_tools.formats import notes
 from vault_tools.language.phrases import Phrases
 from vault_tools.system import text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import names, note_text
+from vault_tools.wiki import handed, names, note_text
 from vault_tools.wiki.inert import nested, safe
 from vault_tools.wiki.note_text import NoteText
 from vault_tools.work.items import (
@@ -31,7 +31,7 @@ def body(
     vault: Vault, item: Item, heading: Heading, given: str | None, linker: names.Linker
 ) -> str:
     """Return the body of an item's note. `given` is a wording that replaces the item's own."""
-    said = _text(item, given).changed(partial(safe, vault))
+    said = _text(item, heading.title, given).changed(partial(safe, vault))
     words = vault.words
     is_written = given is not None or isinstance(item, DraftItem)
 
@@ -44,7 +44,7 @@ def body(
         "date": said.date,
         "branch": said.branch,
         "count": said.times_said,
-        "body": placed(said.body, 2 if is_written else 3),
+        "body": placed(said.outcome(words), 2 if is_written else 3),
         "goal": placed(said.goal),
         "plan": placed(said.plan),
         "also": [{"title": name, "summary": placed(told, 4)} for name, told in said.also],
@@ -61,16 +61,18 @@ def body(
     return re.sub(r"\n{3,}", "\n\n", rendered).strip() + "\n"
 
 
-def _text(item: Item, given: str | None) -> NoteText:
+def _text(item: Item, title: str, given: str | None) -> NoteText:
     said = note_text.of(item)
     if given is None:
         if said.is_empty:
             raise VaultError(f"{item.id} holds nothing to promote; write it with --body")
+        if isinstance(item, DraftItem):  # A person may have typed a title into it.
+            return said._replace(body=handed.split(said.body, title).body or said.body)
         return said
     if not given.strip() or len(given) > MAX_BODY:
         raise UsageError(f"the body must hold between 1 and {MAX_BODY:,} characters")
-    _, untitled = markdown.title(given)  # The note has its own title.
-    return said._replace(body=untitled if untitled.strip() else given)
+    untitled = handed.split(given, title).body  # The note has its own title.
+    return said._replace(body=untitled if untitled.strip() else given, correction="")
 
 
 def _open_point(words: Phrases, point: str) -> str:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from vault_tools.capture import events, outbox, pauses
-from vault_tools.formats import markdown, notes
+from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import drafts, store
 from vault_tools.memory.catalog import Catalog
@@ -11,12 +11,14 @@ from vault_tools.memory.promoted import Source
 from vault_tools.system import clock, text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
+from vault_tools.wiki import handed, note_text
 from vault_tools.wiki.inert import redacted
 from vault_tools.wiki.lint import rules
 from vault_tools.work import lookup
 from vault_tools.work.items import (
     CommitItem,
     DraftItem,
+    Item,
     SessionItem,
 )
 
@@ -37,13 +39,13 @@ def propose(vault: Vault, proposal: Proposal, author: str | None) -> str:
     pauses.require_recorded(vault, author)
     _require_sizes(proposal)
     title = text.line(redacted(vault, proposal.title))
-    body = redacted(vault, markdown.title(proposal.body)[1])
-    if not body:
-        raise UsageError("the body holds nothing but a title, or private text")
+    proposal = proposal._replace(title=title, body=redacted(vault, proposal.body))
+    body = handed.split(proposal.body, title).body
+    if not body.strip():
+        raise UsageError("the body holds nothing but a title, properties or private text")
     cause = rules.first_error("Draft.md", f"# {title}\n\n{body}\n")
     if cause:
         raise VaultError(f"not drafted: it would fail the lint ({cause}); write a summary instead")
-    proposal = proposal._replace(title=title, body=body)
     note = note_for(vault, proposal, author)
     try:
         drafts.save(vault, note)
@@ -56,8 +58,14 @@ def note_for(vault: Vault, proposal: Proposal, author: str | None) -> Note:
     """Return a draft's note. The proposal's title and body must be redacted already."""
     with store.opened(vault, reading=True) as catalog:
         covers, sources = _origins(catalog, proposal.names)
+        named = [lookup.find(catalog, name) for name in proposal.names]
+        date = max(_day_of(catalog, item) for item in named)
+    properties, _, body = handed.split(proposal.body, proposal.title)
+    for item in named:
+        if isinstance(item, DraftItem):
+            properties = handed.own(item.draft.note) | properties
     note = Note()
-    note.body = proposal.body + "\n"
+    note.body = body + "\n"
     note.set(
         format=notes.FORMAT,
         id=drafts.id_for(vault, proposal.title, covers),
@@ -65,11 +73,24 @@ def note_for(vault: Vault, proposal: Proposal, author: str | None) -> Note:
         title=proposal.title,
         session=author or "",
         branch=events.branch(vault),
+        date=date,
         updated=clock.stamp(),
         covers=covers,
         sources=[source.written() for source in sources],
     )
+    note.set(**{name: handed.typed(value) for name, value in properties.items()})
     return note
+
+
+def _day_of(catalog: Catalog, item: Item) -> str:
+    """Return the day on which what an id names was decided. A range has that of its last turn."""
+    if isinstance(item, CommitItem):
+        return clock.day(item.commit.time or item.updated)
+    if isinstance(item, SessionItem) and item.turns:
+        times = [turn.time for turn in item.session.turns if turn.number in item.turns]
+        if times:
+            return clock.day(max(times))
+    return note_text.of(item.for_review(catalog)).date
 
 
 def _origins(catalog: Catalog, names: list[str]) -> tuple[list[str], list[Source]]:

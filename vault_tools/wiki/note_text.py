@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
+from vault_tools.language.phrases import Phrases
 from vault_tools.memory.session.lines import Commit, Turn
 from vault_tools.memory.session.model import Session
 from vault_tools.system import clock, text
@@ -13,8 +14,8 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki import summary, titles
 from vault_tools.wiki.inert import safe
-from vault_tools.wiki.summary import Summary
-from vault_tools.work import reports, wording
+from vault_tools.wiki.summary import Summary, Told
+from vault_tools.work import corrections, reports, tasks, wording
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Thread
 from vault_tools.work.items import (
@@ -48,6 +49,8 @@ class NoteText(NamedTuple):
     plan: str = ""
     also: Sequence[tuple[str, str]] = ()  # (title, summary) of the thread's other tasks.
     read: Sequence[str] = ()  # Pages and URLs.
+    correction: str = ""  # What was said later against `body`.
+    is_mended: bool = False  # Whether `body` has been put right already.
 
     @property
     def is_empty(self) -> bool:
@@ -57,9 +60,21 @@ class NoteText(NamedTuple):
     def gist(self) -> str:
         """What a review shows. Work that was cut short has a plan, and no outcome."""
         if self.body:
-            return self.body
+            return self._with_correction(self.correction)
         planned = reports.opening(self.plan, GIST_CHARS) if self.plan else ""
         return re.sub(r"\n{3,}", "\n\n", planned) or "\n".join(self.decisions)
+
+    def outcome(self, words: Phrases) -> str:
+        """Return the body with its correction, which is labelled in the wiki's language."""
+        return self._with_correction(words("Corrected later: {}", self.correction))
+
+    def _with_correction(self, correction: str) -> str:
+        """Return the body with a correction, which leads if the body may still be wrong."""
+        if not self.correction:
+            return self.body
+        if self.is_mended:
+            return f"{self.body}\n\n{correction}".strip()
+        return f"{correction}\n\n{self.body}".strip()
 
     def goal_beyond(self, title: str) -> str:
         """Return the goal, unless the title says it all."""
@@ -72,6 +87,7 @@ class NoteText(NamedTuple):
         return self._replace(
             branch=change(self.branch),
             body=change(self.body),
+            correction=change(self.correction),
             goal=change(self.goal),
             context=change(self.context),
             decisions=list(map(change, self.decisions)),
@@ -96,7 +112,7 @@ def of(item: Item) -> NoteText:
             day = clock.day(item.updated)
             return NoteText(day, candidate.count, body=candidate.rule, context=candidate.context)
         case DraftItem(draft=draft):
-            return NoteText(clock.day(item.updated), branch=draft.branch, body=draft.body)
+            return NoteText(draft.date, branch=draft.branch, body=draft.body)
     raise VaultError(f"a commit is in git already; promote its session, {item.session_id}")
 
 
@@ -145,10 +161,18 @@ def _of_turn(session: Session, turn: Turn) -> NoteText:
     for part in session.parts:
         commits += [one for one in part.commits if one.turn == turn.number and not one.backups]
     steps = [Step(part, turn) for part in session.parts if turn in part.turns]
+    corrected = corrections.among(tasks.steps_of(session))
+    told = Told(turn.time, reports.account(turn.report))  # A rewound turn is no step.
+    for step in steps:
+        told = summary.told_in(step, corrected)
+        if step in corrected:
+            turn = corrected[step].turn
     return NoteText(
-        clock.day(turn.time),
+        clock.day(told.time),
         branch=session.head or session.branch,
-        body=reports.account(turn.report),
+        body=told.report,
+        correction=told.correction,
+        is_mended=told.is_mended,
         goal=turn.request,
         plan=_plan(turn),
         read=_pages_read(steps),
@@ -158,15 +182,17 @@ def _of_turn(session: Session, turn: Turn) -> NoteText:
 
 def _of_thread(thread: Thread) -> NoteText:
     work = _summary(thread)
-    report = summary.report_of(work.main) if work.main else ""
+    told = work.told_of(work.main) if work.main else Told("", "")
     return NoteText(
-        clock.day(thread.session.updated),
+        clock.day(work.decided or thread.session.updated),
         branch=work.branch,
-        body=report or _end_of_transcript(thread.session.moved),
+        body=told.report or _end_of_transcript(thread.session.moved),
+        correction=told.correction,
+        is_mended=told.is_mended,
         goal=work.goal,
         plan=_plan(work.main.turn) if work.main else "",
         decisions=work.decisions,
-        also=[(summary.title_of(task), summary.short_report_of(task)) for task in work.others],
+        also=[(work.title_of(task), work.short_report_of(task)) for task in work.others],
         open=work.open_points,
         commits=_ids_and_subjects(work.commits),
         read=_pages_read(work.steps),

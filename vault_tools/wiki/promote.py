@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from vault_tools import failures
-from vault_tools.formats import markdown
 from vault_tools.formats.notes import Note, Value
 from vault_tools.memory import drafts, kept_rules, promoted, rules_in_force, store
 from vault_tools.memory.catalog import Catalog
@@ -13,7 +12,7 @@ from vault_tools.memory.promoted import Promoted
 from vault_tools.system import clock, files, text
 from vault_tools.system.errors import UsageError, VaultError
 from vault_tools.vault import Vault
-from vault_tools.wiki import compose, names, note_text, targets
+from vault_tools.wiki import compose, handed, names, note_text, targets
 from vault_tools.wiki.drafts import Proposal, note_for, propose
 from vault_tools.wiki.inert import inert, nested, redacted, safe
 from vault_tools.wiki.lint import rules
@@ -102,6 +101,7 @@ class Promotion:
             self.kind = "preference"
         self.title = ""
         self.body = ""
+        self.properties: handed.Properties = {}  # Those that came with a draft or a body.
         self.target = ""  # The path of the note to append to, if any.
         self.replaced = Replaced()
         self.is_edited = False
@@ -158,20 +158,23 @@ class Promotion:
         linker = names.Linker([]) if is_outside_wiki else wiki.linker.without(self.target)
         heading = compose.Heading(self.kind, self.title, self.replaced.link)
         self.body = compose.body(self.vault, self.item, heading, options.body, linker)
+        if isinstance(self.item, DraftItem):
+            self.properties = handed.own(self.item.draft.note)
+        self.properties |= handed.split(redacted(self.vault, options.body or "")).properties
 
     def take_edit(self, typed: str) -> None:
         """Replace the prepared text with what a person made of it in their editor."""
-        self.body = redacted(self.vault, typed) + "\n"
-        if not self.body.strip():
+        properties, typed_title, untitled = handed.split(redacted(self.vault, typed))
+        if not typed_title and not untitled.strip():
             raise VaultError("the draft is empty, so nothing was promoted")
-        typed_title, _ = markdown.title(self.body)
+        self.body = f"# {typed_title}\n\n{untitled}\n" if typed_title else f"{untitled}\n"
+        self.properties |= properties
         self.title = inert(typed_title) or self.title
         self.is_edited = True
 
     def rescue_edit(self) -> str:
         """Keep what a person has typed as a draft, and return a message that holds all of it."""
-        _, untitled = markdown.title(self.body)
-        proposal = Proposal([self.item.id], self.kind, self.title, untitled)
+        proposal = Proposal([self.item.id], self.kind, self.title, self.body)
         with suppress(VaultError, OSError):
             note = note_for(self.vault, proposal, None)
             drafts.save(self.vault, note)
@@ -216,9 +219,10 @@ class Promotion:
     def _as_note(self) -> str:
         said = note_text.of(self.item)
         first, *further = self.sources
+        given = self._given_properties()
         values: dict[str, Value] = {
             "kind": self.kind,
-            "aliases": [self.title],
+            "aliases": list(dict.fromkeys([self.title, *given.many("aliases")])),
             "date": said.date,
             "promoted": clock.day(clock.stamp()),
             "branch": safe(self.vault, said.branch),
@@ -232,7 +236,20 @@ class Promotion:
         note = Note()
         note.body = self.body
         note.set(**{key: value for key, value in values.items() if value})
+        for name, value in given.values.items():
+            if name not in values:
+                note.set(**{name: handed.typed(value)})
         return note.text()
+
+    def _given_properties(self) -> Note:
+        """Return the properties that came with the text, as they may stand in the wiki."""
+        given = Note()
+        for name, value in self.properties.items():
+            if isinstance(value, list):
+                given.values[name] = [safe(self.vault, one) for one in value]
+            else:
+                given.values[name] = safe(self.vault, value)
+        return given
 
     def _as_entry(self, path: str) -> Promoted:
         first, *further = self.sources

@@ -1,9 +1,14 @@
 """What a note tells of a thread: its main task, the others, the decisions and what is open."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 from vault_tools.formats import notes
+from vault_tools.memory.session.lines import Turn
 from vault_tools.system import text
 from vault_tools.wiki import titles
-from vault_tools.work import decisions, goal, open_failures, reports, tasks, wording
+from vault_tools.work import corrections, decisions, goal, open_failures, reports, tasks, wording
+from vault_tools.work.corrections import Corrected
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Thread
 from vault_tools.work.tasks import Task
@@ -12,6 +17,16 @@ from vault_tools.work.threads import SessionThread
 MAX_OTHER_TASKS = 8
 MAX_FAILURES = 3
 OTHER_TASK_CHARS = 500
+LARGE_SHARE = 0.5  # Of the files that the largest task edited.
+
+
+class Told(NamedTuple):
+    """What a report says, as far as that still stands."""
+
+    time: str  # When it was last changed.
+    report: str
+    correction: str = ""
+    is_mended: bool = False  # See `corrections.Corrected`.
 
 
 class Summary:
@@ -25,12 +40,43 @@ class Summary:
         self.main = _main(major) if major else None
         self.others = _others(major, self.main)
 
+    @cached_property
+    def corrected(self) -> dict[Step, Corrected]:
+        return corrections.among(self.steps)
+
+    def opening_of(self, task: Task) -> Turn:
+        """Return the turn that set a task, with any figure that was corrected later put right."""
+        step = task.steps[0]
+        return self.corrected[step].turn if step in self.corrected else step.turn
+
+    def told_of(self, task: Task) -> Told:
+        if not task.outcome:
+            return Told(task.turn.time, "")
+        return told_in(task.outcome, self.corrected)
+
+    def short_report_of(self, task: Task) -> str:
+        told = self.told_of(task)
+        is_doubtful = told.correction and not told.is_mended
+        return reports.opening(told.correction if is_doubtful else told.report, OTHER_TASK_CHARS)
+
+    def title_of(self, task: Task) -> str:
+        subjects = [commit.subject for commit in task.commits]
+        return titles.of_work(self.opening_of(task), subjects, self.told_of(task).report)
+
+    @property
+    def decided(self) -> str:
+        """The time of its outcome, or of a later note. What followed those decided nothing."""
+        times = [memo.time for share in self.shares for memo in share.memos]
+        if self.main:
+            times.append(self.told_of(self.main).time)
+        return max(times, default="")
+
     @property
     def title(self) -> str:
         if not self.main:
             return ""
-        title = title_of(self.main)
-        names_only_a_step = len(self.tasks) > 1 or not titles.names_work(self.main.turn)
+        title = self.title_of(self.main)
+        names_only_a_step = bool(self.others) or not titles.names_work(self.main.turn)
         if names_only_a_step and self.shares[-1].trunks.is_feature(self.branch):
             return titles.on_branch(title, self.branch)
         return title
@@ -39,7 +85,7 @@ class Summary:
     def goal(self) -> str:
         """The main task's request, as a person has edited it if they have."""
         if self.main:
-            return self.main.turn.request
+            return self.opening_of(self.main).request
         return self.shares[0].session.goal if self.shares else ""
 
     @property
@@ -77,33 +123,42 @@ class Summary:
         return steps
 
 
-def report_of(task: Task) -> str:
-    return reports.account(task.outcome.turn.report) if task.outcome else ""
-
-
-def short_report_of(task: Task) -> str:
-    return reports.opening(report_of(task), OTHER_TASK_CHARS)
-
-
-def title_of(task: Task) -> str:
-    subjects = [commit.subject for commit in task.commits]
-    return titles.of_work(task.turn, subjects, report_of(task))
+def told_in(step: Step, corrected: dict[Step, Corrected]) -> Told:
+    """Return what a turn reported, given the turns that were corrected."""
+    while step in corrected and not corrected[step].turn.report:  # It was taken back whole.
+        step = corrected[step].by
+    if step not in corrected:
+        return Told(step.turn.time, reports.account(step.turn.report))
+    standing = corrected[step]
+    latest = standing
+    while latest.by in corrected:  # The correction was corrected in its turn.
+        latest = corrected[latest.by]
+    report = reports.account(standing.turn.report)
+    return Told(latest.by.turn.time, report, latest.words, standing.is_mended)
 
 
 def _main(major: list[Task]) -> Task:
-    """Return the latest task, unless it only followed up what its session planned or asked."""
+    """Return the latest task that carries the work, which a small follow-up does not."""
     own = [task for task in major if task.session is major[-1].session]
     if all(task.is_answer for task in own):
         return own[0]
-    planned = [task for task in own if task.turn.plan]
-    return (planned or own)[-1]
+    done = [task for task in major if task.outcome] or major
+    most = max(map(_files_edited, done))
+    large = [task for task in done if task.turn.plan or _files_edited(task) >= LARGE_SHARE * most]
+    latest = [task for task in large if task.session is large[-1].session]
+    planned = [task for task in latest if task.turn.plan]
+    return (planned or latest)[-1]
+
+
+def _files_edited(task: Task) -> int:
+    return len(set().union(*(step.files for step in task.steps)))
 
 
 def _others(major: list[Task], main: Task | None) -> list[Task]:
     """Return the first task, and the latest of those that make sense alone."""
     others = []
     for task in major:
-        if task is main or not short_report_of(task):
+        if task is main or not task.outcome:
             continue
         if task is major[0] or titles.names_work(task.turn) or task.is_answer or task.commits:
             others.append(task)

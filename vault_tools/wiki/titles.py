@@ -7,15 +7,19 @@ from itertools import pairwise
 from vault_tools.language import condense, lexicon, matching
 from vault_tools.memory.session.lines import Turn
 from vault_tools.system import text
-from vault_tools.work import wording
+from vault_tools.work import requests, wording
 
 TITLE_CHARS = 76
 BRANCH_TITLE_CHARS = 86
 SENTENCE_CHARS = 70
 SHORTEST_CLAUSE = 24
 SHORTEST_PHRASE = 40
+REPORTED_SUBJECTS = 3  # With fewer, a heading such as "Changes made" names nothing.
+REPORT_ROWS = 6  # A report names its work near its start.
 _COMMIT_LABEL = r"^[a-z]+(?:\([^)]*\))?!?: +"
 _CLAUSE_MARK = r"[,;:] | [—–-]+ | \("
+# Those of a path, which "read/write/delete" is not: it starts or ends as only a path does.
+_FOLDERS = r"(?<!\S)(?=[@/~.]|\S*(?:\.\w|/(?!\S)))(?:[^\s/]*/){2,}(?=[^\s/])"
 _SLASH_COMMAND = r"^/[\w:-]+ +(?=\w+ \w)"
 
 
@@ -26,6 +30,7 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
         return _capitalised(_shortened(planned))
     sentences = _sentences(turn.request)
     orders = [_bare(one) for one in sentences if _is_order(one)]
+    reported = [one for one in _of_report(outcome) if len(_named(one)) >= REPORTED_SUBJECTS]
     said = [_bare(one) for one in sentences]
     made = [_shortened(re.sub(_COMMIT_LABEL, "", subject)) for subject in commits]
     topic = wording.subjects(turn.request)
@@ -34,8 +39,10 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
         _document(turn.request),
         *filter(_reads_well, orders),
         *related,
-        *filter(_reads_well, said[:2]),
+        *filter(_states_something, said[:2]),
         *made,
+        *filter(_states_something, reported),
+        *filter(_reads_well, said[:2]),
         *orders,
         *said,
     )
@@ -43,6 +50,24 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
         if len(_named(title)) > 1:
             return _capitalised(title)
     return of_text(*said, *made, outcome)
+
+
+def _of_report(report: str) -> list[str]:
+    """Return the agent's own names for its work: a heading, "Added…", or "Root cause: …"."""
+    found = []
+    rows = [row for row in report.partition("```")[0].split("\n") if row.strip()]
+    for row in rows[:REPORT_ROWS]:
+        if row.startswith("#") and row is rows[0]:
+            found.append(_plain(row))
+        for sentence in condense.sentences(_plain(row))[:2]:
+            label, _, finding = sentence.partition(": ")
+            told = sentence[matching.read(sentence).end_of_opening("before the work") :]
+            if finding and _is_all(label, "label of a finding"):
+                if len(finding) <= TITLE_CHARS:  # Half of an explanation says nothing.
+                    found.append(finding)
+            elif matching.read(told).opens_with("tells of work"):
+                found.append(told)
+    return [_shortened(title) for title in found]
 
 
 def names_work(turn: Turn) -> bool:
@@ -93,7 +118,7 @@ def on_branch(title: str, branch: str) -> str:
     """Put what a branch is for before a title that names only one step of its work."""
     name = re.sub(r"^(?:[A-Za-z]+-)?\d+[-_]", "", branch.rpartition("/")[2])
     topic = re.sub(r"[-_]+", " ", name)
-    named = wording.subjects(topic)
+    named = wording.subjects(topic) - _stems("@generic-branch")
     is_named = 2 * len(named & wording.subjects(title)) > len(named)
     if not named or is_named:
         return title
@@ -104,9 +129,8 @@ def on_branch(title: str, branch: str) -> str:
 def _sentences(request: str) -> list[str]:
     """Return the user's sentences that name something, each from the clause that matters."""
     found: list[str] = []
-    for row in request.split("\n"):
-        if not condense.is_pasted(row):
-            found += map(_from_its_point, condense.sentences(_plain(row)))
+    for row in requests.typed_rows(request):
+        found += map(_from_its_point, condense.sentences(_plain(row)))
     return [sentence for sentence in found if sentence]
 
 
@@ -128,12 +152,13 @@ def _from_its_point(sentence: str) -> str:
 
 def _named(words: str) -> frozenset[str]:
     """Return the subjects of some words, without those that only announce a fault or a remark."""
-    return wording.subjects(words) - _announcing()
+    return wording.subjects(words) - _stems("@announcing")
 
 
 @cache
-def _announcing() -> frozenset[str]:
-    return frozenset(word[: wording.STEM_CHARS] for word in lexicon.in_any_language("@announcing"))
+def _stems(words: str) -> frozenset[str]:
+    """Return the words of a list in the language files, cut as subjects are."""
+    return frozenset(word[: wording.STEM_CHARS] for word in lexicon.in_any_language(words))
 
 
 @lru_cache(maxsize=256)
@@ -156,9 +181,12 @@ def _without_label(words: str) -> str:
     """Drop an opening number, slash command, or label such as "Task:"."""
     words = re.sub(rf"^\d+[.)] +|{_SLASH_COMMAND}", "", words)
     label, colon, rest = words.partition(": ")
-    if colon and (0, len(label.rstrip())) in matching.read(label).find("label"):
-        return rest
-    return words
+    return rest if colon and _is_all(label, "label") else words
+
+
+def _is_all(words: str, section: str) -> bool:
+    """Return whether some words are one phrase of a section, and no more."""
+    return (0, len(words.rstrip())) in matching.read(words).find(section)
 
 
 def _without_lead_in(words: str) -> str:
@@ -178,7 +206,7 @@ def _is_order(sentence: str) -> bool:
     second_word = passage.tokens[1:2]
     if any(start in passage.offsets_of("@vague-object") for start, _, _ in second_word):
         return False
-    if passage.opens_with("orders work"):
+    if passage.opens_with("orders work") or passage.opens_with("names work"):
         return True
     for start, _ in matching.read(sentence).find("polite"):
         if len(sentence[:start].split()) <= 2:
@@ -191,6 +219,11 @@ def _reads_well(title: str) -> bool:
     if title.startswith("/") or title.endswith(condense.GAP):
         return False
     return not matching.read(title).has("chat")
+
+
+def _states_something(title: str) -> bool:
+    """Return whether a title reads well, and has no "this" or "it" in place of its subject."""
+    return _reads_well(title) and 0 not in matching.read(title).offsets_of("@pronoun")
 
 
 def _document(request: str) -> str:
@@ -206,7 +239,7 @@ def _plain(row: str) -> str:
     for start, end in reversed(matching.read(row).find("severity")):
         row = row[:start] + row[end:]
     row = re.sub(r"https?://\S+|\[Image[^\]]*\]|^[#>*\s…-]+|[`*]", "", row)
-    row = re.sub(r"(?<!\S)(?:[^\s/]*/){2,}(?=[^\s/])|(?<!\S)@", "", row)
+    row = re.sub(rf"{_FOLDERS}|(?<!\S)@", "", row)
     return text.line(row, 600)
 
 
@@ -220,9 +253,15 @@ def _shortened(words: str, limit: int = TITLE_CHARS) -> str:
     phrase_ends = _spaces_before("@phrase-start", words)
     for ends, shortest in ((clause_ends, SHORTEST_CLAUSE), (phrase_ends, SHORTEST_PHRASE)):
         fitting = [end for end in ends if shortest <= end <= limit]
+        fitting = [end for end in fitting if _is_closed(words[:end])]
         if fitting:
             return _without_loose_end(words, max(fitting))
     return text.cut(words, limit)
+
+
+def _is_closed(words: str) -> bool:
+    """Return whether some words leave no bracket or quotation open."""
+    return words.count("(") <= words.count(")") and words.count('"') % 2 == 0
 
 
 def _spaces_before(slot: str, words: str) -> list[int]:

@@ -123,16 +123,16 @@ class SessionItem(_InSession):
     def __init__(self, session: Session, turns: range | None = None) -> None:
         """`turns` is the range that was typed after its id, as in `claude:b23c#2-5`."""
         super().__init__(session.id, session)
-        self._turns = turns
+        self.turns = turns
 
     def for_review(self, catalog: Catalog) -> "ThreadItem":
         """Return the thread of the turns that were named, or else the one that it ended on."""
         grouping = Grouping(catalog)
         shares = grouping.in_session(catalog.relative(self.path))
-        if shares and self._turns is None:
+        if shares and self.turns is None:
             return ThreadItem(grouping.thread_of(shares[-1]))
         for share in shares:
-            if self._turns and any(turn.number in self._turns for turn in share.turns):
+            if self.turns and any(turn.number in self.turns for turn in share.turns):
                 return ThreadItem(grouping.thread_of(share))
         raise VaultError(f"{self.id} has no such turns; see `vault-memory show {self.id}`")
 

@@ -40,6 +40,7 @@ class Task:
         asked = {step: additions.first_request(step) for step in [*self.steps, first_answer]}
         told = [step for step in asked if wording.gives_account(asked[step], step.turn.report)]
         work = [s for s in told if s == first_answer or not _is_aside(asked[s])] or told
+        work = [s for s in work if s == first_answer or not _is_release(s)] or work
         committed = {commit.turn for commit in self.commits}
         for index, step in enumerate(work):
             if step.turn.number in committed:
@@ -58,9 +59,11 @@ class Task:
 
     @property
     def is_minor(self) -> bool:
-        """Whether it is upkeep, only a look, or led to nothing."""
+        """Whether it is upkeep, a release, only a look, or led to nothing."""
         if self.turn.plan or self.is_answer:
             return False
+        if wording.only_ships(self.turn.request):
+            return True
         if wording.is_upkeep(self.turn.request) or wording.only_looks(self.turn.request):
             return True
         return not self.outcome and not self.steps[-1].turn.open
@@ -117,6 +120,10 @@ def is_sourced_answer(step: Step) -> bool:
 
 def is_mid_turn(part: Part) -> bool:
     return bool(part.turns) and part.turns[-1].open
+
+
+def _is_release(step: Step) -> bool:
+    return wording.only_ships(step.turn.request) or wording.tells_of_a_release(step.turn.report)
 
 
 def _is_aside(request: str) -> bool:

@@ -224,6 +224,18 @@ def is_upkeep(request: str) -> bool:
     return len(request) < 200 and matching.read(request.translate(_JOINERS)).has("upkeep")
 
 
+def only_ships(request: str) -> bool:
+    """Return whether a request is about releasing work that is done, and not about the work."""
+    if len(subjects(request)) >= SUBJECTS_IN_A_REPLY:
+        return False
+    return _opening(request).has("ships")
+
+
+def tells_of_a_release(report: str) -> bool:
+    """Return whether a report opens as a release's banner does: "Version 2.1 is out"."""
+    return _opening(re.sub(r"^\W+", "", report)).has("shipped")
+
+
 def gives_account(request: str, report: str) -> bool:
     """Return whether a turn's report tells of the work, and not of putting it into git."""
     return bool(report) and not is_chatter(report) and not is_chore(request)

@@ -19,6 +19,9 @@ from vault_tools.system import clock, git, text
 from vault_tools.system.errors import Unreadable
 from vault_tools.system.git import ID_CHARS
 from vault_tools.vault import STORE, Vault
+from vault_tools.work import corrections
+from vault_tools.work.corrections import Corrected
+from vault_tools.work.goal import Step
 
 KINDS = ("report", "request", "note", "feedback", "commit", "wiki")
 SUFFIXES = (".md", ".canvas")
@@ -40,6 +43,10 @@ class Document(NamedTuple):
     labels: str = ""  # Words that find it without being in its text.
     text: str = ""
     session: str = ""  # Whose note it is in.
+    corrected_by: str = ""  # The id of the turn that corrected it. Its text is what still stands.
+    correction: str = ""  # What that turn said, if its text could not be put right.
+    time: str = ""  # That of its turn.
+    denies: bool = False  # A request that calls a figure wrong, which other sessions may state.
 
 
 class Filters(NamedTuple):
@@ -77,12 +84,13 @@ def redact_again(vault: Vault, document: Document) -> Document:
     """Apply the user's own patterns. One may have been added since this text was redacted."""
     patterns = vault.settings.redact
     for pattern in patterns:
-        texts = (document.title, document.labels, document.text)
+        texts = (document.title, document.labels, document.text, document.correction)
         if any(re.search(pattern, value) for value in texts):
             return document._replace(
                 title=redact(document.title, patterns),
                 labels=redact(document.labels, patterns),
                 text=redact(document.text, patterns),
+                correction=redact(document.correction, patterns),
             )
     return document
 
@@ -117,10 +125,11 @@ def _candidate_documents(path: str, candidate: candidates.Candidate) -> Iterator
 
 
 def _session_documents(path: str, session: model.Session) -> Iterator[Document]:
+    corrected = corrections.in_session(session)
     for part in session.parts:
         title = condense.headline(part.goal or session.goal, _TITLE_CHARS) or session.id
         base = _empty_document(path, part, title)
-        yield from _turn_documents(base, part)
+        yield from _turn_documents(base, part, corrected)
         for memo in part.memos:
             yield base._replace(
                 id=session.id_of(memo),
@@ -159,10 +168,14 @@ def _empty_document(path: str, part: Part, title: str) -> Document:
     )
 
 
-def _turn_documents(base: Document, part: Part) -> Iterator[Document]:
+def _turn_documents(
+    base: Document, part: Part, corrected: dict[int, Corrected]
+) -> Iterator[Document]:
     if not any(turn.is_goal for turn in part.turns):
         yield base._replace(kind="request", text=part.goal)
-    for turn in part.turns:
+    for said in part.turns:
+        standing = corrected.get(said.number)
+        turn = standing.turn if standing else said
         request = base._replace(
             kind="request",
             id=f"{base.id}#{turn.number}",
@@ -170,10 +183,26 @@ def _turn_documents(base: Document, part: Part) -> Iterator[Document]:
             date=clock.day(turn.time),
             review=part.session.review_of(turn) or "unreviewed",
             text=turn.request,
+            time=turn.time,
         )
-        yield request
-        if model.useful(turn.report):
+        yield request._replace(denies=bool(corrections.denials(Step(part, said))))
+        if standing:
+            yield _corrected_report(request, standing, said.report)
+        elif model.useful(turn.report):
             yield request._replace(kind="report", text=turn.report)
+
+
+def _corrected_report(request: Document, standing: Corrected, former: str) -> Document:
+    """Return what stands of a report. Words that were taken back still find what replaced them."""
+    later = standing.by.turn
+    later_id = f"{request.session}#{later.number}"
+    report = request._replace(kind="report")
+    if not standing.is_mended and former != standing.turn.report:
+        report = report._replace(labels=former[:_LABEL_CHARS])
+    if not standing.turn.report:
+        return report._replace(id=later_id, date=clock.day(later.time), text=standing.words)
+    correction = "" if standing.is_mended else standing.words
+    return report._replace(text=standing.turn.report, corrected_by=later_id, correction=correction)
 
 
 # The history of a file
@@ -218,7 +247,9 @@ def _history_document(path: str, part: Part, commits: list[Commit]) -> Document:
     numbers = {commit.turn for commit in commits}
     turns = [turn for turn in part.turns if turn.number in numbers] or part.turns
     request = next((turn.request for turn in turns if turn.request), part.goal)
-    report = next((turn.report for turn in reversed(turns) if model.useful(turn.report)), "")
+    corrected = corrections.in_session(part.session)
+    standing = [turn for turn in turns if turn.number not in corrected]
+    report = next((turn.report for turn in reversed(standing) if model.useful(turn.report)), "")
     if report:
         kind = "report"
         content = report

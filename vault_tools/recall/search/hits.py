@@ -26,7 +26,7 @@ def make(vault: Vault, found: Found, any_word: str) -> Hit:
     """
     document = found.document
     hit = document._asdict()
-    del hit["text"], hit["labels"]
+    del hit["text"], hit["labels"], hit["correction"], hit["time"], hit["denies"]
     hit["superseded"] = found.superseded_by is not None
     hit["superseded_by"] = found.superseded_by or ""
     if document.kind == "wiki":
@@ -34,6 +34,10 @@ def make(vault: Vault, found: Found, any_word: str) -> Hit:
     else:
         hit["path"] = vault.relative(f"{vault.home}/{document.path}")
     hit["excerpt"], hit["highlights"] = _excerpt(found.passage, any_word)
+    if document.correction:  # It leads, since the excerpt may be what was wrong.
+        lead = f"{text.line(re.sub(_MARKUP, '', document.correction), EXCERPT_CHARS)} Before that: "
+        hit["excerpt"] = lead + hit["excerpt"]
+        hit["highlights"] = [[at + len(lead) for at in span] for span in hit["highlights"]]
     return hit
 
 
@@ -43,6 +47,8 @@ def source(hit: Hit) -> str:
     if hit["kind"] == "commit" and ":" not in name:  # A session's id is not shortened.
         name = name[:7]
     facts = [hit["date"], hit["kind"], name, hit["branch"], hit["review"]]
+    if hit["corrected_by"]:
+        facts.append(f"corrected in {hit['corrected_by']}")
     if hit["superseded_by"]:
         facts.append(f"superseded by {hit['superseded_by']}")
     elif hit["superseded"]:

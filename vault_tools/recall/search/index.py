@@ -16,16 +16,19 @@ from vault_tools.recall.search.lineage import Lineage, Link
 from vault_tools.system import files, text
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import STORE, Vault
+from vault_tools.work import corrections
 
 # Raise it with any change to `terms` or `documents.passages`, since rows are deleted by their
-# words; and with any to `lineage.links`, since a note is read again only when it changes.
-_VERSION = 5
+# words; and with any to `lineage.links` or `work/corrections.py`, since a note is read again only
+# when it changes.
+_VERSION = 6
 _FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove_diacritics 2')"
 _COLUMNS = "rowid, words, forms, labels"
 _SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp) WITHOUT ROWID;
 CREATE TABLE documents (number INTEGER PRIMARY KEY, {", ".join(Document._fields)});
 CREATE INDEX documents_by_path ON documents (path);
+CREATE INDEX denials ON documents (time) WHERE denies;
 CREATE TABLE links ({", ".join(Link._fields)});
 CREATE INDEX links_by_target ON links (target);
 CREATE INDEX links_by_path ON links (path);
@@ -253,12 +256,28 @@ def _answer(db: sqlite3.Connection, query: Query) -> list[Found]:
         return None
 
     ranked = map(load, best_passages)  # Only those that are reached get loaded.
+    rows = db.execute("SELECT * FROM documents WHERE denies ORDER BY time")
+    denying = [Document(*fields) for _, *fields in rows]
     found = []
     for document in islice(links.ordered(ranked, match_in), query.limit):
         passages = documents.passages(documents.paragraphs(document.text))
         passage = passages[passage_numbers[document]]
-        found.append(Found(document, passage, links.superseded_by(document)))
+        found.append(_corrected(Found(document, passage, links.superseded_by(document)), denying))
     return found
+
+
+def _corrected(found: Found, denying: list[Document]) -> Found:
+    """Put right the figures in a result that other sessions' later requests have called wrong."""
+    document, passage, _ = found
+    for request in denying:
+        if request.session == document.session or not "" < document.time < request.time:
+            continue
+        for denial in corrections.denials_in(request.text):
+            mended = denial.mend(passage, corrections.SHARED_ACROSS_SESSIONS)
+            if mended != passage:
+                passage = mended or request.text
+                document = document._replace(corrected_by=request.id)
+    return found._replace(document=document, passage=passage)
 
 
 def _links_to(db: sqlite3.Connection, relation: str, target: str) -> list[Link]:
