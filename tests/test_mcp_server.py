@@ -47,6 +47,18 @@ def test_an_old_report_is_one_question_away_and_notes_join_the_session(repo, ask
     assert b"out of logs" in repo.stored() and b"hunter2x9" not in repo.stored()
 
 
+def test_the_server_shows_an_outline_and_a_range_of_turns(repo, ask):
+    for number in range(1, 13):
+        repo.record("a", ("prompt", f"Add format f{number}x."), ("answer", "It streams. " * 90))
+    whole, some, outline = ask(
+        ("show", {"id": "x:a"}),
+        ("show", {"id": "x:a#2-3"}),
+        ("show", {"id": "x:a#2-3", "outline": True}),
+    )
+    assert "f12x" in whole[1] and len(whole[1]) < 3000
+    assert "f3x" in some[1] and "f4x" not in some[1] and len(outline[1]) < len(some[1]) / 2
+
+
 def test_the_server_drafts_and_closes_todos(repo, ask):
     repo.record("a", {"event": "todos", "todos": [{"text": "Feed the walrus", "status": "open"}]})
     proposal = {"ids": ["x:0"], "kind": "decision", "title": "Walruses", "body": "They stay."}

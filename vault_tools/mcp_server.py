@@ -18,8 +18,8 @@ from vault_tools import vault as vaults
 from vault_tools.capture import caller, catch_up
 from vault_tools.language import dates
 from vault_tools.memory import edits, profiles, store
+from vault_tools.recall import reading as showing
 from vault_tools.recall import search as searching
-from vault_tools.recall import show as showing
 from vault_tools.recall.block import build, project_notes
 from vault_tools.recall.search import documents, hits
 from vault_tools.review import inbox, stated_rules
@@ -122,16 +122,20 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
     @server.tool(annotations=reading, structured_output=False)
     def show(
         id: Annotated[str, Field(description="An id from `search`, a commit id or a wiki path.")],
-        offset: Annotated[int, Field(description="Where to go on, if the reply was cut.")] = 0,
+        outline: Annotated[bool, Field(description="One line for each turn.")] = False,
+        full: Annotated[bool, Field(description="All of a long item. Seldom needed.")] = False,
+        offset: Annotated[int, Field(description="Where to go on, if the reply says so.")] = 0,
     ) -> str:
-        """One item in full: a session, a report, feedback, a wiki note, or the request and report
-        behind a commit."""
+        """One item: a session, its turns (ID#2, ID#2-5), feedback, a wiki note, or the request and
+        report behind a commit. A long session comes as an outline."""
         with access(search=True) as vault:
             content = documents.wiki_text(vault, id)
             if content:
                 return _bounded(content, offset)
             with store.opened(vault, reading=True) as catalog:
-                return _bounded(showing.markdown(vault, lookup.find(catalog, id)), offset)
+                item = lookup.find(catalog, id)
+                content = showing.of(catalog, item, outline=outline, full=full or offset > 0)
+            return _bounded(content, offset)
 
     @server.tool(annotations=adding, structured_output=False)
     def note(text: str, context: Context[Any, Any]) -> str:

@@ -152,3 +152,12 @@ def test_writing_after_the_last_item_is_not_promoted_with_it(repo):
     repo.write(INBOX, ticked + "Ask about the budget.\n")
     promoted = [repo.read(result["path"]) for result in repo.json("review", "--apply")]
     assert len(promoted) == 3 and "budget" not in "".join(promoted) and "budget" in repo.read(INBOX)
+
+
+def test_a_terminal_pages_the_note_that_it_would_write(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("PAGER", f"tee {tmp_path / 'paged'}")
+    first = repo.json("review")[0]["id"]
+    note = repo.json("promote", first, "--as", "skill", "--dry-run")
+    at_a_terminal(repo, "kvq")
+    assert (tmp_path / "paged").read_text().strip() == f"{note['path']}\n\n{note['text']}".strip()
+    assert repo.json("audit") == []

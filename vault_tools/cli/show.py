@@ -6,7 +6,7 @@ from vault_tools.capture import journal
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say
 from vault_tools.memory import access, store
-from vault_tools.recall import show
+from vault_tools.recall import reading, show
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import lookup
@@ -15,27 +15,33 @@ from vault_tools.work.items import Item
 
 @click.command("show")
 @click.argument("name", metavar="ID")
+@click.option("--outline", is_flag=True, help="One line for each turn of a session.")
+@click.option("--full", is_flag=True, help="All of a long item, and not only its outline or start.")
 @click.option("--events", is_flag=True, help="Replay a session's timeline from its journal.")
 @profile_option
 @json_option
-def command(name: str, events: bool, profile: str | None, as_json: bool) -> None:
+def command(
+    name: str, outline: bool, full: bool, events: bool, profile: str | None, as_json: bool
+) -> None:
     """Show a session, a report, a candidate, a draft or a commit.
 
     \b
       vault-memory show claude:b23c        any unique prefix of the id
-      vault-memory show claude:b23c#2      its second turn
+      vault-memory show claude:b23c#2      its second turn; #2-5 for several
+      vault-memory show claude:b23c --outline
       vault-memory show 9f31c0a            the request and report behind a commit
     """
     vault = access.allowed(profile)
     with store.opened(vault, reading=True) as catalog:
         item = lookup.find(catalog, name)
-    fields = show.fields(vault, item, in_full=True)
+        is_text = not (events or as_json)
+        content = reading.of(catalog, item, outline=outline, full=full) if is_text else ""
     if events:
-        _replay(vault, item, fields, as_json)
+        _replay(vault, item, show.fields(vault, item, in_full=True), as_json)
     elif as_json:
-        dump(fields)
+        dump(show.fields(vault, item, in_full=True))
     else:
-        say(show.markdown(vault, item))
+        say(content)
 
 
 def _replay(vault: Vault, item: Item, fields: show.Fields, as_json: bool) -> None:

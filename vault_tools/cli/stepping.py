@@ -12,7 +12,6 @@ from vault_tools.cli.output import say, styled, tell, width, write
 from vault_tools.language import phrases
 from vault_tools.memory import store
 from vault_tools.memory.promoted import KINDS, Promoted
-from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps
 from vault_tools.review.undo import Snapshot
 from vault_tools.system import clock, text
@@ -79,7 +78,7 @@ class Stepper:
             if key == "k":
                 kind = KINDS[(KINDS.index(kind) + 1) % len(KINDS)]
             elif key == "v":
-                say(f"\n{show.markdown(self.vault, item)}\n")
+                self._view(item, kind)
             elif key == "q":
                 return False
             else:
@@ -89,6 +88,18 @@ class Stepper:
                 except VaultError as error:
                     tell(str(error))
 
+    def _view(self, item: Item, kind: str) -> None:
+        """Show, through the pager, the note that promoting an item would write."""
+        try:
+            note = promote.promote(self.vault, item.id, promote.Options(kind, dry_run=True))
+        except VaultError as error:
+            tell(str(error))
+            return
+        if note.already:
+            say(f"Already promoted to {note.path}")
+        else:
+            click.echo_via_pager(text.clean(f"{note.path}\n\n{note.text}"))
+
     def _offers(self, kind: str, older: Promoted | None) -> dict[str, str]:
         """Return the words for each key that can be pressed now."""
         offers = {"p": f"[p]romote as {kind}"}
@@ -96,7 +107,7 @@ class Stepper:
             offers["r"] = "[r]eplace the older"
         if kind == "preference":
             offers["m"] = "keep for [m]e only"
-        offers |= {"e": "[e]dit first", "k": "[k]ind", "v": "[v]iew", "d": "[d]ismiss"}
+        offers |= {"e": "[e]dit first", "k": "[k]ind", "v": "[v]iew the note", "d": "[d]ismiss"}
         offers |= {"a": "dismiss [a]ll the rest", "s": "[s]kip"}
         if self.position:
             offers["b"] = "[b]ack"
@@ -196,6 +207,7 @@ def _fields(item: Item, title: str, older: Promoted | None) -> list[tuple[str, s
         fields.append(("Title", title))
     fields.append(("Goal", said.goal_beyond(title)))
     fields.append(("Outcome" if isinstance(item, ThreadItem) else "Says", said.body))
+    fields.append(("Corrected later", said.correction))
     if said.plan and not said.body:
         fields.append(("Planned", said.gist))
     fields.append(("Also", " · ".join(name for name, _ in said.also)))

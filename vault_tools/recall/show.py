@@ -1,4 +1,4 @@
-"""One item in full, for `show`, `list` and the MCP server."""
+"""One item as JSON, or as a row of a list. `reading.py` gives it as text."""
 
 import re
 from typing import Any
@@ -6,7 +6,6 @@ from typing import Any
 from vault_tools.capture.events import Event
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.drafts import Draft
-from vault_tools.memory.session import tags
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
 from vault_tools.system import clock, text
@@ -32,7 +31,7 @@ def fields(vault: Vault, item: Item, *, in_full: bool = False) -> Fields:
         case SessionItem():
             values |= _session_fields(item.session)
             if in_full:
-                values |= _session_contents(item.session)
+                values |= _session_contents(item.session, item.turns)
         case ThreadItem():
             values |= _session_fields(item.session)
             values |= {"review": "", "sessions": item.thread.sessions}
@@ -62,8 +61,12 @@ def _session_fields(session: Session) -> Fields:
     }
 
 
-def _session_contents(session: Session) -> Fields:
-    turns = [_turn_in_session(session, turn) for turn in session.turns]
+def _session_contents(session: Session, numbers: range | None) -> Fields:
+    """Return all that a session's note holds, but of its turns only those with some numbers."""
+    turns = []
+    for turn in session.turns:
+        if numbers is None or turn.number in numbers:
+            turns.append(_turn_in_session(session, turn))
     todos = []
     commits = []
     commands = []
@@ -157,47 +160,6 @@ def _draft_fields(draft: Draft) -> Fields:
         "review": "pending" if draft.is_pending else "done",
         "updated": draft.updated,
     }
-
-
-def markdown(vault: Vault, item: Item) -> str:
-    """Return an item as text for a person or an agent to read."""
-    path = vault.relative(item.path)
-    lines = []
-    match item:
-        case ThreadItem():
-            sessions = {share.session.id: share.session for share in item.thread.shares}
-            return "\n\n".join(markdown(vault, SessionItem(one)) for one in sessions.values())
-        case SessionItem():
-            lines = [f"{item.id} ({path})", "", tags.hidden(item.session.body).strip()]
-        case TurnItem():
-            lines = [item.id, *_turn_lines(item.turn)]
-        case MemoItem():
-            lines = [f"{item.id} ({clock.day(item.updated)})", "", item.memo.text]
-        case CommitItem():
-            lines = _commit_lines(item) + _turn_lines(item.turn)
-        case CandidateItem():
-            lines = [f"{item.id} ({item.noun}, {path})", "", item.candidate.body.strip()]
-        case DraftItem(draft=draft):
-            sources = ", ".join(source.id for source in draft.sources)
-            lines = [f"{item.id} ({draft.kind}, from {sources})", ""]
-            lines += [f"# {draft.title}", "", draft.body]
-    return text.clean("\n".join(lines))
-
-
-def _commit_lines(item: CommitItem) -> list[str]:
-    commit = item.commit
-    lines = [f"{commit.id} {commit.subject}", f"Made in {item.session_id}, on {item.branch}"]
-    if commit.was:
-        lines.append(f"Formerly {', '.join(commit.was)}")
-    if commit.files:
-        lines.append(f"Files: {', '.join(commit.files)}")
-    return lines
-
-
-def _turn_lines(turn: Turn | None) -> list[str]:
-    if not turn:
-        return []
-    return ["", *turn.shown()]
 
 
 def session_columns(session: Session) -> list[str]:

@@ -2,7 +2,8 @@
 
 An item is a session, a turn, a memo, a commit, a feedback candidate, a draft or a thread. Each
 answers for itself through the interface of `Item`. Higher packages match on the kind in one place:
-`recall/show.py` to show it, `wiki/note_text.py` to make a note, `erasure/kinds.py` to erase it.
+`recall/show.py` and `recall/reading.py` to show it, `wiki/note_text.py` to make a note, and
+`erasure/kinds.py` to erase it.
 """
 
 from collections.abc import Callable, Collection
