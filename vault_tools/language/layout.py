@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 _RULER = r"(?m)^[ \t`]*(?:[-*_=~─━═] ?){3,}[ \t`]*$|[ \t]*[─━═]{4,}"
-_TABLE_RULE = r"[-|:+ \t─━═│┌┬┐├┼┤└┴┘]*[-─━═][-|:+ \t─━═│┌┬┐├┼┤└┴┘]*"
+_RULE_CHARS = "-|:+ \t─━═│┌┬┐├┼┤└┴┘"
 _BETWEEN_CELLS = r"(?<!\\)[|│]"
 _INLINE = (
     (r"(?<![\w/(])\*\*(?=\S)([^*\n]{1,300})(?<=\S)\*\*(?!\w)", r"\1"),  # Bold.
@@ -43,7 +43,7 @@ def tables_as_lists(content: str) -> str:
     lines = []
     for is_table, run in groupby(content.split("\n"), _may_be_a_row):
         rows = list(run)
-        has_a_rule = is_table and any(re.fullmatch(_TABLE_RULE, row) for row in rows[:3])
+        has_a_rule = is_table and any(map(_is_a_rule, rows[:3]))
         # A report that was shortened has kept only the head of its table, a gap and the last row.
         is_shortened = is_table and len(rows) > 2 and rows[1] == "…"
         lines += _as_items(rows) if has_a_rule or is_shortened else rows
@@ -54,11 +54,15 @@ def _may_be_a_row(line: str) -> bool:
     bare = line.strip()
     if bare.startswith(("|", "│", "┌", "├", "└")) or bare == "…":
         return True
-    return " | " in bare or ("|" in bare and bool(re.fullmatch(_TABLE_RULE, bare)))
+    return " | " in bare or ("|" in bare and _is_a_rule(bare))
+
+
+def _is_a_rule(row: str) -> bool:
+    return not row.strip(_RULE_CHARS) and any(dash in row for dash in "-─━═")
 
 
 def _as_items(rows: list[str]) -> list[str]:
-    filled = [_cells(row) for row in rows if not re.fullmatch(_TABLE_RULE, row)]
+    filled = [_cells(row) for row in rows if not _is_a_rule(row)]
     if len(filled) < 2:
         return rows
     names, *body = filled

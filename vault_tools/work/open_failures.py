@@ -150,6 +150,6 @@ def _as_shown(failure: _Failure, failing: list[Check]) -> Command:
     why = "".join(outputs.lines_of(run.why))  # An older note may hold a client's tag.
     return run._replace(
         command=re.sub(_LEADING_FOLDERS, "…/", command),
-        why="" if outputs.is_runners(why) else re.sub(_LEADING_FOLDERS, "…/", why),
+        why="" if outputs.is_runners(why) else re.sub(f"^{_LEADING_FOLDERS}", "…/", why),
         retried=is_retried and not failing[0].is_ci,
     )

@@ -73,6 +73,12 @@ def test_a_todo_stands_under_its_own_task_until_it_is_done(repo):
     assert others(repo) == []
 
 
+def test_a_file_of_other_unfinished_work_is_marked(repo):
+    repo.write("papers.md", "")
+    record(repo, [("prompt", INGEST), edited("papers.md")], FINISHED)
+    assert "papers.md (uncommitted) (another session's, x)" in repo.out("resume")
+
+
 def test_the_todos_of_two_tasks_in_one_session_stand_apart(repo):
     first = [("prompt", REQUEST), todos("Add a key"), ("answer", REPORT)]
     second = [("prompt", OTHER), todos("Add a key", "List the brands"), ("answer", OTHER_REPORT)]

@@ -170,10 +170,15 @@ class Sources:
 
     def whose(self, part: Part) -> str:
         """Return the mark for a line from another session's work on the same branch."""
-        if not self.work.is_beside(part):
+        if not self.work.is_beside(part) and part not in self._with_other_tasks:
             return ""
         owner = self.words("another session's, {}", shown(part.session.runtime, 40))
         return f" ({owner})"
+
+    @cached_property
+    def _with_other_tasks(self) -> list[Part]:
+        parts = [task.part for task in self.unfinished.other_tasks]
+        return [part for part in parts if part not in self.work.thread]
 
     def about(self, part: Part, turn: Turn | None) -> str:
         """Return a part's session, its age, where it was if not here, and how a turn stands."""
