@@ -47,7 +47,7 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
         *said,
     )
     for title in best_first:
-        if len(_named(title)) > 1:
+        if _names_much(title):
             return _capitalised(title)
     return of_text(*said, *made, outcome)
 
@@ -57,7 +57,7 @@ def _of_report(report: str) -> list[str]:
     found = []
     rows = [row for row in report.partition("```")[0].split("\n") if row.strip()]
     for row in rows[:REPORT_ROWS]:
-        if row.startswith("#") and row is rows[0]:
+        if row.startswith("#") and not found:
             found.append(_plain(row))
         for sentence in condense.sentences(_plain(row))[:2]:
             label, _, finding = sentence.partition(": ")
@@ -74,7 +74,8 @@ def names_work(turn: Turn) -> bool:
     """Return whether a turn names its work, as a plan or an order does and a remark does not."""
     if of_plan(turn.plan) or _document(turn.request):
         return True
-    return any(_is_order(one) and _reads_well(_bare(one)) for one in _sentences(turn.request))
+    orders = [_bare(one) for one in _sentences(turn.request) if _is_order(one)]
+    return any(_states_something(order) and _names_much(order) for order in orders)
 
 
 def of_plan(plan: str) -> str:
@@ -123,7 +124,9 @@ def on_branch(title: str, branch: str) -> str:
     if not named or is_named:
         return title
     rest = _shortened(title.replace(": ", " ", 1), max(BRANCH_TITLE_CHARS - len(topic), 1))
-    return f"{_capitalised(topic)}: {rest}" if _reads_well(rest) else _capitalised(topic)
+    if _states_something(rest) and _names_much(rest):
+        return f"{_capitalised(topic)}: {rest}"
+    return _capitalised(topic)
 
 
 def _sentences(request: str) -> list[str]:
@@ -145,14 +148,24 @@ def _from_its_point(sentence: str) -> str:
     naming = [at for at, clause in enumerate(clauses) if _named(clause)]
     if not naming:
         return ""
-    asking = [at for at, clause in enumerate(clauses) if condense.asks(clause)]
-    first = asking[0] if asking else naming[0]
+    first = naming[0]
+    for at, clause in enumerate(clauses):
+        if condense.asks(clause):
+            if _names_much(_bare(" ".join(clauses[at:]))):  # As "can you take a look?" does not.
+                first = at
+            break
     return " ".join(clauses[first:]) if first else sentence
 
 
 def _named(words: str) -> frozenset[str]:
     """Return the subjects of some words, without those that only announce a fault or a remark."""
     return wording.subjects(words) - _stems("@announcing")
+
+
+def _names_much(words: str) -> bool:
+    """Return whether some words could tell one piece of work from another."""
+    named = _named(words)
+    return len(named) > 1 and not named <= wording.follow_up_subjects()
 
 
 @cache
@@ -222,8 +235,10 @@ def _reads_well(title: str) -> bool:
 
 
 def _states_something(title: str) -> bool:
-    """Return whether a title reads well, and has no "this" or "it" in place of its subject."""
-    return _reads_well(title) and 0 not in matching.read(title).offsets_of("@pronoun")
+    """Return whether a title reads well, is no chore, and opens with no "this" or "since"."""
+    passage = matching.read(title)
+    leans_on_more = passage.offsets_of("@pronoun") | passage.offsets_of("@clause-start")
+    return _reads_well(title) and 0 not in leans_on_more and not wording.is_chore(title)
 
 
 def _document(request: str) -> str:
