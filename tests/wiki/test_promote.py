@@ -277,6 +277,15 @@ def test_a_small_follow_up_does_not_name_the_work(repo):
     [
         ("I still have odd gaps in the invoice table", "", "Odd gaps in the invoice table"),
         ("I cannot reopen a paid invoice", "", "Cannot reopen a paid invoice"),
+        (
+            "The lint is showing errors, can you take a look?",
+            "",
+            "The lint is showing errors",
+        ),
+        ("When I reopen an invoice, the total is doubled", "", "The total is doubled"),
+        ("Implement issue 28.", "Done, the pull request is open.", "Implement issue 28"),
+        ("/deep-audit pr 23", "", "Deep audit pr 23"),
+        ("Vamos melhorar a busca de faturas.", "", "Melhorar a busca de faturas"),
         ("Add read/write/delete scopes to tokens", "", "Add read/write/delete scopes to tokens"),
         (
             "this should be hidden from guests",
@@ -290,5 +299,20 @@ def test_a_small_follow_up_does_not_name_the_work(repo):
         ),
     ],
 )
-def test_a_title_names_the_work_where_the_request_is_a_complaint(request_, report, title):
+def test_a_title_names_the_work_however_it_was_asked_for(request_, report, title):
     assert titles.of_work(Turn(1, "", request_), [], report) == title
+
+
+def test_a_pull_request_names_work_that_was_asked_for_by_its_number(repo):
+    command = 'gh pr create --title "feat(ledger): stream the export" --body "Closes #28"'
+    repo.record(
+        "2",
+        ("prompt", "Implement issue 28."),
+        {"event": "edit", "paths": ["export.py"]},
+        {"event": "command", "command": command, "exit": 0},
+        ("answer", "The export now streams its rows."),
+        ("prompt", "Leave a comment on it too."),
+        ("answer", "A comment with the timings is posted."),
+    )
+    note = repo.json("promote", "x:2", "--dry-run")["text"]
+    assert "\n# Stream the export\n" in note and "streams its rows" in note

@@ -61,6 +61,7 @@ class Summary:
 
     def title_of(self, task: Task) -> str:
         subjects = [commit.subject for commit in task.commits]
+        subjects += titles.in_commands(_commands(task))
         return titles.of_work(self.opening_of(task), subjects, self.told_of(task).report)
 
     @property
@@ -147,7 +148,15 @@ def _main(major: list[Task]) -> Task:
     large = [task for task in done if task.turn.plan or _files_edited(task) >= LARGE_SHARE * most]
     latest = [task for task in large if task.session is large[-1].session]
     planned = [task for task in latest if task.turn.plan]
-    return (planned or latest)[-1]
+    ordered = [task for task in latest if titles.names_work(task.turn)]
+    return (planned or ordered or latest)[-1]
+
+
+def _commands(task: Task) -> list[str]:
+    commands = []
+    for part, turn in task.steps:
+        commands += [run.command for run in part.commands if run.turn == turn.number]
+    return commands
 
 
 def _files_edited(task: Task) -> int:

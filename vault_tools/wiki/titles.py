@@ -17,6 +17,9 @@ SHORTEST_PHRASE = 40
 REPORTED_SUBJECTS = 3  # With fewer, a heading such as "Changes made" names nothing.
 REPORT_ROWS = 6  # A report names its work near its start.
 _COMMIT_LABEL = r"^[a-z]+(?:\([^)]*\))?!?: +"
+_QUOTED = r"""(["'])(?!\$)((?:(?!\1).)+)"""
+_PULL_REQUEST_TITLE = rf"\b[pm]r create\b.*? (?:--title|-t)[ =]{_QUOTED}"
+_COMMIT_MESSAGE = rf"\bgit commit\b[^\"']*? -[a-z]*m ?{_QUOTED}"
 _CLAUSE_MARK = r"[,;:] | [—–-]+ | \("
 # Those of a path, which "read/write/delete" is not: it starts or ends as only a path does.
 _FOLDERS = r"(?<!\S)(?=[@/~.]|\S*(?:\.\w|/(?!\S)))(?:[^\s/]*/){2,}(?=[^\s/])"
@@ -37,7 +40,7 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
     related = [one for one in made if not topic or topic & wording.subjects(one)]
     best_first = (
         _document(turn.request),
-        *filter(_reads_well, orders),
+        *filter(_states_something, orders),
         *related,
         *filter(_states_something, said[:2]),
         *made,
@@ -49,12 +52,31 @@ def of_work(turn: Turn, commits: list[str], outcome: str) -> str:
     for title in best_first:
         if _names_much(title):
             return _capitalised(title)
+    numbered = _bare(_plain(requests.typed(turn.request)))  # As in "Implement issue 28".
+    if _has_a_number(numbered) and _reads_well(numbered) and not made:
+        return _capitalised(numbered)
     return of_text(*said, *made, outcome)
+
+
+def in_commands(commands: list[str]) -> list[str]:
+    """Return the titles that some commands give to pull requests, and then to commits.
+
+    A stored command may have been cut short, so it cannot be parsed as a shell would.
+    """
+    found: list[str] = []
+    for pattern in (_PULL_REQUEST_TITLE, _COMMIT_MESSAGE):
+        for command in commands:
+            found += [title for _, title in re.findall(pattern, command)]
+    return found
+
+
+def _has_a_number(words: str) -> bool:
+    return bool(re.search(r"[^\W\d] #?\d+\b", words))
 
 
 def _of_report(report: str) -> list[str]:
     """Return the agent's own names for its work: a heading, "Added…", or "Root cause: …"."""
-    found = []
+    found: list[str] = []
     rows = [row for row in report.partition("```")[0].split("\n") if row.strip()]
     for row in rows[:REPORT_ROWS]:
         if row.startswith("#") and not found:
@@ -124,7 +146,7 @@ def on_branch(title: str, branch: str) -> str:
     if not named or is_named:
         return title
     rest = _shortened(title.replace(": ", " ", 1), max(BRANCH_TITLE_CHARS - len(topic), 1))
-    if _states_something(rest) and _names_much(rest):
+    if _states_something(rest) and (_names_much(rest) or _has_a_number(rest)):
         return f"{_capitalised(topic)}: {rest}"
     return _capitalised(topic)
 
@@ -138,7 +160,7 @@ def _sentences(request: str) -> list[str]:
 
 
 def _from_its_point(sentence: str) -> str:
-    """Return a sentence from the clause that asks, or else from the first that names something."""
+    """Return a sentence from the clause that asks, or else from the first that says what is so."""
     clauses = []
     for clause in re.split(r"(?<=[,;:…]) | [—–-]+ ", sentence):
         starts = [start for start, _ in matching.read(clause).find("starts a request")]
@@ -149,10 +171,14 @@ def _from_its_point(sentence: str) -> str:
     if not naming:
         return ""
     first = naming[0]
+    if len(naming) > 1 and matching.read(clauses[first]).opens_with("circumstance"):
+        first = naming[1]
     for at, clause in enumerate(clauses):
         if condense.asks(clause):
             if _names_much(_bare(" ".join(clauses[at:]))):  # As "can you take a look?" does not.
                 first = at
+            elif at > first:
+                return " ".join(clauses[first:at]).rstrip(",")
             break
     return " ".join(clauses[first:]) if first else sentence
 
@@ -192,7 +218,12 @@ def _bare(sentence: str) -> str:
 
 def _without_label(words: str) -> str:
     """Drop an opening number, slash command, or label such as "Task:"."""
-    words = re.sub(rf"^\d+[.)] +|{_SLASH_COMMAND}", "", words)
+    words = re.sub(r"^\d+[.)] +", "", words)
+    command = re.match(_SLASH_COMMAND, words)
+    if command and _named(words[command.end() :]):
+        words = words[command.end() :]
+    elif command:  # Then the command is all that names the work.
+        words = re.sub(r"[/:_-]", " ", command[0]).lstrip() + words[command.end() :]
     label, colon, rest = words.partition(": ")
     return rest if colon and _is_all(label, "label") else words
 
@@ -237,8 +268,8 @@ def _reads_well(title: str) -> bool:
 def _states_something(title: str) -> bool:
     """Return whether a title reads well, is no chore, and opens with no "this" or "since"."""
     passage = matching.read(title)
-    leans_on_more = passage.offsets_of("@pronoun") | passage.offsets_of("@clause-start")
-    return _reads_well(title) and 0 not in leans_on_more and not wording.is_chore(title)
+    leans_on_more = 0 in passage.offsets_of("@pronoun") or passage.opens_with("circumstance")
+    return _reads_well(title) and not leans_on_more and not wording.is_chore(title)
 
 
 def _document(request: str) -> str:
@@ -271,7 +302,8 @@ def _shortened(words: str, limit: int = TITLE_CHARS) -> str:
         fitting = [end for end in fitting if _is_closed(words[:end])]
         if fitting:
             return _without_loose_end(words, max(fitting))
-    return text.cut(words, limit)
+    cut = text.cut(words, limit).removesuffix(condense.GAP)
+    return _without_loose_end(words, len(cut)) + condense.GAP
 
 
 def _is_closed(words: str) -> bool:

@@ -49,6 +49,8 @@ class Task:
 
     def _on_topic(self, steps: list[Step]) -> list[Step]:
         asked = wording.subjects(goal.line(self.turn))
+        if not asked:  # As in "implement issue 28". Then the turns that did the work tell of it.
+            return [step for step in steps if step.files or not step.turn.request] or steps
         shared = [len(asked & wording.subjects(step.turn.report)) for step in steps]
         enough = ON_TOPIC_SHARE * max(shared, default=0)
         return [step for step, count in zip(steps, shared, strict=True) if count >= enough]
