@@ -96,6 +96,12 @@ def test_an_answer_that_holds_is_left_alone(repo, objection, reply):
     assert repo.json("search", "backups")[0]["corrected_by"] == ""
 
 
+def test_an_objection_to_work_under_way_corrects_no_earlier_report(repo):
+    talk(repo, "1", ASKED, WRONG, "Write that into the runbook.")
+    talk(repo, "1", "No, that's the wrong file.", "It is in the operations runbook now.")
+    assert "Corrected" not in note(repo, "x:1#1")
+
+
 def test_a_bug_report_with_two_figures_rewrites_no_report(repo):
     report = "The preview lists 3 rows of the ledger."
     repo.record(

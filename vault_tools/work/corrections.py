@@ -163,7 +163,7 @@ def _correct(step: Step, answered: list[Step], found: dict[Step, Corrected]) -> 
     """Add to `found` what one turn corrects.
 
     A denied figure is looked for in sentences on the same subject, and failing that anywhere in
-    what was last said. Any other objection is to the last report.
+    what was last said. Any other objection is to the report just before it, if there is one.
     """
     last = answered[-1]
     own = [earlier for earlier in answered if earlier.part.session is step.part.session]
@@ -178,7 +178,8 @@ def _correct(step: Step, answered: list[Step], found: dict[Step, Corrected]) -> 
             was_sound = earlier not in found or found[earlier].is_mended
             found[earlier] = Corrected(step, turn, was_sound and bool(denial.right))
             is_found = True
-    if not is_found and last in own and _objects(step.turn):
+    follows_it = last in own and step.turn.number == last.turn.number + 1
+    if not is_found and follows_it and _objects(step.turn):
         turn = last.turn._replace(report="") if _takes_back(step, last) else last.turn
         found[last] = Corrected(step, turn, is_mended=False)
 

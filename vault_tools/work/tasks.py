@@ -1,6 +1,7 @@
 """Turns read as tasks. A task is a request that sets work, with the turns that follow it."""
 
 from functools import cached_property
+from itertools import takewhile
 
 from vault_tools.memory.session.lines import Commit, Turn
 from vault_tools.memory.session.model import Part, Session
@@ -49,8 +50,10 @@ class Task:
 
     def _on_topic(self, steps: list[Step]) -> list[Step]:
         asked = wording.subjects(goal.line(self.turn))
-        if not asked:  # As in "implement issue 28". Then the turns that did the work tell of it.
-            return [step for step in steps if step.files or not step.turn.request] or steps
+        if not asked:  # As in "implement issue 28". Then the answer comes before the next request.
+            unprompted = takewhile(lambda step: not step.turn.request, self.steps[1:])
+            answers = [self.steps[0], *unprompted]
+            return [step for step in steps if step in answers] or steps
         shared = [len(asked & wording.subjects(step.turn.report)) for step in steps]
         enough = ON_TOPIC_SHARE * max(shared, default=0)
         return [step for step, count in zip(steps, shared, strict=True) if count >= enough]
