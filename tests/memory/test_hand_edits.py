@@ -255,3 +255,72 @@ def test_whatever_lines_are_deleted_the_rest_of_the_note_stays(repo, note, seed)
 
         words = re.sub(r"<!--.*-->", "", "\n".join(kept)).split()
         assert re.sub(r"<!--.*-->", "", repo.read(note).split("\n---\n", 1)[1]).split() == words
+
+
+def test_a_line_added_beside_a_correction_is_still_the_persons(repo, note):
+    repo.edit(note, "Marrowgate Ltd.\n", "Marrowgate Limited.\n> Quillfeather disagrees.\n")
+
+    shown = repo.json("show", "x:1")
+
+    assert shown["turns"][0]["text"].endswith("Marrowgate Limited.")
+    assert "Quillfeather" in str(shown["notes"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("### Turn 2", "## My thoughts\n\nAsk finance.\n\n### Turn 2"),
+        ("## Reports", "## Rapports"),
+        (r"### Turn 2 · .* UTC", "## The calendar"),
+        ("## Files", "## Fichiers"),
+    ],
+)
+def test_a_persons_headings_cost_no_turn_and_hide_none_from_forget(repo, note, old, new):
+    events = repo.out("show", "x:1", "--events")
+    repo.write(note, re.sub(old, new, repo.read(note)))
+
+    assert repo.out("show", "x:1", "--events") == events
+    repo.record("1", ("prompt", "Add invoices."), ("answer", "Invoices are in."))
+    assert [turn["turn"] for turn in repo.json("show", "x:1")["turns"]] == [1, 2, 3]
+    assert repo.read(note).index("walrus") < repo.read(note).index("Invoices")
+    for number in (1, 2):
+        repo.run("forget", f"x:1#{number}")
+    assert [word for word in ("walrus", "zanzibar", "lynx") if is_anywhere(repo, word)] == []
+
+
+@pytest.mark.parametrize("word", ["heron", "quokka", "otter", "lynx", "platypus", "Marrowgate"])
+def test_a_stale_buffer_does_not_bring_a_deleted_line_back(repo, note, word):
+    buffer = repo.read(note)
+    delete_lines(repo, note, word)
+    repo.record("1", ("note", "One more."))
+
+    repo.write(note, buffer + "\n## Mine\n\nAsk finance.\n")
+    repo.run("list", "sessions")
+
+    assert not is_anywhere(repo, word)
+    assert all(text in repo.read(note) for text in ("One more.", "Ask finance.", "walrus"))
+
+
+@pytest.mark.parametrize("item", ["x:1", "rule"])
+def test_a_stale_buffer_brings_back_no_forgotten_session_or_rule(repo, note, item):
+    buffer = repo.read(note)
+    rules = [one["id"] for one in repo.json("list", "feedback") if "zanzibar" in one["text"]]
+    repo.run("forget", rules[0] if item == "rule" else item)
+
+    repo.write(note, buffer)
+    repo.run("list", "sessions")
+
+    assert not is_anywhere(repo, "zanzibar")
+
+
+def test_a_deleted_commit_line_takes_the_command_that_spelled_it_out(repo):
+    agent = repo.agent("claude", "a")
+    agent.prompt("Add the export.")
+    agent.commit("Export for Quillfeather", "export.py")
+    agent.shell("git commit -m 'Export for Quillfeather'")
+    agent.answer("The export is in.")
+
+    delete_lines(repo, repo.note_of(agent.id), "Quillfeather")
+    repo.run("list", "sessions")
+
+    assert "Quillfeather" not in repo.out("show", agent.id, "--events")

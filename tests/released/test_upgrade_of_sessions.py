@@ -81,6 +81,14 @@ def test_with_no_journal_it_still_merges_closes_and_forgets(old):
     assert not old.holds("Monday") and "Entendu" in body(old)
 
 
+@pytest.mark.parametrize("heading", ["### Turn 4: the Friday story", "## Mine too\n\n\\g<0>"])
+def test_a_persons_headings_cost_no_event_and_no_candidate(old, heading):
+    old.write(NOTE, re.sub(r"### Turn 4.*", heading, old.read(NOTE)))
+
+    assert "Fridays" in old.out("list", "feedback", "--all")
+    assert "Monday" in old.read(JOURNAL) and "Monday" in old.out("show", "claude:a1#4")
+
+
 def test_turns_that_the_released_sync_hid_come_back(old):
     old.edit(JOURNAL, "Amounts are whole cents now.", "Run ssh -i <private key> now.")
     old.edit(JOURNAL, "The deploy waits for Monday.", "End it with </private> on Monday.")

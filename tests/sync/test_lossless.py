@@ -230,3 +230,19 @@ def test_a_tag_in_one_turn_hides_no_other_but_a_persons_span_does(laptop, remote
     assert reports(desktop) == reports(laptop) and "In the open." in desktop.read(note)
     assert b"plum" not in objects(remote)
     assert [(one["sent"], one["received"]) for one in sync(desktop, laptop)] == [(0, 0)] * 2
+
+
+def test_a_dropped_note_whose_session_goes_on_loses_no_typing(laptop, desktop):
+    note = laptop.note_of("x:walrus")
+    laptop.edit(note, "The walrus is in.\n", "The walrus is in.\n> Quillfeather disagrees.\n")
+    laptop.run("dismiss", "x:walrus")
+    sync(laptop, desktop)
+
+    (laptop.path / note).unlink()
+    turn(laptop, "walrus", "heron")
+    sync(laptop, desktop)
+
+    for machine in (laptop, desktop):
+        shown = machine.json("show", "x:walrus")
+        assert "Quillfeather" in str(shown["notes"]) and shown["review"] == "dismissed"
+        assert list(reports(machine).values()) == ["The walrus is in.", "The heron export is in."]

@@ -21,6 +21,7 @@ MEMO_CHARS = 2000
 LINE_CHARS = 200
 GONE = "[forgotten]"
 _BASIC_FIELDS = ("id", "time", "event", "branch", "apart", "process", "session")
+_ABOUT_EDITS = ("edits", "was", "digests")
 _PROSE_FIELDS = ("text", "said", "command", "why", "subject")
 _CHECKSUM_FIELDS = ("sums", "template", "first_uses", "as_typed")
 _CONVERSATION = (
@@ -64,6 +65,7 @@ class Event:
     old = ""  # A branch, a rewritten commit, a prompt not typed, or the sums of rewound texts,
     new = ""  # and what it became.
     edits = ""  # How often a person has taken words out of it, by editing the note.
+    was = ""  # A short checksum of each text that it lost them from.
     digests = ""  # Those of its journal just before and after it, as it was captured.
 
     def __init__(self, fields: Fields) -> None:
@@ -92,7 +94,7 @@ class Event:
             return False
         if self.kind == Kind.PLAN and not self.edits:  # With no text, it is the last report.
             return False
-        return self.fields.keys() <= {*_BASIC_FIELDS, "edits", "digests"}
+        return self.fields.keys() <= {*_BASIC_FIELDS, *_ABOUT_EDITS}
 
     @property
     def edit_count(self) -> int:
@@ -137,7 +139,7 @@ class Event:
 
         fields = dict(self.fields)
         for name, value in self.fields.items():
-            if name == "branch" or name not in (*_BASIC_FIELDS, "edits", "digests"):
+            if name == "branch" or name not in (*_BASIC_FIELDS, *_ABOUT_EDITS):
                 fields[name] = changed(value)
         return Event(fields)
 

@@ -1,7 +1,7 @@
 """Telling what a person did to a text from what a markdown formatter did to it."""
 
 import re
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
 _ESCAPE = r"\\(?=[^\w\s]|_)"
@@ -9,6 +9,8 @@ _ESCAPE = r"\\(?=[^\w\s]|_)"
 _LINE_MARKUP = r"(?m)^[ \t>#]*(?:(?:[-*+]|\d+[.)])[ \t]+)*|^\s*=+\s*$|^\s*\[[^\]\n]+\]:\s.*"
 # What formatters add, drop or swap in prose, tables and code. A number keeps its sign and point.
 _PUNCTUATION = r"""[\s*_\\`~|#:;'"(){}\[\]]|[-.,](?!\d)"""
+_NUMBER = r"(?:#|\b\d)\w+"  # In code, formatters change the case of colours and numbers.
+_SPARE_ZEROS = r"\b0(?=\.\d)|\.0+(?!\d)|(?<=\.\d)0+(?!\d)|(?<=\.\d\d)0+(?!\d)"
 
 
 class Edit(NamedTuple):
@@ -39,11 +41,24 @@ def compare(old: str, new: str, *, was_formatted: bool) -> Edit:
     for change, old_start, old_end, start, end in matcher.get_opcodes():
         lines = old_lines[old_start:old_end] if change == "equal" else new_lines[start:end]
         mended += lines
-        if change == "insert":
-            added += [line for line in lines if line.strip() and line not in old_lines]
-        else:
-            kept += lines
+        extra = _extra_lines(old_lines[old_start:old_end], lines)
+        added += [line for line in extra if line.strip() and line not in old_lines]
+        kept += [line for line in lines if line not in extra]
     return Edit("\n".join(mended), "\n".join(kept).strip(), added)
+
+
+def _extra_lines(old: list[str], new: list[str]) -> list[str]:
+    """Return the lines of a changed passage that are no version of an old line, nor part of one."""
+    if len(new) <= len(old):
+        return []
+    passage = "\n".join(old)
+    extra = [line for line in new if not old or has_lost_words(line, passage)]
+    for line in old:
+        if not has_lost_words(line, "\n".join(one for one in new if one not in extra)):
+            continue
+        for version in get_close_matches(line, extra, 1, cutoff=0):
+            extra.remove(version)
+    return extra
 
 
 def has_lost_words(old: str, new: str) -> bool:
@@ -54,5 +69,7 @@ def has_lost_words(old: str, new: str) -> bool:
 
 def _bare(text: str, was_formatted: bool) -> str:
     if was_formatted:
+        text = re.sub(_NUMBER, lambda number: number[0].lower(), text)
+        text = re.sub(_SPARE_ZEROS, "", text)
         return re.sub(_PUNCTUATION, "", re.sub(_LINE_MARKUP, "", text))
     return " ".join(re.sub(_ESCAPE, "", text).replace("_", "*").split())

@@ -153,19 +153,25 @@ class _Fold:
     def _changed(self, note: Note) -> Note | None:
         """Return the note as it should be, or None if it may stay as it is."""
         first = update.first_event(self.lines)
+        if self._is_forgotten(note, first):
+            files.remove(self.path)
+            files.touch(self.vault.leftovers_mark)
+            self.catalog.drop(self.catalog.relative(self.path))
+            note = Note()
         if not note.text():
             if not first:
                 return None
             note = _new_note(self.vault, first)
             if order.is_live(first):
                 note.set_or_drop("outlives", tombstones.sums_of(self.vault, first.session))
+            self._tell_sync()  # It may have had a note, which a sync service has dropped.
         session = self.session = Session(note, self.path)
         if session.event_count > len(self.lines):
             self.lines = journal.take_in_copies(self.vault, self.name)
         is_old_copy = self._notice_old_copy(session)
 
         step = Update(session, self.lines)
-        is_mended = step.take_in_edits(self.vault.settings.redact)
+        is_mended = step.take_in_edits(self.vault.settings.redact, is_old_copy=is_old_copy)
         rewound = set(session.rewound)
         has_grown = step.write_new_events(self.catalog.latest_seen(), self._count_feedback)
         if session.rewound != rewound:
@@ -174,9 +180,7 @@ class _Fold:
                     self._withdraw_feedback(turn.id)
         if step.has_torn_line:
             failures.log_once(self.vault, _TORN)
-        if (
-            step.lines is not self.lines
-        ):  # The journal goes first: a saved note shows no more edits.
+        if step.lines is not self.lines:  # This comes first: a saved note shows no more edits.
             self._take_out(session, step.lines)
 
         is_due = self.must_save and session.is_edited
@@ -192,7 +196,7 @@ class _Fold:
     def _notice_old_copy(self, session: Session) -> bool:
         """Return whether an editor has saved an old copy of the note over one that was edited.
 
-        If so, take the forgotten turns out of it again, and tell `sync` that it may lack lines.
+        If so, take the forgotten turns out of it again.
         """
         _, edit_count = self.catalog.seen_counts(self.path)
         if session.edit_count >= edit_count:
@@ -203,9 +207,21 @@ class _Fold:
         for mark in tombstones.marks(self.vault, session.id):
             if mark.how == tombstones.TURN:
                 erase.erase(session.outline, mark.details[1:])
+        self._tell_sync()
+        return True
+
+    def _tell_sync(self) -> None:
+        """Leave word that the note may lack lines that nobody took out."""
         if self.vault.machine:
             files.touch(self.vault.private(f"{OLD_COPIES}/{self.name}"))
-        return True
+
+    def _is_forgotten(self, note: Note, first: Event | None) -> bool:
+        """Return whether an editor has saved a note again whose session was forgotten."""
+        began_with = "".join(note.get("journal").split()[2:3])
+        if not began_with or (first and first.id == began_with):
+            return False
+        marks = tombstones.marks(self.vault, note.get("id"), tombstones.FORGOT)
+        return any(began_with in mark.details for mark in marks)
 
     def _take_out(self, session: Session, revised: list[bytes]) -> None:
         """Take the words that a person removed from the note out of all that copied them."""

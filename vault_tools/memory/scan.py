@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from vault_tools.capture import journal
-from vault_tools.memory import candidates
+from vault_tools.memory import candidates, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.system import files
@@ -87,7 +87,8 @@ def take_in(catalog: Catalog, path: str) -> None:
         events, edits = catalog.seen_counts(path)
         catalog.put_session(session)
         # An editor that had the note open may have saved an older version over ours.
-        if session.is_edited or session.event_count < events or session.edit_count < edits:
+        is_old = session.event_count < events or session.edit_count < edits
+        if session.is_edited or is_old or tombstones.has(catalog.vault, session.id):
             catalog.see_unchecked(path, True, edits)
     except Unreadable as error:
         catalog.put_problem(relative, str(error))

@@ -20,7 +20,6 @@ from vault_tools.memory import (
     tombstones,
 )
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.session.merge import Lost
 from vault_tools.sync import layout, local, merge, redaction, sessions
 from vault_tools.sync.local import Manifest
 from vault_tools.sync.repository import Repository, Tree
@@ -75,6 +74,8 @@ class Receiver:
             self._merge_notes(catalog, changed)
             scan.refresh(catalog)
             _apply_tombstones(catalog, arrived | unseen)
+        for key in files.names(self.vault.private(fold.OLD_COPIES)):
+            files.remove(self.vault.private(f"{fold.OLD_COPIES}/{key}"))
         if arrived or unseen or changed:
             store.save_edits(catalog)
             self.manifest.scan()
@@ -198,22 +199,21 @@ class Receiver:
         note_path = self._path_of(note_name, if_new=f"sessions/{month}/{key}.md")
         ours = Version(files.read(note_path), files.read(journal.path(self.vault, key)))
         base = self._base_of_session(key)
-        old_copy = self.vault.private(f"{fold.OLD_COPIES}/{key}")
-        lost = Lost.TYPED if os.path.exists(old_copy) else Lost.NOTHING
+        has_lost_typing = os.path.exists(self.vault.private(f"{fold.OLD_COPIES}/{key}"))
 
-        is_ours_ahead = theirs == base and sessions.holds_all(ours.journal, theirs.journal)
-        is_theirs_ahead = ours == base and sessions.holds_all(theirs.journal, ours.journal)
+        is_ours_ahead = theirs == base and sessions.follows(ours, base)
+        is_theirs_ahead = ours == base and sessions.follows(theirs, base)
         if is_theirs_ahead or ours.note in (b"", theirs.note) or not theirs.note:
             self._take_session(key, note_path, base, ours, theirs)
-        elif lost is Lost.TYPED or not is_ours_ahead:
+        elif has_lost_typing or not is_ours_ahead:
             try:
-                numbers = self._join_session(key, note_path, base, theirs, lost)
+                common = Version() if has_lost_typing else base
+                numbers = self._join_session(key, note_path, common, theirs)
             except Unreadable:
                 self._take_session(key, note_path, base, ours, theirs)
             else:
                 if session and numbers:
                     renumbering.follow(catalog, session.id, numbers)
-        files.remove(old_copy)
         now = Version(files.read(note_path), files.read(journal.path(self.vault, key)))
         if not all(sessions.has_only_grown(now, earlier) for earlier in (base, theirs)):
             self.has_erased = True
@@ -247,7 +247,7 @@ class Receiver:
             self._write(note_name, note_path, theirs.note, merged_note)
 
     def _join_session(
-        self, key: str, note_path: str, base: Version, theirs: Version, lost: Lost
+        self, key: str, note_path: str, base: Version, theirs: Version
     ) -> dict[int, int]:
         """Merge a session that both sides have changed, and return our turns' new numbers."""
         note_name, journal_name = layout.session_names(key)
@@ -256,7 +256,7 @@ class Receiver:
 
         def merged_note(now: bytes) -> bytes:
             ours = Version(now, files.read(path))
-            outcomes.append(sessions.merged(self.vault, base, ours, theirs, lost))
+            outcomes.append(sessions.merged(self.vault, base, ours, theirs))
             return outcomes[-1].merged.note
 
         def merged_journal(now: bytes) -> bytes:

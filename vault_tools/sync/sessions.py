@@ -11,14 +11,13 @@ from vault_tools.capture import events, journal
 from vault_tools.formats import notes
 from vault_tools.memory import digests, fold
 from vault_tools.memory.session import quotes, tags, update
-from vault_tools.memory.session.merge import Lost, Merge
+from vault_tools.memory.session.merge import Merge
 from vault_tools.memory.session.model import Session
 from vault_tools.redact.spans import MARKER
 from vault_tools.sync import merge
 from vault_tools.system import files
 from vault_tools.vault import Vault
 
-_EDIT_COUNT = re.compile(rb"\nedits: \d+")
 _NO_NOTE = b'---\nid: "none:"\n---\n'
 
 Lines = dict[bytes, bytes]  # Of a journal, by `journal.by_id`.
@@ -47,7 +46,9 @@ class _Side:
         self.lines = journal.by_id(journal.joined(lines))
 
     def comes_from(self, base: "_Side") -> bool:
-        """Return whether it has had all of a base's events. One from a backup has not."""
+        """Return whether it has had all of a base's events and edits. A backup has not."""
+        if self.session.edit_count < base.session.edit_count:
+            return False
         if self.session.event_count > len(self.lines):  # Its journal is lost, and cannot tell.
             return self.session.event_count >= base.session.event_count
         return base.lines.keys() <= self.lines.keys()
@@ -58,10 +59,11 @@ class _Side:
         return note.text().removesuffix(note.body).encode()
 
 
-def merged(vault: Vault, base: Version, ours: Version, theirs: Version, lost: Lost) -> Outcome:
+def merged(vault: Vault, base: Version, ours: Version, theirs: Version) -> Outcome:
     """Merge two versions of a session. Raises Unreadable if a note cannot be read.
 
-    The events that are not yet in our note are left out, for the next fold.
+    The events that are not yet in our note are left out, for the next fold. With an empty `base`,
+    all that a person typed on either side is kept.
     """
     our_session = Session(notes.parse(ours.note))
     lines = journal.lines(ours.journal)
@@ -73,7 +75,7 @@ def merged(vault: Vault, base: Version, ours: Version, theirs: Version, lost: Lo
     if not base.note or not own.comes_from(old) or not other.comes_from(old):
         old = _Side(vault, Version(b"", _before_edits(own.lines, other.lines)))
 
-    body = Merge(old.session, own.session, other.session, lost)
+    body = Merge(old.session, own.session, other.session)
     header = merge.note(old.properties(), own.properties(), other.properties())
     note = notes.parse(header.content)
     note.set(branch=other.session.branch)
@@ -140,7 +142,7 @@ def merged_journal(base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 def has_only_grown(later: Version, earlier: Version) -> bool:
     """Return whether a session has had nothing but new events since an earlier version."""
-    if earlier.note and _EDIT_COUNT.findall(earlier.note) != _EDIT_COUNT.findall(later.note):
+    if earlier.note and _edit_count(earlier) != _edit_count(later):
         return False
     return later.journal.startswith(earlier.journal)
 
@@ -155,6 +157,17 @@ def has_lost_words(earlier: Version, later: Version) -> bool:
         return set(re.findall(r"\w+", tags.hidden(body).replace(quotes.OPEN, "")))
 
     return not words(earlier) <= words(later)
+
+
+def follows(later: Version, earlier: Version) -> bool:
+    """Return whether a version of a session has had all the events and edits of another."""
+    has_all_edits = _edit_count(later) >= _edit_count(earlier)
+    return has_all_edits and holds_all(later.journal, earlier.journal)
+
+
+def _edit_count(version: Version) -> int:
+    match = re.search(rb"\nedits: (\d{1,9})", version.note)
+    return int(match[1]) if match else 0
 
 
 def holds_all(later: bytes, earlier: bytes) -> bool:

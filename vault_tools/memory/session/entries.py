@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from vault_tools.memory.session import outline, quotes, tags
 from vault_tools.memory.session.lines import Command, Commit, Memo, Todo, file_in, list_item
+from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.outline import Outline, Section
 
 
@@ -62,3 +63,27 @@ def key(name: str, line: str) -> str:
     if name in (outline.COMMANDS, outline.COMMITS, outline.FILES):
         return subject(name, line)
     return tag.todo or tag.id
+
+
+def prose(name: str, line: str) -> list[str]:
+    """Return the captured texts of a list line that are not inline code."""
+    if name == outline.COMMANDS:
+        run = Command.read(line)
+        return [run.why] if run else []
+    if name == outline.COMMITS:
+        commit = Commit.read(line)
+        return [commit.subject] if commit else []
+    return [subject(name, line)]
+
+
+def quoted_texts(session: Session) -> dict[tuple[str, str], tuple[tuple[str, ...], str]]:
+    """Return the events and the text of each quote and request, by its mark and its first event."""
+    texts = {}
+    for _, lines in each_turn(session.outline):
+        for quote in quotes.every(lines):
+            if quote.tag.ids:
+                texts[quote.mark, quote.tag.id] = quote.tag.ids, quote.text(lines)
+    for turn in session.every_turn:
+        if turn.request:
+            texts[quotes.REQUEST, turn.id] = (turn.id,), turn.request
+    return texts

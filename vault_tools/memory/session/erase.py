@@ -82,6 +82,10 @@ def _only_ours(lines: list[str]) -> list[str]:
 
 
 def _erase_from_lists(body: Outline, event_ids: Collection[str], number: int) -> None:
+    for section in body.sections:  # A person may have moved lines, or renamed their list.
+        if section.name not in outline.ORDER:
+            section.lines = [line for line in section.lines if tags.read(line).id not in event_ids]
+
     paths = set()
     for section, index in reversed(list(entries.list_lines(body))):
         line = section.lines[index]

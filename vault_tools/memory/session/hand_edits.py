@@ -7,11 +7,11 @@ no longer shows, so a mistake here cannot cost the note anything.
 
 from collections.abc import Callable, Sequence
 
-from vault_tools.capture import feedback
+from vault_tools.capture import feedback, outcomes
 from vault_tools.capture.events import GONE, Event
 from vault_tools.formats import notes, reformatting
 from vault_tools.formats.reformatting import has_lost_words
-from vault_tools.memory.session import entries, outline, quotes, retag, tags, todos
+from vault_tools.memory.session import entries, old_copies, outline, quotes, retag, tags, todos
 from vault_tools.memory.session.lines import PLAN_ABOVE, Command, Commit, Turn, file_in
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.outline import Section
@@ -20,6 +20,7 @@ from vault_tools.memory.session.turn_writer import KEPT_TURNS
 from vault_tools.redact import redact
 from vault_tools.runtimes.raw import Kind
 
+_SUBJECT_START = 20  # Characters. A stored command may have been cut after that many.
 _OF_SEVERAL_EVENTS = (quotes.DECIDED, quotes.READ, quotes.REMARKS)
 # A later event of the turn takes the place of these in the note, and may repeat their words.
 _REPLACED_KINDS = (Kind.ANSWER, Kind.UNFINISHED, Kind.SUMMARY, Kind.PLAN)
@@ -44,14 +45,17 @@ class _Comparison:
         self.was_formatted = _was_formatted(self.body.find(outline.TURNS))
         self.events = {event.id: event for event in replay.timeline}
         self.changed: dict[str, Event] = {}
-        retag.unwrap(self.body)
+        self.earlier = ""  # The checksum of the text in hand, for any event that loses words of it.
+        retag.unwrap(self.body, even_untagged=self.was_formatted)
         retag.from_journal(self.body, self.captured)
         self.shown = entries.event_ids(self.body)
 
     def _change(self, event_id: str, change: Callable[[Event], Event]) -> None:
         old = self.events[event_id]
         new = change(old)
-        if new.fields != old.fields:
+        if new.changed(was="").fields != old.changed(was="").fields:
+            sums = dict.fromkeys([*old.was.split(), self.earlier])
+            new = new.changed(was=" ".join(sums).strip())
             self.events[event_id] = self.changed[event_id] = new
 
     def _change_all(self, kinds: Sequence[Kind], change: Callable[[Event], Event]) -> None:
@@ -65,32 +69,25 @@ class _Comparison:
     # Turns
 
     def compare_turns(self) -> None:
-        originals = self._captured_texts()
+        originals = entries.quoted_texts(self.replay.session)
         for section, lines in entries.each_turn(self.body):
             turn_id = tags.read(lines[0]).id
+            is_goal = Turn.read(lines).is_goal
+            # A second request is that of a turn whose heading was deleted.
+            request = None if is_goal else quotes.find(lines, quotes.REQUEST)
             for quote in reversed(quotes.every(lines)):
-                event_id = turn_id if quote.mark == quotes.REQUEST else quote.tag.id
+                event_id = turn_id if quote == request else quote.tag.id
                 if (quote.mark, event_id) in originals:
                     ids, old = originals.pop((quote.mark, event_id))
                     self._keep(quote.mark, ids, old, self._compare_quote(lines, quote, old))
-            if Turn.read(lines).is_goal and (quotes.REQUEST, turn_id) in originals:
+            if is_goal and (quotes.REQUEST, turn_id) in originals:
                 ids, old = originals.pop((quotes.REQUEST, turn_id))
                 self._keep(quotes.REQUEST, ids, old, self._compare_goal(section.branch, old))
+        everything = " ".join(notes.unquote(self.body.text().split("\n")).split())
         for (mark, event_id), (ids, old) in originals.items():
-            if not self._has_given_way(event_id):
+            has_moved = " ".join(old.split()) in everything
+            if not has_moved and not self._has_given_way(event_id):
                 self._keep(mark, ids, old, "")
-
-    def _captured_texts(self) -> dict[tuple[str, str], tuple[tuple[str, ...], str]]:
-        """Return the events and the text of each quote that was captured, by its mark and id."""
-        texts = {}
-        for _, lines in entries.each_turn(self.captured):
-            for quote in quotes.every(lines):
-                if quote.tag.ids:
-                    texts[quote.mark, quote.tag.id] = quote.tag.ids, quote.text(lines)
-        for turn in self.replay.session.every_turn:
-            if turn.request:
-                texts[quotes.REQUEST, turn.id] = (turn.id,), turn.request
-        return texts
 
     def _has_given_way(self, event_id: str) -> bool:
         """Return whether it was we who dropped an event's turn, to make room in the note."""
@@ -121,6 +118,7 @@ class _Comparison:
         """Leave the events of a quote with no more words than are kept of it."""
         if old == PLAN_ABOVE or not has_lost_words(old, kept):
             return
+        self.earlier = old_copies.sum_of(old)
         if mark not in _OF_SEVERAL_EVENTS:
             text = self._redacted(kept)
             self._change(ids[0], lambda event: _with_text(event, text))
@@ -141,11 +139,15 @@ class _Comparison:
                     places[section.name, entries.key(section.name, line)] = section.lines, index
                     if section.name != outline.TURNS:
                         places["", tag.todo or tag.id] = section.lines, index
-        files = {file_in(line) for one in self.body.find(outline.FILES) for line in one.lines}
+        files: set[str] = set()
+        for section in self.body.sections:
+            if section.name == outline.FILES or section.name not in outline.ORDER:
+                files.update(map(file_in, section.lines))
 
         for section, index in entries.list_lines(self.captured):
             name, old = section.name, section.lines[index]
             subject = entries.subject(name, old)
+            self.earlier = old_copies.line_sum(name, old)
             if name == outline.FILES:
                 if subject not in files:
                     self._change_all([Kind.EDIT], _without_paths([subject]))
@@ -158,7 +160,8 @@ class _Comparison:
 
     def _mended(self, name: str, old: str, lines: list[str], index: int) -> str:
         """Give a list line back the words that a formatter has changed, and return it."""
-        for before, after in zip(_prose(name, old), _prose(name, lines[index]), strict=False):
+        texts = entries.prose(name, old), entries.prose(name, lines[index])
+        for before, after in zip(*texts, strict=False):
             if after and reformatting.is_same(before, after, was_formatted=self.was_formatted):
                 lines[index] = lines[index].replace(after, before, 1)
         return lines[index]
@@ -215,12 +218,18 @@ class _Comparison:
             return _without_paths(lost_paths)(event)
 
         self._change_all([Kind.COMMIT, Kind.REWRITE], change)
+        if has_lost_words(old.subject, line):  # The command that made it may spell it out.
+            for event in self.replay.timeline:
+                spells_it = old.subject[:_SUBJECT_START] in event.command
+                if spells_it and event.id not in self.shown and outcomes.commits(event.command):
+                    self._change(event.id, Event.emptied)
 
     def empty_hidden_copies(self) -> None:
         """Empty the events that the note never showed and that may hold the same words.
 
         They are those that a later one replaced, and commands of ours, which may spell out a memo.
         """
+        self.earlier = ""
         turns = set()
         for event in self.changed.values():
             if event.kind in (*_REPLACED_KINDS, Kind.PROMPT, Kind.NOTE):
@@ -240,17 +249,6 @@ def _was_formatted(sections: list[Section]) -> bool:
             if not gap and quoted.startswith(">") and quotes.mark_of(mark) in quotes.QUOTING:
                 return True
     return False
-
-
-def _prose(name: str, line: str) -> list[str]:
-    """Return the captured texts of a list line that are not inline code."""
-    if name == outline.COMMANDS:
-        run = Command.read(line)
-        return [run.why] if run else []
-    if name == outline.COMMITS:
-        commit = Commit.read(line)
-        return [commit.subject] if commit else []
-    return [entries.subject(name, line)]
 
 
 def _with_text(event: Event, text: str) -> Event:

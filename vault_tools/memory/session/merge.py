@@ -6,7 +6,6 @@ lines themselves have to be compared.
 
 import re
 from collections import Counter
-from enum import Enum, auto
 
 from vault_tools.formats.merging import merged
 from vault_tools.memory.session import entries, outline, quotes, tags
@@ -19,23 +18,22 @@ _Place = tuple[str, str, int]  # A section's branch, its name, and how many like
 _OPENING: _Place = ("", "", 0)
 
 
-class Lost(Enum):
-    """What our version may lack though nobody took it out, as an old copy was saved over it."""
-
-    NOTHING = auto()
-    TYPED = auto()  # What a person wrote. The journal has given back the rest.
-    ANYTHING = auto()
-
-
 class Merge:
-    """Merges our version into theirs. All three sessions are changed on the way."""
+    """Merges our version into theirs. All three sessions are changed on the way.
 
-    def __init__(self, base: Session, ours: Session, theirs: Session, lost: Lost) -> None:
-        self.lost = lost
+    If ours `is_behind`, it never had some of the base's events, so what it lacks was not taken out.
+    """
+
+    def __init__(
+        self, base: Session, ours: Session, theirs: Session, *, is_behind: bool = False
+    ) -> None:
+        self.is_behind = is_behind
         self.collided = False  # Both changed one line, and both versions were kept.
         _follow_rename(base.outline, ours.outline, theirs.outline)
         self.new_numbers = _follow_numbers(base, ours, theirs)
         _give_up_second_goals(base.outline, ours.outline, theirs.outline)
+        for body in (base.outline, ours.outline, theirs.outline):
+            _join_turns(body)
         self._merge_sections(base.outline, ours.outline, theirs.outline)
 
     def _merge_sections(self, base: Outline, ours: Outline, theirs: Outline) -> None:
@@ -62,10 +60,8 @@ class Merge:
         self, base: list[str], ours: list[str], theirs: list[str], *, is_whole: bool = False
     ) -> list[str]:
         """Merge some lines. With `is_whole`, ours are known to have had all that was captured."""
-        if self.lost is Lost.ANYTHING and not is_whole:
+        if self.is_behind and not is_whole:
             base = [line for line in base if line in ours]
-        elif self.lost is Lost.TYPED:
-            base = [line for line in base if line in ours or _is_captured(line)]
         result = merged(base, ours, theirs)
         self.collided = self.collided or result.collided
         return outline.without_blank_ends(result.lines)
@@ -87,10 +83,6 @@ class Merge:
                 quotes.remove(lines, quotes.OPEN)
             result += ["", *lines] if result else lines
         return result
-
-
-def _is_captured(line: str) -> bool:
-    return line.startswith(">") or bool(tags.read(line).ids or quotes.mark_of(line))
 
 
 def _sections(body: Outline) -> dict[_Place, Section]:
@@ -125,6 +117,15 @@ def _follow_rename(base: Outline, ours: Outline, theirs: Outline) -> None:
         for body in (base, ours, theirs):
             if body.first_branch == old:
                 body.rename(old, new)
+
+
+def _join_turns(body: Outline) -> None:
+    """Bring together the turns of each branch, if a person's headings stand between them."""
+    for branch in body.branches():
+        sections = body.find(outline.TURNS, branch)
+        for later in sections[1:]:
+            sections[0].lines += ["", *later.lines]
+            body.sections.remove(later)
 
 
 def _follow_numbers(base: Session, ours: Session, theirs: Session) -> dict[int, int]:

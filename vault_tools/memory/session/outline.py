@@ -21,6 +21,7 @@ LISTS = (TODOS, NOTES, COMMANDS, COMMITS, FILES, BRANCH)  # Each of their lines 
 ORDER = (GOAL, TODOS, NOTES, TURNS, COMMANDS, COMMITS, FILES, BRANCH, MOVED)
 
 _NAMES_BY_LOWER_CASE = {name.lower(): name for name in ORDER}
+_TURN_HEADING = re.compile(r"### Turn \d+ · |#+ .*<!-- [0-9a-f]{18}")
 _BRANCH_HEADING = re.compile(r"(?i)# +on branch +(.+)")
 
 
@@ -51,6 +52,19 @@ class Outline:
                 self.sections.append(following)
                 start = index + 1
         self.sections[-1].lines = without_blank_ends(lines[start:])
+        for section in list(self.sections):
+            if section.name not in ORDER:
+                self._split_off_turns(section)
+
+    def _split_off_turns(self, section: Section) -> None:
+        """Give the turns under a person's own heading a section, which has no heading."""
+        for index, line in enumerate(section.lines):
+            if _TURN_HEADING.match(line) and index not in fenced(section.lines):
+                turns = Section(section.branch, TURNS, None)
+                turns.lines = section.lines[index:]
+                section.lines = without_blank_ends(section.lines[:index])
+                self.sections.insert(self.sections.index(section) + 1, turns)
+                return
 
     @property
     def first_branch(self) -> str:
@@ -78,12 +92,12 @@ class Outline:
         """Return the lines of a section, to be changed in place. A missing section is added."""
         self._begin_branch(branch)
         sections = self.find(name, branch) or [self._add_section(name, branch)]
-        return sections[0].lines
+        return sections[-1 if name == TURNS else 0].lines
 
     def adopt(self, other: Section) -> Section:
         """Return an empty section here that is named as one of another note is."""
         self._begin_branch(other.branch)
-        if other.name in ORDER:
+        if other.name in ORDER and other.heading:
             return self._add_section(other.name, other.branch)
         on_branch = [section for section in self.sections if section.branch == other.branch]
         if not other.name and not on_branch[0].lines:
@@ -160,6 +174,8 @@ def _indexes_of_headings(body: str) -> Iterator[int]:
 
 def _start_section(heading: str, branch: str) -> Section | None:
     """Return the section that a heading starts, if any. `branch` is that of the lines above."""
+    if _TURN_HEADING.match(heading):  # A person has changed its level.
+        return None
     if heading.startswith("## "):
         name = heading[3:].strip()
         return Section(branch, _NAMES_BY_LOWER_CASE.get(name.lower(), name), heading)

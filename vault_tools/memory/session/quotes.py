@@ -161,14 +161,19 @@ def rewrite(lines: list[str], quote: Quote, text: str) -> None:
         _remove_line(lines, quote.start)
 
 
+def replace_text(lines: list[str], quote: Quote, text: str) -> None:
+    """Give a quote another text, or none. What a person added to it stays, below it."""
+    added = [lines[index] for index in quote.indexes if quote.was_added(lines[index])]
+    rewrite(lines, quote._replace(tag=quote.tag._replace(added=())), text)
+    if added:
+        add(lines, ["", *notes.unquote(added).split("\n")])
+
+
 def remove(lines: list[str], mark: str) -> None:
-    """Remove a mark, with any quote under it. What a person added to that quote stays."""
+    """Remove a mark, with any quote under it."""
     quote = find(lines, mark)
     if quote:
-        kept = [lines[index] for index in quote.indexes if quote.was_added(lines[index])]
-        rewrite(lines, quote, "")
-        if kept:
-            add(lines, ["", *notes.unquote(kept).split("\n")])
+        replace_text(lines, quote, "")
         return
     for index, line in enumerate(lines):
         if mark_of(line) == mark:

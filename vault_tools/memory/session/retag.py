@@ -11,7 +11,7 @@ from vault_tools.memory.session.outline import Outline
 from vault_tools.memory.session.tags import Tag
 
 
-def unwrap(body: Outline) -> None:
+def unwrap(body: Outline, *, even_untagged: bool) -> None:
     """Join each list line that a formatter has wrapped, so that its tag is on it again."""
     for section in body.sections:
         if section.name not in outline.LISTS:
@@ -25,36 +25,51 @@ def unwrap(body: Outline) -> None:
                 start = None if has_tag else len(joined) - 1
             elif not line.startswith(" ") or list_item(line):
                 start = None
-            elif start is not None and has_tag:
+            elif start is not None and (has_tag or even_untagged):
                 joined[start:] = [" ".join(part.strip() for part in joined[start:])]
-                start = None
+                if has_tag:
+                    start = None
         section.lines = joined
 
 
 def from_journal(body: Outline, captured: Outline) -> None:
     """Copy the tags that a note lacks from `captured`, which is what its journal writes."""
+    _mend_headings(body, captured)
     numbers = _tag_turns(body, captured)
     _tag_lists(body, captured, numbers)
+
+
+def _mend_headings(body: Outline, captured: Outline) -> None:
+    """Put a turn's number back in a heading that a person has retitled. Their words follow it."""
+    headings = {tags.read(lines[0]).id: lines[0] for _, lines in entries.each_turn(captured)}
+    for section in body.find(outline.TURNS):
+        for index, line in enumerate(section.lines):
+            tag = tags.read(line)
+            if line.startswith("#") and tag.id in headings and not quotes.HEADING.match(line):
+                title = tags.without(line).lstrip("# ")
+                section.lines[index] = tags.put(f"{tags.without(headings[tag.id])}: {title}", tag)
 
 
 def _tag_turns(body: Outline, captured: Outline) -> dict[int, int]:
     """Tag the turns, and return the note's number for each turn of `captured` that it has."""
     present = entries.event_ids(body)
     by_id = {}
-    unclaimed = defaultdict(list)  # By time.
+    unclaimed = []
     for _, lines in entries.each_turn(captured):
         turn = Turn.read(lines[:1])
         by_id[turn.id] = lines
         if turn.id not in present:
-            unclaimed[turn.time].append(turn)
+            unclaimed.append(turn)
 
     numbers = {}
     for _, lines in entries.each_turn(body):
         turn = Turn.read(lines[:1])
-        same_time = unclaimed[turn.time]
-        if not turn.id and same_time:
-            match = min(same_time, key=lambda other: abs(other.number - turn.number))
-            same_time.remove(match)
+        alike = [one for one in unclaimed if one.time == turn.time]
+        if not turn.time:  # A person has written a title in its place.
+            alike = [one for one in unclaimed if one.number == turn.number]
+        if not turn.id and alike:
+            match = min(alike, key=lambda other: abs(other.number - turn.number))
+            unclaimed.remove(match)
             lines[0] = tags.put(lines[0], Tag((match.id,)))
         original = by_id.get(tags.read(lines[0]).id)
         if not original:

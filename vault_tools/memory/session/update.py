@@ -20,12 +20,12 @@ class Update:
         self.held = count_held(session, lines)  # How many of the lines the note has had.
         self.has_torn_line = False
 
-    def take_in_edits(self, patterns: Sequence[str]) -> bool:
+    def take_in_edits(self, patterns: Sequence[str], *, is_old_copy: bool = False) -> bool:
         """Make the events agree with an edited note, and return whether that was mended too."""
         session = self.session
-        if not session.is_edited and session.event_count >= self.held:
+        if not (session.is_edited or is_old_copy) and session.event_count >= self.held:
             return False
-        from vault_tools.memory.session import hand_edits, retag
+        from vault_tools.memory.session import hand_edits, old_copies, retag
         from vault_tools.memory.session.replay import Replay
 
         before = session.outline.text(), session.digest, session.event_count
@@ -34,7 +34,10 @@ class Update:
             session.is_full = True
         if session.event_count < len(timeline) or _was_cut_by_sync(session, timeline):
             self._restore(timeline)
-        edited = hand_edits.take_in(session, Replay(timeline), patterns)
+        replay = Replay(timeline)
+        if is_old_copy:
+            old_copies.catch_up(session.outline, replay)
+        edited = hand_edits.take_in(session, replay, patterns)
         self.lines = digests.with_edits(self.lines, edited)
         if session.event_count == len(timeline):
             session.digest = digests.of(self.lines[: self.held])
@@ -45,13 +48,13 @@ class Update:
     def _restore(self, timeline: list[Event]) -> None:
         """Give the note the events that a sync has put before its last, and that it never had."""
         from vault_tools.memory.session import retag
-        from vault_tools.memory.session.merge import Lost, Merge
+        from vault_tools.memory.session.merge import Merge
         from vault_tools.memory.session.replay import Replay
 
         session = self.session
         base, whole = Replay(timeline).session, Replay(timeline).session
         retag.from_journal(session.outline, whole.outline)
-        Merge(base, session, whole, Lost.ANYTHING)
+        Merge(base, session, whole, is_behind=True)
         session.outline = whole.outline
         session.turn_count = whole.turn_count
         session.event_count = len(timeline)
