@@ -113,3 +113,13 @@ def test_a_bug_report_with_two_figures_rewrites_no_report(repo):
         ("answer", "The header lines were counted too. That is fixed."),
     )
     assert report in note(repo, "x:1#1")
+
+
+def test_a_plan_that_the_user_corrected_is_left_out_and_still_gives_the_title(repo):
+    claude = repo.agent("claude", "c")
+    plan = "# Show the due date on invoices\n\nPut the date in the page header."
+    claude.turn(f"Implement the following plan:\n\n{plan}", "Invoices now show the due date.")
+    assert "page header" in note(repo, "claude:c")
+    claude.turn("No, that's wrong: it belongs in the footer.", "Moved to the footer.")
+    told = note(repo, "claude:c")
+    assert "\n# Show the due date on invoices\n" in told and "page header" not in told

@@ -25,6 +25,7 @@ REQUEST_CHARS = 80  # In a line of an outline.
 ANSWER_CHARS = 100
 MAX_MEMOS = 5
 MEMO_CHARS = 300
+_MARKUP = r"(?m)^#+ |\*\*|(?<=\])\(https?://[^\s)]*\)"  # With the address of a link.
 
 
 def of(catalog: Catalog, item: Item, *, outline: bool = False, full: bool = False) -> str:
@@ -155,7 +156,7 @@ def _outline_line(turn: Turn, mark: str) -> str:
     if turn.plan:
         asked = f"Plan: {asked}"
     said = reports.without_small_talk(reports.account(turn.report or turn.remarks))
-    answer = text.line(re.sub(r"(?m)^#+ |\*\*", "", said), ANSWER_CHARS) or "(no answer)"
+    answer = text.line(re.sub(_MARKUP, "", said), ANSWER_CHARS) or "(no answer)"
     line = f"#{turn.number} {clock.day(turn.time)} {asked} → {answer}"
     return f"{line} ({mark})" if mark else line
 

@@ -34,6 +34,8 @@ def body(
     said = _text(item, heading.title, given).changed(partial(safe, vault))
     words = vault.words
     is_written = given is not None or isinstance(item, DraftItem)
+    has_sections = bool(said.plan or said.read)
+    is_in_title = not said.goal_beyond(heading.title)
 
     def placed(content: str, top: int = 3) -> str:
         """Return text with its headings from level `top` down, and with links to other notes."""
@@ -54,7 +56,7 @@ def body(
         "commits": [{"id": commit, "subject": subject} for commit, subject in said.commits],
         "read": [_cited(vault, source) for source in said.read],
         "written": is_written,
-        "goal_repeats": bool(said.plan or said.read) and not said.goal_beyond(heading.title),
+        "goal_repeats": said.goal == heading.title or (has_sections and is_in_title),
         "repeats": text.line(said.body).rstrip(".! ").lower() == heading.title.lower(),
     }
     rendered = render.render(vault, heading.kind, values)

@@ -190,7 +190,7 @@ def _of_thread(thread: Thread) -> NoteText:
         correction=told.correction,
         is_mended=told.is_mended,
         goal=work.goal,
-        plan=_plan(work.main.turn) if work.main else "",
+        plan=_plan(work.opening_of(work.main)) if work.main else "",
         decisions=work.decisions,
         also=[(work.title_of(task), work.short_report_of(task)) for task in work.others],
         open=work.open_points,

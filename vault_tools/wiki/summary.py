@@ -62,7 +62,9 @@ class Summary:
     def title_of(self, task: Task) -> str:
         subjects = [commit.subject for commit in task.commits]
         subjects += titles.in_commands(_commands(task))
-        return titles.of_work(self.opening_of(task), subjects, self.told_of(task).report)
+        opening = self.opening_of(task)
+        opening = opening._replace(plan=opening.plan or task.turn.plan)  # Its title still holds.
+        return titles.of_work(opening, subjects, self.told_of(task).report)
 
     @property
     def decided(self) -> str:

@@ -180,7 +180,9 @@ def _correct(step: Step, answered: list[Step], found: dict[Step, Corrected]) -> 
             is_found = True
     follows_it = last in own and step.turn.number == last.turn.number + 1
     if not is_found and follows_it and _objects(step.turn):
-        turn = last.turn._replace(report="") if _takes_back(step, last) else last.turn
+        turn = last.turn._replace(plan="")  # The work has left it, and nothing says where.
+        if _takes_back(step, last):
+            turn = turn._replace(report="")
         found[last] = Corrected(step, turn, is_mended=False)
 
 
@@ -201,7 +203,8 @@ def _mended(turn: Turn, denial: Denial, shared: int) -> Turn:
     """Return a turn with a figure put right. A request is kept whole, as it sets the goal."""
     turn = turn._replace(report=denial.mend(turn.report, shared).strip())
     if denial.right:
-        turn = turn._replace(request=denial.mend(turn.request, shared))
+        request = denial.mend(turn.request, shared)
+        turn = turn._replace(request=request, plan=denial.mend(turn.plan, shared))
     return turn
 
 

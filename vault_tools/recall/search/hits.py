@@ -48,7 +48,7 @@ def source(hit: Hit) -> str:
         name = name[:7]
     facts = [hit["date"], hit["kind"], name, hit["branch"], hit["review"]]
     if hit["corrected_by"]:
-        facts.append(f"corrected in {hit['corrected_by']}")
+        facts.append(f"corrected in {hit['corrected_by'].removeprefix(hit['session'])}")
     if hit["superseded_by"]:
         facts.append(f"superseded by {hit['superseded_by']}")
     elif hit["superseded"]:
