@@ -43,7 +43,7 @@ def test_a_person_at_a_chat_pane_reaches_review(kind, host, repo):
     page = pane.write("wiki/Refunds.md", "# Refunds")
     first, *_ = pane.run(GOAL, page, say(REPORT), say(AGREED), args=[RULE])
     assert "# Memory: " in first
-    queue = repo.out("review")
+    queue = repo.out("review", "--all")
     assert RULE.rstrip(".") in queue and "partial refunds" in queue
     assert RULE in repo.out("resume").partition("## What the user has said")[2]
 

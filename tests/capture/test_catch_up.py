@@ -410,7 +410,7 @@ def test_work_that_is_promoted_in_mid_turn_comes_back_with_its_answer(repo, clau
     claude.work()
     claude.fire("PreCompact")
     assert "through the mailer" in repo.json("promote", "claude:a1")["text"]
-    assert repo.json("review") == []
+    assert repo.json("review", "--all") == []
     claude.answer()
-    (item,) = repo.json("review")
+    (item,) = repo.json("review", "--all")
     assert REPORT in repo.json("promote", item["id"])["text"]

@@ -138,7 +138,7 @@ def test_a_teammates_own_session_is_a_script_and_keeps_its_work(repo, claude, wa
         repo.run("import", claude.path)
     block = repo.out("resume")
     assert f"Goal: {REQUEST}" in block and f"claude script: {CLEAN}" in block and "mail.py" in block
-    assert "claude:a1" not in repo.out("review")
+    assert "claude:a1" not in repo.out("review", "--all")
 
 
 def test_a_session_that_a_bare_command_opens_is_a_persons(repo, claude, way):

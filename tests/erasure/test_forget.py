@@ -15,7 +15,7 @@ def fill(repo):
         ("answer", "Understood, the platypus calendar is updated."),
     )
     repo.record("2", ("prompt", "Add a changelog."), ("answer", "The changelog lists releases."))
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     assert repo.json("search", "quokka wombat zanzibar platypus")
 
 
@@ -51,7 +51,7 @@ def test_prune_asks_first_and_spares_what_is_pending_or_promoted(repo):
     for name in ("pending", "promoted", "dismissed", "recent"):
         repo.record(
             name,
-            ("answer", f"The {name} work is described here."),
+            ("answer", f"The {name} work is here. The root cause was a full disk on staging."),
             time=None if name == "recent" else OLD,
         )
     repo.run("promote", "x:promoted")

@@ -61,7 +61,7 @@ def said(repo):
         *at(1, ("prompt", "Add a changelog."), ("answer", "The changelog lists releases.")),
         *at(2, ("prompt", RULE), ("answer", "The platypus calendar is updated.")),
     )
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     assert "zanzibar" in repo.read(INBOX)
 
 
@@ -70,7 +70,7 @@ def test_the_same_words_from_elsewhere_survive(repo, item):
     repo.record("1", ("prompt", SAME), ("answer", "The quokka clock was wrong."))
     repo.record("2", ("prompt", SAME), ("answer", "They pass."))
     repo.run("checkpoint", "release", SAME)
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     other = repo.note_of("x:2")
     repo.write(other, before := repo.read(other) + f"\n## Mine\n\n{SAME}\n")
     repo.write(INBOX, repo.read(INBOX) + f"\n## My list\n\n{SAME}\n")
@@ -108,7 +108,7 @@ def test_a_turn_takes_its_commands_todos_notes_and_files_with_it(repo):
 
     repo.record("1", *turn("heron", "heron"), *turn("quokka", "heron", "quokka"))
     repo.record("1", *turn("otter", "heron", "quokka", "otter"))
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     assert remaining(repo, words("quokka")) == words("quokka")
     repo.run("forget", "x:1#2")
     assert remaining(repo, "quokka") == ""
@@ -164,7 +164,7 @@ def test_a_correction_stays_but_loses_the_report_that_it_quotes(repo):
         ("answer", "I kept it in the quokka table."),
         ("prompt", "No, that's wrong, use Redis instead."),
     )
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     assert "quokka" in candidate_note(repo).read_text()
     repo.run("forget", "x:1#1")
     assert remaining(repo, "quokka") == "" and "Redis" in candidate_note(repo).read_text()

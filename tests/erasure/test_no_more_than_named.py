@@ -36,7 +36,7 @@ def worked(repo):
         ("answer", "OK."),
         branch="feat/refunds",
     )
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     assert f"> {REPORT}" in repo.read(INBOX)
 
 
@@ -87,7 +87,7 @@ def test_an_edited_line_loses_the_erased_words_and_keeps_the_persons(worked):
 def test_typing_on_a_threads_card_outlives_one_of_its_sessions(worked, item):
     events = ("prompt", "Add a retry queue."), {"event": "edit", "paths": ["queue.py"]}
     worked.record("2", *events, ("answer", "Webhooks retry five times."), branch="feat/refunds")
-    worked.run("review", "--note")
+    worked.run("review", "--note", "--all")
     worked.edit(INBOX, "Kind: note\n", "Kind: note\n\n> Ask Marrowgate about it.\n")
     worked.run("forget", item)
     assert "> Ask Marrowgate about it." in worked.read(INBOX)
@@ -97,7 +97,7 @@ def test_an_erased_rule_leaves_the_edited_card_that_showed_it_as_the_older(worke
     older = candidate(worked)
     worked.run("promote", older, "--private")
     worked.record("2", ("prompt", "From now on, always deploy the zanzibar service on Fridays."))
-    worked.run("review", "--note")
+    worked.run("review", "--note", "--all")
     worked.edit(INBOX, f"Older: {RULE}", f"Older: {RULE}\n\n> Ask Marrowgate.")
     worked.run("forget", older)
     assert RULE not in worked.read(INBOX) and "> Ask Marrowgate." in worked.read(INBOX)
@@ -123,7 +123,7 @@ def test_an_inbox_is_reached_wherever_it_was_moved(worked, place, command):
 
 def test_an_inbox_under_its_former_setting_is_reached(worked):
     worked.write(".vault-memory.toml", 'wiki = "."\ninbox = "Review.md"\n')
-    worked.run("review", "--note")
+    worked.run("review", "--note", "--all")
     worked.run("forget", "x:1")
     assert holders(worked, "zanzibar") == []
 

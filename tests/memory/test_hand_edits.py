@@ -33,7 +33,7 @@ def repo(repo):
         ("answer", "The walrus calendar is updated."),
     )
     repo.run("search", "refunds")
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
 
 
 @pytest.fixture

@@ -62,7 +62,7 @@ def test_a_batch_that_overfills_a_note_keeps_its_first_and_latest_turns(repo, fu
 @pytest.mark.skipif(os.name != "posix", reason="needs resource limits")
 def test_a_file_far_past_its_limit_is_refused_and_left_as_it_is(repo, home):
     repo.record("1", ("prompt", "Add refunds."), ("answer", "Refunds are rounded to even."))
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     env = customized(home, LITTLE_MEMORY)
     for path, commands in {
         ".vault-memory.toml": ["status"],

@@ -39,7 +39,7 @@ def test_answers_from_sources_await_review_each_under_its_own_question(repo):
         ("What does the bank charge for a refund?", [web], FEES),
         ("And how long is the delay?", [page(repo)], DELAY),
     )
-    (item,) = repo.json("review")
+    (item,) = repo.json("review", "--all")
     assert item["title"].startswith("What does the bank charge") and "two euros" in item["summary"]
     main, _, rest = repo.json("promote", item["id"])["text"].partition("## Also in this work")
     assert "two euros" in main and "five days" in rest and "<https://example.com/fees>" in rest
@@ -47,14 +47,14 @@ def test_answers_from_sources_await_review_each_under_its_own_question(repo):
 
 def test_a_look_at_one_page_does_not(repo):
     converse(repo, ("What does the bank charge for a refund?", [page(repo)], FEES))
-    assert repo.json("review") == []
+    assert repo.json("review", "--all") == []
 
 
 def test_a_card_for_work_that_was_cut_short_shows_its_plan_and_says_its_title_once(repo):
     plan = "# Retry refund webhooks\n## Context\nThe bank drops one call in ten."
     approved = "ExitPlanMode", {"plan": plan}, "User has approved your plan."
     converse(repo, ("Retry refund webhooks.", [approved], ""))
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     assert "Kind: note\n\n> The bank drops one call in ten.\n" in repo.read("wiki/Memory inbox.md")
 
 

@@ -57,7 +57,7 @@ def test_a_draft_leads_the_review_for_its_work_and_becomes_a_traced_note(repo):
 
 def test_a_dismissed_draft_gives_its_work_back_and_a_forgotten_source_takes_it(repo):
     repo.run("dismiss", draft(repo, "x:1")["id"])
-    assert "x:1" in [item["id"] for item in repo.json("review")]
+    assert "x:1" in [item["id"] for item in repo.json("review", "--all")]
     repo.run("forget", "x:1#1")
     assert b"half to even" not in repo.stored()
 

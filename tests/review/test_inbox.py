@@ -15,7 +15,8 @@ REPORT = "Refunds are now capped by the capture, déjà vu in *all* `tax_rules`.
 
 @pytest.fixture
 def agent(repo):
-    repo.run("init", "--agent", "claude", "--inbox")
+    repo.run("init", "--agent", "claude")
+    repo.run("review", "--note", "--all")
     claude = repo.agent("claude", "s1")
     claude.prompt("Add partial refunds to billing.")
     claude.todos(Log_each_attempt="pending")
@@ -72,7 +73,7 @@ def test_a_line_typed_anywhere_outlives_whatever_becomes_of_its_card(repo, agent
         repo.run("forget", "claude:s1")
     for _ in range(2):
         repo.run("review", "--apply")
-    assert repo.json("review") == []
+    assert repo.json("review", "--all") == []
     wiki = "".join(path.read_text(encoding="utf-8") for path in repo.path.glob("wiki/**/*.md"))
     assert [word for word in words if word not in wiki] == []
     assert ending != "forget" or not re.search("floats|capped|attempt", wiki)
@@ -96,10 +97,10 @@ def test_it_reads_the_same_however_an_editor_saves_it(repo, agent):
 
 
 def test_an_overlap_shows_the_older_rule_and_a_tick_replaces_it(repo, agent):
-    repo.run("promote", repo.json("review")[0]["id"])
+    repo.run("promote", repo.json("review", "--all")[0]["id"])
     agent.turn("From now on, always use floats for money.", "OK.")
     agent.end()
-    assert repo.json("review")[0]["overlaps"][0]["text"] == RULE
+    assert repo.json("review", "--all")[0]["overlaps"][0]["text"] == RULE
     assert f"Older: {RULE}" in repo.read(INBOX)
     tick(repo, "Replace the older")
     repo.run("review", "--apply")
@@ -114,19 +115,19 @@ def test_a_tick_leaves_work_that_came_after_its_card_for_another_review(repo, bo
         repo.record(session, *events, branch="feat/refunds", time=f"2020-01-0{day}T10:00:00Z")
 
     work("1", 1, "Add partial refunds to billing.", REPORT)
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     repo.edit(INBOX, "Title: Add partial", "Title: Partial")
     work("2", 2, "Add a retry queue for webhooks.", "Webhooks now retry five times, with backoff.")
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     tick(repo, box)
     (result,) = repo.json("review", "--apply")
     assert box == "Dismiss" or "retry" not in repo.read(result["path"])
-    assert [item["sessions"] for item in repo.json("review")] == [["x:2"]]
+    assert [item["sessions"] for item in repo.json("review", "--all")] == [["x:2"]]
     assert "> Webhooks now retry" in repo.read(INBOX) and "[x]" not in repo.read(INBOX)
 
 
 def test_a_todo_that_a_command_closes_and_a_rule_that_was_emptied_are_gone(repo, agent):
-    repo.write(repo.json("promote", repo.json("review")[0]["id"], "--private")["path"], "")
+    repo.write(repo.json("promote", repo.json("review", "--all")[0]["id"], "--private")["path"], "")
     repo.run("done", "Log each attempt")
     assert repo.json("list", "rules") == [] and "Log each attempt" not in repo.read(INBOX)
     assert f"promoted  {RULE}" in repo.out("list", "feedback", "--all")
@@ -147,7 +148,8 @@ def test_in_french(repo, agent):
 
 
 def test_a_long_sessions_end_lists_its_latest_work_and_a_tick_lists_the_rest(repo):
-    repo.run("init", "--agent", "claude", "--inbox")
+    repo.run("init", "--agent", "claude")
+    repo.run("review", "--note", "--all")
     tasks = {
         "refunds": "Add partial refunds to billing.",
         "search": "Implement fuzzy search over product names.",
@@ -170,7 +172,7 @@ def test_a_long_sessions_end_lists_its_latest_work_and_a_tick_lists_the_rest(rep
     assert "> The export code" in repo.read(INBOX)
     tick(repo, "Read all of it")
     repo.agent("claude", "next").start()
-    whole = sorted(item["id"] for item in repo.json("review"))
+    whole = sorted(item["id"] for item in repo.json("review", "--all"))
     assert listed() == whole and len(whole) == 4 and "There may be more" not in repo.read(INBOX)
     repo.agent("claude", "next").end()
     assert listed() == whole and "There may be more" not in repo.read(INBOX)

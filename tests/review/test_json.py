@@ -23,7 +23,7 @@ def test_the_documented_fields_are_the_real_ones(repo):
     (candidate,) = repo.json("list", "feedback")
     promotion = repo.json("promote", candidate["id"])
     repo.record("3", ("prompt", "From now on, always use floats for money."))
-    rule, noted, work = repo.json("review")
+    rule, noted, work = repo.json("review", "--all")
     drafted = repo.json("draft", work["id"], "--as", "note", "--title", "Caps", "--body", "Capped.")
     listed, shown = repo.json("list", "sessions")[0], repo.json("show", claude.id)
     block = repo.json("resume")

@@ -107,7 +107,7 @@ def test_what_is_erased_is_nowhere_and_a_machine_that_was_away_keeps_it_so(
 ):
     note = desktop.note_of("x:1")
     desktop.run("search", "walrus")
-    desktop.run("review", "--note")
+    desktop.run("review", "--note", "--all")
     desktop.edit(note, "walrus capture", "walrus capture, edited")
     for machine in (laptop, desktop):  # `prune` goes by the second.
         machine.write(note, re.sub(r"updated: .*", "updated: 2026-01-01", machine.read(note)))

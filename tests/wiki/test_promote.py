@@ -59,7 +59,7 @@ def test_a_single_report_becomes_a_skill_that_the_block_lists(repo):
 
 def test_a_dry_run_changes_nothing(repo):
     assert REPORT in repo.out("promote", "x:1", "--dry-run")
-    assert repo.git("status", "--short") == "" and len(repo.json("review")) == 2
+    assert repo.git("status", "--short") == "" and len(repo.json("review", "--all")) == 2
 
 
 def test_promoting_twice_makes_no_duplicate_even_after_a_rename(repo):
@@ -165,7 +165,7 @@ def test_two_clones_that_promote_under_one_title_merge_cleanly(repo, tmp_path):
 )
 def test_captured_text_is_inert_in_obsidian(repo, active, sign):
     repo.record("2", ("prompt", f"Explain {active}"), ("answer", f"It goes like this:\n{active}"))
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     inbox = re.sub(r"(?m)^<!-- (item|todos|preview) .*", "", repo.read("wiki/Memory inbox.md"))
     note = repo.read(promoted(repo, "x:2"))
     assert "It goes like this" in note and not re.search(sign, note) and not re.search(sign, inbox)

@@ -11,7 +11,7 @@ from vault_tools.memory import scan
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session.lines import Turn
 from vault_tools.wiki import note_text, titles
-from vault_tools.work import backlog, queue, reports
+from vault_tools.work import queue, reports
 
 REFUNDS = ("Add partial refunds to the billing API.", "Partial refunds now go through billing.")
 CENTS = ("Round partial refunds in billing to cents.", "Partial refunds are rounded to cents.")
@@ -45,8 +45,7 @@ class Notes:
         scan.take_in(self.catalog, self.write(*turns, **options))
 
     def threads(self):
-        listed = sorted(item.thread.sessions for item in queue.pending(self.catalog))
-        assert len(listed) == backlog.size(self.catalog).items
+        listed = sorted(item.thread.sessions for item in queue.everything(self.catalog))
         return listed
 
 
@@ -113,7 +112,7 @@ def test_the_note_answers_its_goal_and_gives_the_plan_and_the_decisions(stored):
     plan = "# Plan: Partial refunds\n## Steps\n1. Add a column:\n## Verification\nRun it."
     aside = ("How many workers does staging run?", "Staging runs four workers. " * 20)
     stored.add(Turn(0, "", *REFUNDS, plan=plan, decided=decided), aside, COMMIT)
-    (thread,) = queue.pending(stored.catalog)
+    _, thread = queue.everything(stored.catalog)  # The answered question comes first.
     said = note_text.of(thread)
     assert note_text.title(stored.catalog.vault, thread) == "Partial refunds"
     assert (said.body, said.plan) == (REFUNDS[1], "## Steps\n\n1. Add a column.")
@@ -164,7 +163,7 @@ def work(repo, session, *turns, **fields):
 
 
 def listed(repo):
-    return [(item["id"], item["sessions"]) for item in repo.json("review")]
+    return [(item["id"], item["sessions"]) for item in repo.json("review", "--all")]
 
 
 def test_a_branch_is_promoted_whole_and_only_new_work_comes_back(repo):
@@ -203,7 +202,7 @@ def test_a_session_with_two_threads_keeps_the_other_in_the_queue(repo):
 def test_forgetting_an_earlier_session_takes_it_out_of_an_edited_card(repo):
     work(repo, "1", REFUNDS)
     work(repo, "2", ("Round partial refunds in billing too.", "Committed."))
-    repo.run("review", "--note")
+    repo.run("review", "--note", "--all")
     repo.edit("wiki/Memory inbox.md", "Kind: note", "Kind: decision")
     assert "<!-- item x:2 " in repo.read("wiki/Memory inbox.md")
     assert REFUNDS[1] in repo.read("wiki/Memory inbox.md")

@@ -5,6 +5,10 @@ import pytest
 from vault_tools.work import backlog
 
 REFUNDS = (("prompt", "Add a refund endpoint to billing."), ("answer", "I added the endpoint."))
+DIAGNOSIS = (
+    ("prompt", "Why do refunds fail?"),
+    ("answer", "Root cause: the bank wants whole cents."),
+)
 
 
 @pytest.mark.parametrize(
@@ -53,12 +57,12 @@ def test_the_block_counts_a_long_queue_from_a_few_notes_and_status_counts_it_all
     for number in range(30):
         own = {"session": str(number), "branch": f"feat/{number}"}
         own["time"] = f"2020-01-{number + 1:02}T10:00:00Z"
-        events += [{"event": kind, "text": text, **own} for kind, text in REFUNDS]
+        events += [{"event": kind, "text": text, **own} for kind, text in DIAGNOSIS]
     repo.record("", *events)
     waiting = repo.json("status")["backlog"]
     last_line = repo.out("resume").splitlines()[-1]
     assert waiting["items"] == 30 and waiting["exact"]
-    assert f"At least {backlog.GLANCE_SESSIONS + 1} items await" in last_line
+    assert f"At least {backlog.GLANCE_SESSIONS + 2} items await" in last_line
     assert f"the oldest is {waiting['oldest_days']} days" in last_line
 
 

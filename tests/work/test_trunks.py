@@ -130,15 +130,15 @@ def test_a_card_goes_by_the_sessions_that_it_showed_when_its_branch_becomes_a_tr
     repo.record(
         "1", ("prompt", "Add a walrus export."), ("answer", "The walrus export is written.")
     )
-    repo.record("2", ("note", "Keep avatars square."))
-    repo.run("review", "--note")
+    repo.record("2", ("prompt", "Crop the avatars."), ("answer", "Avatars are cropped square."))
+    repo.run("review", "--note", "--all")
     shown = repo.read(inbox)
     assert "walrus" in shown
     repo.write(".git/vault-memory/trunks", "\ufeffnext\r\n\r\nmain\r\n")
 
     repo.edit(inbox, "[ ] Dismiss", "[x] Dismiss")
     assert "tick again" in repo.out("review", "--apply", code=1)
-    assert len(repo.json("review")) == 2
+    assert len(repo.json("review", "--all")) == 2
 
     repo.write(inbox, shown.replace("Kind: note", "Kind: decision"))
     repo.run("forget", "x:1")
@@ -189,4 +189,4 @@ def test_the_block_and_the_queue_agree_on_what_is_the_same_work(repo, command, i
         then = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - days * 86_400 - 60))
         repo.record(str(days), ("prompt", request), ("answer", report), time=then)
     assert ("Migrate" in repo.out("resume").partition("## Reports")[0]) == is_one_thread
-    assert len(repo.json("review")) == (1 if is_one_thread else 2)
+    assert len(repo.json("review", "--all")) == (1 if is_one_thread else 2)

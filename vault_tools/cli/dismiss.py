@@ -15,7 +15,7 @@ from vault_tools.work import backlog
 
 @click.command("dismiss")
 @click.argument("names", nargs=-1, metavar="ID...")
-@click.option("--all", "everything", is_flag=True, help="Everything that awaits review.")
+@click.option("--all", "everything", is_flag=True, help="All that `review --all` lists.")
 @click.option(
     "--older-than",
     "before",

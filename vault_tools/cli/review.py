@@ -1,5 +1,6 @@
 """`vault-memory review`."""
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -14,7 +15,7 @@ from vault_tools.memory.catalog import Catalog
 from vault_tools.recall import show
 from vault_tools.review import inbox, overlaps, seen, ticks
 from vault_tools.review.overlaps import Overlaps
-from vault_tools.system import text
+from vault_tools.system import clock, text
 from vault_tools.vault import Vault
 from vault_tools.wiki import note_text
 from vault_tools.wiki.targets import Wiki
@@ -23,16 +24,18 @@ from vault_tools.work.items import Item
 
 MAX_DESCRIBED = 200  # Of the items in --json. Working out a title takes time.
 _WITHOUT_TERMINAL = "With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`."
+_SEE_ALL = "For routine work, see `vault-memory review --all`."
 _FOR_AGENTS = "A person decides on these. You can propose a note with `vault-memory draft`."
 
 
 @click.command("review")
 @click.option("--note", is_flag=True, help="Write the inbox note, to review in Obsidian.")
 @click.option("--apply", is_flag=True, help="Carry out the ticks in the inbox note.")
+@click.option("--all", "everything", is_flag=True, help="Also routine work that has had no review.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N.")
 @json_option
-def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
-    """Step through what is pending, the most valuable first.
+def command(note: bool, apply: bool, everything: bool, limit: int | None, as_json: bool) -> int:
+    """Step through drafts, rules and conclusions, and keep those worth keeping.
 
     \b
       vault-memory review            in a terminal; elsewhere it only lists
@@ -42,11 +45,11 @@ def command(note: bool, apply: bool, limit: int | None, as_json: bool) -> int:
     if apply:
         return _apply_ticks(vault, as_json)
     if note:
-        _write_inbox(vault, as_json)
+        _write_inbox(vault, as_json, everything)
     elif as_json:
-        _dump_queue(vault, limit)
+        _dump_queue(vault, limit, everything)
     else:
-        _review(vault, limit)
+        _review(vault, limit, everything)
     return 0
 
 
@@ -58,18 +61,23 @@ def _apply_ticks(vault: Vault, as_json: bool) -> int:
     return 1 if any(result["action"] == "left" for result in results) else 0
 
 
-def _write_inbox(vault: Vault, as_json: bool) -> None:
+def _write_inbox(vault: Vault, as_json: bool, everything: bool) -> None:
+    seen.note_what_it_lists(vault, everything=everything)
     listed = inbox.refresh(vault)
     path = seen.path(vault)
     words = f"{path} lists {text.count(listed, 'item')}, and keeps itself current."
     report(as_json, {"path": path, "items": listed}, words)
 
 
-def _dump_queue(vault: Vault, limit: int | None) -> None:
+def _listed(catalog: Catalog, limit: int | None, everything: bool) -> Iterator[Item]:
+    return islice(queue.everything(catalog) if everything else queue.pending(catalog), limit)
+
+
+def _dump_queue(vault: Vault, limit: int | None, everything: bool) -> None:
     rows: list[show.Fields] = []
     with store.opened(vault, reading=True) as catalog:
         in_force = Overlaps(Wiki(catalog))
-        for item in islice(queue.pending(catalog), limit):
+        for item in _listed(catalog, limit, everything):
             if limit or len(rows) < MAX_DESCRIBED:
                 rows.append(_described(vault, item, in_force))
             else:
@@ -77,13 +85,16 @@ def _dump_queue(vault: Vault, limit: int | None) -> None:
     dump(rows)
 
 
-def _review(vault: Vault, limit: int | None) -> None:
+def _review(vault: Vault, limit: int | None, everything: bool) -> None:
     """Step through the queue. With no terminal, or for an agent, only list it."""
     may_decide = access.may_decide(vault)
     with store.opened(vault, reading=True) as catalog:
-        pending = list(islice(queue.pending(catalog), limit))
+        pending = list(_listed(catalog, limit, everything))
         if not pending:
-            tell("Nothing awaits review.")
+            has_other_work = not everything and catalog.unreviewed_paths(1)
+            tell(
+                f"Nothing awaits review. {_SEE_ALL}" if has_other_work else "Nothing awaits review."
+            )
             return
         if not (may_decide and is_interactive()):
             say_table([_row(catalog, item) for item in pending])
@@ -94,7 +105,12 @@ def _review(vault: Vault, limit: int | None) -> None:
 
 def _row(catalog: Catalog, item: Item) -> list[str]:
     label = item.label(phrases.named("en"))
-    return [item.short_id(catalog), label, note_text.title(catalog.vault, item)]
+    return [
+        item.short_id(catalog),
+        clock.day(item.updated),
+        label,
+        note_text.title(catalog.vault, item),
+    ]
 
 
 def _described(vault: Vault, item: Item, in_force: Overlaps) -> dict[str, Any]:

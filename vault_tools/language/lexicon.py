@@ -62,6 +62,18 @@ class Language:
             self._phrases[section] = by_first_word
         return self._phrases[section]
 
+    def needs(self, section: str) -> list[list[frozenset[str]]]:
+        """Return, for each phrase of a section, the choices of which it needs one each.
+
+        Slots that accept a short word are left out, as a contraction may hide it.
+        """
+        phrases = []
+        for line in self.lines(section):
+            slots = [slot for slot in line.split() if slot[0].isalpha() and slot[-1] != "?"]
+            choices = map(self.choices, slots)
+            phrases.append([words for words in choices if min(map(len, words)) > 2])
+        return phrases
+
     def knows(self, word: str) -> bool:
         """Return whether a word, or an unspaced character, stands anywhere in the file."""
         if word >= _FIRST_UNSPACED and len(word) == 1:

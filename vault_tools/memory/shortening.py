@@ -30,6 +30,9 @@ class Shortening:
         self._resumes_at[session.id] = resumes_at
 
     def may_have_cut(self, item_id: str) -> bool:
-        """Return whether an id names a range of turns of which some may have been left out."""
+        """Return whether an id names a turn, or a range of turns, that may have been left out."""
+        session_id, number = model.turn_number(item_id)
+        if session_id in self._resumes_at:
+            return FIRST_TURNS < number < self._resumes_at[session_id]
         session_id, numbers = model.turn_range(item_id)
         return session_id in self._resumes_at and numbers.start <= self._resumes_at[session_id]

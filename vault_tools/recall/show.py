@@ -13,6 +13,7 @@ from vault_tools.vault import Vault
 from vault_tools.work.items import (
     CandidateItem,
     CommitItem,
+    ConclusionItem,
     DraftItem,
     Item,
     MemoItem,
@@ -35,6 +36,9 @@ def fields(vault: Vault, item: Item, *, in_full: bool = False) -> Fields:
         case ThreadItem():
             values |= _session_fields(item.session)
             values |= {"review": "", "sessions": item.thread.sessions}
+        case ConclusionItem():  # On the queue, it has the fields of a thread.
+            values |= _session_fields(item.session) | {"kind": "session", "review": ""}
+            values |= {"sessions": [item.session_id], "conclusion": item.conclusion.kind}
         case TurnItem():
             values |= {"session": item.session_id, **_turn_fields(item.turn)}
         case MemoItem():

@@ -30,7 +30,8 @@ from vault_tools.work.items import (
 )
 
 MAX_ITEMS = 30
-MAX_NOTES = 100  # Of sessions and of candidates, how many are read to find those items.
+MAX_NOTES = 2000  # Of sessions and of candidates, how many are read to find those items.
+MAX_NOTES_IN_A_HOOK = 100  # It also reads the sessions of the cards that are there already.
 
 _Key = tuple[str, str]  # A section's role and name.
 
@@ -120,7 +121,8 @@ def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None 
     with store.opened(vault, deadline) as catalog:
         current_ids = {name: queue.waiting_as(catalog, name) for name in undecided}
         catalog.shortening = shortening
-        fresh = _current_cards(catalog, present, memory)
+        most_notes = MAX_NOTES_IN_A_HOOK if deadline.is_set else MAX_NOTES
+        fresh = _current_cards(catalog, present, memory, most_notes)
     others = contents.todos_and_preview(vault, events.branch(vault), deadline, shortening)
     if not shortening:
         seen.note_whole_reading(vault)
@@ -152,7 +154,9 @@ def _our_lines_in(content: str, fresh: list[Section], earlier: set[str]) -> list
     return sorted(ours & present)
 
 
-def _current_cards(catalog: Catalog, present: list[Section], memory: Seen) -> list[Section]:
+def _current_cards(
+    catalog: Catalog, present: list[Section], memory: Seen, most_notes: int
+) -> list[Section]:
     """Return a card for each item at the head of the queue, and record its state in `memory`.
 
     Writing a card is the slow part, so a `present` one is used again unless its item has changed.
@@ -165,7 +169,8 @@ def _current_cards(catalog: Catalog, present: list[Section], memory: Seen) -> li
     memory.states = {}
     current = []
     shortening = catalog.shortening or Shortening()
-    items = queue.pending(catalog, MAX_NOTES)
+    listed = queue.everything if seen.lists_everything(vault) else queue.pending
+    items = listed(catalog, most_notes, [card.name.rsplit("#", 1)[0] for card in present])
     for item in islice((one for one in items if not shortening.may_have_cut(one.id)), MAX_ITEMS):
         key = events.checksum(item.id)
         whole_state = events.checksum(f"{shared_state} {_fingerprints(item)}")

@@ -44,6 +44,22 @@ def has_new_ticks(vault: Vault) -> bool:
     return has_ticks(content) and Seen(vault).tried != events.checksum(content)
 
 
+def lists_everything(vault: Vault) -> bool:
+    """Return whether the person last asked for an inbox with routine work in it too."""
+    return os.path.exists(_everything(vault))
+
+
+def note_what_it_lists(vault: Vault, *, everything: bool) -> None:
+    if everything:
+        files.write(_everything(vault), b"")
+    else:
+        files.remove(_everything(vault))
+
+
+def _everything(vault: Vault) -> str:
+    return vault.private(f"cache/all-in-inbox-{os.path.basename(vault.git_dir)}")
+
+
 def note_whole_reading(vault: Vault) -> None:
     """Remember that the inbox was written from whole sessions just now."""
     files.write(_whole_reading(vault), b"")

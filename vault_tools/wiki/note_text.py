@@ -21,6 +21,7 @@ from vault_tools.work.grouping import Thread
 from vault_tools.work.items import (
     CandidateItem,
     CommitItem,
+    ConclusionItem,
     DraftItem,
     Item,
     MemoItem,
@@ -104,6 +105,8 @@ def of(item: Item) -> NoteText:
     match item:
         case ThreadItem():
             return _of_thread(item.thread)
+        case ConclusionItem():
+            return _of_conclusion(item)
         case TurnItem():
             return _of_turn(item.session, item.turn)
         case MemoItem():
@@ -136,6 +139,8 @@ def title(vault: Vault, item: Item) -> str:
         case ThreadItem():
             named = safe(vault, _summary(item.thread).title)
             return named or _title_from_text(safely_of(vault, item))
+        case ConclusionItem():
+            return titles.of_conclusion(safe(vault, item.conclusion.sentence))
         case TurnItem():
             said = safely_of(vault, item)
             turn = item.turn._replace(request=said.goal, plan=safe(vault, item.turn.plan))
@@ -178,6 +183,19 @@ def _of_turn(session: Session, turn: Turn) -> NoteText:
         read=_pages_read(steps),
         commits=_ids_and_subjects(commits),
     )
+
+
+def _of_conclusion(item: ConclusionItem) -> NoteText:
+    """Return a turn's conclusion, and then what was done about it if it does not tell that."""
+    said = _of_turn(item.session, item.turn)
+    passage = item.conclusion.passage
+    if not item.conclusion.is_in_the_report:
+        body = f"{passage}\n\n{reports.opening(said.body, GIST_CHARS)}".strip()
+    elif len(said.body) > 2 * GIST_CHARS:
+        body = passage
+    else:
+        body = said.body
+    return said._replace(body=body, plan="")
 
 
 def _of_thread(thread: Thread) -> NoteText:

@@ -11,6 +11,7 @@ from vault_tools.work import requests, wording
 
 TITLE_CHARS = 76
 BRANCH_TITLE_CHARS = 86
+CONCLUSION_CHARS = 120
 SENTENCE_CHARS = 70
 SHORTEST_CLAUSE = 24
 SHORTEST_PHRASE = 40
@@ -135,6 +136,15 @@ def of_text(*sources: str) -> str:
         if headline:
             return _capitalised(headline)
     return ""
+
+
+def of_conclusion(sentence: str) -> str:
+    """Return a conclusion as a title. Its point may come last, so its asides give way first."""
+    title = _plain(sentence).rstrip(" .;:!。")
+    for aside in (r" \([^()]*\)", r" [—–] .*"):
+        if len(title) > CONCLUSION_CHARS:
+            title = re.sub(aside, "", title)
+    return _capitalised(text.cut(title, CONCLUSION_CHARS))
 
 
 def on_branch(title: str, branch: str) -> str:

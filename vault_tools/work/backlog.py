@@ -11,9 +11,8 @@ from vault_tools.memory.shortening import Shortening
 from vault_tools.system import clock
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import lookup, queue, rules, unreviewed
+from vault_tools.work import lookup, queue, rules
 from vault_tools.work.goal import Step
-from vault_tools.work.grouping import Grouping
 from vault_tools.work.items import DraftItem, Item
 
 OLD_DAYS = 14
@@ -43,24 +42,18 @@ def size(
     catalog: Catalog, most_sessions: int = MAX_NOTES, most_candidates: int = MAX_NOTES
 ) -> Size:
     """Count the queue. Each note must be read, so past a limit the count is a lower bound."""
-    drafted = drafts.pending(catalog.vault)
     candidates = list(catalog.pending_candidates(most_candidates + 1))
     paths = catalog.unreviewed_paths(most_sessions + 1)
-    grouping = Grouping(catalog)
-    times = [draft.updated for draft in drafted]
-    times += [candidate.started for candidate in candidates if rules.is_worth_review(candidate)]
-    times += [share.time for share in grouping.due(paths)]
-    noted = [row.time for row in catalog.memos.newest(MAX_NOTES)]
-    times += noted
-    count = max(len(times) - len(queue.covered(catalog, drafted)), len(drafted))
-
-    if grouping.oldest_due:
-        times.append(grouping.oldest_due)
-    if len(paths) > most_sessions:  # The oldest work may be beyond the limit.
-        for path in catalog.oldest_unreviewed_paths(1):
-            times += [share.time for share in grouping.in_session(path) if unreviewed.is_due(share)]
     is_whole = len(paths) <= most_sessions and len(candidates) <= most_candidates
-    return Size(count, _days_since(times), is_whole and len(noted) < MAX_NOTES)
+    if len(paths) > most_sessions:  # The oldest work may be beyond the limit.
+        paths += catalog.oldest_unreviewed_paths(1)
+    feedback = list(filter(rules.is_worth_review, candidates))
+    times = [item.waiting_since for item in queue.among(catalog, feedback, [], paths)]
+    noted = catalog.memos.newest(MAX_NOTES)  # The catalog counts them, with no note read.
+    drafted = queue.covered(catalog, drafts.pending(catalog.vault))
+    drafted_names = {item_id.rpartition("#")[2] for item_id in drafted}
+    times += [row.time for row in noted if row.name not in drafted_names]
+    return Size(len(times), _days_since(times), is_whole and len(noted) < MAX_NOTES)
 
 
 def _days_since(times: list[str]) -> int:
@@ -89,14 +82,14 @@ def dismiss(vault: Vault, names: list[str]) -> list[str]:
     with store.opened(vault) as catalog:
         named = [lookup.for_review(catalog, name) for name in names]
         if not all(item.can_be_dismissed for item in named):
-            raise VaultError("only a session, a note, a draft or a candidate can be dismissed")
+            raise VaultError("only a session, or an item that `review` lists, can be dismissed")
         for item in named:
             dismiss_one(catalog, item)
     return [item.id for item in named]
 
 
 def dismiss_all(vault: Vault, before: str | None) -> list[str]:
-    """Dismiss all that waits, or has waited since before a time, and return the ids.
+    """Dismiss all that waits, routine work too, or what is older than a time. Return the ids.
 
     Drafts go first, so that what a dismissed draft stood in for goes too.
     """
@@ -113,7 +106,8 @@ def dismiss_all(vault: Vault, before: str | None) -> list[str]:
             return bool(left)
 
         dismiss_old(map(DraftItem, drafts.pending(vault)))
-        while dismiss_old(queue.pending(catalog)):  # A long thread comes a part at a time.
+        dismiss_old(queue.pending(catalog))
+        while dismiss_old(queue.everything(catalog)):  # A long thread comes a part at a time.
             pass
     return dismissed
 

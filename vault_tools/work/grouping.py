@@ -90,7 +90,6 @@ class Grouping:
         self.catalog = catalog
         self.trunks = trunks.of(catalog.vault)
         self._read = lru_cache(_KEPT_IN_MEMORY)(self._load)
-        self.oldest_due = ""  # The time of the oldest work that `due` has come across.
 
     def in_session(self, path: str) -> list[SessionThread]:
         """Return the threads of the session in a note; none if it has become unreadable."""
@@ -120,10 +119,7 @@ class Grouping:
         met: set[str] = set()
         for path in paths:
             for share in reversed(self.in_session(path)):
-                if not unreviewed.is_due(share):
-                    continue
-                self.oldest_due = min(self.oldest_due or share.time, share.time)
-                if share.range_id in met:
+                if share.range_id in met or not unreviewed.is_due(share):
                     continue
                 met.add(share.range_id)
                 for later in self._on_its_side(share, later=True):
@@ -132,13 +128,6 @@ class Grouping:
                     met.add(later.range_id)
                 else:
                     yield share
-
-    def sessions_of(self, share: SessionThread) -> set[str]:
-        """Return every session of a share's thread, reviewed or not."""
-        sessions = {share.session.id}
-        for later in (False, True):
-            sessions.update(other.session.id for other in self._following(share, later=later))
-        return sessions
 
     def sessions_near(self, path: str, besides: set[str]) -> set[str]:
         """Return the sessions that may be in one item with a note's, up to any in `besides`."""

@@ -1,9 +1,9 @@
 """The things in memory that an id can name. `lookup.py` turns a typed id into one of them.
 
-An item is a session, a turn, a memo, a commit, a feedback candidate, a draft or a thread. Each
-answers for itself through the interface of `Item`. Higher packages match on the kind in one place:
-`recall/show.py` and `recall/reading.py` to show it, `wiki/note_text.py` to make a note, and
-`erasure/kinds.py` to erase it.
+An item is a session, a turn, a conclusion, a memo, a commit, a feedback candidate, a draft or a
+thread. Each answers for itself through the interface of `Item`. Higher packages match on the kind
+in one place: `recall/show.py` and `recall/reading.py` to show it, `wiki/note_text.py` to make a
+note, and `erasure/kinds.py` to erase it.
 """
 
 from collections.abc import Callable, Collection
@@ -23,7 +23,8 @@ from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.lines import Commit, Memo, Turn
 from vault_tools.memory.session.model import Part, Session, review_mark, turn_range
 from vault_tools.system.errors import VaultError
-from vault_tools.work import rules
+from vault_tools.work import conclusions, trunks
+from vault_tools.work.conclusions import Conclusion
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Grouping, Thread, source_id
 from vault_tools.work.threads import SessionThread
@@ -61,9 +62,8 @@ class Item:
         return False
 
     @property
-    def is_worth_review(self) -> bool:
-        """Whether the queue would offer it while it awaits review."""
-        return True
+    def waiting_since(self) -> str:
+        return self.updated
 
     @property
     def steps(self) -> list[Step]:
@@ -146,8 +146,43 @@ class TurnItem(_InSession):
         self.turn = turn
 
     def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
-        """Record that it was promoted. A single turn cannot be dismissed."""
+        """Record that it was promoted. A turn that concluded nothing cannot be dismissed."""
         change_note(catalog, self.path, partial(_mark_promoted, [self.turn.number]))
+
+    def for_review(self, catalog: Catalog) -> Item:
+        """Return what the turn concluded, if it concluded anything."""
+        for conclusion in conclusions.of(self.session, catalog.vault.wiki):
+            if conclusion.step.turn.number == self.turn.number:
+                return ConclusionItem(conclusion)
+        return self
+
+
+class ConclusionItem(TurnItem):
+    """A turn that found a root cause, chose between options, or gave one up."""
+
+    can_be_dismissed = True
+
+    def __init__(self, conclusion: Conclusion) -> None:
+        part, turn = conclusion.step
+        super().__init__(part.session, turn)
+        self.conclusion = conclusion
+        self.updated = turn.time
+        self.note_kind = "note" if conclusion.kind == conclusions.CAUSE else "decision"
+
+    @property
+    def awaits_review(self) -> bool:
+        return not self.conclusion.is_reviewed
+
+    def label(self, words: Phrases) -> str:
+        return words.phrase(self.conclusion.kind)
+
+    def short_id(self, catalog: Catalog) -> str:
+        return f"{short_id(catalog, self.session_id)}#{self.turn.number}"
+
+    def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
+        promoted = [self.turn.number] if review == "promoted" and not self.turn.open else []
+        alone = SessionThread(self.session, [self.conclusion.step], [], trunks.of(catalog.vault))
+        change_note(catalog, self.path, partial(_mark_share, alone, review, promoted))
 
 
 class MemoItem(_InSession):
@@ -221,8 +256,8 @@ class CandidateItem(Item):
         return self.candidate.review == "pending"
 
     @property
-    def is_worth_review(self) -> bool:
-        return rules.is_worth_review(self.candidate)
+    def waiting_since(self) -> str:
+        return self.candidate.started
 
     def label(self, words: Phrases) -> str:
         label = words.phrase(self.candidate.kind)

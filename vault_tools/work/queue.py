@@ -1,39 +1,63 @@
-"""The review queue: drafts, feedback that is worth keeping, and one item for each thread."""
+"""The review queue: drafts, rules, memos and conclusions. Routine work waits outside it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 
 from vault_tools.memory import drafts
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.drafts import Draft
+from vault_tools.memory.session.model import Session
 from vault_tools.system.errors import VaultError
-from vault_tools.work import lookup, memos, rules, unreviewed
-from vault_tools.work.grouping import Grouping, Thread
-from vault_tools.work.items import CandidateItem, DraftItem, Item, ThreadItem
-
-BATCH = 30  # Threads are put in order this many at a time, so that the first need not read all.
+from vault_tools.work import conclusions, lookup, memos, rules, unreviewed
+from vault_tools.work.grouping import Grouping
+from vault_tools.work.items import CandidateItem, ConclusionItem, DraftItem, Item, ThreadItem
 
 
-def pending(catalog: Catalog, notes: int = ALL) -> Iterator[Item]:
-    """Yield drafts, then rules by how often they were said, memos, threads and validations.
+def pending(catalog: Catalog, notes: int = ALL, also: Iterable[str] = ()) -> Iterator[Item]:
+    """Yield drafts, rules by how often they were said, memos, conclusions and validations.
 
-    Only the likeliest `notes` sessions and candidates are considered. The catalog must stay open.
+    Only the likeliest `notes` sessions and candidates are read, and the sessions whose ids are in
+    `also`. The catalog must stay open.
     """
+    paths = catalog.unreviewed_paths(notes)
+    for name in also:
+        paths += [path for path in catalog.paths_of(name) if not path.startswith("feedback/")]
+    noted = memos.pending(catalog, notes)
+    return among(catalog, due_feedback(catalog, notes), noted, list(dict.fromkeys(paths)))
+
+
+def among(
+    catalog: Catalog, feedback: list[Candidate], noted: Iterable[Item], paths: list[str]
+) -> Iterator[Item]:
+    """Yield the queue of the drafts, some candidates and memos, and the sessions at some paths."""
     drafted = drafts.pending(catalog.vault)
     yield from map(DraftItem, drafted)
-    hidden = covered(catalog, drafted)
-    feedback = sorted(due_feedback(catalog, notes), key=lambda one: one.updated, reverse=True)
-    feedback.sort(key=lambda one: one.count, reverse=True)
+    seen = covered(catalog, drafted)
+    feedback = sorted(feedback, key=lambda one: (one.count, one.updated), reverse=True)
     queue: Iterator[Item] = chain(
         [CandidateItem(one) for one in feedback if one.kind != "validation"],
-        memos.pending(catalog, notes),
-        map(ThreadItem, _due_threads(catalog, notes)),
+        noted,
+        chain.from_iterable(in_session(catalog, one) for one in catalog.sessions_at(paths)),
         [CandidateItem(one) for one in feedback if one.kind == "validation"],
     )
     for item in queue:
-        if item.id not in hidden:
+        if item.id not in seen:
+            seen.add(item.id)
+            yield item
+
+
+def everything(catalog: Catalog, notes: int = ALL, also: Iterable[str] = ()) -> Iterator[Item]:
+    """Yield the queue, and then each thread of work that has had no review, the newest first."""
+    seen = covered(catalog, drafts.pending(catalog.vault))
+    for item in pending(catalog, notes, also):
+        seen.add(item.id)
+        yield item
+    grouping = Grouping(catalog)
+    for share in grouping.due(catalog.unreviewed_paths(notes)):
+        item = ThreadItem(grouping.thread_of(share))
+        if item.id not in seen:
             yield item
 
 
@@ -41,29 +65,26 @@ def due_feedback(catalog: Catalog, limit: int = ALL) -> list[Candidate]:
     return list(filter(rules.is_worth_review, catalog.pending_candidates(limit)))
 
 
-def _due_threads(catalog: Catalog, notes: int) -> Iterator[Thread]:
-    """Yield the threads that await review, newest first, and in each batch the largest first."""
-    grouping = Grouping(catalog)
-    threads = map(grouping.thread_of, grouping.due(catalog.unreviewed_paths(notes)))
-    while batch := list(islice(threads, BATCH)):
-        yield from sorted(batch, key=_weight, reverse=True)
-
-
-def _weight(thread: Thread) -> int:
-    due = filter(unreviewed.is_due, thread.whole)
-    return sum(unreviewed.weight(unreviewed.rest_of(share)) for share in due)
+def in_session(catalog: Catalog, session: Session) -> Iterator[Item]:
+    """Yield a session's conclusions, and its work if a person has put words of their own in it."""
+    typed = [memo for memo in session.memos if not memo.name and not session.has_reviewed(memo)]
+    if typed or session.moved:
+        grouping = Grouping(catalog)
+        for share in grouping.in_session(catalog.relative(session.path)):
+            if unreviewed.is_due(share) and (session.moved or set(typed) & set(share.memos)):
+                yield ThreadItem(grouping.thread_of(share))
+    for conclusion in reversed(conclusions.of(session, catalog.vault.wiki)):
+        if not conclusion.is_reviewed:
+            yield ConclusionItem(conclusion)
 
 
 def covered(catalog: Catalog, drafted: list[Draft]) -> set[str]:
     """Return the items that some drafts stand in for. They come back if a draft is dismissed."""
-    names = set()
-    for draft in drafted:
-        names.update(draft.covers)
     hidden = set()
-    for name in names:
-        item = waiting(catalog, name)
-        if item and item.id == name and item.is_worth_review:
-            hidden.add(name)
+    for draft in drafted:
+        hidden.update(draft.covers)
+        for origin in behind(catalog, DraftItem(draft)):
+            hidden.update(f"{part.session.id}#{turn.number}" for part, turn in origin.steps)
     return hidden
 
 
@@ -77,7 +98,7 @@ def behind(catalog: Catalog, item: Item) -> Iterator[Item]:
 
 
 def waiting(catalog: Catalog, name: str) -> Item | None:
-    """Return the item that an id names, if it is still on the queue."""
+    """Return the item that an id names, if it still awaits review, on the queue or as routine."""
     try:
         item = lookup.for_review(catalog, name)
     except VaultError:
@@ -92,12 +113,12 @@ def waiting_as(catalog: Catalog, name: str) -> str:
 
 
 def ids(catalog: Catalog) -> set[str]:
-    """Return the candidates that await review, and each session with work or a memo that does."""
+    """Return the candidates on the queue, and the sessions that hold an item of it."""
     found = {candidate.id for candidate in due_feedback(catalog)}
     found.update(item.session_id for item in memos.pending(catalog))
-    grouping = Grouping(catalog)
-    for share in grouping.due(catalog.unreviewed_paths()):
-        found |= grouping.sessions_of(share)
+    for session in catalog.sessions_at(catalog.unreviewed_paths()):
+        for item in in_session(catalog, session):
+            found.update([session.id, *item.sessions])
     return found
 
 

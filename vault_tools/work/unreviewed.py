@@ -1,4 +1,4 @@
-"""Which of a session's work has had no review, and whether that is worth one."""
+"""Which of a session's work has had no review, and whether `review --all` lists it."""
 
 from vault_tools.memory.session.lines import Turn
 from vault_tools.work import goal, tasks, wording
@@ -43,12 +43,6 @@ def is_work(work: SessionThread) -> bool:
     if work.session.scripted or not work.steps:
         return False
     return bool(work.files or work.commits or work.request) or work.continues or is_due(work)
-
-
-def weight(work: SessionThread) -> int:
-    """Return how much there is to review, for ordering the queue."""
-    plans = sum(bool(turn.plan) for turn in work.turns)
-    return 1 + 3 * len(work.memos) + len(work.commits) + plans
 
 
 def _is_research(work: SessionThread) -> bool:
