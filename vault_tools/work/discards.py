@@ -68,7 +68,13 @@ class Discards:
         for discard in self.of(part):
             if discard.commit and discard.commit.turn == turn.number:
                 return True
-            if not discard.commit and _names(turn, discard.paths[0]):
+            if discard.commit:
+                continue
+            (path,) = discard.paths
+            commits = [commit for commit in part.commits if commit.turn >= turn.number]
+            is_kept = discard.how == "restored" and any(path in one.files for one in commits)
+            is_its_work = path in part.files_by_turn.get(turn.number, ()) or _names(turn, path)
+            if is_its_work and not is_kept:
                 return True
         return False
 
@@ -146,7 +152,7 @@ class _Inquiry:
             return
         # A commit in the very second of the session's start is older than its edits.
         history = self._history(restored + deleted, clock.seconds(self.session.started) + 1)
-        restored = [path for path in restored if path not in history]
+        restored = [path for path in restored if not self._was_committed(path, history[path])]
         if restored:  # Git says nothing of a file that it ignores.
             tracked = git.paths(self.vault, "ls-files", "--", *restored)
             restored = [path for path in restored if path in tracked]
@@ -167,6 +173,20 @@ class _Inquiry:
             return False
         is_named_earlier = any(_names(turn, path) for turn in self.part.turns[:-1])
         return modified > (self.began if is_named_earlier else self.ended)
+
+    def _was_committed(self, path: str, history: list[str]) -> bool:
+        """Return whether a file's last edit may be in a commit, given the file's recent history."""
+        earlier = [commit for commit in self.part.commits if self._precedes_an_edit(commit, path)]
+        if history and earlier:
+            since = clock.seconds(self.session.started)
+            return bool(self._history([path], since, "--not", earlier[-1].id))
+        return bool(history)
+
+    def _precedes_an_edit(self, commit: Commit, path: str) -> bool:
+        """Return whether the work edited a file again after a commit, which was never amended."""
+        later = [paths for turn, paths in self.part.files_by_turn.items() if turn > commit.turn]
+        is_as_made = not commit.was and any(c.short_id == commit.id for c in self.branch.history)
+        return path in commit.files and any(path in paths for paths in later) and is_as_made
 
     def _seeming_deleted(self, paths: list[str]) -> list[str]:
         """Return the missing files that matter: all of the work, or those that a report names.
@@ -203,13 +223,14 @@ class _Inquiry:
 
     @cached_property
     def _committed(self) -> set[str]:
-        """The files of the commits that were recorded since the work began, and are still here."""
+        """The files whose last edits a recorded commit has taken, which is still here."""
         paths: set[str] = set()
+        for commit in filter(self.branch.has_commit, self.part.commits):
+            paths.update(path for path in commit.files if not self._precedes_an_edit(commit, path))
         for part in self.changes.parts:
-            if part is self.part or part.session.order > self.session.order:
-                for commit in part.commits:
-                    is_since = part is self.part or commit.time >= self.session.started
-                    if is_since and self.branch.has_commit(commit):
+            if part.session.order > self.session.order:
+                for commit in filter(self.branch.has_commit, part.commits):
+                    if commit.time >= self.session.started:
                         paths.update(commit.files)
         return paths
 

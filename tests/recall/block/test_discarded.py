@@ -46,7 +46,7 @@ def test_a_commit_that_was_undone_is_gone(repo, claude, script, how):
     [
         ("git restore .; rm cache.py", "cache.py (deleted), ledger.py (restored)", "since undone:"),
         ("rm cache.py", "cache.py (deleted)", "since undone in part:"),
-        ("git restore ledger.py", "ledger.py (restored)", "claude:"),
+        ("git restore ledger.py", "ledger.py (restored)", "since undone in part:"),
         (
             "git add -A; git commit -m Cache; git reset --hard HEAD~1",
             "cache.py (deleted), ledger.py (restored)",
@@ -64,6 +64,24 @@ def test_a_committed_file_that_was_deleted_is_gone(repo, claude):
     repo.call("sleep", "1")  # So that the commit is later than the session's start.
     block = after(repo, claude, "git rm cache.py; git commit -m 'Do without'", commits=True)
     assert lines(block, GONE) == ["cache.py (deleted)"]
+
+
+@pytest.mark.parametrize(
+    ("script", "gone"),
+    [
+        ("git restore ledger.py", ["ledger.py (restored)"]),
+        ("git commit -a --amend --no-edit; touch ledger.py", []),
+        (f"{NO_HOOKS} commit -am More; touch ledger.py", []),
+    ],
+)
+def test_an_edit_after_a_commit_is_judged_by_itself(repo, claude, script, gone):
+    repo.call("sleep", "1")
+    claude.commit("Add the cache")
+    claude.answer("The ledger has its cache.")
+    claude.prompt("Make it expire")
+    claude.edit("ledger.py", "import cache, time\n")
+    block = after(repo, claude, script, commits=False)
+    assert lines(block, GONE) == gone and "claude: The ledger has its cache." in block
 
 
 def test_what_was_thrown_away_between_two_turns_is_gone(repo, claude):

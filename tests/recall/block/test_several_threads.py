@@ -89,7 +89,7 @@ def test_the_todos_of_two_tasks_in_one_session_stand_apart(repo):
 
 
 def test_a_task_that_was_killed_is_named_after_its_session_was_resumed_for_another(repo):
-    repo.record("1", *KILLED, time="2025-03-09T14:05:00")
+    repo.record("1", ("prompt", INGEST), edited("wiki/Walrus.md"), time="2025-03-09T14:05:00")
     repo.record("1", *FINISHED, time="2025-03-10T14:05:00")
     (line,) = others(repo)
     assert line.startswith(INGEST) and line.endswith("interrupted)")
