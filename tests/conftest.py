@@ -246,7 +246,9 @@ class Agent:
         self.answer(report)
 
     def tool(self, name, arguments, response):
-        self.fire("PostToolUse", tool_name=name, tool_input=arguments, tool_response=response)
+        return self.fire(
+            "PostToolUse", tool_name=name, tool_input=arguments, tool_response=response
+        )
 
     def edit(self, path, content="changed\n"):
         file = self.repo.write(path, content)

@@ -139,8 +139,8 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
 
     @server.tool(annotations=adding, structured_output=False)
     def note(text: str, context: Context[Any, Any]) -> str:
-        """Save a decision or a next step, in a sentence or two, for whoever resumes this branch.
-        It stays private to this clone and does not enter the wiki."""
+        """Save a decision and its reason, in a sentence or two, for later work on that subject.
+        It enters the wiki only if a person promotes it."""
         with access(search=False) as vault:
             return f"Noted in {edits.add_memo(vault, text, session(vault, context))}."
 

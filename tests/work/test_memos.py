@@ -83,3 +83,56 @@ def test_a_tick_on_a_notes_card_promotes_it(repo):
     repo.edit(inbox, "- [ ] Promote", "- [x] Promote")
     (result,) = repo.json("review", "--apply")
     assert "the CDN drops" in repo.read(result["path"]) and repo.json("review") == []
+
+
+def block_after(repo, request, branch=""):
+    if branch:
+        repo.git("switch", "-c", branch)
+    later = repo.agent("codex", "b2")
+    later.prompt(request)
+    later.edit("later.py")
+    later.answer("That is in place now, and works as was asked.")
+    return repo.out("resume")
+
+
+@pytest.mark.parametrize("branch", ["", "feat/next"])
+@pytest.mark.parametrize(
+    ("request_", "given"),
+    [
+        ("Add a progress bar to the upload dialog.", [CAP]),
+        ("Implement partial refunds in the billing API.", [CENTS]),
+        ("Build a dark theme for the settings page.", []),
+        ("Add logging of slow database requests.", []),
+        ("Add round corners to the sidebar buttons.", []),
+    ],
+)
+def test_a_note_is_given_to_later_work_on_its_subject_only(repo, agent, branch, request_, given):
+    block = block_after(repo, request_, branch)
+    assert [said for said in (CAP, CENTS) if said in block] == given, block
+
+
+def test_a_note_from_an_unmerged_branch_says_where_it_was_made(repo):
+    repo.git("switch", "-c", "feat/thumbs")
+    repo.run("note", CAP)
+    repo.git("switch", "main")
+    block = block_after(repo, "Add a progress bar to the upload dialog.")
+    (line,) = [line for line in block.split("\n") if CAP in line]
+    assert line.endswith("on feat/thumbs)") and "#note-" in line
+
+
+def test_a_note_in_a_script_with_no_spaces_is_found_too(repo):
+    repo.record("1", ("note", "返金の端数は銀行に合わせて偶数に丸める。"), branch="old")
+    assert "偶数に丸める" in block_after(repo, "返金の端数を明細に表示する機能を追加してください。")
+
+
+@pytest.mark.parametrize("how", ["dismiss", "promote", "replace"])
+def test_a_note_that_a_person_has_decided_on_is_not_repeated(repo, agent, how):
+    name = queued(repo)[CAP]["id"]
+    if how == "replace":
+        repo.record("9", ("note", "Uploads may have any size, now that we left the CDN."))
+        (newer,) = [item["id"] for item in queued(repo).values() if "any size" in item["text"]]
+        repo.run("promote", newer, "--supersedes", name)
+    else:
+        repo.run(how, name)
+    assert f"Note: {CAP}" not in repo.out("resume") and CAP not in queued(repo)
+    assert f"Note: {CAP}" not in block_after(repo, "Add a progress bar to the upload dialog.")

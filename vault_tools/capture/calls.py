@@ -102,6 +102,14 @@ class Call:
 
         return outcomes.may_commit(last.command)
 
+    @property
+    def may_invite(self) -> bool:
+        """Whether a commit has left an invitation, and this call could give it to the agent."""
+        if Kind.COMMAND not in self.kinds or self.adapter.is_subagent:
+            return False
+        due, _ = journal.invitation_files(self.vault, self.session)
+        return os.path.exists(due) and self.adapter.takes_aside
+
     def record(self) -> None:
         """Append its events to the journal, with what only the transcript tells."""
         vault = self.vault

@@ -36,6 +36,12 @@ def marker(vault: Vault, name: str) -> str:
     return vault.private(f"journal/pending/{name}")
 
 
+def invitation_files(vault: Vault, session: str) -> tuple[str, str]:
+    """Return the path of an invitation that a session is due, and that of the last one it got."""
+    given = vault.private(f"cache/invitations/{events.checksum(session)}")
+    return f"{given}.due", given
+
+
 def pending(vault: Vault) -> list[str]:
     """Return the keys of the journals that have events to fold."""
     return files.names(vault.private("journal/pending"))

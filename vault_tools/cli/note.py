@@ -14,7 +14,9 @@ from vault_tools.memory import edits
 @click.argument("words", nargs=-1, required=True, metavar="TEXT")
 @json_option
 def command(words: tuple[str, ...], as_json: bool) -> None:
-    """Add a decision or a next step to the current session.
+    """Save a decision, with its reason.
+
+    It awaits review, and later work on the same subject is told of it, on any branch.
 
     \b
       vault-memory note "Refunds round half to even, as the bank does."

@@ -62,7 +62,7 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
 
 
 def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None:
-    """Capture a call, and print the block if that is due."""
+    """Capture a call, and print the block or an aside if one is due."""
     try:
         _capture(call, deadline)
     except Exception as error:  # The block can still be given, and will say so.
@@ -73,6 +73,13 @@ def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None
         block = delivery.block(call, deadline, in_pieces=in_pieces)
         if block:
             _reply(call.adapter.reply(block))
+            return
+    if call.may_invite:
+        from vault_tools.hook import invitation
+
+        line = invitation.take(call)
+        if line:
+            _reply(call.adapter.aside(line))
 
 
 def _print_later_part(runtime: Runtime, payload: Json, part: int) -> None:

@@ -18,7 +18,7 @@ CREATE INDEX memo_words_by_path ON memo_words (path);
 CREATE INDEX memo_words_by_word ON memo_words (word, time);
 """
 WORD_CHARS = 4  # A word's other forms mostly share so long a start.
-READ_CHARS = 600  # A memo says what it is about near its start.
+READ_CHARS = 300  # A memo says what it is about near its start.
 MOST_WITH_WORDS = 30  # Of one session's memos, the latest. They are listed anew at each fold.
 
 

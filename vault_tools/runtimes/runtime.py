@@ -34,6 +34,8 @@ class Runtime:
     always_names_session = False  # If not, we note whose turn it is for shells that cannot say.
     may_name_subagent = False  # The session variable may hold an id that no hook has told us of.
     skips_git_hooks = False
+    # Where its payloads do not tell a script from a person: the arguments that leave its UI out.
+    headless_words: tuple[str, ...] = ()
     has_sandbox = False  # By default, its commands may write only under the folder where it began.
     # Where a client cuts each hook's output short: how many entries share the block, and its limit.
     block_entries = 1
@@ -46,6 +48,10 @@ class Runtime:
     def session_in_mcp_call(self, meta: Json) -> str:
         """Return its own id for the session that makes an MCP call, if it sends one."""
         return ""
+
+    def is_headless(self, command: list[str]) -> bool:
+        """Return whether a command line starts it for one request, with no person to answer."""
+        return any(word.partition("=")[0] in self.headless_words for word in command)
 
     def is_subagent_worktree(self, root: str) -> bool:
         """Return whether a worktree is named as those that it makes for a subagent."""

@@ -125,6 +125,7 @@ class Promotion:
         if not self.options.dry_run:
             with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
                 backlog.mark_promoted(catalog, self.item, note_text.quoted(self.item))
+                backlog.mark_replaced(catalog, self.replaced.id)
         return result
 
     def earlier(self, wiki: Wiki) -> Result | None:

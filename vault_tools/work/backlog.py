@@ -13,7 +13,7 @@ from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import lookup, queue, rules
 from vault_tools.work.goal import Step
-from vault_tools.work.items import DraftItem, Item
+from vault_tools.work.items import DraftItem, Item, MemoItem
 
 OLD_DAYS = 14
 MAX_NOTES = 500
@@ -120,6 +120,13 @@ def dismiss_one(catalog: Catalog, item: Item) -> None:
     item.mark(catalog, "dismissed", ())
     for kept in kept_rules.made_of(catalog.vault, item.id):
         kept_rules.end(catalog.vault, kept, kept_rules.DISMISSED)
+
+
+def mark_replaced(catalog: Catalog, name: str) -> None:
+    """Dismiss the memo that a new note supersedes, so that no branch is told of it again."""
+    replaced = queue.waiting(catalog, name)
+    if isinstance(replaced, MemoItem):
+        replaced.mark(catalog, "dismissed", ())
 
 
 def mark_promoted(catalog: Catalog, item: Item, quoted: Collection[Step]) -> None:

@@ -16,7 +16,7 @@ from vault_tools.system.deadline import Deadline
 from vault_tools.system.git import ID_CHARS
 from vault_tools.system.reflog import Move
 from vault_tools.vault import Vault
-from vault_tools.work import squashes, trunks
+from vault_tools.work import invitations, squashes, trunks
 
 RENAME_SECONDS = 0.15
 RECENT_MOVES = 10
@@ -81,9 +81,16 @@ def record(vault: Vault, news: News, deadline: Deadline) -> None:
         if news.hook == "post-checkout" and _left_detached_head_in_place(news, moves[0]):
             _adopt_detached(catalog, branch)
         store.fold_pending(catalog)
+        if news.hook == "post-commit" and not new_ids and _holds_work(announced):
+            invitations.prepare(catalog, session)
         if news.hook != "post-commit" and branch in trunks.of(vault):
             rewrites.apply(catalog, squashes.new_ids(catalog))
         _follow_renames(catalog, git.branch(vault), deadline.step(RENAME_SECONDS))
+
+
+def _holds_work(announced: list[RawEvent]) -> bool:
+    """Return whether some events are one commit, which is neither a backup nor a merge."""
+    return len(announced) == 1 and isinstance(announced[0], raw.Commit) and not announced[0].backup
 
 
 def _announced(vault: Vault, news: News, moves: list[Move]) -> Iterator[RawEvent]:
@@ -203,4 +210,6 @@ def record_unhooked(vault: Vault, session: str, since: float, deadline: Deadline
                 if not (amended and rewrites.apply(catalog, amended)):
                     _record_on(vault, session, branch, _commit(vault, move.commit, merged=True))
             store.fold_pending(catalog)
+        if made:
+            invitations.prepare(catalog, session)
     return made

@@ -6,12 +6,15 @@ from vault_tools.formats import notes
 from vault_tools.language import condense
 from vault_tools.memory import checkpoints
 from vault_tools.memory.machines import Machine
-from vault_tools.memory.session.lines import Turn
+from vault_tools.memory.session.lines import Memo, Turn
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block.sources import Line, Lines, Sources, shown
 from vault_tools.system import clock, git
 from vault_tools.work import goal, reports
+from vault_tools.work.current import Work
+from vault_tools.work.memos import about
 
+MAX_RELATED = 3  # Memos of other work.
 MAX_NAMED = 4  # Pages, commits or paths on one line.
 
 # Plans, remarks and memos
@@ -48,9 +51,35 @@ def next_steps(sources: Sources) -> Lines:
 
 
 def memos(sources: Sources) -> Lines:
-    for part in dict.fromkeys([*sources.work.recent, *sources.work.thread]):
+    """Yield the memos of the work in hand, and then those of other work on the same subject."""
+    work = sources.work
+    said = set()
+    for part in dict.fromkeys([*work.recent, *work.thread]):
         for memo in reversed(part.memos):
-            yield Line(memo.text, after=sources.whose(part))
+            is_in_hand = _is_of_work_in_hand(work, part, memo)
+            if is_in_hand and memo.text not in said and not part.session.has_reviewed(memo):
+                said.add(memo.text)
+                yield Line(memo.text, after=sources.whose(part))
+    branch = "" if work.branch.is_trunk else work.branch.name.rpartition("/")[2]
+    edited = sorted({path for step in work.in_hand for path in step.files})
+    related = about(sources.catalog, f"{branch} {sources.goal}", edited)
+    # Of two that disagree, the later leads.
+    for item in sorted(related[:MAX_RELATED], key=lambda one: one.updated, reverse=True):
+        if item.memo.text not in said:
+            said.add(item.memo.text)
+            origin = [shown(item.short_id(sources.catalog), 80), sources.when(item.updated)]
+            if item.part.branch not in ("", work.branch.name):
+                origin.append(sources.words("on {}", shown(item.part.branch, 60)))
+            yield Line(item.memo.text, after=f" ({', '.join(origin)})")
+
+
+def _is_of_work_in_hand(work: Work, part: Part, memo: Memo) -> bool:
+    """Return whether a memo was made on this feature's branch, or since the goal was set."""
+    is_on_this_feature = part.branch == work.branch.name and not work.branch.is_trunk
+    if is_on_this_feature or not work.goal or not memo.time:
+        return True
+    goal_turn = work.goal.turn
+    return (memo.time, memo.tag.id or "~") >= (goal_turn.time, goal_turn.id)
 
 
 def checkpoints_left(sources: Sources) -> Lines:

@@ -12,6 +12,7 @@ class Copilot(Runtime):
     title = "Copilot CLI"
     shell_variable = "COPILOT_CLI"
     session_variable = "COPILOT_AGENT_SESSION_ID"
+    headless_words = ("-p", "--prompt")
     may_name_subagent = True
 
     def poses_as(self, other: str, payload: Json) -> bool:

@@ -9,6 +9,7 @@ class Cursor(Runtime):
     title = "Cursor"
     shell_variable = "CURSOR_AGENT"
     session_variable = "CURSOR_CONVERSATION_ID"
+    headless_words = ("-p", "--print")
     may_name_subagent = True
 
     def poses_as(self, other: str, payload: Json) -> bool:
