@@ -1,5 +1,6 @@
 """Telling what a person did to a text from what a markdown formatter did to it."""
 
+import html
 import re
 from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
@@ -9,6 +10,7 @@ _ESCAPE = r"\\(?=[^\w\s]|_)"
 _LINE_MARKUP = r"(?m)^[ \t>#]*(?:(?:[-*+]|\d+[.)])[ \t]+)*|^\s*=+\s*$|^\s*\[[^\]\n]+\]:\s.*"
 # What formatters add, drop or swap in prose, tables and code. A number keeps its sign and point.
 _PUNCTUATION = r"""[\s*_\\`~|#:;'"(){}\[\]]|[-.,](?!\d)"""
+_LIST_NUMBER = r"(?m)^[ \t]*\d{1,3}[.)][ \t]"
 _NUMBER = r"(?:#|\b\d)\w+"  # In code, formatters change the case of colours and numbers.
 _SPARE_ZEROS = r"\b0(?=\.\d)|\.0+(?!\d)|(?<=\.\d)0+(?!\d)|(?<=\.\d\d)0+(?!\d)"
 
@@ -26,7 +28,14 @@ def is_same(old: str, new: str, *, was_formatted: bool) -> bool:
 
     Unless one is known to have run, that is only in spacing, escapes and the marks of emphasis.
     """
-    return old == new or _bare(old, was_formatted) == _bare(new, was_formatted)
+    if old == new or _bare(old, was_formatted) == _bare(new, was_formatted):
+        return True
+    if not was_formatted:
+        return False
+    # Wrapping may run a list into one paragraph, where its numbers are no longer markup.
+    items = [re.escape(_bare(item, True)) for item in re.split(_LIST_NUMBER, old)]
+    with_numbers = _bare(re.sub(_LIST_NUMBER, r"_\g<0>", new), True)
+    return bool(re.fullmatch(r"\d{0,3}".join(items), with_numbers))
 
 
 def compare(old: str, new: str, *, was_formatted: bool) -> Edit:
@@ -37,11 +46,14 @@ def compare(old: str, new: str, *, was_formatted: bool) -> Edit:
     matcher = SequenceMatcher(autojunk=False)
     matcher.set_seq1([_bare(line, was_formatted) or line for line in old_lines])
     matcher.set_seq2([_bare(line, was_formatted) or line for line in new_lines])
+    all_old = _bare(old, was_formatted)
     mended, kept, added = [], [], []
     for change, old_start, old_end, start, end in matcher.get_opcodes():
         lines = old_lines[old_start:old_end] if change == "equal" else new_lines[start:end]
         mended += lines
         extra = _extra_lines(old_lines[old_start:old_end], lines)
+        if was_formatted:  # A line may be only a piece of a paragraph that was wrapped.
+            extra = [line for line in extra if _bare(line, True) not in all_old]
         added += [line for line in extra if line.strip() and line not in old_lines]
         kept += [line for line in lines if line not in extra]
     return Edit("\n".join(mended), "\n".join(kept).strip(), added)
@@ -68,6 +80,7 @@ def has_lost_words(old: str, new: str) -> bool:
 
 
 def _bare(text: str, was_formatted: bool) -> str:
+    text = html.unescape(text)
     if was_formatted:
         text = re.sub(_NUMBER, lambda number: number[0].lower(), text)
         text = re.sub(_SPARE_ZEROS, "", text)
