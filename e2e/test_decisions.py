@@ -1,5 +1,7 @@
 """A real client's model is asked for its decision, and Claude Code's own memory is taken in."""
 
+import re
+
 import pytest
 from rig.clients import CLIENTS, say
 from test_clients import COMMIT, GOAL, REPORT
@@ -48,3 +50,15 @@ def test_a_headless_run_is_not_invited(name, client):
     agent = client(name)
     requests = agent.run(GOAL, *two_commits(agent))
     assert len(requests) == 4 and INVITATION not in requests[-1]
+
+
+def test_a_lesson_that_claude_code_writes_in_its_own_memory_reaches_codex(client, repo):
+    claude, codex = client("claude"), client("codex")
+    (request,) = claude.run("Hello", say("Hello."))
+    folder = re.search(rf"{re.escape(str(repo.home))}/[\w./-]+/memory", request)[0]
+    lesson = "Round refunds half to even, as the bank does."
+    content = f"---\nname: rounding\nmetadata:\n  type: feedback\n---\n{lesson}\n"
+    claude.run(GOAL, claude.write(f"{folder}/rounding.md", content), say(REPORT))
+    assert [item["text"] for item in repo.json("review") if item["kind"] == "note"] == [lesson]
+    (request,) = codex.run("Carry on.", say("Done."))
+    assert lesson in request

@@ -6,7 +6,7 @@ import os
 
 from vault_tools.capture import bookmarks, events, journal, pauses
 from vault_tools.runtimes.adapter import Adapter
-from vault_tools.runtimes.raw import SUBAGENT, Command, Kind, Prompt, RawEvent
+from vault_tools.runtimes.raw import SUBAGENT, Command, Edit, Kind, Prompt, RawEvent
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.system import clock, files
 from vault_tools.system.errors import VaultError
@@ -135,8 +135,19 @@ class Call:
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.
             journal.record(vault, session, kept)
             journal.mark_heard(vault, self.runtime.name)
+        self.mark_lessons(recorded=not in_private and vault.settings.capture == "full")
         if in_private and Kind.ANSWER in self.kinds:  # Some clients answer more than once a turn.
             pauses.begin(vault, session)
+
+    def mark_lessons(self, *, recorded: bool) -> None:
+        """Note who has edited a page that may be in the client's own memory."""
+        if not self.runtime.has_memory:
+            return
+        for event in self.events:
+            if isinstance(event, Edit) and any(path.endswith(".md") for path in event.paths):
+                from vault_tools.capture import lesson_marks
+
+                lesson_marks.leave(self.vault, self.session, event.paths, recorded=recorded)
 
     def _note_place(self) -> None:
         is_tool_event = self.kinds <= _TOOL_KINDS  # If so, it may not start git.

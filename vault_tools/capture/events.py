@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Fields = dict[str, Any]
 
 MEMO_CHARS = 2000
+LESSON_CHARS = 6000
 LINE_CHARS = 200
 GONE = "[forgotten]"
 _BASIC_FIELDS = ("id", "time", "event", "branch", "apart", "process", "session")
@@ -52,6 +53,7 @@ class Event:
     template = ""  # those of a template's,
     first_uses = ""  # and the sessions that stored that template before it was known, one a line.
     as_typed = ""  # The `opening_sum` of a prompt, before a template was taken out of it.
+    lesson = ""  # The kind of a memo that comes from a client's own memory.
     command = ""
     outcome = ""  # passed, failed or unknown
     why = ""  # A command failed, or a turn stopped.

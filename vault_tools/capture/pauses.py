@@ -109,6 +109,14 @@ def by_session(vault: Vault) -> dict[str, list[Pause]]:
     return {name: _load(vault, name) for name in names if name != _WHOLE_CLONE}
 
 
+def includes(vault: Vault, time: str) -> bool:
+    """Return whether a time lies in a finished pause, of the clone or of any session."""
+    every = of_clone(vault)
+    for its_pauses in by_session(vault).values():
+        every += its_pauses
+    return any(start <= time <= end for start, end in every if end not in (_UNTIL_PROMPT, _FOREVER))
+
+
 def first_hook_time(vault: Vault, session: str) -> str:
     """Return when a session's first hook ran, whether or not it was recorded; now if none has."""
     times = [journal.first_time(vault, session)]

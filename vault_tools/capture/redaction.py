@@ -10,7 +10,14 @@ import re
 import time
 from collections.abc import Sequence
 
-from vault_tools.capture.events import LINE_CHARS, MEMO_CHARS, Event, one_line, opening_sum
+from vault_tools.capture.events import (
+    LESSON_CHARS,
+    LINE_CHARS,
+    MEMO_CHARS,
+    Event,
+    one_line,
+    opening_sum,
+)
 from vault_tools.redact import excerpt, without_private
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
@@ -79,7 +86,8 @@ def _own_fields(vault: Vault, event: RawEvent, opening: bool) -> Fields | None:
             status = _todo_status(event.status) if event.status else ""
             return _lines(vault, text=event.text, status=status, task=event.task)
         case raw.Memo():
-            return {"text": one_line(vault, event.text, MEMO_CHARS)}
+            limit = LESSON_CHARS if event.lesson else MEMO_CHARS
+            return {"text": one_line(vault, event.text, limit), "lesson": event.lesson}
         case raw.Wake():
             return {"old": event.prompt_id}
         case raw.Rewind():

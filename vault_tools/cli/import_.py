@@ -37,7 +37,7 @@ def command(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> int:
 
     Reads those of every agent that `init` knows. Sessions keep their dates and are redacted like
     captured ones. Nothing is added twice, and nothing comes in that was forgotten, or said while
-    capture was off.
+    capture was off. The lessons in an agent's own memory of this project come in too.
 
     With no PATH, finds the sessions that began in this repository or its worktrees. A PATH, file
     or folder, is imported wherever it was recorded.
@@ -49,6 +49,7 @@ def command(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> int:
     """
     vault = vaults.current()
     results = run.run(vault, paths, dry_run=dry_run, progress=partial(progress, label="Importing"))
+    lessons = run.take_in_lessons(vault, paths, results, dry_run=dry_run)
     added = [result for result in results if result.events]
     for result in results:
         _tell_problems(result)
@@ -59,23 +60,26 @@ def command(paths: tuple[str, ...], dry_run: bool, as_json: bool) -> int:
             {
                 "dry_run": dry_run,
                 "imported": len({result.id for result in added}),
+                "lessons": lessons,
                 "unreadable_lines": sum(result.unreadable_lines for result in results),
                 "unknown": [asdict(kind) for kind in unknown],
                 "transcripts": [asdict(result) for result in results],
             }
         )
-    elif results:
+    elif results or lessons:
         for result in added:
             requests = count(result.requests, "request")
             say(f"{result.id}  {result.started[:10]}  {result.status}, {requests}")
-        say(_summary(results, dry_run))
+        say(_summary(results, lessons, dry_run))
     else:
         say("Found no history of this project. Name one with `vault-memory import PATH`.")
     return 1 if any(result.status == "failed" for result in results) else 0
 
 
-def _summary(results: list[Result], dry_run: bool) -> str:
+def _summary(results: list[Result], lessons: int, dry_run: bool) -> str:
     added = count(len({result.id for result in results if result.events}), "session")
+    if lessons:
+        added += f", and {count(lessons, 'lesson')} from your agents' own memory"
     tally = Counter(result.status for result in results)
     left_out = []
     for status, (noun, why) in _LEFT_OUT.items():

@@ -11,7 +11,7 @@ from vault_tools.erasure import copies, kinds, turns, views
 from vault_tools.erasure.copies import Erasure, Unfinished
 from vault_tools.erasure.dependents import Dependents
 from vault_tools.formats import notes
-from vault_tools.memory import checkpoints, drafts, promoted, store, tombstones
+from vault_tools.memory import checkpoints, drafts, lessons, promoted, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
@@ -36,6 +36,11 @@ def item(vault: Vault, item_id: str) -> Forgotten:
     with store.opened(vault) as catalog:
         erasure = kinds.erasure_of(catalog, find(catalog, item_id))
         remaining = _promoted_notes(erasure)
+        if isinstance(erasure.item, SessionItem):
+            for lesson in lessons.disown(catalog, erasure.item.id):
+                copy = kinds.erasure_of(catalog, find(catalog, lesson))
+                copy.leave_marks()
+                carry_out(copy)
         erasure.leave_marks()
         taken = carry_out(erasure)
         for affected in erasure.affected:

@@ -8,7 +8,7 @@ from vault_tools.erasure.copies import Erasure
 from vault_tools.erasure.erased_text import ErasedText
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
-from vault_tools.memory import scan
+from vault_tools.memory import lessons, scan
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import erase, todos
@@ -101,11 +101,17 @@ class MemoErasure(Erasure):
         """`only` names the events that another machine erased."""
         super().__init__(catalog, item)
         self.session = item.session
+        self.memo = item.memo
         timeline = journal.read(self.vault, self.session.id)
         self.event_ids = set(only) or {item.memo.tag.id, *_commands_that_said(item, timeline)}
         # To other machines, it is a part of a turn that has no number.
         self.marks = {self.session.id: Mark(TURN, item.updated, ("0", *sorted(self.event_ids)))}
         self.affected = {self.session.id}
+
+    def leave_marks(self) -> None:
+        super().leave_marks()
+        if self.session.holds_lessons:
+            lessons.keep_out(self.vault, self.session, self.memo)
 
     def erase_original(self) -> None:
         for path in self.journals_of(self.session.id):

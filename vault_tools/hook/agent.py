@@ -128,6 +128,8 @@ def _capture(call: Call, deadline: Deadline) -> None:
         is_wanted = call.is_wanted()
         if is_wanted:
             _record(call, deadline)
+        else:
+            call.mark_lessons(recorded=False)
     if is_wanted and call.kinds & _UNHURRIED:
         _carry_out_ticks(call, deadline)
 
@@ -233,3 +235,7 @@ def _record(call: Call, deadline: Deadline) -> None:
         from vault_tools.memory import store
 
         store.fold_session(call.vault, call.session, deadline)
+        if call.runtime.has_memory:
+            from vault_tools.importing import lessons
+
+            lessons.at_turn_end(call.vault, call.runtime, call.session, deadline)

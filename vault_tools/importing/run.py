@@ -8,8 +8,9 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
+from vault_tools import runtimes
 from vault_tools.capture import events, journal
-from vault_tools.importing import dedupe, discover, paused
+from vault_tools.importing import dedupe, discover, lessons, paused
 from vault_tools.importing.dedupe import Gaps, Held, Origins
 from vault_tools.importing.discover import Transcript
 from vault_tools.importing.place import Project
@@ -110,6 +111,33 @@ def run(
             result.status = "failed"
             result.problem = "it holds no request, so nothing to import"
     return results
+
+
+def take_in_lessons(
+    vault: Vault, paths: Sequence[str], results: list[Result], *, dry_run: bool
+) -> int:
+    """Take in the clients' own memory of this project, and return how many lessons are new.
+
+    With `paths`, it is instead the memory beside the transcripts in any folder among them.
+    """
+    roots = [] if paths else Project(vault).roots
+    named_folders = tuple(os.path.join(path, "") for path in paths if os.path.isdir(path))
+    found = []
+    for runtime in runtimes.every():
+        folders = runtime.memory.of_project(roots)
+        for result in results:
+            is_its = runtime.has_memory and result.id.startswith(f"{runtime.name}:")
+            if is_its and (not paths or result.source.startswith(named_folders)):
+                folders.append(runtime.memory.beside(result.source))
+        found += lessons.files_in(vault, runtime, folders)
+    if not found:
+        return 0
+    if dry_run:
+        with closing(Catalog.scratch(vault)) as catalog:
+            scan.refresh(catalog)
+            return sum(file.take_in(catalog, dry_run=True) for file in found)
+    with store.opened(vault) as catalog:
+        return sum(file.take_in(catalog) for file in found)
 
 
 def _at_paths(project: Project, paths: Sequence[str]) -> tuple[list[Transcript], list[Result]]:

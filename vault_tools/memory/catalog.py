@@ -56,6 +56,7 @@ CREATE TABLE folders (path TEXT PRIMARY KEY, fingerprint);
 {memo_table.SCHEMA}
 {wiki_table.SCHEMA}
 """
+_IS_SESSION = "kind IN ('session', 'lessons')"  # Lessons are kept in a session's note.
 ALL = -1  # As a limit.
 SHORT_REPORT_CHARS = 30  # As "Committed and pushed." is.
 SIMILAR_CANDIDATES = 12
@@ -144,8 +145,8 @@ class Catalog:
 
     def older_than(self, time: str) -> list[Session | Candidate]:
         old = "SELECT path FROM notes WHERE review != 'problem' AND"
-        sessions = self.sessions_at(self._column(f"{old} kind = 'session' AND started < ?", time))
-        return [*sessions, *self._candidates(f"{old} kind != 'session' AND sort < ?", time)]
+        sessions = self.sessions_at(self._column(f"{old} {_IS_SESSION} AND started < ?", time))
+        return [*sessions, *self._candidates(f"{old} folder = 'feedback' AND sort < ?", time)]
 
     def problems(self) -> list[tuple[str, str]]:
         """Return the path and the cause for the notes that are left alone."""
@@ -318,7 +319,7 @@ class Catalog:
 
     def seen_counts(self, path: str) -> tuple[int, int]:
         """Return the most events and edits that a session's note is known to have had."""
-        query = "SELECT events, edits FROM notes WHERE path = ? AND kind = 'session'"
+        query = f"SELECT events, edits FROM notes WHERE path = ? AND {_IS_SESSION}"
         counts: list[tuple[int, int]] = self._rows(query, self.relative(path))
         return counts[0] if counts else (0, 0)
 
@@ -333,14 +334,14 @@ class Catalog:
 
     def put_session(self, session: Session) -> None:
         path = self.relative(session.path)
-        with_work = [part for part in session.parts if part.has_work]
+        with_work = [part for part in session.parts if part.has_work and not session.holds_lessons]
         unreviewed = 0
         if session.has_unreviewed:
             has_deeds = any(part.changed_something or part.memos for part in with_work)
             unreviewed = _DEEDS if has_deeds else _TALK
         self._put(
             path,
-            kind="session",
+            kind="lessons" if session.holds_lessons else "session",
             id=session.id,
             review="",
             started=session.updated,

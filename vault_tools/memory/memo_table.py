@@ -33,9 +33,9 @@ class MemoTable:
         self._db = db
 
     def put(self, path: str, session: Session) -> None:
-        """List a session's memos that have a name, and have had no review."""
+        """List a session's memos that have a name, and await review."""
         named = [memo for part in session.parts for memo in part.listed_memos if memo.name]
-        pending = [memo for memo in named if not session.has_reviewed(memo)]
+        pending = [memo for memo in named if not (memo.is_fact or session.has_reviewed(memo))]
         for index, memo in enumerate(reversed(pending)):
             row = Row(path, memo.name, memo.time or session.updated)
             self._db.execute("INSERT INTO memos VALUES (?, ?, ?)", row)

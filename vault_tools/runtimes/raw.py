@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 SUBAGENT = "subagent"  # The `source` of a subagent's tool call.
+RULE, DECISION, FACT = "rule", "decision", "fact"  # The kinds of lesson. A fact gets no review.
 
 
 class Kind(StrEnum):
@@ -147,12 +148,13 @@ class Todo(RawEvent):
 
 
 class Memo(RawEvent):
-    """What someone gave to the `note` command."""
+    """What someone gave to the `note` command, or a lesson of some kind from a client's memory."""
 
     kind = Kind.NOTE
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, lesson: str = "") -> None:
         self.text = text
+        self.lesson = lesson
 
 
 class Compact(RawEvent):

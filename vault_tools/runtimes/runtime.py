@@ -9,6 +9,7 @@ from vault_tools.system import pathnames
 
 TYPE_CHECKING = False  # Importing typing would cost the tool hook a tenth of its budget.
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from types import ModuleType
 
     from vault_tools.runtimes.adapter import Adapter
@@ -20,6 +21,33 @@ if TYPE_CHECKING:
 def load(module: str) -> ModuleType:
     """Import a module of this package, such as `claude.hooks`."""
     return __import__(f"vault_tools.runtimes.{module}", fromlist=["__name__"])
+
+
+class Page:
+    """What a file in a client's own memory says."""
+
+    def __init__(
+        self, body: str, description: str = "", kind: str = "", *, is_one_lesson: bool = False
+    ) -> None:
+        self.body = body
+        self.description = description
+        self.kind = kind  # Of its one lesson, if it says so (see `raw.py`).
+        self.is_one_lesson = is_one_lesson  # If not, each paragraph and list item is one.
+
+
+class Memory:
+    """Where a client keeps a memory of its own, and how that is read. This one keeps none."""
+
+    def of_project(self, roots: Sequence[str]) -> list[str]:
+        """Return the folders that hold its memory of some checkouts, and of no other project."""
+        return []
+
+    def beside(self, transcript: str) -> str:
+        """Return the memory folder that goes with a transcript, if any could."""
+        return ""
+
+    def read(self, name: str, content: str) -> Page:
+        return Page(content)
 
 
 class Runtime:
@@ -36,6 +64,7 @@ class Runtime:
     skips_git_hooks = False
     # Where its payloads do not tell a script from a person: the arguments that leave its UI out.
     headless_words: tuple[str, ...] = ()
+    has_memory = False  # It writes lessons in a folder of its own, which its memory.py reads.
     has_sandbox = False  # By default, its commands may write only under the folder where it began.
     # Where a client cuts each hook's output short: how many entries share the block, and its limit.
     block_entries = 1
@@ -84,6 +113,12 @@ class Runtime:
         """The class `TranscriptReader` in transcript.py."""
         reader: type[Reader] = load(f"{self.name}.transcript").TranscriptReader
         return reader
+
+    @property
+    def memory(self) -> Memory:
+        """An instance of the class `Folder` in memory.py, if it has one."""
+        memory: Memory = load(f"{self.name}.memory").Folder() if self.has_memory else Memory()
+        return memory
 
     @property
     def setup(self) -> Setup:

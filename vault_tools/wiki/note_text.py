@@ -31,6 +31,7 @@ from vault_tools.work.items import (
 )
 
 GIST_CHARS = 700
+_BEFORE_A_LABEL = r"(?<=[.!?)`]) (?=\*\*[^*]{1,30}:\*\*)"  # A memo is kept on one line.
 UNTITLED = "Note"
 _summary = lru_cache(maxsize=1)(Summary)  # A card or a note asks for the same one several times.
 
@@ -110,7 +111,8 @@ def of(item: Item) -> NoteText:
         case TurnItem():
             return _of_turn(item.session, item.turn)
         case MemoItem():
-            return NoteText(clock.day(item.updated), branch=item.part.branch, body=item.memo.text)
+            body = re.sub(_BEFORE_A_LABEL, "\n\n", item.memo.text)
+            return NoteText(clock.day(item.updated), branch=item.part.branch, body=body)
         case CandidateItem(candidate=candidate):
             day = clock.day(item.updated)
             return NoteText(day, candidate.count, body=candidate.rule, context=candidate.context)

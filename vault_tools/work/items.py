@@ -22,12 +22,15 @@ from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.lines import Commit, Memo, Turn
 from vault_tools.memory.session.model import Part, Session, review_mark, turn_range
+from vault_tools.runtimes import raw
 from vault_tools.system.errors import VaultError
 from vault_tools.work import conclusions, trunks
 from vault_tools.work.conclusions import Conclusion
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Grouping, Thread, source_id
 from vault_tools.work.threads import SessionThread
+
+_NOTE_KINDS = {raw.RULE: "preference", raw.FACT: "note"}  # By the kind of a lesson.
 
 
 class Item:
@@ -187,7 +190,6 @@ class ConclusionItem(TurnItem):
 
 class MemoItem(_InSession):
     noun = "note"
-    note_kind = "decision"
     can_be_dismissed = True
 
     def __init__(self, part: Part, memo: Memo) -> None:
@@ -195,12 +197,19 @@ class MemoItem(_InSession):
         self.part = part
         self.memo = memo
         self.updated = memo.time or part.session.updated
+        self.note_kind = _NOTE_KINDS.get(memo.tag.kind, "decision")
+
+    @property
+    def is_worth_review(self) -> bool:
+        return not self.memo.is_fact
 
     @property
     def awaits_review(self) -> bool:
         return not self.session.has_reviewed(self.memo)
 
     def label(self, words: Phrases) -> str:
+        if self.session.holds_lessons:
+            return words("from the memory of {}", self.session.runtime)
         if self.session.by_hand:
             return words("decision noted by hand")
         return words("decision noted by {}", self.session.runtime)

@@ -70,13 +70,15 @@ def _closeness(item: MemoItem, subjects: set[str], edited: Collection[str]) -> i
     that too. Such a word counts twice. A file that both have edited counts once.
     """
     said = item.memo.text[:READ_CHARS]
-    shared = _in_common(_subjects(said), subjects)
+    opening = _opening_subjects(said)
+    own = _subjects(said) - wording.follow_up_subjects()  # Any work may have tests and docs.
+    shared = _in_common(own | opening, subjects)
     if not shared:
         return 0
     turn = item.memo.tag.turn
     files = item.part.files_by_turn.get(turn, set())
     commits = [commit.subject for commit in item.part.commits if commit.turn == turn]
-    central = _opening_subjects(said) | _subjects(item.part.goal, *commits)
+    central = opening | _subjects(item.part.goal, *commits)
     return len(shared) + len(_in_common(shared, central)) + bool(files.intersection(edited))
 
 
@@ -84,7 +86,7 @@ def _subjects(*texts: str) -> set[str]:
     found: set[str] = set()
     for content in texts:
         found |= wording.subjects(content.replace("_", " "))
-    return found - wording.follow_up_subjects()
+    return found
 
 
 def _opening_subjects(said: str) -> set[str]:

@@ -11,6 +11,7 @@ from vault_tools.formats.notes import code, uncode
 from vault_tools.language import dates
 from vault_tools.memory.session import quotes, tags
 from vault_tools.memory.session.tags import Tag
+from vault_tools.runtimes.raw import FACT
 
 DASH = " — "  # It parts a line's words from its details.
 MEMO_PREFIX = "note-"
@@ -58,6 +59,11 @@ class Memo(NamedTuple):
     def name(self) -> str:
         """What follows `#` in its id. One that has no tag has no id, and goes with its thread."""
         return f"{MEMO_PREFIX}{events.checksum(self.tag.id)[:6]}" if self.tag.id else ""
+
+    @property
+    def is_fact(self) -> bool:
+        """Whether it is a lesson that is neither a rule nor a decision."""
+        return self.tag.kind == FACT
 
     def line(self) -> str:
         return dated_line(self.text, self.time)

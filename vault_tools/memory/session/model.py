@@ -28,6 +28,7 @@ from vault_tools.system import clock
 from vault_tools.system.errors import Unreadable
 
 T = TypeVar("T")
+LESSONS_MARK = ":memory-"  # In the id of a note that holds a file's lessons, before a checksum.
 REVIEW_PROPERTIES = ("review", "reviewed", "promoted_turns", "promoted_notes", "dismissed_notes")
 
 
@@ -41,6 +42,7 @@ class Session:
             raise Unreadable("its `id` property is missing")
         self.runtime = self.id.partition(":")[0]
         self.by_hand = self.runtime == BY_HAND
+        self.holds_lessons = self.id[:-8].endswith(LESSONS_MARK)  # Then it is no conversation.
         for key in ("started", "updated"):
             if note.get(key) and not dates.parse(note.get(key)):
                 raise Unreadable(f"its `{key}` is not a date such as 2026-03-09T14:05:00")

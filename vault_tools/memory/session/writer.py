@@ -137,7 +137,8 @@ class Writer:
 
     def _memo(self, event: Event) -> None:
         if event.text:
-            line = tags.put(Memo(event.text, event.time).line(), self._tag(event))
+            tag = self._tag(event)._replace(kind=event.lesson)
+            line = tags.put(Memo(event.text, event.time).line(), tag)
             self.outline.lines(NOTES, self.branch).append(line)
 
     def _todos(self, event: Event) -> None:

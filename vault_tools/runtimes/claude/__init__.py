@@ -12,6 +12,7 @@ class Claude(Runtime):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     project_variable = "CLAUDE_PROJECT_DIR"
     always_names_session = True
+    has_memory = True
     block_entries = 4
     entry_chars = 9900  # It cuts each hook entry's output at 10,000.
 
