@@ -56,7 +56,7 @@ STATED = [
         "choice",
         "Ajoute une file de tâches.",
         "J'ai choisi Postgres plutôt que Redis pour stocker les tâches.",
-        "Choisi Postgres plutôt que Redis pour stocker les tâches",
+        "J'ai choisi Postgres plutôt que Redis pour stocker les tâches",
     ),
     (
         "given up",
@@ -68,7 +68,7 @@ STATED = [
         "given up",
         "Accélère les totaux.",
         "J'ai abandonné le cache des totaux, car il servait des soldes périmés.",
-        "Abandonné le cache des totaux, car il servait des soldes périmés",
+        "J'ai abandonné le cache des totaux, car il servait des soldes périmés",
     ),
 ]
 UNSTATED = [

@@ -142,7 +142,9 @@ def title(vault: Vault, item: Item) -> str:
             named = safe(vault, _summary(item.thread).title)
             return named or _title_from_text(safely_of(vault, item))
         case ConclusionItem():
-            return titles.of_conclusion(safe(vault, item.conclusion.sentence))
+            plan = item.turn.plan if item.conclusion.lacks_its_symptom else ""
+            symptom = titles.of_plan(safe(vault, plan))
+            return titles.of_conclusion(safe(vault, item.conclusion.sentence), symptom)
         case TurnItem():
             said = safely_of(vault, item)
             turn = item.turn._replace(request=said.goal, plan=safe(vault, item.turn.plan))

@@ -21,6 +21,7 @@ _COMMIT_LABEL = r"^[a-z]+(?:\([^)]*\))?!?: +"
 _QUOTED = r"""(["'])(?!\$)((?:(?!\1).)+)"""
 _PULL_REQUEST_TITLE = rf"\b[pm]r create\b.*? (?:--title|-t)[ =]{_QUOTED}"
 _COMMIT_MESSAGE = rf"\bgit commit\b[^\"']*? -[a-z]*m ?{_QUOTED}"
+_FIX_LABEL = r"(?i)^(?:bug ?)?fix ?:? +"
 _CLAUSE_MARK = r"[,;:] | [—–-]+ | \("
 # Those of a path, which "read/write/delete" is not: it starts or ends as only a path does.
 _FOLDERS = r"(?<!\S)(?=[@/~.]|\S*(?:\.\w|/(?!\S)))(?:[^\s/]*/){2,}(?=[^\s/])"
@@ -138,12 +139,17 @@ def of_text(*sources: str) -> str:
     return ""
 
 
-def of_conclusion(sentence: str) -> str:
-    """Return a conclusion as a title. Its point may come last, so its asides give way first."""
+def of_conclusion(sentence: str, symptom: str = "") -> str:
+    """Return a conclusion as a title. Its point may come last, so its asides give way first.
+
+    `symptom` names the fault that a cause explains, and goes first if there is room.
+    """
     title = _plain(sentence).rstrip(" .;:!。")
-    for aside in (r" \([^()]*\)", r" [—–] .*"):
-        if len(title) > CONCLUSION_CHARS:
-            title = re.sub(aside, "", title)
+    with_symptom = f"{_capitalised(re.sub(_FIX_LABEL, '', symptom))}: {title}"
+    if symptom and len(with_symptom) <= CONCLUSION_CHARS:
+        return with_symptom
+    if len(title) > CONCLUSION_CHARS:
+        title = re.sub(r" \([^()]*\)", "", title)
     return _capitalised(text.cut(title, CONCLUSION_CHARS))
 
 

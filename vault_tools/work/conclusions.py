@@ -23,6 +23,7 @@ from vault_tools.work.statements import Prose, Statement, says
 
 CAUSE, CHOICE, GIVEN_UP = "root cause", "choice", "given up"
 SAME_SHARE = 0.6  # Two conclusions of a session are one if they share more of their subjects.
+OPENING_CHARS = 400  # The answer to a question stands so near the start of its report.
 _FIX = r"(?i)(?:bug|hot)?fix|corrig"  # How the subject of a commit that mends something begins.
 _REVERT = r"(?i)revert"
 _RECOMMENDED = r" \(Recomm\w+\)"  # As a client marks one of the answers that it offers.
@@ -42,6 +43,11 @@ class Conclusion(NamedTuple):
             return True
         was_seen_open = review_mark(turn._replace(open=True)) in part.session.reviewed
         return was_seen_open and not self.is_in_the_report
+
+    @property
+    def lacks_its_symptom(self) -> bool:
+        """Whether it is a cause whose sentence does not say what went wrong."""
+        return self.kind == CAUSE and not says(self.sentence, "fault")
 
     @property
     def is_in_the_report(self) -> bool:
@@ -179,7 +185,7 @@ class _Reading:
     def _explains_the_fault(self, statement: Statement) -> bool:
         """Return whether a "because" tells why something went wrong, in a turn about that."""
         if not says(statement.sentence, "fault"):
-            return False
+            return self._investigates() and statement.sentence in self.turn.report[:OPENING_CHARS]
         if says(self.turn.request, "fault") or _has_commit(self.step, _FIX):
             return True
         is_in_the_report = statement.passage.partition("\n")[0] in self.turn.report
@@ -199,6 +205,9 @@ class _Reading:
             return False
         if _has_commit(self.after, _FIX) and wording.is_question(self.turn.request):
             return True
+        return self._investigates()
+
+    def _investigates(self) -> bool:
         return says(self.turn.request, "fault") and says(self.turn.request, "investigates")
 
     # A choice
@@ -206,12 +215,16 @@ class _Reading:
     def _choices(self) -> Iterator[Statement]:
         """Yield the choices that it states, the surest first."""
         for prose in self._by_agent + self._by_user:
-            yield from filter(_is_weighed, prose.saying("chooses"))
+            for statement in prose.saying("chooses"):
+                if _is_weighed(statement) or says(self.turn.request, "asks to choose"):
+                    yield statement
         yield from self._answers()
         yield from self._picked_option()
         for prose in self._by_agent:
-            yield from prose.labelled("rejected label")
+            yield from filter(_is_weighed, prose.labelled("one choice label"))
             yield from filter(_gives_a_reason, prose.labelled("choice label"))
+            yield from prose.labelled("rejected label")
+            yield from filter(_gives_a_reason, prose.saying("sets aside"))
 
     def _answers(self) -> Iterator[Statement]:
         """Yield the questions that the user answered about the product, as one statement."""
@@ -240,16 +253,12 @@ class _Reading:
     def _given_up(self) -> Iterator[Statement]:
         """Yield what it says was tried or proposed, and then dropped for a reason."""
         for prose in self._by_agent + self._by_user:
-            for statement in prose.saying("gives up"):
-                if _gives_a_reason(statement) or self._reverts_with(statement):
-                    yield statement
+            yield from filter(_says_why_it_failed, prose.saying("gives up"))
+            if _has_commit(self.step, _REVERT):
+                yield from prose.saying("explains")
         for refusal in decisions.made_in(self.turn):
             if _refuses_a_design(refusal):
                 yield Statement(refusal.answer, refusal.line)
-
-    def _reverts_with(self, statement: Statement) -> bool:
-        """Return whether it committed a revert, and a passage tells what had gone wrong."""
-        return _has_commit(self.step, _REVERT) and says(statement.passage, "fault")
 
 
 def _has_commit(step: Step, subject: str) -> bool:
@@ -260,6 +269,14 @@ def _has_commit(step: Step, subject: str) -> bool:
 
 def _gives_a_reason(statement: Statement) -> bool:
     return says(statement.sentence, "reason")
+
+
+def _says_why_it_failed(statement: Statement) -> bool:
+    """Return whether a sentence gives a reason, or its paragraph tells what went wrong."""
+    explained = wording.subjects(statement.sentence.partition(": ")[2])
+    if _gives_a_reason(statement) or len(explained) >= statements.SUBJECTS_IN_A_STATEMENT:
+        return True
+    return says(statement.passage.partition("\n")[0], "fault")
 
 
 def _is_weighed(statement: Statement) -> bool:

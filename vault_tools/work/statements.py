@@ -25,8 +25,10 @@ _SECTIONS = (
     "cause label",
     "names a cause",
     "explains",
+    "one choice label",
     "choice label",
     "chooses",
+    "sets aside",
     "rejected label",
     "gives up",
 )
@@ -102,7 +104,9 @@ class Prose:
         for at in self._promising:
             for sentence in condense.sentences(_plain(self.rows[at])):
                 has_phrase = may_conclude(sentence) and says(sentence, section)
-                if has_phrase and _states(sentence) and not says(sentence, "only supposes"):
+                if not has_phrase or _is_cut(sentence) or says(sentence, "only supposes"):
+                    continue
+                if _states(sentence):
                     yield Statement(sentence, _passage(self._section_from(at)))
 
     def opening(self) -> Statement | None:
@@ -188,8 +192,12 @@ def _sentences(rows: list[str]) -> Iterator[str]:
 
 def _stands_alone(sentence: str) -> bool:
     """Return whether a sentence is whole, and does not open with "this" or "it"."""
-    is_cut = sentence.endswith(condense.GAP) and len(sentence) < WHOLE_ENOUGH_CHARS
-    return not is_cut and 0 not in matching.read(_without_code(sentence)).offsets_of("@pronoun")
+    pronouns = matching.read(_without_code(sentence)).offsets_of("@pronoun")
+    return not _is_cut(sentence) and 0 not in pronouns
+
+
+def _is_cut(sentence: str) -> bool:
+    return sentence.endswith(condense.GAP) and len(sentence) < WHOLE_ENOUGH_CHARS
 
 
 def _states(sentence: str) -> bool:
