@@ -141,6 +141,11 @@ def test_what_is_in_the_wiki_already_is_left_out(repo):
     assert queued(repo) == []
 
 
+def test_a_noted_decision_stands_in_for_the_conclusion_that_it_states(repo):
+    repo.record("1", *CAUSE, ("note", "Uploads are capped, as the CDN drops large requests."))
+    assert [item["kind"] for item in repo.json("review")] == ["note"]
+
+
 def test_routine_work_is_listed_only_by_all_and_can_still_be_promoted(repo):
     repo.record("1", *ROUTINE)
     repo.run("review", "--note")

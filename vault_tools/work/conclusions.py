@@ -23,6 +23,7 @@ from vault_tools.work.statements import Prose, Statement, says
 
 CAUSE, CHOICE, GIVEN_UP = "root cause", "choice", "given up"
 SAME_SHARE = 0.6  # Two conclusions of a session are one if they share more of their subjects.
+NOTED_SHARE = 0.5  # A memo with this share of a conclusion's subjects stands in for it.
 OPENING_CHARS = 400  # The answer to a question stands so near the start of its report.
 _FIX = r"(?i)(?:bug|hot)?fix|corrig"  # How the subject of a commit that mends something begins.
 _REVERT = r"(?i)revert"
@@ -74,7 +75,7 @@ def of(session: Session, wiki: str) -> list[Conclusion]:
     for conclusion in filter(None, map(by_step.get, steps)):
         found = [earlier for earlier in found if not _is_repeated(earlier, conclusion)]
         found.append(conclusion)
-    return [one for one in found if not _is_in_the_wiki(one, wiki)]
+    return [one for one in found if not _is_noted(one) and not _is_in_the_wiki(one, wiki)]
 
 
 def _may_conclude(session: Session) -> bool:
@@ -111,6 +112,15 @@ def _opening_of(step: Step) -> Statement | None:
 def _is_repeated(earlier: Conclusion, later: Conclusion) -> bool:
     first, second = wording.subjects(earlier.sentence), wording.subjects(later.sentence)
     return len(first & second) > SAME_SHARE * min(len(first), len(second))
+
+
+def _is_noted(conclusion: Conclusion) -> bool:
+    """Return whether a memo of its session says it outright. That is an item of its own."""
+    subjects = wording.subjects(conclusion.sentence)
+    for memo in conclusion.step.part.session.memos:
+        if len(subjects & wording.subjects(memo.text)) >= NOTED_SHARE * len(subjects):
+            return True
+    return False
 
 
 def _is_in_the_wiki(conclusion: Conclusion, wiki: str) -> bool:
