@@ -80,6 +80,8 @@ UNSTATED = [
     ("The header is broken.", "Root cause: the flex padding pushes the logo out of its row."),
     ("The export fails.", "It might fail because the bank closes idle connections."),
     ("The export fails.", "Let me look for the root cause of the export failure."),
+    ("Add a zoom.", "I temporarily drove the camera, as it fails headless, and then reverted it."),
+    ("Fix the speed.", "The other sprites do not have this problem because they lack a body."),
     ("Show the log.", "```\nRoot cause: the bank closes idle connections\n```"),
 ]
 
@@ -92,6 +94,22 @@ def test_a_stated_conclusion_is_an_item_titled_by_it_and_nothing_else_is(repo):
         events.append({"session": f"{number:02}", "event": "answer", "text": told})
     repo.record("", *events)
     assert sorted(concluded(repo)) == sorted((kind, title) for kind, _, _, title in STATED)
+
+
+def test_a_cause_in_a_plan_is_titled_with_its_symptom_and_noted_with_its_fix(repo, claude):
+    claude.prompt("Look at the thumbnails.")
+    cause = (
+        "Each upload is sent in one piece through the edge servers, and those accept\nonly 8 MB."
+    )
+    claude.plan(
+        f"# Fix: Blank thumbnails\n\n## Root cause\n\n{cause}\n\n## Steps\n\n1. Use chunks."
+    )
+    claude.answer("Uploads are now sent in chunks.")
+    (item,) = repo.json("review")
+    assert item["title"] == f"Blank thumbnails: {' '.join(cause.split())[:-1]}"
+    assert (
+        "only 8 MB.\n\nUploads are now sent in chunks." in repo.json("promote", item["id"])["text"]
+    )
 
 
 def test_an_investigation_that_led_to_a_fix_needs_no_words_for_its_cause(repo):
@@ -114,6 +132,8 @@ def test_an_answer_about_the_design_is_a_choice_and_one_about_the_session_is_not
     claude.answer("The job queue is in.")
     claude.prompt("Wrap it up.")
     claude.question("Which branch should I commit to?", "feat/jobs")
+    claude.question("How far should the refactor go?", "The whole pipeline")
+    claude.question("Is the schema what you had in mind?", "Yes, keep the three tables")
     claude.answer("It is on its branch.")
     assert queued(repo) == [("choice", "Postgres: Which store should hold the jobs")]
 

@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vault_tools.capture import feedback
-from vault_tools.language import condense, lexicon
+from vault_tools.language import condense, lexicon, matching
 from vault_tools.memory.session.model import Session, review_mark
 from vault_tools.system import text
 from vault_tools.work import corrections, decisions, reports, requests, statements, tasks, wording
@@ -53,7 +53,7 @@ class Conclusion(NamedTuple):
     @property
     def is_in_the_report(self) -> bool:
         """Whether the turn's report states it, and not its plan or the user."""
-        return self.passage.partition("\n")[0].removesuffix(condense.GAP) in self.step.turn.report
+        return _opens_in(self.passage, self.step.turn.report)
 
 
 def of(session: Session, wiki: str) -> list[Conclusion]:
@@ -102,7 +102,8 @@ def _correct(by_step: dict[Step, Conclusion], steps: list[Step]) -> None:
         elif wrong and not corrected.turn.report:  # The agent gave another answer in its place.
             answer = _opening_of(corrected.by)
             if answer:
-                by_step.setdefault(corrected.by, Conclusion(wrong.kind, corrected.by, *answer))
+                right = Conclusion(wrong.kind, corrected.by, answer.sentence, answer.passage)
+                by_step.setdefault(corrected.by, right)
 
 
 def _opening_of(step: Step) -> Statement | None:
@@ -153,11 +154,11 @@ class _Reading:
     def conclusion(self) -> Conclusion | None:
         kinds = ((GIVEN_UP, self._given_up), (CAUSE, self._causes), (CHOICE, self._choices))
         for kind, find in kinds:
-            for sentence, passage in find():
+            for sentence, passage, _ in find():
                 is_a_slip = kind == CAUSE and says(passage, "slip")
                 if is_a_slip or self._is_routine() or says(passage, "about looks"):
                     return None
-                return Conclusion(kind, self.step, statements.without_lead_in(sentence), passage)
+                return Conclusion(kind, self.step, sentence, passage)
         return None
 
     def _is_routine(self) -> bool:
@@ -198,8 +199,7 @@ class _Reading:
             return self._investigates() and statement.sentence in self.turn.report[:OPENING_CHARS]
         if says(self.turn.request, "fault") or _has_commit(self.step, _FIX):
             return True
-        is_in_the_report = statement.passage.partition("\n")[0] in self.turn.report
-        return is_in_the_report and self._got_past_a_failure()
+        return _opens_in(statement.passage, self.turn.report) and self._got_past_a_failure()
 
     def _got_past_a_failure(self) -> bool:
         runs = [run for run in self.step.part.commands if run.turn == self.turn.number]
@@ -234,7 +234,9 @@ class _Reading:
             yield from filter(_is_weighed, prose.labelled("one choice label"))
             yield from filter(_gives_a_reason, prose.labelled("choice label"))
             yield from prose.labelled("rejected label")
-            yield from filter(_gives_a_reason, prose.saying("sets aside"))
+            for statement in prose.saying("sets aside"):
+                if says(statement.sentence, "explains"):
+                    yield statement
 
     def _answers(self) -> Iterator[Statement]:
         """Yield the questions that the user answered about the product, as one statement."""
@@ -242,7 +244,8 @@ class _Reading:
         if answered:
             first = answered[0]
             answer = re.sub(_RECOMMENDED, "", first.answer)
-            question = condense.sentences(first.question)[-1].rstrip("? ")
+            sentences = condense.sentences(first.question)
+            question = next(filter(wording.is_question, sentences), sentences[0]).rstrip("? ")
             lines = [f"- {one.summary}" for one in answered]
             yield Statement(f"{answer}: {question}", "\n".join(lines))
 
@@ -262,13 +265,23 @@ class _Reading:
 
     def _given_up(self) -> Iterator[Statement]:
         """Yield what it says was tried or proposed, and then dropped for a reason."""
-        for prose in self._by_agent + self._by_user:
-            yield from filter(_says_why_it_failed, prose.saying("gives up"))
+        if statements.may_conclude(self.turn.report):  # In a plan, a revert is only a step.
+            report = Prose(self.turn.report)
+            yield from filter(_says_why_it_failed, report.saying("gives up"))
             if _has_commit(self.step, _REVERT):
-                yield from prose.saying("explains")
+                yield from report.saying("explains")
+        for prose in self._by_user:
+            for statement in prose.saying("gives up"):
+                if says(statement.sentence, "explains"):
+                    yield statement
         for refusal in decisions.made_in(self.turn):
             if _refuses_a_design(refusal):
                 yield Statement(refusal.answer, refusal.line)
+
+
+def _opens_in(passage: str, report: str) -> bool:
+    """Return whether a passage was taken from a report, however that breaks its lines."""
+    return text.line(passage.partition("\n")[0])[:OPENING_CHARS] in text.line(report)
 
 
 def _has_commit(step: Step, subject: str) -> bool:
@@ -282,11 +295,11 @@ def _gives_a_reason(statement: Statement) -> bool:
 
 
 def _says_why_it_failed(statement: Statement) -> bool:
-    """Return whether a sentence gives a reason, or its paragraph tells what went wrong."""
+    """Return whether a sentence gives a reason, or it or the next one tells what went wrong."""
     explained = wording.subjects(statement.sentence.partition(": ")[2])
     if _gives_a_reason(statement) or len(explained) >= statements.SUBJECTS_IN_A_STATEMENT:
         return True
-    return says(statement.passage.partition("\n")[0], "fault")
+    return says(statement.sentence, "fault") or says(statement.following, "fault")
 
 
 def _is_weighed(statement: Statement) -> bool:
@@ -305,12 +318,16 @@ def _chooses_a_design(decision: Decision) -> bool:
     """Return whether an answer settles how the product works, and not how the session goes on."""
     if not decision.question or not decision.outlasts_its_turn:
         return False
-    is_about_the_process = says(decision.question, "about the process")
-    return not is_about_the_process and not says(decision.summary, "about looks")
+    if decision.question.endswith(condense.GAP) and "?" not in decision.question:
+        return False  # What was asked is cut off.
+    if says(decision.summary, "about the process") or says(decision.summary, "about looks"):
+        return False
+    return not matching.read(decision.answer).opens_with("assents")
 
 
 def _refuses_a_design(decision: Decision) -> bool:
     """Return whether a refusal says why, or what to do instead, and is not a rule of its own."""
     if decision.question or not decision.outlasts_its_turn or "?" in decision.answer:
         return False
-    return _is_weighed(Statement(decision.answer, "")) and not _is_a_preference(decision.answer)
+    says_why = says(decision.answer, "explains") or says(decision.answer, "sets aside")
+    return says_why and not _is_a_preference(decision.answer)

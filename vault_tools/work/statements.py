@@ -16,6 +16,7 @@ from vault_tools.work import wording
 
 PASSAGE_CHARS = 900
 LABEL_CHARS = 60
+WRAPPED_CHARS = 60  # A shorter line was not broken for its length.
 SENTENCE_CHARS = 400  # No more of a sentence is read.
 WHOLE_ENOUGH_CHARS = 120  # What is cut off after so many would not fit in a title.
 SUBJECTS_IN_A_STATEMENT = 3
@@ -43,6 +44,7 @@ _NUMBERING = r"^(?:\w+ )?\d+(?:[.)]| ?[:—–]) +"  # As in "2. " and "Part 1 �
 class Statement(NamedTuple):
     sentence: str  # The one that says it, without its label or markup.
     passage: str  # The lines around it, as they were written.
+    following: str = ""  # The next sentence of its paragraph, if it was found by its words.
 
 
 def may_conclude(content: str) -> bool:
@@ -82,11 +84,15 @@ def _without_code(words: str) -> str:
 
 
 class Prose:
-    """A report, a plan or a request, as lines without its code."""
+    """A report, a plan or a request, as lines without its code and its tables."""
 
     def __init__(self, content: str) -> None:
-        lines = re.sub(_FENCED, "", content).split("\n")
-        self.rows = [row for row in lines if row.strip()]
+        self.rows: list[str] = []
+        for row in re.sub(_FENCED, "", content).split("\n"):
+            if self.rows and _is_wrapped(self.rows[-1], row):
+                self.rows[-1] += f" {row.strip()}"
+            elif row.strip() and not row.startswith("|"):
+                self.rows.append(row)
         self._promising = [at for at, row in enumerate(self.rows) if may_conclude(row)]
 
     def labelled(self, section: str) -> Iterator[Statement]:
@@ -97,22 +103,24 @@ class Prose:
                 rows = self._section_from(at)
                 sentence = _main_sentence([rest]) or _main_sentence(rows[1:])
                 if sentence:
-                    yield Statement(sentence, _passage(rows))
+                    yield Statement(_without_lead_in(sentence), _passage(rows))
 
     def saying(self, section: str) -> Iterator[Statement]:
         """Yield each sentence that holds a phrase of a section, and is no question or offer."""
         for at in self._promising:
-            for sentence in condense.sentences(_plain(self.rows[at])):
+            sentences = condense.sentences(_plain(self.rows[at]))
+            for sentence, following in pairwise([*sentences, ""]):
                 has_phrase = may_conclude(sentence) and says(sentence, section)
-                if not has_phrase or _is_cut(sentence) or says(sentence, "only supposes"):
+                if not has_phrase or _is_cut(sentence) or says(sentence, "concludes nothing"):
                     continue
                 if _states(sentence):
-                    yield Statement(sentence, _passage(self._section_from(at)))
+                    passage = _passage(self._section_from(at))
+                    yield Statement(_without_lead_in(sentence), passage, following)
 
     def opening(self) -> Statement | None:
         """Return the first thing that it states."""
         sentence = _main_sentence(self.rows)
-        return Statement(sentence, _passage(self.rows)) if sentence else None
+        return Statement(_without_lead_in(sentence), _passage(self.rows)) if sentence else None
 
     def options(self) -> dict[str, Statement]:
         """Return the options that it sets out as "Option A: …", by their letters or numbers."""
@@ -135,13 +143,21 @@ class Prose:
         return rows
 
 
-def without_lead_in(sentence: str) -> str:
+def _without_lead_in(sentence: str) -> str:
     """Return what follows an opening such as "The root cause was that", if that can stand alone."""
     for start, end in reversed(matching.read(_without_code(sentence)).find("before a conclusion")):
         rest = sentence[end:].lstrip(" ,:—–")
         if start == 0 and _states(rest):
             return rest
     return sentence
+
+
+def _is_wrapped(above: str, row: str) -> bool:
+    """Return whether a line only goes on with the sentence of the line above."""
+    if len(above) < WRAPPED_CHARS or _level(above) or above[-1] in ".:!?…*":
+        return False
+    first = row.lstrip()[:1]
+    return first.islower() or first == "`"
 
 
 def _level(row: str) -> int:
@@ -184,10 +200,9 @@ def _main_sentence(rows: list[str]) -> str:
 def _sentences(rows: list[str]) -> Iterator[str]:
     """Yield the sentences that state something, and do not only announce what follows."""
     for row in rows:
-        if not row.startswith("|"):
-            for sentence in condense.sentences(_plain(row)):
-                if _states(sentence) and not says(sentence, "announces causes"):
-                    yield sentence
+        for sentence in condense.sentences(_plain(row)):
+            if _states(sentence) and not says(sentence, "announces causes"):
+                yield sentence
 
 
 def _stands_alone(sentence: str) -> bool:
@@ -222,6 +237,5 @@ def _passage(rows: list[str]) -> str:
         kept.pop()  # What it announces was left out.
     passage = kept[0]
     for above, row in pairwise(kept):
-        is_one_block = (list_item(above) and list_item(row)) or above[0] == row[0] == "|"
-        passage += f"\n{row}" if is_one_block else f"\n\n{row}"
+        passage += f"\n{row}" if list_item(above) and list_item(row) else f"\n\n{row}"
     return passage
