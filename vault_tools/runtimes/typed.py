@@ -51,7 +51,7 @@ _EDITOR_CONTEXT = (
 
 # The phrases by which our own block is known. It may be in any language that we write.
 _BLOCK_OPENINGS = ("Notes from earlier", "No work to resume", "No notes from earlier")
-_BLOCK_FOOTERS = ("Left out for space", "Also active", "Lasting decisions go in")
+_BLOCK_FOOTERS = ("Left out for space", "Also active", "Project facts go in")
 _BLOCK_SENTENCES = (*_BLOCK_OPENINGS, "The user then told")
 _LABELLED_LINE = r"$|## |- |[A-ZÀ-Þ][\w ,:#'’()-]{2,70}: "
 

@@ -67,7 +67,7 @@ def build(vault: Vault, asker: Asker, *, with_project_notes: bool = True) -> Blo
     notes = project_notes.texts(vault, asker.profile)
     if not any("project.md" in one.heading.lower() for one in notes):
         path = shown(vault.in_wiki("PROJECT.md"), 80)
-        values["footer"].insert(0, vault.words("Lasting decisions go in {}.", path))
+        values["footer"].insert(0, vault.words("Project facts go in {}.", path))
     budget = asker.budget or asker.profile.budget or vault.settings.budget
     block, values = sections.fitted(vault, values, bids, budget)
     del values["unread"]
@@ -139,15 +139,12 @@ def _footer(sources: Sources, asker: Asker) -> Iterator[str]:
     others = work.branch.others()
     if others:
         yield words("Also active: {}.", ", ".join(shown(name, 40) for name in others))
+    yield words("Save a decision with `vault-memory note`, the user's lasting wish with `rule`.")
     if asker.profile.search:
         older = work.branch.report_count() - REPORTS
         has_more = len(work.reports) == REPORTS and older > 0
         sought = words.count(older, "older report") if has_more else words("older work")
-        yield words(
-            "Save a decision with `vault-memory note`; find {} with `vault-memory search`.", sought
-        )
-    else:
-        yield words("Save a decision with `vault-memory note`.")
+        yield words("Find {} with `vault-memory search`.", sought)
     waiting = backlog.size_at_a_glance(sources.catalog)
     if waiting.items:
         yield backlog.summary(waiting, words)
