@@ -200,7 +200,7 @@ def test_prose_between_two_rules_is_not_taken_for_properties(repo):
 
 
 @pytest.mark.parametrize(
-    ("name", "day"), [("x:3", "03-02"), ("x:3#1", "03-02"), ("x:3#1-2", "03-05")]
+    ("name", "day"), [("x:3", "03-02"), ("x:3#1", "03-02"), ("x:3#2", "03-05")]
 )
 def test_a_note_is_dated_when_the_thing_was_decided(repo, name, day):
     work = [("prompt", "Stream the ledger export."), ("answer", "The ledger export now streams.")]
@@ -220,3 +220,17 @@ def test_only_a_note_on_the_same_thing_is_offered_as_replaced(repo, title, is_of
     repo.run("promote", draft(repo, "x:1", input=reason)["id"])
     repo.run("draft", "x:1#1", "--as", "decision", "--title", title, "--body", reason)
     assert bool(repo.json("review")[0]["overlaps"]) == is_offered
+
+
+@pytest.mark.parametrize("through_a_draft", [False, True])
+def test_a_range_of_turns_is_promoted_without_the_rest_of_its_thread(repo, through_a_draft):
+    repo.git("switch", "-c", "export")
+    for session, subject in [("3", "ledger"), ("4", "invoice"), ("4", "receipt"), ("4", "payout")]:
+        report = f"The {subject} export now streams its rows."
+        repo.record(session, ("prompt", f"Stream the {subject} export."), ("answer", report))
+    name = draft(repo, "x:4#1-2")["id"] if through_a_draft else "x:4#1-2"
+    note = repo.json("promote", name)["text"]
+    assert "x:4#1-2" in note and "x:3" not in note and "payout" not in note
+    waiting = [item for item in repo.json("review", "--all") if "x:4" in item.get("sessions", [])]
+    assert [item["sessions"] for item in waiting] == [["x:3", "x:4"]]
+    assert "x:4#3-3" in repo.json("promote", "x:4")["text"]

@@ -163,11 +163,9 @@ def _outline_line(turn: Turn, mark: str) -> str:
 
 def _memo_lines(item: SessionItem) -> list[str]:
     """Return a line for each note that was made during the turns that an id names."""
-    turns = item.session.every_turn
     lines = []
     for memo in item.session.memos:
-        begun = [turn.number for turn in turns if turn.time <= memo.time]
-        if item.turns is None or 0 in item.turns or max(begun, default=1) in item.turns:
+        if item.turns is None or 0 in item.turns or memo.tag.turn in item.turns:
             lines.append(f"Note: {memo.text}")
     return lines
 

@@ -83,13 +83,9 @@ def note_for(vault: Vault, proposal: Proposal, author: str | None) -> Note:
 
 
 def _day_of(catalog: Catalog, item: Item) -> str:
-    """Return the day on which what an id names was decided. A range has that of its last turn."""
+    """Return the day on which what an id names was decided."""
     if isinstance(item, CommitItem):
         return clock.day(item.commit.time or item.updated)
-    if isinstance(item, SessionItem) and item.turns:
-        times = [turn.time for turn in item.session.turns if turn.number in item.turns]
-        if times:
-            return clock.day(max(times))
     return note_text.of(item.for_review(catalog)).date
 
 

@@ -24,7 +24,7 @@ from vault_tools.memory.session.lines import Commit, Memo, Turn
 from vault_tools.memory.session.model import Part, Session, review_mark, turn_range
 from vault_tools.runtimes import raw
 from vault_tools.system.errors import VaultError
-from vault_tools.work import conclusions, trunks
+from vault_tools.work import conclusions, tasks, trunks
 from vault_tools.work.conclusions import Conclusion
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Grouping, Thread, source_id
@@ -130,15 +130,24 @@ class SessionItem(_InSession):
         self.turns = turns
 
     def for_review(self, catalog: Catalog) -> "ThreadItem":
-        """Return the thread of the turns that were named, or else the one that it ended on."""
+        """Return the thread that it ended on, or else the turns that were named.
+
+        A range that is all of its earlier work on one thread is that thread's id.
+        """
         grouping = Grouping(catalog)
         shares = grouping.in_session(catalog.relative(self.path))
         if shares and self.turns is None:
             return ThreadItem(grouping.thread_of(shares[-1]))
-        for share in shares:
-            if self.turns and any(turn.number in self.turns for turn in share.turns):
+        numbers = self.turns or range(0)
+        steps = [step for step in tasks.steps_of(self.session) if step.turn.number in numbers]
+        if not steps:
+            raise VaultError(f"{self.id} has no such turns; see `vault-memory show {self.id}`")
+        for share in shares[:-1]:
+            if share.turns == [step.turn for step in steps]:
                 return ThreadItem(grouping.thread_of(share))
-        raise VaultError(f"{self.id} has no such turns; see `vault-memory show {self.id}`")
+        memos = [memo for memo in self.session.memos if memo.tag.turn in numbers]
+        named = SessionThread(self.session, steps, memos, grouping.trunks)
+        return ThreadItem(Thread([named], ends_its_session=False))
 
 
 class TurnItem(_InSession):
@@ -308,6 +317,10 @@ class DraftItem(Item):
         if self.replaces:
             parts.append(words("in place of an older one"))
         return ", ".join(parts)
+
+    def short_id(self, catalog: Catalog) -> str:
+        """Return its whole id. The catalog knows no drafts, so it cannot tell a unique prefix."""
+        return self.id
 
     def sources(self, catalog: Catalog) -> list[Source]:
         origins = self.draft.sources
