@@ -8,7 +8,7 @@ import click
 from vault_tools.cli.inputs import json_option, profile_option
 from vault_tools.cli.output import dump, say_table, tell
 from vault_tools.memory import access, rules_in_force, store
-from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.candidates import RARE, Candidate
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.promoted import Promoted
 from vault_tools.memory.session.model import Session
@@ -92,6 +92,7 @@ def _sessions(catalog: Catalog, branch: str | None, idle_too: bool) -> Iterator[
 
 def _candidates(catalog: Catalog, branch: str | None, reviewed_too: bool) -> Iterator[Candidate]:
     every = catalog.candidates(only_pending=not reviewed_too)
+    every = (candidate for candidate in every if candidate.review != RARE)
     if not branch:
         return every
     return (candidate for candidate in every if candidate.branch == text.clean(branch))

@@ -117,7 +117,8 @@ def carry_out(catalog: Catalog, chosen: list[Item]) -> None:
 def _remove_items(vault: Vault, chosen: list[Item]) -> None:
     stems = set()
     for item in chosen:
-        if not (isinstance(item, CandidateItem) and item.awaits_review):  # It may be said again.
+        is_undecided = isinstance(item, CandidateItem) and item.candidate.is_undecided
+        if not is_undecided:  # Such a candidate may be said again.
             tombstones.add(vault, item.id)
         stems.add(journal.key(item.id) if isinstance(item, SessionItem) else item.id)
     _remove_files(vault, stems)

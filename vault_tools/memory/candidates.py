@@ -1,4 +1,8 @@
-"""Feedback candidates: one note for each thing the user corrected, preferred or validated."""
+"""Feedback candidates: one note for each thing the user corrected, preferred or validated.
+
+A habit is a way of working that the user asked for in passing. Its note only counts the sessions
+that ask for it, until there are enough of them.
+"""
 
 import os
 from collections.abc import Callable, Collection, Iterable
@@ -6,7 +10,7 @@ from typing import NamedTuple
 
 from vault_tools.capture import feedback, journal
 from vault_tools.capture.events import Event, checksum
-from vault_tools.capture.feedback import comparison, scope
+from vault_tools.capture.feedback import comparison, habits, scope
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
@@ -17,11 +21,14 @@ from vault_tools.system import clock, text
 from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
-KINDS = ("correction", "preference", "validation")
+KINDS = ("correction", "preference", "validation", feedback.HABIT)
 PREFIX = "fb-"
 CONTEXT = "In reply to"
 CONTEXT_CHARS = 300
 MAX_SEEN = 200
+HABIT_SESSIONS = 3  # A habit awaits review once it was asked for in so many sessions.
+RARE = "rare"  # The state of its review until then.
+_COMPARED_WORDINGS = 6
 _SAME_MOMENT_SECONDS = 5  # A hook and a transcript give one request times as far apart as this.
 
 
@@ -43,12 +50,27 @@ class Candidate:
         self.other_words = list(other_words.read(note.body))  # In which it was said again.
         self.count = note.number("count") or 1
         self.seen = note.get("seen").split()  # The events where it was said.
+        self.session_sums = _session_sums(note)  # By event.
         self.session = note.get("session")  # Where it was first said.
         self.branch = note.get("branch")
         self.reply_to = note.number("reply_to")  # The turn, in that session, of its context.
         self.updated = dates.parse(note.get("updated"), clock.stamp(0))
         self.started = dates.parse(note.get("started"), self.updated)
         self.review = note.get("review").lower() or "pending"
+        is_waiting_habit = self.kind == feedback.HABIT and self.review == "pending"
+        if is_waiting_habit and self.session_count < HABIT_SESSIONS:
+            self.review = RARE
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether no person has promoted or dismissed it."""
+        return self.review in ("pending", RARE)
+
+    @property
+    def session_count(self) -> int:
+        """In how many sessions it was said. A saying whose session is unknown counts as one."""
+        sessions = {self.session_sums.get(event, event) for event in self.seen}
+        return len(sessions) or self.count
 
     @property
     def demand(self) -> str:
@@ -73,8 +95,15 @@ class Candidate:
 
     @property
     def rule(self) -> str:
-        """Its text without the words that only led up to it."""
-        return scope.as_rule(self.text)
+        """Its text without the words that only led up to it.
+
+        For a habit, that is the wording which says least about one task.
+        """
+        if self.kind != feedback.HABIT:
+            return scope.as_rule(self.text)
+        wordings = map(scope.as_rule, [self.text, *self.other_words])
+        plainest = min(wordings, key=lambda said: (len(comparison.subjects(said)), -len(said)))
+        return plainest[:1].upper() + plainest[1:]
 
     @property
     def is_personal(self) -> bool:
@@ -84,6 +113,21 @@ class Candidate:
 
 def load(path: str) -> Candidate:
     return Candidate(notes.load(path), path)
+
+
+def _session_sums(note: Note) -> dict[str, str]:
+    """Return a checksum of the session of each event where a candidate was said."""
+    sums = {}
+    for pair in note.get("seen_in").split():
+        event, _, session_sum = pair.partition("@")
+        sums[event] = session_sum
+    return sums
+
+
+def _set_seen(note: Note, seen: list[str], session_sums: dict[str, str]) -> None:
+    pairs = [f"{event}@{session_sums[event]}" for event in seen if event in session_sums]
+    note.set(seen=" ".join(seen))
+    note.set_or_drop("seen_in", " ".join(pairs))
 
 
 def _demand(kind: str, said: str) -> str:
@@ -181,12 +225,28 @@ def _is_near(one: str, other: str) -> bool:
 
 
 def _same_rule(saying: Saying, similar: Callable[[str], Iterable[Candidate]]) -> str:
-    """Return the path of the oldest candidate that states this rule in other words, if any."""
-    demand = _demand(saying.kind, saying.said)
-    if not demand:
+    """Return the path of the oldest candidate that says the same in other words, if any."""
+    if saying.kind == "validation":
         return ""
-    same = [candidate for candidate in similar(saying.said) if candidate.demand == demand]
+    nearest = list(similar(saying.said))
+    demand = _demand(saying.kind, saying.said)
+    same = [candidate for candidate in nearest if demand and candidate.demand == demand]
+    if not same and not scope.outlasts(saying.kind, saying.said):
+        same = [candidate for candidate in nearest if _recurs_in(candidate, saying.said)]
     return min(same, key=lambda candidate: candidate.started).path if same else ""
+
+
+def _recurs_in(candidate: Candidate, said: str) -> bool:
+    """Return whether some words ask much the same as a candidate that is not worded to last.
+
+    One that is worded to last is compared strictly, since a rule that is merged wrongly is lost.
+    """
+    if candidate.kind == "validation" or scope.is_no_lasting_wish(said):
+        return False
+    wordings = [candidate.text, *candidate.other_words][:_COMPARED_WORDINGS]
+    if not any(habits.are_alike(said, wording) for wording in wordings):
+        return False
+    return not candidate.demand and not scope.is_no_lasting_wish(candidate.text)
 
 
 def _counted(note: Note, saying: Saying) -> Note | None:
@@ -199,8 +259,10 @@ def _counted(note: Note, saying: Saying) -> Note | None:
     note.set(
         updated=max(dates.parse(note.get("updated")), prompt.time),
         count=note.number("count") + 1,
-        seen=" ".join(seen),
     )
+    _set_seen(note, seen, candidate.session_sums | {prompt.id: checksum(prompt.session)})
+    if candidate.kind == feedback.HABIT and scope.outlasts(saying.kind, saying.said):
+        note.set(kind="preference")  # The same words, now with "from now on".
     if feedback.gist(saying.said) != feedback.gist(candidate.text):
         note.body = other_words.added(note.body, saying.said, prompt.id, seen)
     return note
@@ -209,7 +271,7 @@ def _counted(note: Note, saying: Saying) -> Note | None:
 def _new_note(name: str, saying: Saying) -> Note:
     prompt = saying.prompt
     note = Note("\n".join(notes.quote(saying.said)) + "\n")
-    if saying.report and saying.kind != "preference":
+    if saying.report and saying.kind not in ("preference", feedback.HABIT):
         context = "\n".join(notes.quote(text.cut(saying.report, CONTEXT_CHARS)))
         note.body += f"\n## {CONTEXT}\n\n{context}\n"
     note.set(format=notes.FORMAT, id=name, kind=saying.kind, review="pending")
@@ -234,7 +296,8 @@ def withdraw(path: str, events: Collection[str], *, context: bool) -> None:
         if first_is_gone:
             note.set(session="", branch="")
         withdrawn = len(candidate.seen) - len(rest)
-        note.set(seen=" ".join(rest), count=max(candidate.count - withdrawn, 1))
+        note.set(count=max(candidate.count - withdrawn, 1))
+        _set_seen(note, rest, candidate.session_sums)
         return note
 
     notes.update(path, without)

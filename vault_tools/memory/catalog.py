@@ -24,9 +24,9 @@ from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-_VERSION = 7
+_VERSION = 8
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
-# `weight` is how often a candidate was said, or whether a session holds any work.
+# `weight` is in how many sessions a candidate was said, or whether a session holds any work.
 # A session is `edited` until its next save, and `unchecked` until its journal agrees with it.
 _SCHEMA = f"""
 CREATE TABLE notes (
@@ -40,6 +40,8 @@ CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
 CREATE INDEX notes_by_review ON notes (review, kind, started);
 CREATE INDEX notes_unreviewed ON notes (unreviewed, sort) WHERE unreviewed;
+CREATE INDEX notes_pending ON notes (kind = 'validation', kind DESC, weight > 1 DESC, sort DESC)
+    WHERE review = 'pending';
 CREATE TABLE words (path, word);
 CREATE INDEX words_by_path ON words (path);
 CREATE INDEX words_by_word ON words (word);
@@ -60,6 +62,7 @@ _IS_SESSION = "kind IN ('session', 'lessons')"  # Lessons are kept in a session'
 ALL = -1  # As a limit.
 SHORT_REPORT_CHARS = 30  # As "Committed and pushed." is.
 SIMILAR_CANDIDATES = 12
+_CANDIDATES_FOR_A_WORD = 100  # The latest to be said. The limit keeps a fold's cost flat.
 _TALK, _DEEDS = 1, 2  # What a session has that is unreviewed: only turns, or also changes or memos.
 
 
@@ -134,14 +137,14 @@ class Catalog:
 
     def candidates_like(self, said: str) -> Iterator[Candidate]:
         """Yield the few candidates that share the most words with a text. Rare words count most."""
-        words = list(_word_sums(said))
-        query = f"""
-            SELECT path FROM words JOIN (
-                SELECT word, 1.0 / count(*) AS rarity FROM words
-                WHERE word IN ({_placeholders(words)}) GROUP BY word
-            ) USING (word) GROUP BY path ORDER BY sum(rarity) DESC LIMIT {SIMILAR_CANDIDATES}
-        """
-        return self._candidates(query, *words)
+        query = "SELECT path FROM words WHERE word = ? ORDER BY rowid DESC LIMIT ?"
+        scores: dict[str, float] = {}
+        for word in _word_sums(said):
+            paths = self._column(query, word, _CANDIDATES_FOR_A_WORD)
+            for path in paths:
+                scores[path] = scores.get(path, 0) + 1 / len(paths)
+        best_first = sorted(scores, key=lambda path: (-scores[path], path))
+        return self._candidates_at(best_first[:SIMILAR_CANDIDATES])
 
     def older_than(self, time: str) -> list[Session | Candidate]:
         old = "SELECT path FROM notes WHERE review != 'problem' AND"
@@ -184,9 +187,9 @@ class Catalog:
     # Review
 
     def pending_candidates(self, limit: int = ALL) -> Iterator[Candidate]:
-        """Yield preferences, corrections and validations; of each the repeated, then the newest."""
+        """Yield preferences, habits, corrections and validations; the repeated, then the newest."""
         query = """
-            SELECT path FROM notes WHERE review = 'pending'
+            SELECT path FROM notes INDEXED BY notes_pending WHERE review = 'pending'
             ORDER BY kind = 'validation', kind DESC, weight > 1 DESC, sort DESC LIMIT ?
         """
         return self._candidates(query, limit)
@@ -388,10 +391,10 @@ class Catalog:
             review=candidate.review,
             started=candidate.started,
             sort=candidate.updated,
-            weight=candidate.count,
+            weight=candidate.session_count,
             session=candidate.session,
         )
-        for word in _word_sums(candidate.text):
+        for word in _word_sums(" ".join([candidate.text, *candidate.other_words[:5]])):
             self._insert("words", path=path, word=word)
 
     def put_problem(self, path: str, cause: str) -> None:

@@ -244,7 +244,9 @@ class _Fold:
         report, reply_to = writer.turns.last_report()
         for kind, said in prompt.statements:
             saying = candidates.Saying(prompt, kind, said, report, reply_to)
-            with suppress(Unreadable):  # The catalog reports that note.
+            in_the_folder = self.vault.private(f"feedback/{candidates.PREFIX}")
+            # The catalog reports a note that cannot be read.
+            with suppress(Unreadable), scan.own_write(self.catalog, in_the_folder):
                 path = candidates.add(self.vault, saying, self.catalog.candidates_like)
                 if path:
                     scan.take_in(self.catalog, path)

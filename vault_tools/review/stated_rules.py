@@ -8,7 +8,7 @@ import os
 import re
 from typing import NamedTuple
 
-from vault_tools.capture import events, journal, outbox, pauses
+from vault_tools.capture import events, feedback, journal, outbox, pauses
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.memory import drafts, kept_rules, removals, rules_in_force, store, tombstones
@@ -246,10 +246,9 @@ def _turn_in_hand(catalog: Catalog, author: str | None) -> list[Source]:
 
 
 def _in_the_same_words(catalog: Catalog, rule: str) -> list[Candidate]:
-    similar = catalog.candidates_like(rule)
-    return [
-        one for one in similar if one.review == "pending" and one.is_said_by("preference", rule)
-    ]
+    """Return the undecided candidates that say just what a rule does."""
+    undecided = [one for one in catalog.candidates_like(rule) if one.is_undecided]
+    return [one for one in undecided if one.is_said_by("preference", rule)]
 
 
 def _guesses_behind(catalog: Catalog, rule: str, author: str | None) -> list[Candidate]:
@@ -259,9 +258,12 @@ def _guesses_behind(catalog: Catalog, rule: str, author: str | None) -> list[Can
     same rule. Of several guesses it is the closest, since the others may be rules of their own.
     """
     guesses = _guesses_in_last_prompt(catalog, author) if author else []
-    if len(guesses) > 1:
-        positions = overlap.overlapping(rule, [guess.text for guess in guesses])
-        guesses = [guesses[position] for position in positions[:1]]
+    positions = overlap.overlapping(rule, [guess.text for guess in guesses])
+    if positions:
+        guesses = [guesses[positions[0]]]
+    else:
+        stated = [guess for guess in guesses if guess.kind != feedback.HABIT]
+        guesses = stated if len(stated) == 1 else []
     by_id = {one.id: one for one in guesses + _in_the_same_words(catalog, rule)}
     return list(by_id.values())
 
@@ -272,7 +274,7 @@ def _guesses_in_last_prompt(catalog: Catalog, session: str) -> list[Candidate]:
     for event in reversed(journal.read(catalog.vault, session)):
         for _, said in event.statements:
             for candidate in catalog.candidates_like(said):
-                is_waiting = candidate.review == "pending" and candidate.kind != "validation"
+                is_waiting = candidate.is_undecided and candidate.kind != "validation"
                 if is_waiting and event.id in candidate.seen:
                     guesses[candidate.id] = candidate
         if event.kind == Kind.PROMPT:

@@ -11,7 +11,7 @@ from functools import partial
 
 from vault_tools.capture import journal
 from vault_tools.capture.caller import BY_HAND
-from vault_tools.capture.feedback import scope
+from vault_tools.capture.feedback import HABIT, scope
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language.phrases import Phrases
@@ -279,7 +279,9 @@ class CandidateItem(Item):
 
     def label(self, words: Phrases) -> str:
         label = words.phrase(self.candidate.kind)
-        if self.candidate.count > 1:
+        if self.candidate.kind == HABIT:
+            label += ", " + words("asked for in {} sessions", self.candidate.session_count)
+        elif self.candidate.count > 1:
             label += ", " + words("said {} times", self.candidate.count)
         return label
 

@@ -5,19 +5,21 @@ unrelated work until a person has decided on it.
 """
 
 from vault_tools.capture.feedback import scope
-from vault_tools.memory.candidates import Candidate
+from vault_tools.memory.candidates import RARE, Candidate
 from vault_tools.work import wording
 
-REPEATED = 2  # Said this often, even a one-off correction is a rule.
+RECURRING = 2  # Said in so many sessions, even a one-off correction is a rule.
 
 
 def is_rule(candidate: Candidate) -> bool:
-    """Return whether feedback is worded to last, or names a subject and had to be said again."""
-    if candidate.kind == "validation" or wording.is_for_the_moment(candidate.text):
+    """Return whether feedback is worded to last, or names a subject and recurs across sessions."""
+    if candidate.kind == "validation" or candidate.review == RARE:
+        return False
+    if wording.is_for_the_moment(candidate.text) or scope.is_no_lasting_wish(candidate.text):
         return False
     if scope.outlasts(candidate.kind, candidate.text):
         return True
-    return candidate.count >= REPEATED and scope.names_a_subject(candidate.text)
+    return candidate.session_count >= RECURRING and scope.names_a_subject(candidate.text)
 
 
 def is_worth_review(candidate: Candidate) -> bool:

@@ -4,6 +4,15 @@ The words behind every answer are in `vault_tools/language/`, in one data file f
 This package is imported on every prompt, so it compiles few patterns and imports almost nothing.
 """
 
-from .rules import REMINDER, classify, continues, explores, gist, is_filler, statements
+from .rules import HABIT, REMINDER, classify, continues, explores, gist, is_filler, statements
 
-__all__ = ["REMINDER", "classify", "continues", "explores", "gist", "is_filler", "statements"]
+__all__ = [
+    "HABIT",
+    "REMINDER",
+    "classify",
+    "continues",
+    "explores",
+    "gist",
+    "is_filler",
+    "statements",
+]

@@ -13,6 +13,7 @@ from vault_tools.language.matching import BREAK, Reading
 NOT = "¬"  # It stands for every way of saying no.
 _MOST_FREE_GROUPS = 3  # With more, their order tells what goes with what.
 _SHORTEST_STEM = 3
+_FEWEST_SHARED = 2  # Subjects, for two orders to be alike.
 _OPERATORS = "=<>"  # They are read as punctuation, though a rule may be all about them.
 
 
@@ -42,6 +43,33 @@ def subjects(said: str) -> frozenset[str]:
         elif lexicon.is_unspaced(following) and following not in empty:
             stems.add(word + following)  # One character of such a script is in many words.
     return frozenset(stems)
+
+
+def ask_much_the_same(one: str, other: str) -> bool:
+    """Return whether two orders are about the same things, and neither contradicts the other.
+
+    One may say more than the other. If each has one subject of its own, they are rivals, as "use
+    pnpm for new packages" and "use npm for new packages" are.
+    """
+    ours, theirs = subjects(one), subjects(other)
+    shared = ours & theirs
+    if len(shared) < _FEWEST_SHARED or _stance(one, shared) != _stance(other, shared):
+        return False
+    if ours <= theirs or theirs <= ours:
+        return len(shared) >= len(ours | theirs) / 3
+    are_rivals = len(ours - theirs) == len(theirs - ours) == 1
+    return not are_rivals and len(shared) > _FEWEST_SHARED and len(shared) >= len(ours ^ theirs)
+
+
+def _stance(said: str, about: frozenset[str]) -> set[str]:
+    """Return what an order forbids among some subjects, with its numbers and its times."""
+    reading = _reading(said)
+    times = reading.language.choices("@sequence")
+    stance = {word for word in reading.words if word[:1].isdigit() or word in times}
+    for group in _groups(reading):
+        if NOT in group:
+            stance.update(about.intersection(group))
+    return stance
 
 
 def purpose(said: str) -> str:

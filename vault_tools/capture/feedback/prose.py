@@ -8,6 +8,8 @@ from vault_tools.language.matching import Reading
 
 # Every substitution in this module keeps the length, so offsets hold in the original prompt.
 _QUOTED = r"""`[^`]+`|"[^"]+"|(?<!\w)'[^']+'(?!\w)"""
+_LIST_ITEM = r"\s*(?:[-*•]|\d+[.)])\s"
+_INTRODUCTION_CHARS = 80
 _WORDS_IN_A_TAG = 2  # As in "it works, right?".
 
 
@@ -27,7 +29,7 @@ class Sentence(matching.Passage):
         for reading in self.readings:
             for start, _ in reading.find(f"{section}, even as a question"):
                 return reading.spans[start][0]
-            matches = list(reading.find(section))
+            matches = sorted([*reading.find(section), *reading.find(f"{section}, in passing")])
             if not matches:
                 continue
             question = self._question_start(reading)
@@ -72,7 +74,8 @@ def own_sentences(found: Iterable[tuple[int, str]]) -> list[Sentence]:
 
 def sentences(prompt: str) -> Iterator[tuple[int, str]]:
     """Yield the offset and text of each sentence of the user's own, with quotations blanked out."""
-    for offset, line in _lines_outside_blocks(matching.with_ascii_marks(prompt)):
+    lines = _lines_outside_blocks(matching.with_ascii_marks(prompt))
+    for offset, line in _without_shown_text(lines):
         if line.startswith(("# ", "## ", "### ")) or (offset == 0 and line.strip() == "---"):
             return  # A heading or front matter opens a document, and nothing marks where it ends.
         if not line or line.lstrip().startswith(("# ", "##")) or condense.is_pasted(line):
@@ -87,6 +90,26 @@ def sentences(prompt: str) -> Iterator[tuple[int, str]]:
             sentence = line[start:end].lstrip()
             if sentence:
                 yield offset + end - len(sentence), sentence.rstrip()
+
+
+def _without_shown_text(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Leave out the text that a line ending in a colon goes on to show.
+
+    That is whatever is indented below it, but for a list. If the line says that it shows some
+    output, it is the next paragraph too.
+    """
+    is_below_a_colon = False
+    awaits_output = is_in_output = False
+    for offset, line in lines:
+        if not line:
+            is_in_output = False
+        elif awaits_output or is_in_output:
+            awaits_output, is_in_output = False, True
+        elif not (is_below_a_colon and line.startswith("  ") and not re.match(_LIST_ITEM, line)):
+            yield offset, line
+            if line.endswith(":"):
+                is_below_a_colon = True
+                awaits_output = matching.read(line[-_INTRODUCTION_CHARS:]).has("shows output")
 
 
 def _lines_outside_blocks(text: str) -> Iterator[tuple[int, str]]:

@@ -7,12 +7,14 @@ from vault_tools.language import lexicon, matching
 
 from .prose import Sentence, own_sentences, sentences
 
+HABIT = "habit"
 REMINDER = "reminder"
 _KINDS = ("preference", "correction", "validation")  # In order of precedence.
 _LONGEST_EXCERPT = 400
 _LONGEST_FILLER = 300
 _LONGEST_EXPLORATION = 200
 _MOST_READ_FOR_RULES = 40  # A text with more sentences is a specification.
+_MOST_READ_FOR_HABITS = 20
 _MOST_SENTENCES = 2000  # Read from each end of a prompt. More than that is a pasted listing.
 
 
@@ -27,9 +29,35 @@ def classify(prompt: str, *, first: bool) -> tuple[str, str] | None:
 def statements(prompt: str, *, first: bool) -> list[tuple[str, str]]:
     """Return what `classify` does, or else each rule of a prompt that states several.
 
-    A short prompt with no feedback may hold a `REMINDER`, which matters only as a repeat.
+    A prompt may also hold a `HABIT`, and a short one with no feedback a `REMINDER`. Each matters
+    only as a repeat.
     """
+    from . import scope
+
     own = _read(prompt)
+    stated = _stated(prompt, own, first)
+    if any(sentence.has("for one run") for sentence in own[:_MOST_READ_FOR_RULES]):
+        return [one for one in stated if scope.outlasts_a_run(*one)]
+    return _with_habits(prompt, own, stated, first)
+
+
+def _with_habits(
+    prompt: str, own: list[Sentence], stated: list[tuple[str, str]], first: bool
+) -> list[tuple[str, str]]:
+    """Add the habits that no feedback holds. Each takes the place of a reminder in its words."""
+    from . import habits
+
+    if len(own) > _MOST_READ_FOR_HABITS:
+        return stated
+    for start, end in habits.spans(own, first=first):
+        clause = prompt[start:end]
+        if not any(clause in said for kind, said in stated if kind != REMINDER):
+            stated = [(kind, said) for kind, said in stated if said != clause]
+            stated.append((HABIT, clause))
+    return stated
+
+
+def _stated(prompt: str, own: list[Sentence], first: bool) -> list[tuple[str, str]]:
     found = _classify(prompt, own, first)
     if not found:
         return _reminders(prompt, own)

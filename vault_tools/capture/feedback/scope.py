@@ -11,13 +11,27 @@ _PLAIN_WORD = r"[^\W\d_]+(?:['’][^\W\d_]+)?[ ,]"
 def outlasts(kind: str, said: str) -> bool:
     """Return whether, going by its words, feedback would still be true next month."""
     passage = matching.read(said)
-    if passage.has("for the moment") or passage.has("for this task") or not names_a_subject(said):
+    if is_no_lasting_wish(said) or passage.has("for this task") or not names_a_subject(said):
         return False
     if kind == "preference":
-        return True
+        return passage.has("preference") or not passage.has("preference, in passing")
     if kind == "validation":
-        return passage.has("settled")
-    return passage.has("general") and not passage.has("spent")
+        return passage.has("settled") and not passage.has("not settled")
+    return kind != "habit" and passage.has("general") and not passage.has("spent")
+
+
+def is_no_lasting_wish(said: str) -> bool:
+    """Return whether it is an order for now or for one run, or is not the user's own wish."""
+    passage = matching.read(said)
+    return any(map(passage.has, ("for the moment", "for one run", "reported")))
+
+
+def outlasts_a_run(kind: str, said: str) -> bool:
+    """Return whether feedback lasts, though its prompt sets an agent to work unattended."""
+    passage = matching.read(said)
+    if passage.has("from now on"):
+        return True
+    return outlasts(kind, said) and not passage.has("keeps going")
 
 
 def names_a_subject(said: str) -> bool:

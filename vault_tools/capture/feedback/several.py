@@ -9,7 +9,7 @@ from .prose import Sentence
 from .scope import names_a_subject
 
 _BULLET = r"\s*(?:[-*•]|\d+[.)])\s+"
-_MOST_JOINTS = 12  # In a sentence. Each one has the rest of the sentence read again.
+MOST_JOINTS = 12  # In a sentence. Each one has the rest of the sentence read again.
 _LONGEST_RULE = 400
 
 
@@ -40,7 +40,7 @@ def _with_headings(
         line_start = prompt.rfind("\n", 0, sentence.start) + 1
         bullet = re.compile(_BULLET).match(prompt, line_start)
         start = max(sentence.start, bullet.end() if bullet else 0)
-        bare = _part(sentence, start - sentence.start, len(sentence.text))
+        bare = part(sentence, start - sentence.start, len(sentence.text))
         if bare.text.endswith(":"):
             heading = bare
             continue
@@ -76,9 +76,9 @@ def _is_remedy(rule: Sentence, following: Sentence) -> bool:
 def _clauses(sentence: Sentence) -> Iterator[Span]:
     """Split a sentence between its orders, unless a condition governs them all."""
     start = 0
-    for end, following in _joints(sentence)[:_MOST_JOINTS]:
-        before = _part(sentence, start, end)
-        after = _part(sentence, following, len(sentence.text))
+    for end, following in joints(sentence)[:MOST_JOINTS]:
+        before = part(sentence, start, end)
+        after = part(sentence, following, len(sentence.text))
         joint = sentence.text[end:following]
         if _is_an_order(before) and _starts_another(before, joint, after):
             yield before.start, before.end
@@ -86,33 +86,33 @@ def _clauses(sentence: Sentence) -> Iterator[Span]:
     yield sentence.start + start, sentence.end
 
 
-def _joints(sentence: Sentence) -> list[Span]:
+def joints(sentence: Sentence) -> list[Span]:
     """Return the commas and "and"s, each from the end of one clause to the start of the next."""
-    joints = set()
+    found = set()
     for reading in sentence.readings:
         for first, after in reading.find("joint"):
             if after < len(reading.words):
                 clause = sentence.text[: reading.spans[first][0]].rstrip()
-                joints.add((len(clause), reading.spans[after][0]))
+                found.add((len(clause), reading.spans[after][0]))
     # Of joints that share an end or a start, as "," and ", and" do, the widest is kept.
-    start_by_end = {end: start for start, end in sorted(joints, reverse=True)}
+    start_by_end = {end: start for start, end in sorted(found, reverse=True)}
     end_by_start = {start: end for end, start in sorted(start_by_end.items())}
     return sorted(end_by_start.items())
 
 
-def _part(sentence: Sentence, start: int, end: int) -> Sentence:
+def part(sentence: Sentence, start: int, end: int) -> Sentence:
     return Sentence(sentence.start + start, sentence.text[start:end], opening=True)
 
 
 def _is_an_order(clause: Sentence) -> bool:
-    rest = _part(clause, clause.end_of_opening("preamble", "from now on"), len(clause.text))
+    rest = part(clause, clause.end_of_opening("preamble", "from now on"), len(clause.text))
     return (rest.opens_with("order") or rest.opens_with("habit")) and names_a_subject(rest.text)
 
 
 def _starts_another(before: Sentence, joint: str, after: Sentence) -> bool:
     """Return whether what follows a joint is an order of its own."""
-    later_joints = _joints(after)
-    clause = _part(after, 0, later_joints[0][0]) if later_joints else after
+    later_joints = joints(after)
+    clause = part(after, 0, later_joints[0][0]) if later_joints else after
     if clause.has("refers back") or not names_a_subject(clause.text) or before.has("condition"):
         return False
     if clause.opens_with("order"):

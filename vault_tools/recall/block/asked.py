@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from vault_tools.capture.feedback import HABIT
 from vault_tools.language import condense
 from vault_tools.recall.block.sources import Line, Lines, Sources, shown
 from vault_tools.system import clock
@@ -129,7 +130,8 @@ def unreviewed_rules(sources: Sources) -> Lines:
         if draft.profile in ("", sources.profile):
             yield _line(sources, Statement(draft.body, draft.updated, is_reworded=True))
     for rule in sources.rules:
-        yield _line(sources, Statement(rule.text, rule.updated, rule.count))
+        said = rule.rule if rule.kind == HABIT else rule.text
+        yield _line(sources, Statement(said, rule.updated, rule.count))
 
 
 def decisions(sources: Sources) -> Lines:

@@ -109,7 +109,7 @@ def _memory_documents(vault: Vault, path: str) -> list[Document]:
 
 
 def _candidate_documents(path: str, candidate: candidates.Candidate) -> Iterator[Document]:
-    if candidate.review == "dismissed":
+    if candidate.review in ("dismissed", candidates.RARE):
         return
     yield Document(
         path,
