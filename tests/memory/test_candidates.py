@@ -44,9 +44,10 @@ def test_other_words_count_up_and_are_kept_until_their_own_session_is_forgotten(
     assert b"float" not in repo.stored()
 
 
-def test_a_spent_correction_waits_for_review_only_once_it_is_repeated(repo):
-    say(repo, "1", "Add refunds.", *["You forgot the changelog.", "No, the other file."] * 2)
-    say(repo, "2", "Add fees.", "You forgot the import.", "Perfect!")
+def test_a_spent_correction_waits_for_review_only_once_it_recurs_in_another_session(repo):
+    say(repo, "1", "Add refunds.", "You forgot the changelog.", "No, the other file.")
+    say(repo, "2", "Add fees.", *["You forgot the import."] * 2, "Perfect!")
+    say(repo, "3", "Add taxes.", "You forgot the changelog.", "No, the other file.")
     due = [text for text, one in kept(repo).items() if is_worth_review(one)]
     assert len(kept(repo)) == 4 and due == ["You forgot the changelog."]
 
