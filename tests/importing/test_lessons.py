@@ -52,6 +52,7 @@ def test_a_lesson_is_imported_once_redacted_and_its_file_is_left_alone(repo):
     (item,) = repo.json("review")
     assert (item["title"], item["as"]) == ("Changesets go with pull requests", "preference")
     assert [hit["id"] for hit in repo.json("search", "walrus")] == [item["id"]]
+    assert "# Lessons from the memory of claude\n" in repo.read(item["path"])
     assert not any(map(repo.holds, ("Zk81vvQp77x", "Ibis", "heron")))
     assert (file.read_bytes(), file.stat().st_mtime_ns) == before
     assert "No work to resume" in repo.out("resume") and repo.json("list", "sessions") == []
@@ -111,7 +112,11 @@ def test_another_agent_is_told_of_a_lesson_on_its_subject(repo):
     write(repo, lesson())
     repo.run("import")
     repo.record("1", ("prompt", "Write the changeset for the new importer."))
-    assert RULE in repo.out("resume")
+    write(repo, "---\ntype: feedback\n---\nRound refunds half to even.\n", "rounding.md")
+    repo.run("import")
+    assert RULE in repo.out("resume") and "half to even" not in repo.out("resume")
+    repo.record("2", ("prompt", "Add partial refunds to the billing API."))
+    assert RULE not in repo.out("resume") and "half to even" in repo.out("resume")
 
 
 @pytest.mark.parametrize("what", ["id", "session"])

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -67,10 +67,8 @@ class File:
                 lesson.lesson = raw.FACT
         if journal.record(self.vault, self.session, new):
             fold.fold(catalog, journal.key(self.session))
-        gone = {stored for lesson, stored in record.lessons.items() if lesson not in current}
-        outdated = [memo for memo in session.memos if sum_of(memo.text) in gone] if session else []
-        if session and outdated:
-            lessons.remove(catalog, session, outdated)
+        if session:
+            _remove_outdated(catalog, session, record, current)
         self._remember(record, current)
         return len(new)
 
@@ -150,6 +148,16 @@ def at_turn_end(vault: Vault, runtime: Runtime, session: str, deadline: Deadline
                 file.take_in(catalog)
         if not had_leftovers:  # An outdated wording is not worth a new search index, in a hook.
             files.remove(vault.leftovers_mark)
+
+
+def _remove_outdated(
+    catalog: Catalog, session: Session, record: Record, current: Collection[str]
+) -> None:
+    """Remove the lessons that a file no longer has, unless a person has reworded them."""
+    gone = {stored for lesson, stored in record.lessons.items() if lesson not in current}
+    outdated = [memo for memo in session.memos if sum_of(memo.text) in gone]
+    if outdated:
+        lessons.remove(catalog, session, outdated)
 
 
 def _lessons_in(page: Page) -> list[raw.Memo]:

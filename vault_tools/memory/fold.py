@@ -112,7 +112,10 @@ def _new_note(vault: Vault, first: Event) -> Note:
     runtime = first.session.partition(":")[0]
     values = {"id": first.session, "runtime": runtime, "date": first.time[:10]}
     note = Note()
-    note.body = render.render_anyway(vault, "session", values)
+    if model.holds_lessons(first.session):
+        note.body = f"# {vault.words('Lessons from the memory of {}', runtime)}\n"
+    else:
+        note.body = render.render_anyway(vault, "session", values)
     note.set(format=notes.FORMAT, id=first.session, runtime=runtime, branch=first.branch)
     note.set(started=first.time, updated=first.time, status="waiting")
     note.set(sum=model.body_sum(note.body))

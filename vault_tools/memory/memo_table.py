@@ -36,10 +36,10 @@ class MemoTable:
         """List a session's memos that have a name, and await review."""
         named = [memo for part in session.parts for memo in part.listed_memos if memo.name]
         pending = [memo for memo in named if not (memo.is_fact or session.has_reviewed(memo))]
-        for index, memo in enumerate(reversed(pending)):
+        for index, memo in enumerate(pending):
             row = Row(path, memo.name, memo.time or session.updated)
             self._db.execute("INSERT INTO memos VALUES (?, ?, ?)", row)
-            if index < MOST_WITH_WORDS:
+            if index >= len(pending) - MOST_WITH_WORDS:
                 rows = [(*row, word) for word in _word_sums(memo.text)]
                 self._db.executemany("INSERT INTO memo_words VALUES (?, ?, ?, ?)", rows)
 
@@ -48,7 +48,7 @@ class MemoTable:
         self._db.execute("DELETE FROM memo_words WHERE path = ?", (path,))
 
     def newest(self, limit: int) -> list[Row]:
-        query = "SELECT path, name, time FROM memos ORDER BY time DESC, rowid LIMIT ?"
+        query = "SELECT path, name, time FROM memos ORDER BY time DESC, rowid DESC LIMIT ?"
         return [Row(*row) for row in self._db.execute(query, (limit,))]
 
     def newest_with(self, word: str, limit: int) -> list[Row]:

@@ -5,7 +5,9 @@ from functools import cache
 
 from vault_tools.memory.catalog import ALL, Catalog
 from vault_tools.memory.memo_table import READ_CHARS, Row
+from vault_tools.memory.session.lines import Memo
 from vault_tools.memory.session.model import Session
+from vault_tools.runtimes.raw import RULE
 from vault_tools.work import wording
 from vault_tools.work.items import MemoItem
 
@@ -70,7 +72,7 @@ def _closeness(item: MemoItem, subjects: set[str], edited: Collection[str]) -> i
     that too. Such a word counts twice. A file that both have edited counts once.
     """
     said = item.memo.text[:READ_CHARS]
-    opening = _opening_subjects(said)
+    opening = _opening_subjects(item.memo)
     own = _subjects(said) - wording.follow_up_subjects()  # Any work may have tests and docs.
     shared = _in_common(own | opening, subjects)
     if not shared:
@@ -89,12 +91,16 @@ def _subjects(*texts: str) -> set[str]:
     return found
 
 
-def _opening_subjects(said: str) -> set[str]:
-    """Return the first word of a text that names something."""
+def _opening_subjects(memo: Memo) -> set[str]:
+    """Return the first word of a memo that names something. After an order's verb, add the next."""
+    said = memo.text[:READ_CHARS]
+    wanted = 2 if memo.tag.kind == RULE or wording.is_order(said) else 1
+    found: set[str] = set()
     for word in said.split():
-        if subjects := _subjects(word):
-            return subjects
-    return set()
+        found |= _subjects(word)
+        if len(found) >= wanted:
+            break
+    return found
 
 
 def _in_common(ours: set[str], theirs: set[str]) -> set[str]:

@@ -42,7 +42,7 @@ class Session:
             raise Unreadable("its `id` property is missing")
         self.runtime = self.id.partition(":")[0]
         self.by_hand = self.runtime == BY_HAND
-        self.holds_lessons = self.id[:-8].endswith(LESSONS_MARK)  # Then it is no conversation.
+        self.holds_lessons = holds_lessons(self.id)
         for key in ("started", "updated"):
             if note.get(key) and not dates.parse(note.get(key)):
                 raise Unreadable(f"its `{key}` is not a date such as 2026-03-09T14:05:00")
@@ -372,6 +372,11 @@ class Part:
             return "script"
         only_git = self.session.by_hand and not (self.memos or self.todos or self.goal)
         return "git" if only_git else "agent"
+
+
+def holds_lessons(session_id: str) -> bool:
+    """Return whether an id is that of a file's lessons, and not of a conversation."""
+    return bool(re.fullmatch(rf"\w+{LESSONS_MARK}[0-9a-f]{{8}}", session_id))
 
 
 def body_sum(body: str) -> str:
