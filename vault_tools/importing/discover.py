@@ -1,11 +1,12 @@
 """Finding transcripts: this project's among the clients' own folders, or those at given paths."""
 
+import copy
 import os
 import sqlite3
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from vault_tools import runtimes
@@ -31,6 +32,9 @@ class Transcript:
         self.runtime = runtime
         self.modified = os.path.getmtime(path)
         self.size = os.path.getsize(path)
+        self.subagent_logs = runtime.reader.subagent_logs(path)
+        # SQLite writes to a log beside a database first.
+        self.fingerprints = fingerprints([path, f"{path}-wal", *self.subagent_logs])
         self.unreadable = 0  # How many records `events` has skipped.
         self.unknown: Counter[Unknown] = Counter()  # What it has met that its reader does not know.
         self.has_header = True
@@ -66,12 +70,22 @@ class Transcript:
     def events(self, limit: int | None = None) -> Iterator[RawEvent]:
         """Yield the events of all its records, or of the first few. Each call reads them afresh."""
         reader = self._reader()
-        for event in Turns(reader).events(self._items(reader, limit), ended=True):
+        events = Turns(reader).events(self._items(reader, limit), ended=True)
+        for event in events if limit else _interleaved(events, self._subagents_edits):
             if isinstance(event, raw.Wake):  # The answer that follows it is marked as woken.
                 continue
             event.time = event.time or self.started
             event.cwd = event.cwd or self.folder
             yield event
+
+    @cached_property
+    def _subagents_edits(self) -> list[raw.Edit]:
+        """The edits in its subagents' own logs, oldest first."""
+        edits: list[raw.Edit] = []
+        for path in self.subagent_logs:
+            with suppress(OSError):
+                edits += self.runtime.reader(path).subagent_edits(records.read(path))
+        return sorted(edits, key=lambda edit: edit.time)
 
     def _items(self, reader: Reader, limit: int | None) -> Iterator[Item]:
         unknown: Counter[Unknown] = Counter()
@@ -83,6 +97,41 @@ class Transcript:
         if limit is None:
             self.unreadable = reader.unreadable
             self.unknown = unknown
+
+
+def _interleaved(events: Iterable[RawEvent], edits: list[raw.Edit]) -> Iterator[RawEvent]:
+    """Yield a session's events, with copies of its subagents' edits among them by their times."""
+    waiting = deque(edits)
+    branch = ""
+
+    def next_edit() -> raw.Edit:
+        edit = copy.copy(waiting.popleft())  # Whoever reads an event may change it.
+        edit.source = raw.SUBAGENT
+        edit.apart = edit.branch != branch
+        return edit
+
+    for event in events:
+        # Within one second, a request comes before the work, and an answer after it.
+        is_request = isinstance(event, raw.Prompt)
+        while waiting and waiting[0].time <= event.time:
+            if is_request and waiting[0].time == event.time:
+                break
+            yield next_edit()
+        branch = event.branch
+        yield event
+    while waiting:
+        yield next_edit()
+
+
+def fingerprints(paths: list[str]) -> list[int]:
+    """Return the fingerprint of each of some files that has any content."""
+    found = []
+    for path in paths:
+        with suppress(OSError):
+            status = os.stat(path)
+            if status.st_size:
+                found.append(files.fingerprint(status))
+    return found
 
 
 def own(project: Project, among: Iterable[Runtime] = ()) -> Iterator[Transcript]:

@@ -8,12 +8,13 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from vault_tools import runtimes
+from vault_tools import __version__, runtimes
 from vault_tools.capture import events, journal
 from vault_tools.importing import dedupe, discover, lessons, paused
 from vault_tools.importing.dedupe import Gaps, Held, Origins
 from vault_tools.importing.discover import Transcript
 from vault_tools.importing.place import Project
+from vault_tools.importing.receipts import Receipt, Receipts
 from vault_tools.memory import scan, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
@@ -21,7 +22,7 @@ from vault_tools.memory.session.model import Session
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.runtime import Runtime
-from vault_tools.system import files, process
+from vault_tools.system import clock, files, process
 from vault_tools.system.deadline import NEVER
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
@@ -103,9 +104,13 @@ def run(
         if not dry_run:
             stack.enter_context(files.locked(vault.private("cache/import-lock"), 60))
         importer = _Importer(project, dry_run)
-        importer.register_held_requests(transcripts, search=bool(paths))
-        for transcript in progress(transcripts):
-            results.append(importer.add(transcript))
+        by_transcript = importer.settled(transcripts)
+        changed = [transcript for transcript in transcripts if transcript not in by_transcript]
+        importer.register_held_requests(changed, search=bool(paths))
+        for transcript in progress(changed):
+            by_transcript[transcript] = importer.add(transcript)
+        importer.save_receipts()
+    results += [by_transcript[transcript] for transcript in transcripts]
     for result in results:
         if result.status == "empty" and result.source in paths:
             result.status = "failed"
@@ -197,18 +202,82 @@ class _Importer:
             with store.opened(self.vault) as catalog:
                 self._list_notes(catalog)
         self.origins = Origins(self.vault)
+        self.receipts = Receipts(self.vault, len(self.origins.owners))
         self.pauses = paused.History(self.vault)
         self.held: dict[str, Held] = {}
+        self.as_found: dict[Transcript, list[object]] = {}  # Their circumstances at the start.
+        self.finished: dict[Transcript, Result] = {}
 
     def _list_notes(self, catalog: Catalog) -> None:
         """Learn now where all the notes are, so as not to keep hooks waiting for the store."""
         self.note_paths = catalog.paths_by_id()
         self.unreadable_notes = {os.path.basename(path): path for path, _ in catalog.problems()}
 
-    def _note(self, session: str) -> Session | None:
+    def _note_path(self, session: str) -> str | None:
         file_name = f"{journal.key(session)}.md"
         path = self.note_paths.get(session) or self.unreadable_notes.get(file_name)
-        return model.load(self.vault.private(path)) if path else None
+        return self.vault.private(path) if path else None
+
+    def _note(self, session: str) -> Session | None:
+        path = self._note_path(session)
+        return model.load(path) if path else None
+
+    def settled(self, transcripts: list[Transcript]) -> dict[Transcript, Result]:
+        """Return the results of the transcripts that need no reading, since nothing has changed.
+
+        A dry run reads those with unknown records again, in order to name them.
+        """
+        results = {}
+        for transcript in transcripts:
+            session = _session_id(self.vault, transcript)
+            self.as_found[transcript] = self._circumstances(session, transcript)
+            receipt = self.receipts.get(transcript, self.as_found[transcript])
+            if receipt and not (receipt.has_unknown and self.dry_run):
+                results[transcript] = Result(
+                    transcript.path,
+                    session,
+                    receipt.status,
+                    transcript.started,
+                    unreadable_lines=receipt.unreadable_lines,
+                    turns_left_out=receipt.turns_left_out,
+                    turns_while_off=receipt.turns_while_off,
+                )
+        return results
+
+    def _circumstances(self, session: str, transcript: Transcript) -> list[object]:
+        """Return all that decides what an import adds, other than the transcript itself."""
+        stored = [journal.path(self.vault, journal.key(session)), self._note_path(session) or ""]
+        last_written = clock.stamp(transcript.modified)
+        pauses = [*self.pauses.of_clone, *self.pauses.by_session.get(journal.key(session), [])]
+        return [
+            __version__,
+            self.vault.settings.capture,
+            tombstones.has(self.vault, session),
+            discover.fingerprints(stored),
+            [pause for pause in pauses if pause[0] <= last_written],
+        ]
+
+    def save_receipts(self) -> None:
+        """Give a receipt to each transcript that this import has read to its end."""
+        if self.dry_run or not self.finished:
+            return
+        with store.opened(self.vault) as catalog:  # New sessions have notes by now.
+            self._list_notes(catalog)
+        for transcript, result in self.finished.items():
+            circumstances = self.as_found[transcript]
+            if result.events:
+                if result.id not in self.note_paths:
+                    continue
+                circumstances = self._circumstances(result.id, transcript)
+            receipt = Receipt(
+                "unchanged" if result.events else result.status,
+                result.unreadable_lines,
+                result.turns_left_out,
+                result.turns_while_off,
+                has_unknown=bool(result.unknown),
+            )
+            self.receipts.put(transcript, circumstances, receipt)
+        self.receipts.save(len(self.origins.owners))
 
     def register_held_requests(self, transcripts: list[Transcript], search: bool) -> None:
         """Let captured and forgotten sessions keep their turns, whichever copy is read first.
@@ -218,8 +287,6 @@ class _Importer:
         may_be_copies = [one for one in transcripts if one.head.copies_sessions]
         if search and may_be_copies:
             may_be_copies += self._others_with_same_start(may_be_copies)
-        if len(may_be_copies) < 2:
-            return
         for transcript in may_be_copies:
             with suppress(OSError, Unreadable):
                 self._register_if_held(transcript)
@@ -261,6 +328,8 @@ class _Importer:
             self.origins.save()
             if result.events:
                 store.fold_session(self.vault, session, NEVER)
+        if result.status not in ("failed", "running"):
+            self.finished[transcript] = result
         return result
 
     def _add(self, transcript: Transcript, result: Result) -> str:

@@ -140,6 +140,15 @@ class Reader:
         """Return the sessions in a file, for a client that uses SQLite. Raises sqlite3.Error."""
         return []
 
+    @staticmethod
+    def subagent_logs(path: str) -> list[str]:
+        """Return the files in which a transcript's subagents have logs of their own."""
+        return []
+
+    def subagent_edits(self, records: Iterable[Json | None]) -> Iterator[raw.Edit]:
+        """Yield the edits in such a log, each with its time, folder and branch."""
+        return iter(())
+
     def began_in(self, root: str) -> bool:
         """Return whether it began in a folder, for a client that keeps only a name made from it."""
         return False

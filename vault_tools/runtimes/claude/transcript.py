@@ -1,7 +1,8 @@
 """Claude Code's `projects/<folder>/<session>.jsonl`."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vault_tools.runtimes import raw, tools, typed
@@ -33,6 +34,7 @@ from vault_tools.system import files
 _SKILL = re.compile(r"<command-message>.*?<command-name>(.*?)</.*?<command-args>(.*)</", re.DOTALL)
 _QUESTION_AND_ANSWER = r'"([^"]+)"="(.*?)"(?=, "|\. |$)'
 _REFUSED_TOOLS = {"ExitPlanMode": "the plan", "AskUserQuestion": "a question", "": "a step"}
+_SUBAGENT_WORKTREE = r"[/\\]\.claude[/\\]worktrees[/\\]agent-\w+"
 _HTTP_ERRORS = 400
 
 
@@ -65,6 +67,24 @@ class TranscriptReader(Reader):
     def recognises(record: Json) -> bool:
         is_message = record.get("type") in ("user", "assistant")
         return is_message and "sessionId" in record and "message" in record
+
+    @staticmethod
+    def subagent_logs(path: str) -> list[str]:
+        logs = []
+        for folder, _, names in os.walk(os.path.join(path.removesuffix(".jsonl"), "subagents")):
+            logs += [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
+        return sorted(logs)
+
+    def subagent_edits(self, records: Iterable[Json | None]) -> Iterator[raw.Edit]:
+        for record in filter(None, records):
+            for item in self.items(record | {"isSidechain": False}):
+                if isinstance(item, raw.Edit):
+                    item.time = self.time
+                    item.branch = self.branch
+                    # Its own worktree is removed when it ends, and the work goes to the project's.
+                    item.cwd = re.sub(_SUBAGENT_WORKTREE, "", self.cwd)
+                    item.paths = [re.sub(_SUBAGENT_WORKTREE, "", path) for path in item.paths]
+                    yield item
 
     def read(self, record: Json) -> Reading:
         if record.get("isSidechain"):
