@@ -81,6 +81,7 @@ def test_sql_stands_only_in_the_catalog_the_index_and_readers_of_clients_databas
         "memory/memo_table.py",
         "memory/wiki_table.py",
         "recall/search/index.py",
+        "recall/search/ranking.py",
     }
 
 
@@ -112,6 +113,7 @@ def test_new_stored_events_are_made_in_one_module_and_each_kind_has_its_raw_type
         ("tomlkit", "formats/toml.py"),
         ("jinja2", "formats/templates.py"),
         ("git", "sync/repository.py"),
+        ("Stemmer", "language/stems/__init__.py"),
         ("datetime", "system/clock.py"),
     ],
 )

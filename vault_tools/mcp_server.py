@@ -21,7 +21,7 @@ from vault_tools.memory import edits, profiles, store
 from vault_tools.recall import reading as showing
 from vault_tools.recall import search as searching
 from vault_tools.recall.block import build, project_notes
-from vault_tools.recall.search import documents, hits
+from vault_tools.recall.search import OVERVIEW_LINES, documents, hits
 from vault_tools.review import inbox, stated_rules
 from vault_tools.runtimes.runtime import Runtime
 from vault_tools.system import git, text
@@ -33,6 +33,7 @@ from vault_tools.work import lookup
 from vault_tools.work.branches import Branch
 
 MAX_CHARS = 12_000
+HITS = 8
 MAX_HITS = 20
 INSTRUCTIONS = (
     "This project's memory of earlier agent sessions, and its wiki. Search it before redoing an "
@@ -99,15 +100,15 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
     @server.tool(annotations=reading, structured_output=False)
     def search(
         query: Annotated[str, Field(description='A plain question. "Quotes" make a phrase.')] = "",
-        limit: Annotated[int, Field(description=f"At most {MAX_HITS}.")] = 8,
+        limit: Annotated[int, Field(description=f"Default: {HITS}. At most {MAX_HITS}.")] = 0,
         kind: Kind | None = None,
         branch: str = "",
         since: Day = "",
         until: Day = "",
-        file: Annotated[str, Field(description="Only sessions that touched this path.")] = "",
+        file: Annotated[str, Field(description="A path. Alone, it tells why it is so.")] = "",
     ) -> str:
-        """Search all past reports, requests, notes, feedback, commits and the wiki, in English or
-        French. Gives dated excerpts, best first, each with an id for `show`."""
+        """Search all past reports, requests, notes, feedback, commits and the wiki. Gives dated
+        excerpts, best first, each with an id for `show`. `since` alone gives an overview."""
         with access(search=True) as vault:
             if since:
                 since = dates.since_day(since)
@@ -115,11 +116,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
                 until = dates.since_day(until)
             kinds = (kind,) if kind else ()
             filters = searching.Filters(kinds, branch, None, since, until, file)
-            best = searching.search(vault, query, filters, min(max(limit, 1), MAX_HITS))
-        if not best:
-            return "Nothing found."
-        lines = [f"- {hits.source(hit)}\n  {hits.marked(hit, _bold)}" for hit in best]
-        return _bounded("\n".join(lines))
+            return _searched(vault, query, filters, limit)
 
     @server.tool(annotations=reading, structured_output=False)
     def show(
@@ -137,6 +134,7 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
             with store.opened(vault, reading=True) as catalog:
                 item = lookup.find(catalog, id)
                 content = showing.of(catalog, item, outline=outline, full=full or offset > 0)
+            content = showing.with_notes(content, showing.notes_on(vault, item))
             return _bounded(content, offset)
 
     @server.tool(annotations=adding, structured_output=False)
@@ -186,6 +184,24 @@ def serve(runtime: Runtime | None, profile_name: str | None) -> None:
         return f"Closed: {', '.join(closed)}"
 
     server.run()
+
+
+def _searched(vault: Vault, query: str, filters: searching.Filters, limit: int) -> str:
+    """Return the reply to a search. A limit of 0 stands for the default."""
+    is_overview = searching.is_overview(query, filters)
+    usual, most = (OVERVIEW_LINES, OVERVIEW_LINES) if is_overview else (HITS, MAX_HITS)
+    limit = min(max(limit or usual, 1), most)
+    best = searching.search(vault, query, filters, limit)
+    if not best:
+        return "Nothing found."
+    if is_overview:
+        lines = [f"- {hits.line(hit)}" for hit in best]
+        if len(best) == limit:
+            lines.insert(0, f"These are the newest {limit}. `until` gives earlier ones.")
+    else:
+        lines = [f"- {hits.source(hit)}\n  {hits.marked(hit, _bold)}" for hit in best]
+        lines.insert(0, hits.caveat(best))
+    return _bounded("\n".join(filter(None, lines)))
 
 
 def _bold(words: str) -> str:

@@ -13,12 +13,14 @@ from vault_tools.recall import search
 from vault_tools.recall.search import documents, hits
 from vault_tools.system.errors import UsageError
 
+_HITS = 10
+_LIMIT_HELP = f"Default: {_HITS} hits, or {search.OVERVIEW_LINES} tasks."
 _DAY = inputs.read_with(dates.since_day)
 
 
 @click.command("search", context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1, metavar="QUERY")
-@click.option("--limit", type=click.IntRange(1, 1000), default=10, metavar="N", help="Default: 10.")
+@click.option("--limit", type=click.IntRange(1, 1000), metavar="N", help=_LIMIT_HELP)
 @click.option(
     "--kind", "kinds", type=click.Choice(documents.KINDS, case_sensitive=False), multiple=True
 )
@@ -27,13 +29,13 @@ _DAY = inputs.read_with(dates.since_day)
 @click.option("--since", metavar="DATE", callback=_DAY, help="Such as 2026-03-09, or 2w.")
 @click.option("--until", metavar="DATE", callback=_DAY)
 @click.option(
-    "--file", metavar="PATH", help="Sessions that touched this file, under any name it had."
+    "--file", metavar="PATH", help="The turns that changed this file, and notes that name it."
 )
 @profile_option
 @json_option
 def command(
     words: tuple[str, ...],
-    limit: int,
+    limit: int | None,
     kinds: tuple[str, ...],
     branch: str | None,
     runtime: str | None,
@@ -48,20 +50,35 @@ def command(
     \b
       vault-memory search why do refunds round to even
       vault-memory search '"half cent"' --kind report --since 30d
-      vault-memory search --file billing/refund.py
+      vault-memory search --file billing/refund.py    why is it like this?
+      vault-memory search --since 7d                  a line for each task
     """
-    if not words and not file:
-        raise UsageError("give some words to search for, or --file PATH")
+    if not (words or file or since or until):
+        raise UsageError("give some words to search for, --file PATH, or --since AGE")
     vault = access.allowed(profile)
     if file:
         file = vault.named(file)
+    question = " ".join(words)
     filters = search.Filters(kinds, branch, runtime, since, until, file)
-    best = search.search(
-        vault, " ".join(words), filters, limit, partial(progress, label="Indexing")
-    )
+    is_overview = search.is_overview(question, filters)
+    limit = limit or (search.OVERVIEW_LINES if is_overview else _HITS)
+    best = search.search(vault, question, filters, limit, partial(progress, label="Indexing"))
     if as_json:
         dump(best)
-        return
+    elif not best:
+        tell("Nothing found.")
+    elif is_overview:
+        write("".join(f"{hits.line(hit)}\n" for hit in best))
+        if len(best) == limit:
+            tell(f"These are the newest {limit}. A higher --limit may give more.")
+    else:
+        _write_hits(best)
+
+
+def _write_hits(best: list[hits.Hit]) -> None:
+    caveat = hits.caveat(best)
+    if caveat:
+        write(f"{wrapped(caveat)}\n\n")
     for hit in best:
         lines = [
             styled(wrapped(hit["title"]), bold=True),
@@ -71,8 +88,6 @@ def command(
         if "link" in hit:
             lines.append(styled(f"  {hit['link']}", dim=True))
         write("\n".join(lines) + "\n\n")
-    if not best:
-        tell("Nothing found.")
 
 
 def _highlight(words: str) -> str:

@@ -10,7 +10,7 @@ from vault_tools.recall import reading, show
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import lookup
-from vault_tools.work.items import Item
+from vault_tools.work.items import CommitItem, Item
 
 
 @click.command("show")
@@ -29,7 +29,7 @@ def command(
       vault-memory show claude:b23c        any unique prefix of the id
       vault-memory show claude:b23c#2      its second turn; #2-5 for several
       vault-memory show claude:b23c --outline
-      vault-memory show 9f31c0a            the request and report behind a commit
+      vault-memory show 9f31c0a            the turn that made a commit's change
     """
     vault = access.allowed(profile)
     with store.opened(vault, reading=True) as catalog:
@@ -39,9 +39,12 @@ def command(
     if events:
         _replay(vault, item, show.fields(vault, item, in_full=True), as_json)
     elif as_json:
-        dump(show.fields(vault, item, in_full=True))
+        fields = show.fields(vault, item, in_full=True)
+        if isinstance(item, CommitItem):
+            fields["wiki"] = reading.notes_on(vault, item)
+        dump(fields)
     else:
-        say(content)
+        say(reading.with_notes(content, reading.notes_on(vault, item)))
 
 
 def _replay(vault: Vault, item: Item, fields: show.Fields, as_json: bool) -> None:

@@ -7,8 +7,11 @@ from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import tags
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
+from vault_tools.recall import search
+from vault_tools.recall.search.hits import Hit
 from vault_tools.system import clock, text
 from vault_tools.system.errors import UsageError, VaultError
+from vault_tools.vault import Vault
 from vault_tools.work import corrections, goal, items, reports
 from vault_tools.work.items import (
     CandidateItem,
@@ -25,6 +28,7 @@ REQUEST_CHARS = 80  # In a line of an outline.
 ANSWER_CHARS = 100
 MAX_MEMOS = 5
 MEMO_CHARS = 300
+MAX_NOTES = 4  # Of the wiki, with a commit.
 _MARKUP = r"(?m)^#+ |\*\*|(?<=\])\(https?://[^\s)]*\)"  # With the address of a link.
 
 
@@ -155,7 +159,7 @@ def _outline_line(turn: Turn, mark: str) -> str:
     asked = text.line(goal.line(turn), REQUEST_CHARS) or "(no request)"
     if turn.plan:
         asked = f"Plan: {asked}"
-    said = reports.without_small_talk(reports.account(turn.report or turn.remarks))
+    said = reports.gist(turn.report or turn.remarks)
     answer = text.line(re.sub(_MARKUP, "", said), ANSWER_CHARS) or "(no answer)"
     line = f"#{turn.number} {clock.day(turn.time)} {asked} → {answer}"
     return f"{line} ({mark})" if mark else line
@@ -171,12 +175,36 @@ def _memo_lines(item: SessionItem) -> list[str]:
 
 
 def _commit_lines(item: CommitItem) -> list[str]:
+    """Return a commit, the turn that made most of its change, and a line for each other."""
     commit = item.commit
     lines = [f"{commit.id} {commit.subject}", f"Made in {item.session_id}, on {item.branch}"]
     if commit.was:
         lines.append(f"Formerly {', '.join(commit.was)}")
     if commit.files:
         lines.append(f"Files: {', '.join(commit.files)}")
-    if item.turn:
-        lines += ["", _turn_writer(item.session)(item.turn)]
-    return lines
+    if not item.turn:
+        return lines
+    main, *others = item.steps
+    session = main.part.session
+    lines.append(f"Changed in {session.id}#{main.turn.number}")
+    marks = _marks(session)
+    for _, turn in sorted(others, key=lambda step: step.turn.number):
+        lines.append(f"Also in {_outline_line(turn, marks.get(turn.number, ''))}")
+    return [*lines, "", _turn_writer(session)(item.turn)]
+
+
+def notes_on(vault: Vault, item: Item) -> list[Hit]:
+    """Return the wiki's notes that name a commit's files. The store must not be open."""
+    if not isinstance(item, CommitItem) or not item.commit.files:
+        return []
+    return search.notes_on(vault, item.commit.files, MAX_NOTES)
+
+
+def with_notes(content: str, notes: list[Hit]) -> str:
+    """Put the wiki's notes into the text of a commit, ahead of its turn."""
+    if not notes:
+        return content
+    head, _, turn = content.partition("\n\n")
+    lines = [f"- {note['path']}: {note['excerpt']}" for note in notes]
+    listed = text.clean("\n".join(["The wiki names its files in:", *lines]))
+    return f"{head}\n\n{listed}\n\n{turn}".rstrip()

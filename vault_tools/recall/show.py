@@ -137,6 +137,7 @@ def _commit_fields(item: CommitItem) -> Fields:
         "branch": item.branch,
         "files": list(item.commit.files),
         "was": list(item.commit.was),
+        "changed_in": [f"{part.session.id}#{turn.number}" for part, turn in item.steps],
         **_turn_fields(item.turn),
     }
 

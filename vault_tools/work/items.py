@@ -7,7 +7,7 @@ note, and `erasure/kinds.py` to erase it.
 """
 
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cached_property, partial
 
 from vault_tools.capture import journal
 from vault_tools.capture.caller import BY_HAND
@@ -24,7 +24,7 @@ from vault_tools.memory.session.lines import Commit, Memo, Turn
 from vault_tools.memory.session.model import Part, Session, review_mark, turn_range
 from vault_tools.runtimes import raw
 from vault_tools.system.errors import VaultError
-from vault_tools.work import conclusions, tasks, trunks
+from vault_tools.work import authorship, conclusions, tasks, trunks
 from vault_tools.work.conclusions import Conclusion
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Grouping, Thread, source_id
@@ -246,14 +246,20 @@ class CommitItem(_InSession):
         self.commit = commit
         self.branch = branch
 
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The turns that made its change, with the main one first."""
+        edited = authorship.of_commit(self.session, self.commit)
+        likeliest = authorship.likeliest(self.session, self.commit.turn)
+        return edited or ([likeliest] if likeliest else [])
+
     @property
     def turn(self) -> Turn | None:
-        """The turn in which it was made. If that has no request, it gets the one before it."""
-        turns = [turn for turn in self.session.turns if turn.number <= self.commit.turn]
-        if not turns:
+        """The turn that made most of its change, with the request that led to it."""
+        if not self.steps:
             return None
-        requests = [turn.request for turn in turns if turn.request]
-        return turns[-1]._replace(request=requests[-1] if requests else "")
+        main = self.steps[0]
+        return main.turn._replace(request=authorship.request_behind(main))
 
 
 class CandidateItem(Item):

@@ -9,7 +9,7 @@ from vault_tools.memory.session import model
 from vault_tools.memory.session.lines import MEMO_PREFIX
 from vault_tools.system import git, text
 from vault_tools.system.errors import UsageError, VaultError
-from vault_tools.work import items, memos
+from vault_tools.work import authorship, items, memos, wording
 from vault_tools.work.items import CommitItem, DraftItem, Item, MemoItem, SessionItem, TurnItem
 
 MAX_LISTED_IDS = 4
@@ -124,21 +124,34 @@ def _find_commit(catalog: Catalog, name: str) -> CommitItem | None:
                     found.append(CommitItem(session, commit, part.branch))
     if len({item.id for item in found}) > 1:
         raise VaultError(f"several commits start with {prefix}; type more of the id")
-    for item in found:
-        if not item.session.by_hand:
-            return item
-    return _with_its_agent(catalog, found[0]) if found else None
+    if not found:
+        return None
+    by_agents = [item for item in found if not item.session.by_hand]
+    item = (by_agents or found)[0]
+    if authorship.of_commit(item.session, item.commit):
+        return item
+    return _with_its_author(catalog, item)
 
 
-def _with_its_agent(catalog: Catalog, item: CommitItem) -> CommitItem:
-    """Return a person's commit as part of the agent's session that wrote its files, if one did."""
+def _with_its_author(catalog: Catalog, item: CommitItem) -> CommitItem:
+    """Return a commit with the turns of another session, if that one wrote its files.
+
+    A person's commit becomes part of that session. An agent's looks for one only if it was
+    asked for no more than to commit.
+    """
+    if item.turn and not wording.is_chore(item.turn.request):
+        return item
     commit = item.commit
     for session in catalog.sessions_at(catalog.latest_paths_on(item.branch)):
         for part in session.parts:
-            asked = [turn for turn in part.turns if turn.request and turn.time <= commit.time]
+            begun = [turn for turn in part.turns if turn.time <= commit.time]
             uncommitted = set(part.files)
             for own_commit in part.commits:
                 uncommitted.difference_update(own_commit.files)
-            if part.branch == item.branch and asked and uncommitted.intersection(commit.files):
-                return CommitItem(session, commit._replace(turn=asked[-1].number), item.branch)
+            if part.branch == item.branch and begun and uncommitted.intersection(commit.files):
+                authored = CommitItem(session, commit._replace(turn=begun[-1].number), item.branch)
+                if item.session.by_hand:
+                    return authored
+                item.steps = authored.steps
+                return item
     return item

@@ -112,6 +112,11 @@ def _is_courtesy(sentence: str) -> bool:
     return not passage.outside("filler", "small talk") and not passage.has("no small talk")
 
 
+def gist(report: str) -> str:
+    """Return a report from where it starts to tell something, for one who sees only its start."""
+    return without_small_talk(account(report))
+
+
 def account(report: str) -> str:
     """Return a report without what made sense only in the conversation."""
     report = without_offer(without_cheer(report.removeprefix("---\n").lstrip()))

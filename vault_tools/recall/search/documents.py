@@ -10,14 +10,12 @@ from typing import NamedTuple
 from vault_tools.formats import notes
 from vault_tools.language import condense, dates
 from vault_tools.memory import candidates, promoted
-from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.lines import Commit
 from vault_tools.memory.session.model import Part
 from vault_tools.redact import redact
-from vault_tools.system import clock, git, text
+from vault_tools.system import clock, text
 from vault_tools.system.errors import Unreadable
-from vault_tools.system.git import ID_CHARS
 from vault_tools.vault import STORE, Vault
 from vault_tools.work import corrections
 from vault_tools.work.corrections import Corrected
@@ -115,7 +113,7 @@ def _candidate_documents(path: str, candidate: candidates.Candidate) -> Iterator
         path,
         kind="feedback",
         id=candidate.id,
-        title=condense.headline(candidate.text, _TITLE_CHARS),
+        title=title_of(candidate.text),
         date=clock.day(candidate.updated),
         review="unreviewed" if candidate.review == "pending" else candidate.review,
         branch=candidate.branch,
@@ -127,39 +125,58 @@ def _candidate_documents(path: str, candidate: candidates.Candidate) -> Iterator
 def _session_documents(path: str, session: model.Session) -> Iterator[Document]:
     corrected = corrections.in_session(session)
     for part in session.parts:
-        title = condense.headline(part.goal or session.goal, _TITLE_CHARS) or session.id
-        base = _empty_document(path, part, title)
+        base = of_part(path, part)
         yield from _turn_documents(base, part, corrected)
         for memo in part.memos:
             yield base._replace(
                 id=session.id_of(memo),
-                title=condense.headline(memo.text, _TITLE_CHARS),
+                title=title_of(memo.text),
                 date=clock.day(memo.time or session.updated),
                 review=session.review_of_memo(memo) or "unreviewed",
                 text=memo.text,
             )
         yield base._replace(text="\n".join(todo.text for todo in part.todos))
         for commit in part.commits:
-            short_ids = [name[:7] for name in (commit.id, *commit.was)]
-            yield base._replace(
-                kind="commit",
-                id=commit.id,
-                title=commit.subject,
-                date=clock.day(commit.time or session.updated),
-                labels=" ".join([*commit.files, *short_ids]),
-                text=commit.subject,
-            )
+            yield of_commit(path, part, commit)
     yield base._replace(text=session.moved)  # A session always has a part.
 
 
-def _empty_document(path: str, part: Part, title: str) -> Document:
+def of_commit(path: str, part: Part, commit: Commit) -> Document:
+    """Return the document of a commit."""
+    short_ids = [name[:7] for name in (commit.id, *commit.was)]
+    return of_part(path, part)._replace(
+        kind="commit",
+        id=commit.id,
+        title=commit.subject,
+        date=clock.day(commit.time or part.session.updated),
+        labels=" ".join([*commit.files, *short_ids]),
+        text=commit.subject,
+    )
+
+
+def of_turn(path: str, step: Step, corrected: dict[int, Corrected]) -> Document:
+    """Return the document of what stands of a turn's report, or else that of its request."""
+    *_, last = _request_and_report(of_part(path, step.part), step, corrected)
+    return last
+
+
+def title_of(words: str) -> str:
+    return condense.headline(words, _TITLE_CHARS)
+
+
+def session_at(vault: Vault, path: str) -> model.Session:
+    """Read the session whose note the index knows by a path. Raises Unreadable."""
+    return model.load(vault.private(path.removeprefix(f"{STORE}/")))
+
+
+def of_part(path: str, part: Part) -> Document:
     """Return a document with no text, and with what all those of a session's part share."""
     session = part.session
     return Document(
         path,
         kind="note",
         id=session.id,
-        title=title,
+        title=title_of(part.goal or session.goal) or session.id,
         date=clock.day(session.updated),
         review=session.review or "unreviewed",
         branch=part.branch,
@@ -173,23 +190,30 @@ def _turn_documents(
 ) -> Iterator[Document]:
     if not any(turn.is_goal for turn in part.turns):
         yield base._replace(kind="request", text=part.goal)
-    for said in part.turns:
-        standing = corrected.get(said.number)
-        turn = standing.turn if standing else said
-        request = base._replace(
-            kind="request",
-            id=f"{base.id}#{turn.number}",
-            title=condense.headline(turn.request, _TITLE_CHARS) or base.title,
-            date=clock.day(turn.time),
-            review=part.session.review_of(turn) or "unreviewed",
-            text=turn.request,
-            time=turn.time,
-        )
-        yield request._replace(denies=bool(corrections.denials(Step(part, said))))
-        if standing:
-            yield _corrected_report(request, standing, said.report)
-        elif model.useful(turn.report):
-            yield request._replace(kind="report", text=turn.report)
+    for turn in part.turns:
+        yield from _request_and_report(base, Step(part, turn), corrected)
+
+
+def _request_and_report(
+    base: Document, step: Step, corrected: dict[int, Corrected]
+) -> Iterator[Document]:
+    part, said = step
+    standing = corrected.get(said.number)
+    turn = standing.turn if standing else said
+    request = base._replace(
+        kind="request",
+        id=f"{base.id}#{turn.number}",
+        title=title_of(turn.request) or base.title,
+        date=clock.day(turn.time),
+        review=part.session.review_of(turn) or "unreviewed",
+        text=turn.request,
+        time=turn.time,
+    )
+    yield request._replace(denies=bool(corrections.denials(step)))
+    if standing:
+        yield _corrected_report(request, standing, said.report)
+    elif model.useful(turn.report):
+        yield request._replace(kind="report", text=turn.report)
 
 
 def _corrected_report(request: Document, standing: Corrected, former: str) -> Document:
@@ -203,64 +227,6 @@ def _corrected_report(request: Document, standing: Corrected, former: str) -> Do
         return report._replace(id=later_id, date=clock.day(later.time), text=standing.words)
     correction = "" if standing.is_mended else standing.words
     return report._replace(text=standing.turn.report, corrected_by=later_id, correction=correction)
-
-
-# The history of a file
-
-
-def file_history(catalog: Catalog, file: str) -> list[Document]:
-    """Return a document for each session that edited or committed a file, newest first.
-
-    The file is followed through its renames.
-    """
-    commit_ids, names = _commits_and_names(catalog.vault, file)
-    history = []
-    for session in catalog.sessions():
-        for part in session.parts:
-            commits = [
-                commit
-                for commit in part.commits
-                if commit.id in commit_ids or names.intersection(commit.files)
-            ]
-            if commits or names.intersection(part.files):
-                path = f"{STORE}/{catalog.relative(session.path)}"
-                history.append(_history_document(path, part, commits))
-                break
-    return history
-
-
-def _commits_and_names(vault: Vault, file: str) -> tuple[set[str], set[str]]:
-    """Return the commits that changed a file and the names it has had, as notes spell them."""
-    commit_ids = set()
-    names = {text.clean(file)}  # Notes have composed accents.
-    options = ("--follow", "--name-only", "--format=%x01%H", "-1000")
-    for field in git.paths(vault, "log", *options, "--", file):
-        if field.startswith("\x01"):
-            commit_ids.add(field[1 : ID_CHARS + 1])
-        else:
-            names.add(text.clean(field.lstrip("\n")))
-    return commit_ids, names
-
-
-def _history_document(path: str, part: Part, commits: list[Commit]) -> Document:
-    """Say why a part changed a file: by its last report, else its commits, else its request."""
-    numbers = {commit.turn for commit in commits}
-    turns = [turn for turn in part.turns if turn.number in numbers] or part.turns
-    request = next((turn.request for turn in turns if turn.request), part.goal)
-    corrected = corrections.in_session(part.session)
-    standing = [turn for turn in turns if turn.number not in corrected]
-    report = next((turn.report for turn in reversed(standing) if model.useful(turn.report)), "")
-    if report:
-        kind = "report"
-        content = report
-    elif commits:
-        kind = "commit"
-        content = " · ".join(f"{commit.id[:7]} {commit.subject}" for commit in commits)
-    else:
-        kind = "request"
-        content = request
-    title = condense.headline(request or content, _TITLE_CHARS)
-    return _empty_document(path, part, title)._replace(kind=kind, text=content)
 
 
 # The wiki

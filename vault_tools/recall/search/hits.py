@@ -1,29 +1,36 @@
 """A search result as people and programs see it: its source, and an excerpt with the match."""
 
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from vault_tools.recall.search import index, terms
-from vault_tools.recall.search.index import Found
+from vault_tools.recall.search.ranking import Found
 from vault_tools.system import text
 from vault_tools.vault import Vault
 
 EXCERPT_CHARS = 240
 LEAD_CHARS = 60  # Shown before the first match.
 _MAX_STARTS = 200  # How many matches are tried as the start of an excerpt.
+_MAX_UNMATCHED = 4
+_OUTCOME_CHARS = 160
 _MARKUP = r"(?m)^(#+ |<!--.*-->)|\*\*"
 
 Hit = dict[str, Any]
 Span = tuple[int, int]
 
 
-def make(vault: Vault, found: Found, any_word: str) -> Hit:
-    """Return a result as `--json` gives it.
+class Match(NamedTuple):
+    """What the hits of one search have in common."""
 
-    `any_word` is the full-text expression for the words to highlight.
-    """
+    any_word: str = ""  # The full-text expression for the words to highlight.
+    languages: Sequence[str] = ()  # Those that it has stems in.
+    unmatched: Sequence[str] = ()  # The words of the question that nothing holds.
+
+
+def make(vault: Vault, found: Found, match: Match) -> Hit:
+    """Return a result as `--json` gives it."""
     document = found.document
     hit = document._asdict()
     del hit["text"], hit["labels"], hit["correction"], hit["time"], hit["denies"]
@@ -33,7 +40,8 @@ def make(vault: Vault, found: Found, any_word: str) -> Hit:
         hit["link"] = f"obsidian://open?path={quote(vault.inside(document.path), safe='')}"
     else:
         hit["path"] = vault.relative(f"{vault.home}/{document.path}")
-    hit["excerpt"], hit["highlights"] = _excerpt(found.passage, any_word)
+    hit["excerpt"], hit["highlights"] = _excerpt(found.passage, match)
+    hit["unmatched"] = list(match.unmatched)
     if document.correction:  # It leads, since the excerpt may be what was wrong.
         lead = f"{text.line(re.sub(_MARKUP, '', document.correction), EXCERPT_CHARS)} Before that: "
         hit["excerpt"] = lead + hit["excerpt"]
@@ -56,6 +64,28 @@ def source(hit: Hit) -> str:
     return text.line(" · ".join(fact for fact in facts if fact))
 
 
+def caveat(best: list[Hit]) -> str:
+    """Say which words of the question nothing holds, as the hits may then be beside the point."""
+    words = best[0]["unmatched"] if best else []
+    if not words:
+        return ""
+    named = " or ".join(f'"{word}"' for word in words[:_MAX_UNMATCHED])
+    if len(words) > _MAX_UNMATCHED:
+        named += f" or {len(words) - _MAX_UNMATCHED} more"
+    return f"Nothing matches {named}. These hits match only the other words."
+
+
+def line(hit: Hit) -> str:
+    """Return a hit of an overview on one line: its source, what was asked and what came of it."""
+    said = text.line(hit["excerpt"], _OUTCOME_CHARS)
+    if hit["kind"] == "wiki" or not said.startswith(hit["title"].rstrip("…")):
+        said = f"{text.line(hit['title'])} → {said}"
+    facts = [hit["date"], hit["id"], hit["branch"]]
+    if hit["superseded"]:
+        facts.append("superseded")
+    return f"{text.line(' · '.join(filter(None, facts)))}: {said}"
+
+
 def marked(hit: Hit, mark: Callable[[str], str]) -> str:
     """Return a hit's excerpt, with each highlight passed through `mark`."""
     excerpt: str = hit["excerpt"]
@@ -64,10 +94,10 @@ def marked(hit: Hit, mark: Callable[[str], str]) -> str:
     return excerpt
 
 
-def _excerpt(passage: str, any_word: str) -> tuple[str, list[list[int]]]:
+def _excerpt(passage: str, match: Match) -> tuple[str, list[list[int]]]:
     """Return the best part of a passage, and the start and end of each highlight in that part."""
     content = text.line(re.sub(_MARKUP, "", passage))
-    spans = _matches(content, any_word)
+    spans = _matches(content, match)
     cut = _best_start(content, spans)
     ellipsis = "…" if cut else ""
     excerpt = ellipsis + text.cut(content[cut:], EXCERPT_CHARS)
@@ -88,12 +118,12 @@ def _excerpt(passage: str, any_word: str) -> tuple[str, list[list[int]]]:
     return excerpt, highlights
 
 
-def _matches(content: str, any_word: str) -> list[Span]:
+def _matches(content: str, match: Match) -> list[Span]:
     """Return where the words that match are, in order.
 
     In a script without spaces, each character is a word, and so is each pair of them.
     """
-    if not any_word:
+    if not match.any_word:
         return []
     unspaced = terms.unspaced(content)
     content = terms.with_marks_as_letters(content)
@@ -102,12 +132,12 @@ def _matches(content: str, any_word: str) -> list[Span]:
     distinct = {word[0] for word in words} | {pair[1] for pair in pairs}
 
     # No stem changes a word's first letter, which spares SQLite most of the plain words.
-    initials = set(re.findall(r'"(.)', any_word))
+    initials = set(re.findall(r'"(.)', match.any_word))
     possible = []
     for word in distinct:
         if text.comparable(word)[:1] in initials or not re.fullmatch("[a-z]+", word):
             possible.append(word)
-    matching = index.matching(possible, any_word)
+    matching = index.matching(possible, match.any_word, match.languages)
 
     spans = [word.span() for word in words if word[0] in matching]
     for pair in pairs:

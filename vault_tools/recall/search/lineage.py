@@ -1,4 +1,7 @@
-"""Which wiki note came from what, and what it supersedes; and the order that this gives to hits."""
+"""The links of notes, and the order that they give to hits.
+
+They say which wiki note came from what, what it supersedes, and which session changed which file.
+"""
 
 import hashlib
 import re
@@ -9,13 +12,15 @@ from vault_tools.formats import notes
 from vault_tools.memory import promoted
 from vault_tools.memory.promoted import Promoted
 from vault_tools.memory.session import model
+from vault_tools.recall.search import documents
 from vault_tools.recall.search.documents import Document
-from vault_tools.vault import Vault
+from vault_tools.vault import STORE, Vault
 
 # The relations of a note to a link's target.
 IS = "is"  # The target is its own path.
 CAME_FROM = "came from"  # The target is an id in memory.
 SUPERSEDES = "supersedes"  # The target is another note's title, or an id in memory.
+CHANGED = "changed"  # The target is a file or a commit. The source is when the session last worked.
 
 MAX_RANGE = 5000  # Turns. A person may have typed any range.
 # A note with none of these has no links, and is spared the parser.
@@ -37,12 +42,30 @@ class Link(NamedTuple):
 
 
 def links(vault: Vault, path: str) -> Iterator[Link]:
-    """Yield the links of a wiki note and of the sections appended to it."""
+    """Yield the links of a session, or those of a wiki note and of the sections appended to it."""
+    if path.startswith(f"{STORE}/sessions/"):
+        yield from _session_links(vault, path)
+    elif not path.startswith(f"{STORE}/"):
+        yield from _wiki_links(vault, path)
+
+
+def _session_links(vault: Vault, path: str) -> Iterator[Link]:
+    session = documents.session_at(vault, path)
+    names = set()
+    for part in session.parts:
+        names.update(part.files)
+        for commit in part.commits:
+            names.update([commit.id, *commit.files])
+    for name in names:
+        yield Link(CHANGED, digest(name), path, "", session.order_time, retired=False)
+
+
+def _wiki_links(vault: Vault, path: str) -> Iterator[Link]:
     for entry in _entries(vault, path):
-        title = _digest(entry.title)
-        source = _digest(entry.source)
+        title = digest(entry.title)
+        source = digest(entry.source)
         for relation, target in _targets(entry):
-            yield Link(relation, _digest(target), path, title, source, entry.retired)
+            yield Link(relation, digest(target), path, title, source, entry.retired)
 
 
 def _entries(vault: Vault, path: str) -> list[Promoted]:
@@ -96,7 +119,8 @@ def _ids_within(source: str) -> list[str]:
     return [f"{session}#{number}" for number in numbers[:MAX_RANGE]]
 
 
-def _digest(name: str) -> str:
+def digest(name: str) -> str:
+    """Return what stands for a name in a link."""
     return hashlib.sha256(name.lower().encode(errors="replace")).hexdigest()[:16]
 
 
@@ -114,12 +138,12 @@ class Lineage:
         """
         # A document with no links of its own can still be named, by its title or by its id.
         if document.kind == "wiki":
-            its_notes = self._links_to(IS, _digest(document.path))
-            title = _digest(promoted.title_of(document.path))
+            its_notes = self._links_to(IS, digest(document.path))
+            title = digest(promoted.title_of(document.path))
             stand_in = Link(IS, "", document.path, title, source="", retired=False)
         else:
             its_notes = self._notes_made_from(document)
-            stand_in = Link(IS, "", "", title="", source=_digest(document.id), retired=False)
+            stand_in = Link(IS, "", "", title="", source=digest(document.id), retired=False)
         successors = [self._successor(note) for note in its_notes or [stand_in]]
         if None in successors:
             return None
@@ -156,7 +180,7 @@ class Lineage:
         found = []
         for source in (document.id, document.session):
             if source:
-                found += self._links_to(CAME_FROM, _digest(source))
+                found += self._links_to(CAME_FROM, digest(source))
         return found
 
     def _successor(self, note: Link) -> str | None:

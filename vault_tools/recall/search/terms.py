@@ -1,15 +1,16 @@
 """Turn a text into what the index holds, and a plain question into a full-text query.
 
-SQLite stems English. French gets a light stem of its own in a second column, taken after accents
-are dropped so that "prefere" and "préférées" meet.
+SQLite stems English. The stems of other languages go in a second column, each with its language.
 """
 
 import re
 import unicodedata
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
-from vault_tools.language import dates, lexicon
+from vault_tools.language import WRITTEN, dates, lexicon, stems
 from vault_tools.system.text import comparable
 
 MAX_QUERY_WORDS = 64
@@ -30,27 +31,22 @@ _HUMPED_WORD = r"\b[A-Za-z][a-z\d]*[A-Z][^\W_]+"
 _QUOTED = r'["“«]([^"”»]*)["”»]'
 
 
-def _stop_words(code: str) -> frozenset[str]:
-    return lexicon.languages()[code].choices("@stop")
+class Terms(NamedTuple):
+    """A question, as FTS5 expressions."""
+
+    expression: str = ""  # What a hit must match.
+    any_word: str = ""  # What is highlighted.
+    each_word: tuple[tuple[str, str], ...] = ()  # Each word as it was typed, and what it matches.
 
 
-@cache
-def _stop_words_only_of(code: str, other: str) -> frozenset[str]:
-    return _stop_words(code) - _stop_words(other)
-
-
-@cache
-def _french_ending() -> re.Pattern[str]:
-    endings = "|".join(sorted(lexicon.languages()["fr"].choices("@search-ending")))
-    return re.compile(rf"(?<=\w{{3}})({endings.replace('*', '')})?[sx]?$")
-
-
-@cache
-def _french(word: str) -> str:
-    """Return a word's French stem. Its final digit keeps SQLite's English stemmer away from it."""
-    singular = re.sub(r"(?<=[^e])aux$", "al", word)
-    stem = _french_ending().sub("", singular, count=1)
-    return re.sub(r"(\w)\1$", r"\1", stem) + "0"
+@lru_cache(maxsize=50_000)
+def _stems(word: str, code: str) -> tuple[str, ...]:
+    """Return a word's stems as the index spells them. The final digit keeps SQLite from them."""
+    bare = "".join(_words(_spaced(word)))
+    if len(bare) < stems.SHORTEST_STEM or bare in stems.stop_words(code):
+        return ()
+    spelt = ["".join(_words(_spaced(stem))) for stem in stems.of(word, bare, code)]
+    return tuple(f"{stem}{code}0" for stem in dict.fromkeys(spelt))
 
 
 def _irregular(word: str) -> list[str]:
@@ -85,11 +81,16 @@ def _as_letter(char: str) -> str:
     return chr(_STAND_INS + ord(char)) if is_mark else char
 
 
+def _as_typed(char: str) -> str:
+    """Return the mark that a letter stands in for, or else the letter."""
+    mark = ord(char) - _STAND_INS
+    return chr(mark) if 0 <= mark < 0x3000 else char
+
+
 @cache
 def _comparable(char: str) -> str:
     """Return nothing for a mark that writers may leave out, and one letter for confused ones."""
-    if ord(char) >= _STAND_INS and ord(char) - _STAND_INS < 0x3000:
-        char = chr(ord(char) - _STAND_INS)
+    char = _as_typed(char)
     if "\u0300" <= char <= "\u036f" or re.match(_OPTIONAL_MARKS, char):
         return ""
     letters = re.sub(_OPTIONAL_MARKS, "", unicodedata.normalize("NFKD", char))
@@ -109,26 +110,23 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text)
 
 
-def is_french(text: str) -> bool:
-    """Return whether a text is worth indexing with French stems."""
-    only_french = _stop_words_only_of("fr", "en")
-    only_english = _stop_words_only_of("en", "fr")
-    words = _words(comparable(text[:1500]))
-    french = sum(word in only_french for word in words)
-    english = sum(word in only_english for word in words)
-    return 2 * french > english or (not english and not text.isascii())
-
-
-def columns(text: str, french: bool) -> tuple[str, str]:
-    """Return the two columns of the index: a text's words in order, and other forms of them."""
-    spaced = _spaced(text)
-    forms = []
+def columns(text: str) -> tuple[str, str]:
+    """Return the two columns of the index: a text's words in order, and its identifiers whole."""
+    identifiers = []
     if re.search(_HUMP, text):
-        forms += [word.lower() for word in re.findall(_HUMPED_WORD, text)]
-    if french:
-        stop = _stop_words("fr")
-        forms += [_french(word) for word in _words(spaced) if len(word) > 2 and word not in stop]
-    return spaced, " ".join(forms)
+        identifiers = [word.lower() for word in re.findall(_HUMPED_WORD, text)]
+    return _spaced(text), " ".join(identifiers)
+
+
+def stems_in(text: str, languages: Sequence[str]) -> list[str]:
+    """Return the stems of a text's words in some languages."""
+    found: list[str] = []
+    if languages:
+        composed = unicodedata.normalize("NFC", re.sub(_HUMP, r" \g<0>", text).lower())
+        for word in re.findall(r"[^\W\d_]+", with_marks_as_letters(composed)):
+            for code in languages:
+                found += _stems(word, code)
+    return found
 
 
 def date_words(date: str) -> str:
@@ -140,27 +138,43 @@ def date_words(date: str) -> str:
     return f"{int(day)} {' '.join(dates.month_names()[int(month) - 1])} {year}"
 
 
-def query(question: str) -> tuple[str, str]:
-    """Return an FTS5 expression for a question, and one that matches any single word of it.
+def query(question: str, languages: Sequence[str]) -> Terms:
+    """Return the terms of a question, for an index that holds some languages besides English.
 
-    Only letters and digits reach the expression, so nothing that is typed is syntax.
+    Only letters and digits reach an expression, so nothing that is typed is syntax.
     """
+    question = unicodedata.normalize("NFC", question)
     cjk = unspaced(question)
     phrases = _quoted_phrases(question)
     tokens = _unquoted_tokens(question, cjk)
-    telling = _without_stop_words(tokens)
+    telling = _without_stop_words(tokens, languages)
     if telling or phrases:
         tokens = telling
     runs = list(phrases)
+    each_word = {}
     for token in tokens[:MAX_QUERY_WORDS]:
-        runs += _terms(token, cjk)
+        its_runs = _terms(token, cjk, languages)
+        runs += its_runs
+        typed = "".join(map(_as_typed, token))
+        if its_runs and typed in question:  # The name of a date's month was not typed.
+            each_word[typed] = _any_of(its_runs)
     if not runs:
-        return "", ""
+        return Terms()
     singles: set[str] = set()
     for words in runs:
         singles.update(f'"{unit}"' for unit in _units(words, cjk))
-    any_run = " OR ".join(dict.fromkeys(map(_in_quotes, runs)))
-    return " AND ".join([*map(_in_quotes, phrases), f"({any_run})"]), " OR ".join(singles)
+    expression = " AND ".join([*map(_in_quotes, phrases), f"({_any_of(runs)})"])
+    return Terms(expression, " OR ".join(singles), tuple(each_word.items()))
+
+
+def any_phrase(phrases: Sequence[str]) -> str:
+    """Return an FTS5 expression that matches any of some phrases, word for word."""
+    runs = [_words(_spaced(phrase)) for phrase in phrases]
+    return _any_of([words for words in runs if words])
+
+
+def _any_of(runs: list[list[str]]) -> str:
+    return " OR ".join(dict.fromkeys(map(_in_quotes, runs)))
 
 
 def _in_quotes(words: list[str]) -> str:
@@ -187,18 +201,18 @@ def _units(words: list[str], cjk: str) -> list[str]:
     return words
 
 
-def _without_stop_words(tokens: list[str]) -> list[str]:
+def _without_stop_words(tokens: list[str], languages: Sequence[str]) -> list[str]:
     """Drop the stop words of the language that has most of them among the tokens."""
     words = [comparable(token) for token in tokens]
 
     def count_among(stop: frozenset[str]) -> int:
         return sum(word in stop for word in words)
 
-    likeliest = max(map(_stop_words, lexicon.languages()), key=count_among)
+    likeliest = max(map(stems.stop_words, [*WRITTEN, *languages]), key=count_among)
     return [token for token in tokens if comparable(token) not in likeliest]
 
 
-def _terms(token: str, cjk: str) -> list[list[str]]:
+def _terms(token: str, cjk: str, languages: Sequence[str]) -> list[list[str]]:
     """Return the runs of words, any of which a token may match."""
     parts = _words(_spaced(token))
     if re.match(f"[{cjk}]", token):
@@ -208,4 +222,5 @@ def _terms(token: str, cjk: str) -> list[list[str]]:
     if not parts:
         return []
     word = parts[0]
-    return [[form] for form in (word, *_irregular(word), _french(word))]
+    its_stems = stems_in(token, languages) if word.isalpha() else []
+    return [[form] for form in (word, *_irregular(word), *its_stems)]
