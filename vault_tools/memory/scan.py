@@ -47,10 +47,10 @@ def _scan(catalog: Catalog, folder: str, deadline: Deadline) -> bool:
     seen = catalog.seen_in(folder)
     changed = []
     with suppress(VaultError, FileNotFoundError):  # A link that leads out of the store.
-        place = catalog.vault.private(folder)
+        place = os.path.join(catalog.vault.private(folder), "")
         for name in files.names(place):
             if name.endswith(".md"):
-                path = os.path.join(place, name)
+                path = place + name
                 fingerprint, modified = _version(path)
                 if seen.pop(f"{folder}/{name}", None) != fingerprint:
                     changed.append((modified, path))

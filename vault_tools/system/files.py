@@ -162,7 +162,13 @@ def names(folder: str) -> list[str]:
     """Return the sorted names in a folder, or none if it is not there."""
     if not os.path.isdir(folder):
         return []
-    return sorted({_own_name(name) for name in os.listdir(folder) if not is_sidecar(name)})
+    found = set()
+    for name in os.listdir(folder):
+        if not name.startswith("."):  # A search lists every note, so these are spared the calls.
+            found.add(name)
+        elif not is_sidecar(name):
+            found.add(_own_name(name))
+    return sorted(found)
 
 
 def is_sidecar(path: str) -> bool:
