@@ -15,6 +15,7 @@ from vault_tools.language.lexicon import Language
 from vault_tools.system.text import comparable
 
 SAMPLE_CHARS = 1500  # So much of a text tells its language.
+SMALL_WORDS_SHARE = 0.08  # Fewer than this are chance, as in code or a log.
 SHORTEST_STEM = 3
 _WORD = r"[^\W\d_]+"
 
@@ -56,7 +57,7 @@ def stop_words(code: str) -> frozenset[str]:
 
 
 def _by_small_words(text: str) -> list[str] | None:
-    """Return the Latin-script languages with most small words in a text; None if it has none.
+    """Return the Latin-script languages with most small words in a text; None if it has too few.
 
     People mix English into their own language, so half as many as English has are enough.
     """
@@ -64,15 +65,17 @@ def _by_small_words(text: str) -> list[str] | None:
     counts: Counter[str] = Counter()
     in_english = stop_words("en")
     in_others = _codes_by_small_word()
-    for word in re.findall(_WORD, comparable(text)):
+    words = re.findall(_WORD, comparable(text))
+    for word in words:
         if word in in_english:
             english += len(word) > 2 or word not in in_others
         elif word in in_others:
             counts.update(in_others[word])
-    if not english and not counts:
-        return None
-    if 2 * max(counts.values(), default=0) <= english:
+    most = max(counts.values(), default=0)
+    if english and 2 * most <= english:
         return []
+    if most <= SMALL_WORDS_SHARE * len(words):
+        return None
     return _likeliest(counts)
 
 
@@ -94,10 +97,15 @@ def _likeliest(counts: Counter[str]) -> list[str]:
 
 
 def _without_missed_ending(word: str, code: str) -> str:
-    for ending in sorted(_languages()[code].choices("@missed"), key=len, reverse=True):
+    for ending in _missed_endings(code):
         if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_STEM:
             return word.removesuffix(ending)
     return word
+
+
+@cache
+def _missed_endings(code: str) -> list[str]:
+    return sorted(_languages()[code].choices("@missed"), key=len, reverse=True)
 
 
 @cache

@@ -42,11 +42,16 @@ class Terms(NamedTuple):
 @lru_cache(maxsize=50_000)
 def _stems(word: str, code: str) -> tuple[str, ...]:
     """Return a word's stems as the index spells them. The final digit keeps SQLite from them."""
-    bare = "".join(_words(_spaced(word)))
+    bare = _bare(word)
     if len(bare) < stems.SHORTEST_STEM or bare in stems.stop_words(code):
         return ()
-    spelt = ["".join(_words(_spaced(stem))) for stem in stems.of(word, bare, code)]
+    spelt = map(_bare, stems.of(word, bare, code))
     return tuple(f"{stem}{code}0" for stem in dict.fromkeys(spelt))
+
+
+def _bare(word: str) -> str:
+    """Return a word in lower case as the index spells it, which is without accents."""
+    return word if word.isascii() else "".join(_words(_spaced(word)))
 
 
 def _irregular(word: str) -> list[str]:
