@@ -46,6 +46,7 @@ class Receiver:
         self._redacted: set[str] = set()  # Changed by redaction, so they must be sent back.
         self._base: dict[str, str] = {}
         self._theirs: dict[str, str] = {}
+        # Format 1 kept no record of removals, and took every missing file for a deleted one.
         self._base_format = 0
 
     def receive(self, catalog: Catalog, base: Tree, theirs: Tree, *, base_format: int) -> None:
@@ -142,7 +143,6 @@ class Receiver:
         """Delete a note that was removed on purpose there, unless it has been edited here."""
         path = self._path_of(name)
         contents = removed.get(removals.path_sum(name), set())
-        # Format 1 kept no record, and took every missing file for a deleted one.
         if (contents or self._base_format == 1) and os.path.exists(path):
             ours = files.read(path)
             is_unchanged = self._redact(name, ours) == self._read(name, self._base)
@@ -154,11 +154,11 @@ class Receiver:
         """Return whether a note that we lack was removed on purpose, and not edited there since."""
         path = self.manifest.former_path(name)
         contents = removed.get(removals.path_sum(path)) or removed.get(removals.path_sum(name))
-        if not contents:
+        is_unchanged = self._theirs[name] == self._base.get(name)
+        if not contents and not (is_unchanged and self._base_format == 1):
             return False
         theirs = self._read(name, self._theirs) or b""
-        is_unchanged = self._theirs[name] == self._base.get(name)
-        if not is_unchanged and removals.content_sum(theirs) not in contents:
+        if not is_unchanged and removals.content_sum(theirs) not in (contents or ()):
             return False
         if removals.path_sum(name) not in removed:  # Other machines know it by this name alone.
             removals.record(self.vault, self.vault.private(name), theirs)
