@@ -17,6 +17,7 @@ const run = (directory, options) =>
 export const VaultMemory = async ({ directory }) => {
   const parents = new Map() // Each subagent's parent: subagents are sessions of their own.
   const blocks = new Map() // Each session's block, for its system prompt.
+  const briefings = new Map() // What each subagent gets in place of a block.
   const answers = new Map() // Each session's latest text, and the message that holds it.
   const notAnswers = new Set() // Messages that answer nothing: summaries, and remarks before a tool.
   const commands = new Map() // What was typed, where the next message is a command's template.
@@ -46,7 +47,10 @@ export const VaultMemory = async ({ directory }) => {
 
   return {
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      if (parents.has(sessionID)) return
+      if (parents.has(sessionID)) {
+        briefings.set(sessionID, send("subagent.start", sessionID).context)
+        return
+      }
       if (!blocks.has(sessionID)) start(sessionID, "resume")
       answers.delete(sessionID)
       remarks.delete(sessionID)
@@ -61,7 +65,7 @@ export const VaultMemory = async ({ directory }) => {
       commands.set(call.sessionID, `/${call.command} ${call.arguments ?? ""}`)
     },
     "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      const block = blocks.get(sessionID)
+      const block = blocks.get(sessionID) ?? briefings.get(sessionID)
       // Some self-hosted models refuse a second system message.
       if (block) system.push([system.pop(), block].filter(Boolean).join("\n\n"))
     },

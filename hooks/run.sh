@@ -1,9 +1,28 @@
 #!/bin/sh
 # Written by `vault-memory init`: how this clone's hooks find the program, whatever their PATH.
-# Version 3. A git hook renews this file, and our hook files, if it says otherwise.
+# Version 4. A git hook renews this file, and our hook files, if it says otherwise.
 # Git's hooks call it as `run hook git HOOK [ARG]...`, and agents as `run hook RUNTIME [ARG]...`
-# or `run mcp [ARG]...`.
+# or `run mcp [ARG]...`. `run notes-fit` is a test that does not start the program.
 program=@PROGRAM@
+
+# Succeeds only if the first entry of a session's start is sure to have room for the project notes,
+# so that the further entries have nothing to print. `room` is what an earlier start worked out. It
+# holds until a setting or a profile changes, so the entries may run in any order.
+if [ "$1" = notes-fit ]; then
+	room=.git/vault-memory/room
+	[ "$0" -ef .git/vault-memory/run ] && [ -f $room ] && [ -f .vault-memory.toml ] || exit 1
+	{ read -r bytes && read -r profile && read -r project_note; } <$room || exit 1
+	[ "$profile" = "$VAULT_MEMORY_PROFILE" ] || exit 1
+	IFS=
+	set --
+	for path in .vault-memory.toml .memory/profiles ./$project_note; do
+		[ ! -e "$path" ] || set -- "$@" "$path"
+	done
+	doubts=$(find -L "$@" \( -cnewer $room -o -type f -size "+${bytes}c" \) -print) || exit 1
+	[ -z "$doubts" ] || exit 1
+	read -r _ # The payload: the client may not expect a closed pipe.
+	exit 0
+fi
 
 # A checkout may be shared with a container. Then look on PATH, but never inside the repository.
 if [ ! -x "$program" ]; then

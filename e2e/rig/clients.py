@@ -48,6 +48,7 @@ class Client:
         self.folder = root  # Where it is started.
         self.env = {}  # What the user's shell adds to its environment.
         self.output = ""  # What its last run printed.
+        self.log = None  # The file of that run's requests.
         self.name = type(self).__name__.lower()
 
     def run(self, prompt, *steps, args=(), keys=(), code=0):
@@ -70,8 +71,13 @@ class Client:
             )
         self.output = (out / "output.txt").read_text()
         assert exited == code, self.output
-        requests = map(json.loads, (out / "requests.jsonl").read_bytes().splitlines())
-        return ["\n".join(strings(r["body"])) for r in requests if r["kind"] == "main"]
+        self.log = out / "requests.jsonl"
+        return self.requests("main")
+
+    def requests(self, kind):
+        """The text of each request of one kind, such as `subagent`, in its last run."""
+        requests = map(json.loads, self.log.read_bytes().splitlines())
+        return ["\n".join(strings(r["body"])) for r in requests if r["kind"] == kind]
 
     def program(self):
         return [str(BINARIES / self.name)]

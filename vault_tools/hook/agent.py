@@ -17,6 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from vault_tools.capture.calls import Call
     from vault_tools.hook.log import Log
+    from vault_tools.runtimes.adapter import Adapter
     from vault_tools.runtimes.payload import Json
     from vault_tools.runtimes.runtime import Runtime
     from vault_tools.vault import Vault
@@ -50,6 +51,9 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
     log.vault = vault
     if not vault or (is_guest and calls.has_own_hooks(vault, runtime)):
         return
+    if adapter.starts_subagent:
+        _brief_subagent(vault, runtime, adapter, deadline)
+        return
     call = calls.Call(vault, runtime, adapter)
     in_pieces = part == 1 and not is_guest
     if call.kinds.isdisjoint(_UNHURRIED):
@@ -80,6 +84,14 @@ def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None
         line = invitation.take(call)
         if line:
             _reply(call.adapter.aside(line))
+
+
+def _brief_subagent(vault: Vault, runtime: Runtime, adapter: Adapter, deadline: Deadline) -> None:
+    from vault_tools.recall import briefing
+
+    text = briefing.for_subagent(vault, runtime.name, deadline)
+    if text:
+        _reply(adapter.briefing(text))
 
 
 def _print_later_part(runtime: Runtime, payload: Json, part: int) -> None:

@@ -11,6 +11,9 @@ from typing import NamedTuple
 from vault_tools.runtimes.payload import Json
 from vault_tools.runtimes.runtime import Runtime
 
+# This shell test succeeds if the entries that carry long project notes have nothing to print.
+_NOTES_FIT = '"${{{folder}:-.}}/.git/vault-memory/run" notes-fit 2>/dev/null'
+
 
 def through_git(arguments: str) -> list[str]:
     """Return a command that starts this clone's launcher on any system.
@@ -37,13 +40,15 @@ class Commands(NamedTuple):
     runtime: Runtime
     path: str | None  # The program's, or None for a file that a team shares.
 
-    def hook(self, extra: str = "", **options: object) -> Json:
+    def hook(self, extra: str = "", *, for_long_notes: bool = False, **options: object) -> Json:
         """Return an entry that calls `hook RUNTIME`. It tries the path first, as that is quick."""
         arguments = f"hook {self.runtime.name} {extra}".strip()
         # This line means the same to a POSIX shell and to PowerShell.
         posix = powershell = f"{shlex.join(through_git(arguments))}; exit 0"
         if self.path and self.path.startswith("/"):
             posix = f"{shlex.quote(self.path)} {arguments} 2>/dev/null || {posix}"
+            if for_long_notes:
+                posix = f"{_NOTES_FIT.format(folder=self.runtime.project_variable)} || {posix}"
         elif self.path:
             powershell = in_powershell(self.path, arguments)
         entry = {"type": "command", "command": posix}

@@ -191,7 +191,7 @@ def _failure_of_hooks(vault: Vault, commands: Commands) -> str:
     command_lines: set[str] = set()
 
     def collect(extra: str = "", **options: object) -> Json:
-        entry = commands.hook(extra)
+        entry = commands.hook(extra)  # With no options, so that it always starts the program.
         command_lines.add(entry.get(key) or entry["command"])
         return entry
 

@@ -37,6 +37,7 @@ class Adapter:
     # Where no start follows a compaction: the hooks that can give the block again.
     redelivery_hooks: tuple[str, ...] = ()
     aside_hooks: tuple[str, ...] = ()  # Those whose reply reaches the model in mid-session.
+    subagent_hook = ""  # The one whose `briefing` reaches a subagent as it starts.
 
     def __init__(self, payload: Json, hook_name: str) -> None:
         self.payload = payload
@@ -101,6 +102,14 @@ class Adapter:
         under 10,000 bytes. In a subagent's call, it goes to the subagent alone.
         """
         return self.reply(text)
+
+    @property
+    def starts_subagent(self) -> bool:
+        return bool(self.subagent_hook) and self.hook_name == self.subagent_hook
+
+    def briefing(self, text: str) -> Json:
+        """Return the reply that gives some text to the subagent that this call starts."""
+        return self.aside(text)
 
     def notice(self, message: str) -> Json:
         """Return what tells the model, or better the user, of a problem at a session's start."""

@@ -9,9 +9,14 @@ HookEntries = dict[str, list[Any]]  # By the client's name for each moment.
 
 
 class Handler(Protocol):
-    """A function that makes an entry which runs `vault-memory hook RUNTIME EXTRA`."""
+    """A function that makes an entry which runs `vault-memory hook RUNTIME EXTRA`.
 
-    def __call__(self, extra: str = "", **options: object) -> Json: ...
+    An entry that is `for_long_notes` does not start the program while the project notes are short.
+    """
+
+    def __call__(
+        self, extra: str = "", *, for_long_notes: bool = False, **options: object
+    ) -> Json: ...
 
 
 class Setup:

@@ -52,6 +52,8 @@ def _built(call: Call, deadline: Deadline, reason: str, in_pieces: bool) -> str:
 
     vault, runtime = call.vault, call.runtime
     profile = profiles.chosen(vault, None, runtime.name)
+    if in_pieces:
+        project_notes.leave_room_file(vault, runtime, profile)
     catch_up.other_turns(vault)
     asker = build.Asker(
         profile,

@@ -1,12 +1,15 @@
 """The two texts that are given whole: PROJECT.md, and a profile's notes.
 
 Some clients cut each hook entry's output short. There the first entry carries the work, and extra
-entries carry these notes if it has no room. They run at every start, so this module imports little.
+entries carry these notes if it has no room. They run at a start, so this module imports little.
 """
 
 import os
 import re
+import time
+from contextlib import suppress
 
+from vault_tools import settings
 from vault_tools.memory import profiles
 from vault_tools.memory.profiles import Profile
 from vault_tools.runtimes.runtime import Runtime
@@ -17,6 +20,8 @@ from vault_tools.vault import Vault
 
 _FRAME_CHARS = 600  # More than the headings and fences around the notes take.
 _SMALLEST_CUT = 500  # With less room than this, a text starts in the next entry.
+
+_SETTLING_SECONDS = 2  # A file that changed so recently may have changed after it was read.
 
 
 class Text:
@@ -69,21 +74,27 @@ def texts(vault: Vault, profile: Profile) -> list[Text]:
     """Return those of the two texts that there are, less their private passages."""
     from vault_tools.redact import without_private
 
-    given = []
+    given = [project_note(vault)]
+    if profile.memory and profile.notes and _store_is_trusted(vault):
+        heading = vault.words("The user's notes for {}", profile.name)
+        content = without_private(profile.notes)
+        given.append(_limited(heading, content, profiles.MAX_CHARS, vault.relative(profile.path)))
+    return [one for one in given if one.content or one.caveat]
+
+
+def project_note(vault: Vault) -> Text:
+    """Return PROJECT.md, less its private passages. It has no content if there is no such file."""
+    from vault_tools.redact import without_private
+
     try:
         path = wiki_file(vault, "PROJECT.md")
         content = files.decode(files.read(vault.inside(path), 50 * PROJECT_CHARS))
         content = re.sub(r"(?m)^<!-- vault-memory .* -->\n", "", content)  # Provenance, for audit.
         content = without_private(text.clean(content)).strip()
         heading = vault.words("{} (update it when a lasting decision changes)", text.line(path))
-        given.append(_limited(heading, content, PROJECT_CHARS, path))
+        return _limited(heading, content, PROJECT_CHARS, path)
     except (VaultError, OSError) as error:
-        given.append(Text("PROJECT.md", "", f"Not read: {text.line(str(error))}."))
-    if profile.memory and profile.notes and _store_is_trusted(vault):
-        heading = vault.words("The user's notes for {}", profile.name)
-        content = without_private(profile.notes)
-        given.append(_limited(heading, content, profiles.MAX_CHARS, vault.relative(profile.path)))
-    return [one for one in given if one.content or one.caveat]
+        return Text("PROJECT.md", "", f"Not read: {text.line(str(error))}.")
 
 
 def _store_is_trusted(vault: Vault) -> bool:
@@ -118,6 +129,36 @@ def overflow(vault: Vault, runtime: Runtime, profile: Profile) -> list[str]:
         return []
     outputs = spread(texts(vault, profile), runtime.entry_chars, runtime.block_entries - 1)
     return outputs if size("".join(outputs)) > room else []
+
+
+def leave_room_file(vault: Vault, runtime: Runtime, profile: Profile) -> None:
+    """Write down how many bytes of PROJECT.md the first entry can take, for `run notes-fit`.
+
+    That test in hooks/run.sh spares the further entries the start of Python.
+    """
+    has_own_settings = os.path.exists(os.path.join(vault.root, settings.FILE))
+    if vault.root != vault.home or not has_own_settings or not vault.settings.wiki:
+        return
+    room = runtime.entry_chars - work_budget(vault, runtime, profile)
+    room -= _FRAME_CHARS + files.size(profile.path)
+    pattern = re.sub(r"[^/.]", _in_any_case, vault.in_wiki("PROJECT.md"))
+    lines = f"{room}\n{os.environ.get('VAULT_MEMORY_PROFILE', '')}\n{pattern}\n"
+    path = os.path.join(vault.state, "room")
+    with suppress(OSError):
+        if room <= 0:
+            files.remove(path)
+            return
+        files.write(path, os.fsencode(lines))
+        settled = time.time() - _SETTLING_SECONDS
+        os.utime(path, (settled, settled))
+
+
+def _in_any_case(character: re.Match[str]) -> str:
+    """Return a shell pattern that matches a character in either case, and however it is encoded."""
+    letter = character[0]
+    if letter.isascii() and letter.isalnum():
+        return f"[{letter.lower()}{letter.upper()}]"
+    return "*"
 
 
 def for_entry(vault: Vault, runtime: Runtime, number: int) -> str:

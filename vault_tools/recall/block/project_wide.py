@@ -52,9 +52,14 @@ def accepted_rules(sources: Sources) -> Lines:
 
 def _is_given_whole(vault: Vault, entry: Promoted) -> bool:
     """Return whether the agent reads an entry anyway, in PROJECT.md or its own instructions."""
-    if entry.path.lower() == vault.in_wiki("PROJECT.md").lower():
-        return files.size(vault.inside(entry.path)) <= PROJECT_CHARS
-    return entry.path in promoted.INSTRUCTION_FILES
+    return is_in_project_note(vault, entry) or entry.path in promoted.INSTRUCTION_FILES
+
+
+def is_in_project_note(vault: Vault, entry: Promoted) -> bool:
+    """Return whether an entry stands in PROJECT.md, and that is short enough to be given whole."""
+    if entry.path.lower() != vault.in_wiki("PROJECT.md").lower():
+        return False
+    return files.size(vault.inside(entry.path)) <= PROJECT_CHARS
 
 
 def wiki_decisions(sources: Sources) -> Lines:

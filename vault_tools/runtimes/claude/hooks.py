@@ -29,6 +29,7 @@ class Hooks(Adapter):
     session_hooks = _SESSION_HOOKS
     tool_hooks = ("PostToolUse", "PostToolUseFailure")
     aside_hooks = ("UserPromptSubmit", "SubagentStart", *tool_hooks)
+    subagent_hook = "SubagentStart"
 
     @property
     def is_subagent(self) -> bool:

@@ -19,7 +19,7 @@ class Settings(Setup):
     def hooks(self, handler: Handler) -> HookEntries:
         plain = {"hooks": [handler(timeout=HOOK_SECONDS)]}
         start_entries = [
-            handler(f"--part {number}", timeout=HOOK_SECONDS)
+            handler(f"--part {number}", for_long_notes=number > 1, timeout=HOOK_SECONDS)
             for number in range(1, RUNTIME.block_entries + 1)
         ]
         return {
@@ -27,6 +27,7 @@ class Settings(Setup):
             "UserPromptSubmit": [plain],
             "PostToolUse": [{"matcher": TOOLS, **plain}],
             "PostToolUseFailure": [{"matcher": TOOLS, **plain}],
+            "SubagentStart": [plain],
             "PreCompact": [plain],
             "Stop": [plain],
             "SessionEnd": [plain],

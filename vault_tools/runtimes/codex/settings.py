@@ -22,6 +22,7 @@ class Settings(Setup):
             "SessionStart": [{"hooks": [start]}],
             "UserPromptSubmit": [plain],
             "PostToolUse": [plain],
+            "SubagentStart": [{"hooks": [start]}],
             "PreCompact": [plain],
             "Stop": [plain],
             "SessionEnd": [{"hooks": [handler(timeout=3)]}],  # The most that it allows.

@@ -54,6 +54,7 @@ class Hooks(Adapter):
         "userpromptsubmitted", "userpromptsubmit", "subagentstart", "posttooluse",
         "posttoolusefailure",
     )  # fmt: skip
+    subagent_hook = "subagentstart"
 
     def __init__(self, payload: Json, hook_name: str) -> None:
         hook_name = pick(payload, "hookEventName") or hook_name or _hook_by_field(payload)
@@ -124,6 +125,11 @@ class Hooks(Adapter):
         if after_tool and len(block) > _TOOL_CHARS:
             block = f"{_CUT}\n\n{block}"
         return {"additionalContext": block}
+
+    def briefing(self, text: str) -> Json:
+        if self._in_editor:
+            return context_reply("SubagentStart", text)
+        return self.reply(text)
 
 
 def _hook_by_field(payload: Json) -> str:

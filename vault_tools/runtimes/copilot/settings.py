@@ -3,7 +3,8 @@
 from vault_tools.runtimes.setup import HOOK_SECONDS, Handler, HookEntries, Setup
 
 MOMENTS = (
-    "sessionStart", "userPromptSubmitted", "postToolUse", "preCompact", "agentStop", "sessionEnd"
+    "sessionStart", "userPromptSubmitted", "postToolUse", "subagentStart", "preCompact",
+    "agentStop", "sessionEnd",
 )  # fmt: skip
 
 

@@ -69,6 +69,18 @@ class Hooks(Adapter):
         # It drops the text if the tool itself fails. A command's exit code is no such failure.
         return super().takes_aside and not mapping(self.payload.get("tool_response")).get("error")
 
+    @property
+    def starts_subagent(self) -> bool:
+        # No hook tells of a subagent, but the call that starts one can be changed.
+        is_call = self.hook_name == "BeforeTool" and self.payload.get("tool_name") == "invoke_agent"
+        return is_call and bool(pick(mapping(self.payload.get("tool_input")), "prompt"))
+
+    def briefing(self, text: str) -> Json:
+        arguments = mapping(self.payload.get("tool_input"))  # It needs them all, changed or not.
+        prompt = f"{pick(arguments, 'prompt')}\n\n<hook_context>\n{text}</hook_context>"
+        changed = {"hookEventName": self.hook_name, "tool_input": arguments | {"prompt": prompt}}
+        return {"hookSpecificOutput": changed}
+
     def notice(self, message: str) -> Json:
         return {"systemMessage": message}
 
@@ -106,8 +118,15 @@ def _has_lost_block(transcript: str) -> bool:
 
     This is asked once a turn: a tool event may be a subagent's, and cannot give the block again.
     """
-    recent = files.tail(transcript, 8_000_000)
-    return recent.rfind(_COMPRESSED) > recent.rfind(b"</hook_context>")
+    _, compression, since = files.tail(transcript, 8_000_000).rpartition(_COMPRESSED)
+    if not compression:
+        return False
+    for line in since.split(b"\n"):
+        # What a hook adds to a tool's call or to its result is no block.
+        is_of_a_tool = b'"toolCalls"' in line or b'"functionResponse"' in line
+        if b"</hook_context>" in line and not is_of_a_tool:
+            return False
+    return True
 
 
 def _final_answer(transcript: str, response: str) -> str:

@@ -20,6 +20,7 @@ class Settings(Setup):
         return {
             "SessionStart": [plain],
             "BeforeAgent": [plain],
+            "BeforeTool": [{"matcher": "invoke_agent", **plain}],
             "AfterTool": [{"matcher": TOOLS, **plain}],
             # Its `auto` fires before every request, compressed or not.
             "PreCompress": [{"matcher": "manual", **plain}],

@@ -26,6 +26,7 @@ class Hooks(Adapter):
     session_hooks = _SESSION_HOOKS
     tool_hooks = ("tool.execute.after",)
     aside_hooks = ("chat.message", "tool.execute.after")
+    subagent_hook = "subagent.start"
 
     def prompt_events(self) -> Iterator[RawEvent]:
         parts = mapping(self.payload.get("output")).get("parts")
@@ -62,6 +63,9 @@ class Hooks(Adapter):
 
     def reply(self, block: str) -> Json:
         return {"context": block}
+
+    def briefing(self, text: str) -> Json:
+        return self.reply(text)
 
     def aside(self, text: str) -> Json:
         return {"aside": f"{_ASIDE_START}{text}\n</vault-memory>"}
