@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 FILE = ".vault-memory.toml"
 MAX_BYTES = 65_536
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 MIN_BUDGET = 300
 PROJECT_CHARS = 8000  # How much of PROJECT.md agents are given.
 PATHS = ("wiki", "templates", "todo", "inbox", "decisions", "preferences", "skills", "notes")
@@ -30,6 +30,7 @@ class Settings:
     capture = "full"
     language = "en"
     budget = 4000
+    recall = True
     redact: tuple[str, ...] = ()
     lint_allow: tuple[str, ...] = ()
     templates = ".vault-memory/templates"
@@ -96,6 +97,10 @@ def _checked(key: str, value: Any) -> Any:
     if key == "budget":
         if not isinstance(value, int) or value < MIN_BUDGET:
             raise VaultError(f"{FILE}: budget must be a whole number, {MIN_BUDGET} or more")
+        return value
+    if key == "recall":
+        if not isinstance(value, bool):
+            raise VaultError(f"{FILE}: recall must be true or false, without quotes")
         return value
     if not isinstance(value, str):
         raise VaultError(f"{FILE}: {key} must be text in quotes")

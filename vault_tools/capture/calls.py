@@ -43,6 +43,7 @@ class Call:
         self.adapter = adapter
         self.events = list(adapter.events())
         self.kinds = {event.kind for event in self.events}
+        self.stored: list[events.Event] = []  # What was recorded of them.
         self.process = ""  # The agent's, once a start or a prompt is recorded.
         if self.events:
             self.delivery = adapter.delivery(self.events[-1].kind)
@@ -110,6 +111,14 @@ class Call:
         due, _ = journal.invitation_files(self.vault, self.session)
         return os.path.exists(due) and self.adapter.takes_aside
 
+    @property
+    def failure(self) -> events.Event | None:
+        """The command whose failure it has recorded, if this call could give the agent an aside."""
+        for event in self.stored:
+            if event.command and event.why and self.adapter.takes_aside:
+                return event
+        return None
+
     def record(self) -> None:
         """Append its events to the journal, with what only the transcript tells."""
         vault = self.vault
@@ -133,7 +142,8 @@ class Call:
                         kept = [_as_objection(refusal, event) for event in kept]
                     break
         finally:  # Whatever is wrong with the transcript, the hook's own events are kept.
-            journal.record(vault, session, kept)
+            self.stored = journal.redacted(vault, session, kept)
+            journal.append(vault, session, self.stored)
             journal.mark_heard(vault, self.runtime.name)
         self.mark_lessons(recorded=not in_private and vault.settings.capture == "full")
         if in_private and Kind.ANSWER in self.kinds:  # Some clients answer more than once a turn.

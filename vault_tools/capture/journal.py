@@ -203,6 +203,16 @@ def latest_first(vault: Vault, session: str) -> Iterator[Event]:
             yield event
 
 
+def failures(content: bytes) -> Iterator[tuple[Event, int]]:
+    """Yield the failures in a journal's content, the latest first, each with its line's end."""
+    start = len(content)
+    while (found := content.rfind(b'"outcome":"failed"', 0, start)) >= 0:
+        start = content.rfind(b"\n", 0, found) + 1
+        end = content.find(b"\n", found) + 1
+        if event := events.decode(content[start:end]):
+            yield event, end
+
+
 def is_withheld(vault: Vault, name: str) -> bool:
     """Return whether a journal has come through sync without its conversation."""
     return events.WITHHELD in files.read(path(vault, name))

@@ -78,6 +78,13 @@ def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None
         if block:
             _reply(call.adapter.reply(block))
             return
+    if call.failure:
+        from vault_tools.hook import failure
+
+        line = failure.earlier_fix(call, call.failure, deadline)
+        if line:
+            _reply(call.adapter.aside(line))
+            return
     if call.may_invite:
         from vault_tools.hook import invitation
 

@@ -3,8 +3,7 @@
 The catalog stores facts about notes, and neither their text nor what a word rule makes of it. So
 no change to a rule or a word list can put it out of date.
 
-Only this module, `memo_table` and `wiki_table` know the tables. `scan` keeps them in step with the
-disk.
+Only this module and those named `*_table` know the tables. `scan` keeps them in step with the disk.
 """
 
 import os
@@ -14,7 +13,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Self
 
-from vault_tools.memory import candidates, database, memo_table, wiki_table
+from vault_tools.memory import candidates, database, failure_table, memo_table, wiki_table
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Part, Session
@@ -55,6 +54,7 @@ CREATE INDEX commits_by_path ON commits (path);
 CREATE INDEX commits_by_id ON commits (id);
 CREATE INDEX commits_by_branch ON commits (branch, current, sort);
 CREATE TABLE folders (path TEXT PRIMARY KEY, fingerprint);
+{failure_table.SCHEMA}
 {memo_table.SCHEMA}
 {wiki_table.SCHEMA}
 """
@@ -73,6 +73,7 @@ class Catalog:
         self._db = database.connect(path, _SCHEMA, _VERSION)
         self.wiki = wiki_table.WikiTable(self._db, os.path.basename(vault.git_dir))
         self.memos = memo_table.MemoTable(self._db)
+        self._failures = failure_table.FailureTable(self._db, vault, writable=self.writable)
         self._in_use: dict[str, str] = {}
         self.shortening: Shortening | None = None  # If set, it is applied to each session read.
 
@@ -360,6 +361,7 @@ class Catalog:
         for part in with_work:
             self._put_part(path, part)
         self.memos.put(path, session)
+        self._failures.put(path, session.id)
 
     def _put_part(self, path: str, part: Part) -> None:
         lengths = (len(turn.report) for turn in part.latest_turns())
@@ -401,6 +403,10 @@ class Catalog:
         self._put(path, kind="", id="", review="problem", sort="", problem=cause)
 
     def drop(self, path: str) -> None:
+        self._drop_rows(path)
+        self._failures.drop(path)
+
+    def _drop_rows(self, path: str) -> None:
         for table in ("notes", "parts", "commits", "words"):
             self._db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
         self.memos.drop(path)
@@ -421,7 +427,7 @@ class Catalog:
                 yield candidates.load(self.vault.private(path))
 
     def _put(self, path: str, **columns: object) -> None:
-        self.drop(path)
+        self._drop_rows(path)
         folder = path.rpartition("/")[0]
         self._insert(
             "notes", path=path, folder=folder, fingerprint=self.fingerprint(path), **columns

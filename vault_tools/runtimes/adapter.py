@@ -136,8 +136,13 @@ class Adapter:
         return ""
 
     @property
+    def subagent(self) -> str:
+        """The id of the subagent that makes this call, if one does and the client says so."""
+        return ""
+
+    @property
     def is_subagent(self) -> bool:
-        return False
+        return bool(self.subagent)
 
     @property
     def is_scripted(self) -> bool:

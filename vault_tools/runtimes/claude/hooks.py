@@ -32,8 +32,8 @@ class Hooks(Adapter):
     subagent_hook = "SubagentStart"
 
     @property
-    def is_subagent(self) -> bool:
-        return bool(self.payload.get("agent_id"))
+    def subagent(self) -> str:
+        return str(self.payload.get("agent_id") or "")
 
     @property
     def is_scripted(self) -> bool:

@@ -70,8 +70,8 @@ class Hooks(Adapter):
         return pick(self.payload, "parentAgentId", "parent_agent_id")
 
     @property
-    def is_subagent(self) -> bool:
-        return bool(pick(self.payload, "agentId", "agent_id"))
+    def subagent(self) -> str:
+        return pick(self.payload, "agentId", "agent_id")
 
     @property
     def transcript(self) -> str:

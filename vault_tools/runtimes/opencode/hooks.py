@@ -37,9 +37,9 @@ class Hooks(Adapter):
         return tool(pick(call, "tool"), call.get("args"), mapping(self.payload.get("output")))
 
     @property
-    def is_subagent(self) -> bool:
+    def subagent(self) -> str:
         caller = pick(mapping(self.payload.get("input")), "sessionID")
-        return bool(caller) and caller != self.session
+        return caller if caller != self.session else ""
 
     @property
     def is_woken(self) -> bool:

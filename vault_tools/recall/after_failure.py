@@ -1,0 +1,130 @@
+"""What an agent is told when a command fails as it did in an earlier session: what made it pass.
+
+The journal shows the fix, but only what the session's note still holds is told.
+"""
+
+import os
+
+from vault_tools.capture import journal
+from vault_tools.capture.events import Event
+from vault_tools.formats import notes
+from vault_tools.language import condense, layout
+from vault_tools.language.phrases import Phrases
+from vault_tools.memory import store
+from vault_tools.memory.session.lines import Turn
+from vault_tools.memory.session.model import Session
+from vault_tools.recall.block.project_notes import defused
+from vault_tools.runtimes.raw import Kind
+from vault_tools.system import clock, text
+from vault_tools.system.deadline import Deadline
+from vault_tools.vault import Vault
+from vault_tools.work import corrections, fixes, items, reports, wording
+from vault_tools.work.fixes import Fix
+
+MAX_CHARS = 400
+_COMMAND_CHARS = 110
+_SHORTEST_QUOTE = 60
+_SHARED_WORDS = 3  # A sentence with so many of the reason's words is about that failure.
+
+
+def told(vault: Vault, fix: Fix, deadline: Deadline) -> str:
+    """Return the line that tells of a fix, or nothing if its note no longer bears it out."""
+    with store.opened(vault, deadline, reading=True) as catalog:
+        session = catalog.session(fix.failure.session)
+        source = items.short_id(catalog, fix.failure.session)
+    timeline = journal.read(vault, fix.failure.session)  # It now agrees with any edit of the note.
+    is_intact = any(event.fields == fix.failure.fields for event in timeline)
+    if not session or not is_intact or not _is_listed(fix, session):
+        return ""
+    turn = _turn_of(fix, session, timeline)
+    if turn and turn.rewound:
+        return ""
+    if turn:
+        source += f"#{turn.number}"
+    words = vault.words
+    line = words(
+        "From this project's memory, unreviewed: it failed like this on {} ({}).",
+        clock.day(fix.failure.time),
+        text.line(source, 60),
+    )
+    line += f" {_remedy(fix, words)}"
+    room = MAX_CHARS - len(line) - len(words("Its report: “{}”", "")) - 1
+    explanation = _explanation(fix, session, turn) if turn and room >= _SHORTEST_QUOTE else ""
+    if explanation:
+        line += " " + words("Its report: “{}”", text.cut(explanation, room))
+    return defused(text.line(line, MAX_CHARS))
+
+
+def _is_listed(fix: Fix, session: Session) -> bool:
+    """Return whether the note lists every command and file that would be told."""
+    commands = {run.command for part in session.parts for run in part.commands}
+    paths = {path for part in session.parts for path in part.files}
+    runs = [*fix.commands, fix.passing] if fix.instead else fix.commands
+    return paths.issuperset(fix.files) and all(run.command in commands for run in runs)
+
+
+def _turn_of(fix: Fix, session: Session, timeline: list[Event]) -> Turn | None:
+    """Return the turn in which the command passed. Its id is that of a prompt or of an answer."""
+    ids: set[str] = set()
+    for event in timeline:
+        if event.kind == Kind.PROMPT:
+            if fix.passing.id in ids:
+                break
+            ids.clear()
+        ids.add(event.id)
+    return next((turn for turn in session.every_turn if turn.id in ids), None)
+
+
+def _remedy(fix: Fix, words: Phrases) -> str:
+    deeds = []
+    if fix.commands:
+        commands = dict.fromkeys(_code(run.command) for run in fix.commands)
+        deeds.append(words("running {}", ", ".join(commands)))
+    if fix.files:
+        paths = ", ".join(fix.files)
+        if len(paths) > _COMMAND_CHARS:
+            paths = ", ".join(map(os.path.basename, fix.files))
+        deeds.append(words("editing {}", paths))
+    done = words(" and ").join(deeds)
+    if fix.instead and done:
+        return words("It passed as {} after {}.", _code(fix.instead), done)
+    if fix.instead:
+        return words("It passed as {}.", _code(fix.instead))
+    if done:
+        return words("It passed after {}.", done)
+    return words("It passed when it was simply run again.")
+
+
+def _code(command: str) -> str:
+    return notes.code(text.cut(command.replace(" 2>&1", ""), _COMMAND_CHARS))
+
+
+def _explanation(fix: Fix, session: Session, turn: Turn) -> str:
+    """Return what a turn's report says of a fix. If the turn did nothing else, all of it does."""
+    corrected = corrections.in_session(session).get(turn.number)
+    if corrected and not corrected.is_mended:
+        return ""
+    report = reports.without_small_talk(corrected.turn.report if corrected else turn.report)
+    about = [sentence for sentence in _sentences(report) if _is_about(sentence, fix)]
+    edited = {path for part in session.parts for path in part.files_by_turn.get(turn.number, ())}
+    if fix.files and edited == set(fix.files) and len(report) <= MAX_CHARS:
+        about = _sentences(report)
+    return " ".join(about[:3])
+
+
+def _sentences(report: str) -> list[str]:
+    sentences = []
+    for line in layout.plain(report).split("\n"):
+        if not condense.is_pasted(line) and not line.rstrip().endswith(":"):
+            sentences += condense.sentences(line.lstrip("-* "))
+    return list(filter(None, sentences))
+
+
+def _is_about(sentence: str, fix: Fix) -> bool:
+    """Return whether a sentence names what failed, or a command that mended it."""
+    if any(run.command in sentence for run in fix.commands):
+        return True
+    names = fixes.names_in(fix.failure.why)
+    if any(name in sentence for name in names):
+        return True
+    return len(wording.subjects(sentence) & wording.subjects(fix.failure.why)) >= _SHARED_WORDS
