@@ -140,6 +140,13 @@ def test_a_proposal_goes_with_its_turn_and_is_refused_while_capture_is_off(repo,
     assert repo.json("rule", LINT)["in_force"]
 
 
+def test_accepting_a_change_of_mind_retires_the_old_rule_and_says_so(repo, claude):
+    old = repo.json("rule", LINT)["id"]
+    made = repo.json("rule", CHANGED, "--replaces", old, env=claude.env)
+    assert f"It replaces {old}" in repo.run("promote", made["id"], "--private").stderr
+    assert in_force(repo) == [CHANGED]
+
+
 def test_the_card_of_a_change_of_mind_replaces_a_private_rule_privately(repo, claude):
     old = repo.json("rule", LINT)["id"]
     inbox = repo.json("review", "--note")["path"]

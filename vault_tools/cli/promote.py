@@ -73,6 +73,8 @@ def command(
         say(f"Kept for you alone, in {result.path}")
     else:
         say(f"Promoted to {result.path}")
+    if result.replaces and not (supersedes or as_json):  # A proposed rule has named it.
+        tell(f"It replaces {result.replaces}.")
     if targets.overfills_project_note(vault, result.path):
         limit = f"the first {PROJECT_CHARS:,} characters"
         tell(f"Agents get only {limit} of {result.path}; shorten it.")

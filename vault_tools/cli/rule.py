@@ -48,7 +48,7 @@ def command(
         statement = statement._replace(replaces=_ask_which_to_replace(vault, statement))
     outcome = stated_rules.put_in_force(vault, statement)
     inbox.keep_current(vault)
-    report(as_json, _fields(outcome), _confirmation(outcome))
+    report(as_json, _fields(outcome), _confirmation(outcome, profile.strip().lower()))
     if outcome.overlaps and not (may_ask or as_json or replaces):
         _offer_to_replace(outcome.overlaps[0])
     _warn_of_unknown_profile(vault, profile.strip().lower())
@@ -72,13 +72,15 @@ def _offer_to_replace(older: Promoted) -> None:
 def _warn_of_unknown_profile(vault: Vault, name: str) -> None:
     known = [*runtimes.NAMES, *map(str.lower, profiles.names(vault))]
     if name and name not in known:
-        tell(f"No agent is called {name}, so only one with VAULT_MEMORY_PROFILE={name} gets it.")
+        tell(f"No agent is called {name}. One takes that profile with VAULT_MEMORY_PROFILE={name}.")
 
 
-def _confirmation(outcome: Outcome) -> str:
-    where = "for you alone" if outcome.private else f"for everyone, in {outcome.path}"
+def _confirmation(outcome: Outcome, profile: str) -> str:
+    where = "for you alone" if outcome.private else f"for the team, in {outcome.path}"
     name = f"{outcome.id} is" if outcome.id else "It is"
     told = f"{name} {'already' if outcome.already else 'now'} in force {where}."
+    if profile and not outcome.already:
+        told += f"\nOnly the profile {profile} gets it."
     if outcome.replaces:
         told += f"\nIt replaces: {outcome.replaces.text}"
     return told

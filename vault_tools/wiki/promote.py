@@ -40,6 +40,7 @@ class Result(NamedTuple):
     path: str
     text: str
     already: bool = False  # It had been promoted before, so nothing was written.
+    replaces: str = ""  # The id of the note or rule that it retires, if that has one.
 
 
 def promote(
@@ -119,7 +120,7 @@ class Promotion:
         if not result:
             if not self.body:
                 self.prepare(catalog, wiki)
-            result = self._result()
+            result = self._result()._replace(replaces=self.replaced.id)
             if not self.options.dry_run:
                 self._write(result, wiki)
         if not self.options.dry_run:
