@@ -14,7 +14,6 @@ Phrase = list[str]  # The slots of one line.
 ANY_WORD = "*"  # Phrases that begin with no fixed word are kept under this one.
 _FIRST_UNSPACED = "\u0e00"  # Thai. No script before it lacks spaces.
 _SEARCHES_BEFORE_A_SET = 40  # So many searches of a file cost as much as a set of its words.
-_LONG_WORD = 5
 _BETWEEN_WORDS = bytes.maketrans(b" \n!&?,", b"||||||")
 LINT_PART = "\n[lint]\n"  # What follows this in a file is read only by the lint.
 
@@ -64,16 +63,11 @@ class Language:
         return self._phrases[section]
 
     def needs(self, section: str) -> list[list[frozenset[str]]]:
-        """Return, for each phrase of a section, the choices of which it needs one each.
-
-        A contraction may hide a short word, so only the longest slots of a phrase count.
-        """
+        """Return, for each phrase of a section, the sets of words of which it needs one each."""
         phrases = []
         for line in self.lines(section):
             slots = [slot for slot in line.split() if slot[0].isalpha() and slot[-1] != "?"]
-            shortest = {words: min(map(len, words)) for words in map(self.choices, slots)}
-            enough = min(max(shortest.values()), _LONG_WORD)
-            phrases.append([words for words, length in shortest.items() if length >= enough])
+            phrases.append(list(map(self.choices, slots)))
         return phrases
 
     def knows(self, word: str) -> bool:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from vault_tools.capture import feedback
 from vault_tools.language import condense, lexicon, matching
+from vault_tools.memory.session import quotes
 from vault_tools.memory.session.model import Session, review_mark
 from vault_tools.system import text
 from vault_tools.work import corrections, decisions, reports, requests, statements, tasks, wording
@@ -79,10 +80,9 @@ def of(session: Session, wiki: str) -> list[Conclusion]:
 
 
 def _may_conclude(session: Session) -> bool:
-    """Return whether a session's turns are worth reading. Most of a large store's are not."""
-    if statements.may_conclude(session.body):
-        return True
-    return session.turn_count > 1 or any(turn.decided for turn in session.turns)
+    """Return whether a session's turns are worth reading, which takes far longer than this."""
+    has_a_shape = session.turn_count > 1 or quotes.DECIDED in session.body
+    return has_a_shape or statements.may_conclude(session.body)
 
 
 def _correct(by_step: dict[Step, Conclusion], steps: list[Step]) -> None:

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
-from vault_tools.language import condense, lexicon, matching
+from vault_tools.language import WRITTEN, condense, lexicon, matching
 from vault_tools.memory.session.lines import list_item
 from vault_tools.system import text
 from vault_tools.work import wording
@@ -33,7 +33,7 @@ _SECTIONS = (
     "rejected label",
     "gives up",
 )
-_BETWEEN_WORDS = bytes.maketrans(b"*`'\"#.,:;!?()[]_/", b" " * 17)
+_BETWEEN_WORDS = bytes.maketrans(b'*`"#.,:;!?()[]_/', b" " * 16)
 _FENCED = r"(?ms)^ *```.*?(?:^ *```|\Z)"  # A hook cannot afford to import the markdown parser.
 _CODE = r"`[^`]*`"
 # A place in the code, as in "(`a.py`)", "(lines 3-9)" and an opening "`a.py:12`: ".
@@ -52,8 +52,7 @@ def may_conclude(content: str) -> bool:
 
     This is far quicker than finding the phrase.
     """
-    plain = text.comparable(content).replace("’", " ").encode(errors="ignore")
-    words = set(plain.translate(_BETWEEN_WORDS).decode().split())
+    words = _words_of(content)
     phrases = _phrases_by_word()
     for word in words & phrases.keys():
         for phrase in phrases[word]:
@@ -62,13 +61,26 @@ def may_conclude(content: str) -> bool:
     return False
 
 
+def _words_of(content: str) -> set[str]:
+    """Return a text's words as the language files spell them, with contractions written out."""
+    plain = text.comparable(content).replace("’", "'").encode(errors="ignore")
+    words = set(plain.translate(_BETWEEN_WORDS).decode().split())
+    for word in [word for word in words if "'" in word]:
+        words.update(word.split("'"), [word.replace("'", "")])
+    for code in WRITTEN:
+        spellings = lexicon.languages()[code].spellings
+        for word in words & spellings.keys():
+            words.update(spellings[word].split())
+    return words
+
+
 @cache
 def _phrases_by_word() -> dict[str, list[list[frozenset[str]]]]:
     """Return the words that each such phrase needs, under its longest, as the likely rarest."""
     phrases: dict[str, list[list[frozenset[str]]]] = {}
     for language, section in product(lexicon.languages().values(), _SECTIONS):
         for phrase in language.needs(section):
-            for word in max(phrase, key=lambda choices: max(map(len, choices))):
+            for word in max(phrase, key=lambda choices: min(map(len, choices))):
                 phrases.setdefault(word, []).append(phrase)
     return phrases
 
