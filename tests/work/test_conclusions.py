@@ -214,7 +214,7 @@ def test_a_tick_is_carried_out_on_a_conclusion_and_on_a_card_that_has_left_the_q
 
 
 def test_a_hook_keeps_the_card_of_a_conclusion_behind_much_routine_work(repo, monkeypatch):
-    monkeypatch.setattr("vault_tools.review.inbox.MAX_NOTES_IN_A_HOOK", 1)
+    monkeypatch.setattr("vault_tools.review.inbox.MAX_SESSIONS_IN_A_HOOK", 1)
     repo.record("1", *CAUSE, time=OLD)
     repo.run("init", "--agent", "claude", "--inbox")
     claude = repo.agent("claude", "s1")

@@ -62,8 +62,8 @@ def test_the_block_counts_a_long_queue_from_a_few_notes_and_status_counts_it_all
     waiting = repo.json("status")["backlog"]
     last_line = repo.out("resume").splitlines()[-1]
     assert waiting["items"] == 30 and waiting["exact"]
-    assert f"At least {backlog.GLANCE_SESSIONS + 2} items await" in last_line
-    assert f"the oldest is {waiting['oldest_days']} days" in last_line
+    assert f"At least {backlog.GLANCE_SESSIONS} items await" in last_line
+    assert f"the oldest is at least {waiting['oldest_days'] - 27} days" in last_line
 
 
 def test_a_rule_in_other_words_is_found_among_many_that_sound_like_it(repo):

@@ -23,7 +23,7 @@ from vault_tools.system.errors import Unreadable
 from vault_tools.vault import Vault
 
 FILE = "cache/catalog.sqlite"
-_VERSION = 8
+_VERSION = 9
 # Paths are relative to the store, so that the project can be moved. `sort` orders by last work.
 # `weight` is in how many sessions a candidate was said, or whether a session holds any work.
 # A session is `edited` until its next save, and `unchecked` until its journal agrees with it.
@@ -38,7 +38,7 @@ CREATE INDEX notes_by_id ON notes (id);
 CREATE INDEX notes_by_folder ON notes (folder);
 CREATE INDEX notes_by_time ON notes (sort);
 CREATE INDEX notes_by_review ON notes (review, kind, started);
-CREATE INDEX notes_unreviewed ON notes (unreviewed, sort) WHERE unreviewed;
+CREATE INDEX notes_unreviewed ON notes (sort, path) WHERE unreviewed;
 CREATE INDEX notes_pending ON notes (kind = 'validation', kind DESC, weight > 1 DESC, sort DESC)
     WHERE review = 'pending';
 CREATE TABLE words (path, word);
@@ -63,7 +63,6 @@ ALL = -1  # As a limit.
 SHORT_REPORT_CHARS = 30  # As "Committed and pushed." is.
 SIMILAR_CANDIDATES = 12
 _CANDIDATES_FOR_A_WORD = 100  # The latest to be said. The limit keeps a fold's cost flat.
-_TALK, _DEEDS = 1, 2  # What a session has that is unreviewed: only turns, or also changes or memos.
 
 
 class Catalog:
@@ -196,19 +195,9 @@ class Catalog:
         return self._candidates(query, limit)
 
     def unreviewed_paths(self, limit: int = ALL) -> list[str]:
-        """Return sessions with unreviewed work, newest first. Past a limit, mere talk gives way."""
-        query = """
-            SELECT path FROM (
-                SELECT path, sort FROM notes WHERE unreviewed
-                ORDER BY unreviewed DESC, sort DESC LIMIT ?
-            ) ORDER BY sort DESC, path DESC
-        """
+        """Return the sessions with unreviewed work, newest first."""
+        query = "SELECT path FROM notes WHERE unreviewed ORDER BY sort DESC, path DESC LIMIT ?"
         return self._column(query, limit)
-
-    def oldest_unreviewed_paths(self, limit: int) -> list[str]:
-        """Return the oldest few of those with changes or memos, and of those with only talk."""
-        query = "SELECT path FROM notes WHERE unreviewed AND unreviewed = ? ORDER BY sort LIMIT ?"
-        return self._column(query, _DEEDS, limit) + self._column(query, _TALK, limit)
 
     def paths_beside(self, path: str, branch: str, *, later: bool) -> Iterator[str]:
         """Yield the sessions with turns or memos on a branch, from a note's on or back in time."""
@@ -339,10 +328,6 @@ class Catalog:
     def put_session(self, session: Session) -> None:
         path = self.relative(session.path)
         with_work = [part for part in session.parts if part.has_work and not session.holds_lessons]
-        unreviewed = 0
-        if session.has_unreviewed:
-            has_deeds = any(part.changed_something or part.memos for part in with_work)
-            unreviewed = _DEEDS if has_deeds else _TALK
         self._put(
             path,
             kind="lessons" if session.holds_lessons else "session",
@@ -356,7 +341,7 @@ class Catalog:
             edits=session.edit_count,
             edited=session.is_edited,
             unchecked=False,
-            unreviewed=unreviewed,
+            unreviewed=session.has_unreviewed,
         )
         for part in with_work:
             self._put_part(path, part)

@@ -4,7 +4,7 @@ Whatever a person has typed in it stays in it, unless it has gone into a promote
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -31,7 +31,8 @@ from vault_tools.work.items import (
 
 MAX_ITEMS = 30
 MAX_NOTES = 2000  # Of sessions and of candidates, how many are read to find those items.
-MAX_NOTES_IN_A_HOOK = 100  # It also reads the sessions of the cards that are there already.
+MAX_NOTES_IN_A_HOOK = 100
+MAX_SESSIONS_IN_A_HOOK = 6  # For new conclusions. Each session's end looks at the newest.
 
 _Key = tuple[str, str]  # A section's role and name.
 
@@ -121,8 +122,7 @@ def refresh(vault: Vault, deadline: Deadline = NEVER, outcomes: Outcomes | None 
     with store.opened(vault, deadline) as catalog:
         current_ids = {name: queue.waiting_as(catalog, name) for name in undecided}
         catalog.shortening = shortening
-        most_notes = MAX_NOTES_IN_A_HOOK if deadline.is_set else MAX_NOTES
-        fresh = _current_cards(catalog, present, memory, most_notes)
+        fresh = _current_cards(catalog, present, memory, deadline)
     others = contents.todos_and_preview(vault, events.branch(vault), deadline, shortening)
     if not shortening:
         seen.note_whole_reading(vault)
@@ -155,7 +155,7 @@ def _our_lines_in(content: str, fresh: list[Section], earlier: set[str]) -> list
 
 
 def _current_cards(
-    catalog: Catalog, present: list[Section], memory: Seen, most_notes: int
+    catalog: Catalog, present: list[Section], memory: Seen, deadline: Deadline
 ) -> list[Section]:
     """Return a card for each item at the head of the queue, and record its state in `memory`.
 
@@ -169,8 +169,7 @@ def _current_cards(
     memory.states = {}
     current = []
     shortening = catalog.shortening or Shortening()
-    listed = queue.everything if seen.lists_everything(vault) else queue.pending
-    items = listed(catalog, most_notes, [card.name.rsplit("#", 1)[0] for card in present])
+    items = _items(catalog, present, deadline)
     for item in islice((one for one in items if not shortening.may_have_cut(one.id)), MAX_ITEMS):
         key = events.checksum(item.id)
         whole_state = events.checksum(f"{shared_state} {_fingerprints(item)}")
@@ -186,6 +185,18 @@ def _current_cards(
         current.append(card)
     not_read = [card for card in untouched.values() if shortening.may_have_cut(card.name)]
     return (current + not_read)[:MAX_ITEMS]
+
+
+def _items(catalog: Catalog, present: list[Section], deadline: Deadline) -> Iterator[Item]:
+    """Yield the items to list. A hook reads only the newest sessions and those that have a card."""
+    listed = queue.everything if seen.lists_everything(catalog.vault) else queue.pending
+    if not deadline.is_set:
+        return listed(catalog, MAX_NOTES)
+    paths = catalog.unreviewed_paths(MAX_SESSIONS_IN_A_HOOK)
+    for card in present:
+        paths += catalog.paths_of(card.name.rsplit("#", 1)[0])
+    sessions = [path for path in dict.fromkeys(paths) if not path.startswith("feedback/")]
+    return listed(catalog, MAX_NOTES_IN_A_HOOK, sessions)
 
 
 def _fingerprints(item: Item) -> list[int]:

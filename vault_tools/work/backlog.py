@@ -17,7 +17,7 @@ from vault_tools.work.items import DraftItem, Item, MemoItem
 
 OLD_DAYS = 14
 MAX_NOTES = 500
-GLANCE_SESSIONS = 4
+GLANCE_SESSIONS = 3
 GLANCE_CANDIDATES = 9
 
 
@@ -45,10 +45,10 @@ def size(
     candidates = list(catalog.pending_candidates(most_candidates + 1))
     paths = catalog.unreviewed_paths(most_sessions + 1)
     is_whole = len(paths) <= most_sessions and len(candidates) <= most_candidates
-    if len(paths) > most_sessions:  # The oldest work may be beyond the limit.
-        paths += catalog.oldest_unreviewed_paths(1)
     feedback = list(filter(rules.is_worth_review, candidates))
-    times = [item.waiting_since for item in queue.among(catalog, feedback, [], paths)]
+    times = [
+        item.waiting_since for item in queue.among(catalog, feedback, [], paths[:most_sessions])
+    ]
     noted = catalog.memos.newest(MAX_NOTES)  # The catalog counts them, with no note read.
     drafted = queue.covered(catalog, drafts.pending(catalog.vault))
     drafted_names = {item_id.rpartition("#")[2] for item_id in drafted}
@@ -73,7 +73,8 @@ def summary(waiting: Size, words: Phrases | None = None) -> str:
         sentence = words("At least {}", sentence)
     if waiting.days < OLD_DAYS:
         return sentence
-    old = words("The backlog is growing old: the oldest is {} days.", waiting.days)
+    days = str(waiting.days) if waiting.is_whole else words("at least {}", waiting.days)
+    old = words("The backlog is growing old: the oldest is {} days.", days)
     return f"{sentence} {old}"
 
 

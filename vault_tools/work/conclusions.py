@@ -166,10 +166,12 @@ class _Reading:
         return wording.is_upkeep(asked) or says(asked, "release")
 
     @cached_property
+    def _report(self) -> Prose:
+        return Prose(self.turn.report)
+
+    @cached_property
     def _by_agent(self) -> list[Prose]:
-        """Its plan and its report, if they may state anything."""
-        texts = (self.turn.plan, self.turn.report)
-        return [Prose(one) for one in texts if statements.may_conclude(one)]
+        return [Prose(self.turn.plan), self._report]
 
     @cached_property
     def _by_user(self) -> list[Prose]:
@@ -265,11 +267,10 @@ class _Reading:
 
     def _given_up(self) -> Iterator[Statement]:
         """Yield what it says was tried or proposed, and then dropped for a reason."""
-        if statements.may_conclude(self.turn.report):  # In a plan, a revert is only a step.
-            report = Prose(self.turn.report)
-            yield from filter(_says_why_it_failed, report.saying("gives up"))
-            if _has_commit(self.step, _REVERT):
-                yield from report.saying("explains")
+        # In a plan, a revert is only a step.
+        yield from filter(_says_why_it_failed, self._report.saying("gives up"))
+        if _has_commit(self.step, _REVERT):
+            yield from self._report.saying("explains")
         for prose in self._by_user:
             for statement in prose.saying("gives up"):
                 if says(statement.sentence, "explains"):

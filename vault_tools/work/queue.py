@@ -15,17 +15,15 @@ from vault_tools.work.grouping import Grouping
 from vault_tools.work.items import CandidateItem, ConclusionItem, DraftItem, Item, ThreadItem
 
 
-def pending(catalog: Catalog, notes: int = ALL, also: Iterable[str] = ()) -> Iterator[Item]:
+def pending(catalog: Catalog, notes: int = ALL, paths: list[str] | None = None) -> Iterator[Item]:
     """Yield drafts, rules by how often they were said, memos, conclusions and validations.
 
-    Only the likeliest `notes` sessions and candidates are read, and the sessions whose ids are in
-    `also`. The catalog must stay open.
+    Only the likeliest `notes` of each kind are read. Conclusions come from the sessions at `paths`,
+    if those are given. The catalog must stay open.
     """
-    paths = catalog.unreviewed_paths(notes)
-    for name in also:
-        paths += [path for path in catalog.paths_of(name) if not path.startswith("feedback/")]
-    noted = memos.pending(catalog, notes)
-    return among(catalog, due_feedback(catalog, notes), noted, list(dict.fromkeys(paths)))
+    if paths is None:
+        paths = catalog.unreviewed_paths(notes)
+    return among(catalog, due_feedback(catalog, notes), memos.pending(catalog, notes), paths)
 
 
 def among(
@@ -48,10 +46,12 @@ def among(
             yield item
 
 
-def everything(catalog: Catalog, notes: int = ALL, also: Iterable[str] = ()) -> Iterator[Item]:
+def everything(
+    catalog: Catalog, notes: int = ALL, paths: list[str] | None = None
+) -> Iterator[Item]:
     """Yield the queue, and then each thread of work that has had no review, the newest first."""
     seen = covered(catalog, drafts.pending(catalog.vault))
-    for item in pending(catalog, notes, also):
+    for item in pending(catalog, notes, paths):
         seen.add(item.id)
         yield item
     grouping = Grouping(catalog)

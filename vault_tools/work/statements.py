@@ -5,7 +5,7 @@ The words are in `language/`, under the section names that are quoted here.
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ _CODE = r"`[^`]*`"
 _PLACE = r" \((?:`[^`]*`|[^\W\d]+ \d[\d, –-]*(?:: `[^`]*`)?)\)|^`[^`]*:[\d,-]+`(?::| —) "
 _NUMBERING = r"^(?:\w+ )?\d+(?:[.)]| ?[:—–]) +"  # As in "2. " and "Part 1 — ".
 
+_Phrase = tuple[str, list[frozenset[str]]]  # Its section, and the words that each slot accepts.
+
 
 class Statement(NamedTuple):
     sentence: str  # The one that says it, without its label or markup.
@@ -48,17 +50,24 @@ class Statement(NamedTuple):
 
 
 def may_conclude(content: str) -> bool:
-    """Return whether a text has all the words of a phrase that may begin a statement.
+    """Return whether a text has all the words of any phrase that may begin a statement."""
+    return bool(_sections_in(content))
+
+
+@lru_cache(maxsize=128)
+def _sections_in(content: str) -> set[str]:
+    """Return the sections with a phrase whose words a text all has, in any order.
 
     This is far quicker than finding the phrase.
     """
     words = _words_of(content)
     phrases = _phrases_by_word()
+    sections = set()
     for word in words & phrases.keys():
-        for phrase in phrases[word]:
-            if not any(map(words.isdisjoint, phrase)):
-                return True
-    return False
+        for section, needs in phrases[word]:
+            if not any(map(words.isdisjoint, needs)):
+                sections.add(section)
+    return sections
 
 
 def _words_of(content: str) -> set[str]:
@@ -75,13 +84,13 @@ def _words_of(content: str) -> set[str]:
 
 
 @cache
-def _phrases_by_word() -> dict[str, list[list[frozenset[str]]]]:
-    """Return the words that each such phrase needs, under its longest, as the likely rarest."""
-    phrases: dict[str, list[list[frozenset[str]]]] = {}
+def _phrases_by_word() -> dict[str, list[_Phrase]]:
+    """Return each such phrase under the longest words that it needs, as the likely rarest."""
+    phrases: dict[str, list[_Phrase]] = {}
     for language, section in product(lexicon.languages().values(), _SECTIONS):
-        for phrase in language.needs(section):
-            for word in max(phrase, key=lambda choices: min(map(len, choices))):
-                phrases.setdefault(word, []).append(phrase)
+        for needs in language.needs(section):
+            for word in max(needs, key=lambda choices: min(map(len, choices))):
+                phrases.setdefault(word, []).append((section, needs))
     return phrases
 
 
@@ -99,17 +108,27 @@ class Prose:
     """A report, a plan or a request, as lines without its code and its tables."""
 
     def __init__(self, content: str) -> None:
-        self.rows: list[str] = []
-        for row in re.sub(_FENCED, "", content).split("\n"):
-            if self.rows and _is_wrapped(self.rows[-1], row):
-                self.rows[-1] += f" {row.strip()}"
+        self._content = content
+
+    @cached_property
+    def rows(self) -> list[str]:
+        rows: list[str] = []
+        for row in re.sub(_FENCED, "", self._content).split("\n"):
+            if rows and _is_wrapped(rows[-1], row):
+                rows[-1] += f" {row.strip()}"
             elif row.strip() and not row.startswith("|"):
-                self.rows.append(row)
-        self._promising = [at for at, row in enumerate(self.rows) if may_conclude(row)]
+                rows.append(row)
+        return rows
+
+    def _promising(self, section: str) -> list[int]:
+        """Return the indexes of the lines that have all the words of a phrase of a section."""
+        if section not in _sections_in(self._content):
+            return []
+        return [at for at, row in enumerate(self.rows) if section in _sections_in(row)]
 
     def labelled(self, section: str) -> Iterator[Statement]:
         """Yield what stands under each heading, or after each label, that a section names."""
-        for at in self._promising:
+        for at in self._promising(section):
             label, rest = _label_of(self.rows[at])
             if label and _is_named(label, section):
                 rows = self._section_from(at)
@@ -119,10 +138,10 @@ class Prose:
 
     def saying(self, section: str) -> Iterator[Statement]:
         """Yield each sentence that holds a phrase of a section, and is no question or offer."""
-        for at in self._promising:
+        for at in self._promising(section):
             sentences = condense.sentences(_plain(self.rows[at]))
             for sentence, following in pairwise([*sentences, ""]):
-                has_phrase = may_conclude(sentence) and says(sentence, section)
+                has_phrase = section in _sections_in(sentence) and says(sentence, section)
                 if not has_phrase or _is_cut(sentence) or says(sentence, "concludes nothing"):
                     continue
                 if _states(sentence):
