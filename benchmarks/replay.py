@@ -110,6 +110,8 @@ class Client:
         self.calls, self.answer, self.branch = {}, "", ""
 
     def fire(self, name, **fields):
+        """Call an event's hooks, and return what each printed, if anything."""
+        replies = []
         fields |= {"hook_event_name": name, "session_id": self.id, "cwd": str(self.stage.root)}
         fields["transcript_path"] = str(self.stage.transcript(self.session))
         for group in self.hooks.get(name, []):
@@ -117,7 +119,8 @@ class Client:
             if not tool or re.fullmatch(matcher, tool):
                 for hook in group["hooks"]:
                     options = {"stdin": json.dumps(fields), "variables": self.variables}
-                    self.stage.run("sh", "-c", hook["command"], **options)
+                    replies.append(self.stage.run("sh", "-c", hook["command"], **options))
+        return [reply for reply in replies if reply]
 
     def play(self):
         self.follow_branch(self.session[0], None)

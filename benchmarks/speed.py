@@ -88,6 +88,8 @@ class Project:
             base = {"runtime": "x", "session": str(number)}
             base["time"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", moment)
             report = f"{prose(60)} {EVERYWHERE}"
+            if not number:
+                self.old_report = report[:180]
             for event, text in (("start", ""), ("prompt", prose(20)), ("answer", report)):
                 lines.append(json.dumps(base | {"event": event, "text": text}))
         return cost(self.folder, PROGRAM, "record", stdin="\n".join(lines))[0]
@@ -108,6 +110,17 @@ class Project:
 
     def prompt(self, session="0a0a"):
         return self.fire("UserPromptSubmit", session, prompt=f"Please add {prose(25)}")
+
+    def short_prompt(self, session="0a0a"):
+        return self.fire("UserPromptSubmit", session, prompt="Yes, commit and push it")
+
+    def recalling_prompt(self):
+        """The first of a session, in the words of an old report, which it must be given."""
+        self.count += 1
+        session = f"{self.count:x}"
+        spent = self.fire("UserPromptSubmit", session, prompt=self.old_report)
+        assert list((self.folder / ".memory/cache/given").glob(f"claude-{session}-*"))
+        return spent
 
     def turn_end(self, session=None):
         """By default the first of a session."""
@@ -194,7 +207,9 @@ def hooks(top):
     recording = starts(lambda: many.record(MANY), 1)
     for name, limit, action in (
         ("tool event", 2.5, Project.tool),
-        ("prompt", 3, Project.prompt),
+        ("short prompt", 3, Project.short_prompt),
+        ("prompt that is looked up", 8, Project.prompt),
+        ("prompt that is given memory", 8, Project.recalling_prompt),
         ("turn end", 8, Project.turn_end),
         ("session start, all entries", 14, Project.start),
         ("commit", 15, lambda project: project.commit() - project.commit(hooks=False)),
@@ -204,7 +219,7 @@ def hooks(top):
     row(f"record of {MANY:,} sessions", 4000, recording)
     few.lengthen("10c9")
     print(f"{'':<51}{'first':>9}{'2,000th':>9}  event of a session")
-    for name, limit, action in (("tool event", 2.5, few.tool), ("prompt", 3, few.prompt)):
+    for name, limit, action in (("tool event", 2.5, few.tool), ("prompt", 8, few.prompt)):
         row(name, limit, starts(lambda a=action: a("0b0b")), starts(lambda a=action: a("10c9")))
     row("turn end", 8, starts(few.turn_end), starts(lambda: few.turn_end("10c9")))
     few.lengthen("300a", 300)

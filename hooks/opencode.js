@@ -14,7 +14,7 @@ const run = (directory, options) =>
     ? execFileSync(PROGRAM, ["hook", "opencode"], options)
     : execFileSync("git", ["-C", directory, ...THROUGH_GIT], { ...options, cwd: homedir() })
 
-export const VaultMemory = async ({ directory }) => {
+export const VaultMemory = async ({ client, directory }) => {
   const parents = new Map() // Each subagent's parent: subagents are sessions of their own.
   const blocks = new Map() // Each session's block, for its system prompt.
   const briefings = new Map() // What each subagent gets in place of a block.
@@ -55,11 +55,13 @@ export const VaultMemory = async ({ directory }) => {
       answers.delete(sessionID)
       remarks.delete(sessionID)
       const typed = commands.get(sessionID)
-      const { aside } = send("chat.message", sessionID, { output: { parts }, typed })
+      const { aside, systemMessage } = send("chat.message", sessionID, { output: { parts }, typed })
       commands.delete(sessionID)
       if (!aside) return
       const id = `prt_${message.id.slice(4)}z` // Parts are sorted by id, and ours comes last.
       parts.push({ type: "text", text: aside, synthetic: true, sessionID, messageID: message.id, id })
+      if (!systemMessage) return
+      client?.tui?.showToast({ body: { message: systemMessage, variant: "info" } }).catch(() => {})
     },
     "command.execute.before": async (call) => {
       commands.set(call.sessionID, `/${call.command} ${call.arguments ?? ""}`)

@@ -81,6 +81,7 @@ def test_sql_stands_only_in_the_catalog_the_index_and_readers_of_clients_databas
         "memory/failure_table.py",
         "memory/memo_table.py",
         "memory/wiki_table.py",
+        "recall/prompt/index.py",
         "recall/search/index.py",
         "recall/search/ranking.py",
     }

@@ -66,15 +66,16 @@ class Words(NamedTuple):
         return sums("\n".join([self.template, *pieces]))
 
 
-def of(vault: Vault, prompt: str) -> Words:
+def of(vault: Vault, prompt: str, leave: str = "") -> Words:
     """Return a new prompt's words. `own` is empty if the person typed none of them.
 
     It writes nothing. For a long prompt it reads the start of at most KEPT_OPENINGS journals.
+    If the prompt is recorded already, `leave` names its journal: it is no earlier use of itself.
     """
     whole = prose.whole(vault, typed.own_words(prompt))
     if len(whole) < TEMPLATE_CHARS:
         return Words(whole)
-    openings = list(_openings(vault))
+    openings = list(_openings(vault, leave))
     left = {_sum(sentence): len(sentence) for sentence in _sentences(whole)}
     of_template: set[str] = set()
     earlier_uses = []
@@ -184,10 +185,10 @@ def remember(vault: Vault, journal: str) -> None:
     state.save(path, [*others, journal][-KEPT_OPENINGS:])
 
 
-def _openings(vault: Vault) -> Iterator[Event]:
+def _openings(vault: Vault, leave: str) -> Iterator[Event]:
     """Yield those prompts, less any that have been forgotten since."""
     for name in state.load(vault.private(_CACHE), [])[-KEPT_OPENINGS:]:
-        if opening := first_prompt(vault, str(name)):
+        if name != leave and (opening := first_prompt(vault, str(name))):
             yield opening
 
 

@@ -11,6 +11,7 @@ import click
 
 from vault_tools import __version__, upkeep, vault
 from vault_tools.cli.output import dump, is_closed_pipe, tell
+from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import BUG_EXIT_CODE, VaultError
 
 # By their headings in the help.
@@ -22,6 +23,12 @@ COMMANDS = {
     "Connect": ("sync", "import", "record", "redact", "hook", "mcp"),
 }
 _WITHOUT_THE_STORE = ("uninstall", "completion", "lint", "redact", "hook", "off")
+# After these, the index of recall is brought up to date, for at most so many seconds.
+_INDEXING_SECONDS = {
+    **dict.fromkeys(("init", "import", "record", "sync"), float("inf")),
+    **dict.fromkeys(("note", "rule", "draft", "review", "dismiss", "promote"), 1),
+    **dict.fromkeys(("forget", "prune"), 1),
+}
 
 
 def _load(name: str) -> click.Command:
@@ -61,6 +68,17 @@ def program(context: click.Context) -> None:
     """
     if context.invoked_subcommand not in _WITHOUT_THE_STORE:
         context.with_resource(upkeep.around(vault.find()))
+
+
+@program.result_callback()
+@click.pass_context
+def _after_a_command(context: click.Context, exit_code: int | None) -> int | None:
+    seconds = _INDEXING_SECONDS.get(context.invoked_subcommand or "")
+    if seconds:
+        from vault_tools.recall.prompt import refresh
+
+        refresh.after_a_command(vault.project(), Deadline(seconds))
+    return exit_code
 
 
 def main(args: list[str]) -> int:

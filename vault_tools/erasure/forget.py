@@ -7,7 +7,7 @@ be found, and the same command finishes the job.
 from typing import NamedTuple
 
 from vault_tools.capture import journal, pauses
-from vault_tools.erasure import copies, kinds, turns, views
+from vault_tools.erasure import copies, indexes, kinds, turns, views
 from vault_tools.erasure.copies import Erasure, Unfinished
 from vault_tools.erasure.dependents import Dependents
 from vault_tools.formats import notes
@@ -15,7 +15,6 @@ from vault_tools.memory import checkpoints, drafts, lessons, promoted, store, to
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
-from vault_tools.recall.search import index
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import lookup
@@ -74,7 +73,7 @@ def carry_out(erasure: Erasure) -> Dependents:
     dependents = Dependents(erasure)
     text = dependents.text()
     subject = erasure.item.id
-    with index.set_aside(erasure.vault):
+    with indexes.set_aside(erasure.vault):
         views.drop_cards(erasure.catalog, dependents.ids, erasure.affected, text, subject=subject)
         dependents.erase_drafts_and_rules(text)
         erasure.erase_copies()

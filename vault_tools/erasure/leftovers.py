@@ -1,17 +1,16 @@
-"""Clearing the search index and the inboxes of words that a person has taken out of a note.
+"""Clearing the indexes and the inboxes of words that a person has taken out of a note.
 
 The store finds such an edit, and can reach neither. It leaves a mark, for which every entry point
 looks before it ends.
 """
 
-from vault_tools.erasure import views
-from vault_tools.recall.search import index
+from vault_tools.erasure import indexes, views
 from vault_tools.system import files
 from vault_tools.vault import Vault
 
 
 def clear(vault: Vault) -> None:
-    """Write the index anew without the notes that have changed, and refresh the inboxes."""
-    with index.set_aside(vault):
+    """Write the indexes anew without the notes that have changed, and refresh the inboxes."""
+    with indexes.set_aside(vault):
         files.remove(vault.leftovers_mark)
     views.refresh_inboxes(vault)

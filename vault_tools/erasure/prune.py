@@ -6,7 +6,7 @@ from contextlib import closing
 from itertools import chain
 
 from vault_tools.capture import journal
-from vault_tools.erasure import copies, erased_text, views
+from vault_tools.erasure import copies, erased_text, indexes, views
 from vault_tools.erasure.erased_text import ErasedText
 from vault_tools.memory import (
     drafts,
@@ -22,7 +22,6 @@ from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Promoted
 from vault_tools.memory.tombstones import PRUNED, Mark
-from vault_tools.recall.search import index
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -108,7 +107,7 @@ def carry_out(catalog: Catalog, chosen: list[Item]) -> None:
     """Remove some items from the inboxes, the search index and the store."""
     ids = {item.id for item in chosen}
     text = ErasedText(chain.from_iterable(map(erased_text.passages_of, chosen)))
-    with index.set_aside(catalog.vault):
+    with indexes.set_aside(catalog.vault):
         views.drop_cards(catalog, ids, set(), text, subject="those items")
         _remove_items(catalog.vault, chosen)
     scan.refresh(catalog)

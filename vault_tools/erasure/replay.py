@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from vault_tools.capture import journal
-from vault_tools.erasure import copies, forget, kinds, prune, turns
+from vault_tools.erasure import copies, forget, indexes, kinds, prune, turns
 from vault_tools.formats import notes
 from vault_tools.memory import drafts, kept_rules, tombstones
 from vault_tools.memory.catalog import Catalog
@@ -12,7 +12,6 @@ from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.lines import Turn
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import FORGOT, PRUNED, TURN, Mark
-from vault_tools.recall.search import index
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
 from vault_tools.work import memos
@@ -29,7 +28,7 @@ def apply(catalog: Catalog, tombstone_names: set[str]) -> None:
         if not tombstone_names.isdisjoint(tombstones.names_for(item_id).values()):
             named.append(item_id)
     if named:
-        with index.set_aside(catalog.vault):  # Once for all of them, as that takes time.
+        with indexes.set_aside(catalog.vault):  # Once for all of them, as that takes time.
             _erase(catalog, named)
     _remove_drafts_and_rules(catalog, tombstone_names)
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 MAX_PAYLOAD = 32_000_000
 _UNHURRIED = {Kind.START, Kind.ANSWER, Kind.END}  # The moments that have time for the store.
+_OF_RECALL = {*_UNHURRIED, Kind.PROMPT, Kind.COMPACT}
 
 
 def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
@@ -71,13 +72,14 @@ def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None
         _capture(call, deadline)
     except Exception as error:  # The block can still be given, and will say so.
         log.failure(error)
+    block = ""
     if call.delivery != Delivery.NONE:
         from vault_tools.recall.block import delivery
 
         block = delivery.block(call, deadline, in_pieces=in_pieces)
-        if block:
-            _reply(call.adapter.reply(block))
-            return
+    if block or not call.kinds.isdisjoint(_OF_RECALL):
+        _give_with_recall(call, block, log, deadline)
+        return
     if call.failure:
         from vault_tools.hook import failure
 
@@ -99,6 +101,29 @@ def _brief_subagent(vault: Vault, runtime: Runtime, adapter: Adapter, deadline: 
     text = briefing.for_subagent(vault, runtime.name, deadline)
     if text:
         _reply(adapter.briefing(text))
+
+
+def _give_with_recall(call: Call, block: str, log: Log, deadline: Deadline) -> None:
+    """Print the block, if there is one, with the older memory that bears on a prompt."""
+    from vault_tools.hook import recall
+
+    recalled = None
+    try:
+        recall.see_context(call, block)
+        if Kind.PROMPT in call.kinds:
+            recalled = recall.at_prompt(call, deadline)
+        else:
+            recall.tend_index(call, deadline)
+    except (OSError, VaultError):  # Capture meets the same trouble, and has logged it.
+        pass
+    except Exception as error:  # The block can still be given.
+        log.failure(error)
+    if recalled:
+        aside = call.adapter.aside(f"{block}\n{recalled.text}".lstrip())
+        for reply in call.adapter.announced(aside, recalled.notice):
+            _reply(reply)
+    elif block:
+        _reply(call.adapter.reply(block))
 
 
 def _print_later_part(runtime: Runtime, payload: Json, part: int) -> None:

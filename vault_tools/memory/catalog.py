@@ -305,6 +305,14 @@ class Catalog:
     def seen_readable(self) -> dict[str, int]:
         return dict(self._rows("SELECT path, fingerprint FROM notes WHERE review != 'problem'"))
 
+    def seen_before(self, path: str, limit: int) -> dict[str, int]:
+        """Return the fingerprints of the readable notes whose paths come just before one."""
+        query = "SELECT path, fingerprint FROM notes WHERE path < ? AND +review != 'problem'"
+        return dict(self._rows(f"{query} ORDER BY path DESC LIMIT ?", path, limit))
+
+    def is_readable(self, path: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM notes WHERE path = ? AND review != 'problem'", path))
+
     def seen_likely_to_change(self, newest: int, unreadable: int) -> dict[str, int]:
         seen = "SELECT path, fingerprint FROM notes"
         rows = self._rows(f"{seen} ORDER BY sort DESC LIMIT ?", newest)

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 
 from vault_tools import failures
@@ -42,6 +42,11 @@ def opened(vault: Vault, deadline: Deadline = NEVER, *, reading: bool = False) -
             catalog = stack.enter_context(closing(Catalog.scratch(vault)))
             scan.refresh(catalog, deadline)
         yield catalog
+
+
+def as_it_stands(vault: Vault, deadline: Deadline) -> AbstractContextManager[Catalog]:
+    """Lock the store and give its catalog, for a caller that has just had it brought up to date."""
+    return _locked(vault, deadline, lambda _: None)
 
 
 def fold_session(vault: Vault, session: str, deadline: Deadline) -> None:

@@ -19,6 +19,10 @@ class WikiTable:
         query = "SELECT path, fingerprint FROM wiki WHERE worktree = ?"
         return dict(self._db.execute(query, (self._worktree,)))
 
+    def has(self, path: str) -> bool:
+        query = "SELECT 1 FROM wiki WHERE worktree = ? AND path = ?"
+        return bool(self._db.execute(query, (self._worktree, path)).fetchone())
+
     def see(self, path: str, fingerprint: int, marked: bool) -> None:
         """Record that a note was read.
 

@@ -111,6 +111,10 @@ class Adapter:
         """Return the reply that gives some text to the subagent that this call starts."""
         return self.aside(text)
 
+    def announced(self, reply: Json, line: str) -> list[Json]:
+        """Return what to print so that a reply also shows a line to the person alone."""
+        return [{"systemMessage": line, **reply}]
+
     def notice(self, message: str) -> Json:
         """Return what tells the model, or better the user, of a problem at a session's start."""
         return self.reply(message)

@@ -54,6 +54,10 @@ _BLOCK_OPENINGS = ("Notes from earlier", "No work to resume", "No notes from ear
 _BLOCK_FOOTERS = ("Left out for space", "Also active", "Project facts go in")
 _BLOCK_SENTENCES = (*_BLOCK_OPENINGS, "The user then told")
 _LABELLED_LINE = r"$|## |- |[A-ZÀ-Þ][\w ,:#'’()-]{2,70}: "
+# The headings over what is recalled at a prompt.
+RECALL_HEADING = "From this project's memory. It is unreviewed, so check it against the code."
+RECALLED_RULES_HEADING = "Standing rules of this project that bear on this request:"
+_RECALLED_LINE = r"- \d{4}-\d\d-\d\d, .*"
 
 
 def own_words(prompt: str) -> str:
@@ -65,6 +69,8 @@ def own_words(prompt: str) -> str:
         return ""
     if prompt.startswith("# ") or "\n# " in prompt:
         prompt = _without_our_block(prompt)
+    if "\n- 20" in prompt:  # A recalled line opens with its date.
+        prompt = _without_recalled(prompt)
     if "<" in prompt:
         prompt = _without_wrappers(prompt)
     prompt = prompt.strip()
@@ -143,6 +149,17 @@ def _is_wrapper(name: str, before: str) -> bool:
     if re.search(_WRAPPER_WORDS, name):
         return several_words or (starts_line and name.islower())
     return starts_line and (several_words or name in _ONE_WORD_WRAPPERS)
+
+
+def _without_recalled(prompt: str) -> str:
+    """Remove lines that we recalled at a prompt, if a client or a person has put them in one."""
+    from vault_tools.language import phrases
+
+    headings = phrases.spellings(RECALL_HEADING) + phrases.spellings(RECALLED_RULES_HEADING)
+    for heading in headings:
+        if heading in prompt:
+            prompt = re.sub(rf"{re.escape(heading)}\r?(?:\n{_RECALLED_LINE})+", "", prompt)
+    return prompt
 
 
 def _without_our_block(prompt: str) -> str:

@@ -56,7 +56,7 @@ def defused(content: str) -> str:
     """Break any tag that could close or imitate those that runtimes wrap the block in."""
     if "<" not in content:
         return content
-    names = "system|hook|context|instruction|function|tool_|assistant|human"
+    names = "system|hook|context|instruction|function|tool_|assistant|human|vault-memory"
     return re.sub(rf"(?i)<(?=/?[\w:-]{{0,30}}({names})|\|)", "‹", content)
 
 

@@ -1,10 +1,9 @@
 """The full-text index. It follows the notes by their fingerprints, and rebuilds itself."""
 
-import binascii
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -89,64 +88,20 @@ def matching(words: list[str], expression: str, languages: Sequence[str]) -> set
 # Erasing
 
 
-@contextmanager
-def set_aside(vault: Vault) -> Iterator[None]:
+def set_aside(vault: Vault) -> AbstractContextManager[None]:
     """Take the index off the disk during an erasure, and put it back without the changed notes.
 
-    Meanwhile it is in a temporary database, which ends with this process. So a kill or a full disk
-    can cost the index, and never leaves erased text in it. The next search adds the changed notes.
+    FTS5 keeps a deleted row's words until its segments are merged, so they are merged.
     """
-    path = vault.private(database.SEARCH_FILE)
-    with closing(sqlite3.connect("")) as db:
-        with files.locked(f"{path}.lock", database.INDEX_WAIT):
-            is_held = _copy_into(db, path, _version(vault))
-            _discard_with_copies(path)
-        try:
-            yield
-        finally:
-            with files.locked(f"{path}.lock", database.INDEX_WAIT):
-                _discard_with_copies(path)  # A search may have been building one meanwhile.
-                if is_held:
-                    _put_back(vault, db, path)
 
-
-def _copy_into(db: sqlite3.Connection, path: str, version: int) -> bool:
-    """Copy the index into a database, and return whether there was one that can be used."""
-    if not os.path.isfile(path):
-        return False
-    with suppress(sqlite3.Error), closing(sqlite3.connect(path)) as original:
-        original.backup(db)
-        return bool(db.execute("PRAGMA user_version").fetchone()[0] == version)
-    return False
-
-
-def _discard_with_copies(path: str) -> None:
-    """Delete the index, SQLite's journal for it, and the copies that a sync service has made."""
-    folder, file_name = os.path.split(path)
-    stem, _ = os.path.splitext(file_name)
-    for name in files.names(folder):
-        if name.startswith(stem) and not name.endswith(".lock"):
-            files.remove(os.path.join(folder, name))
-
-
-def _put_back(vault: Vault, db: sqlite3.Connection, path: str) -> None:
-    """Write an index to the disk, with no trace of the notes that have changed since.
-
-    FTS5 keeps a deleted row's words until its segments are merged, and SQLite keeps old bytes in
-    the unused parts of its pages. So the segments are merged, and the file is written afresh.
-    """
-    new_path = f"{path}.new"
-    with suppress(sqlite3.Error, OSError):  # The next search makes it anew.
+    def drop_changed(db: sqlite3.Connection) -> None:
         for indexed, fingerprint in db.execute("SELECT path, stamp FROM files").fetchall():
             if _fingerprint_now(vault, indexed) != fingerprint:
                 _remove(db, indexed)
         for table in ("whole", "passages"):
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-        db.commit()
-        files.touch(new_path)  # For its owner alone.
-        db.execute("VACUUM INTO ?", (new_path,))
-        os.replace(new_path, path)
-    files.remove(new_path)
+
+    return database.set_aside(vault.private(database.SEARCH_FILE), _version(vault), drop_changed)
 
 
 def _fingerprint_now(vault: Vault, path: str) -> int | None:
@@ -161,12 +116,7 @@ def _fingerprint_now(vault: Vault, path: str) -> int | None:
 
 
 def _version(vault: Vault) -> int:
-    """Return a number that changes with our version and with the user's patterns for redaction.
-
-    An index that was made under other patterns holds what these would have redacted.
-    """
-    checksum = binascii.crc32(repr((_VERSION, *vault.settings.redact)).encode())
-    return checksum // 2 or 1  # SQLite keeps a signed 32-bit number, and a new file has 0.
+    return database.version_under(_VERSION, vault.settings.redact)
 
 
 def _refresh(

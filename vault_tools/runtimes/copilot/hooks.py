@@ -118,6 +118,9 @@ class Hooks(Adapter):
             return Delivery.LATER
         return super().delivery(last)
 
+    def announced(self, reply: Json, line: str) -> list[Json]:
+        return [{"type": "progress", "message": line}, reply]
+
     def reply(self, block: str) -> Json:
         after_tool = self.hook_name in self.tool_hooks
         if self._in_editor:

@@ -1,0 +1,5 @@
+"""Recall at a prompt: the few older facts that bear on it, or nothing.
+
+`hook/recall.py` decides whether to look, `aside.py` writes the lines, and `refresh.py` keeps the
+index current.
+"""

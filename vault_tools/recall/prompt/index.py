@@ -1,0 +1,233 @@
+"""The index that a prompt is looked up in. Only this module knows its tables.
+
+It is apart from search's, because a hook must read it in a few milliseconds at any size, and keep
+it current in small steps. `refresh.py` fills it.
+"""
+
+import binascii
+import json
+import os
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import Any, NamedTuple
+
+from vault_tools.memory import database
+from vault_tools.system import files
+from vault_tools.system.deadline import Deadline
+from vault_tools.vault import STORE, Vault
+
+FILE = "cache/recall.sqlite"
+NEWEST_PER_TERM = 200  # A term that more entries have says too little to be worth them all.
+_VERSION = 1  # Raise it with any change to `terms.py` or `entries.py`.
+_BUSY_SECONDS = 0.1
+_SCHEMA = """
+CREATE TABLE notes (path TEXT PRIMARY KEY, fingerprint, checksum) WITHOUT ROWID;
+CREATE TABLE entries (number INTEGER PRIMARY KEY, note, fields);
+CREATE INDEX entries_by_note ON entries (note);
+CREATE TABLE terms (term TEXT PRIMARY KEY, entries) WITHOUT ROWID;
+CREATE TABLE postings (term TEXT, day, entry, count, PRIMARY KEY (term, day, entry)) WITHOUT ROWID;
+CREATE TABLE replaced (note, name);
+CREATE INDEX replaced_by_note ON replaced (note);
+CREATE INDEX replaced_by_name ON replaced (name);
+CREATE TABLE denials (note, figure, time, fields);
+CREATE INDEX denials_by_note ON denials (note);
+CREATE INDEX denials_by_figure ON denials (figure, time);
+CREATE TABLE progress (swept_to);
+INSERT INTO progress VALUES ('')
+"""
+_EVERY_ENTRY = ""  # A term that each entry has, so that its row counts them.
+_LAST_DAY = 99_999_999
+
+
+class Entry(NamedTuple):
+    """Something that can be recalled: a turn, a memo, a draft, a rule or a part of a wiki note."""
+
+    source: str  # As it is cited: an id or a path.
+    time: str
+    sentences: list[str]  # Those that may be quoted.
+    terms: dict[str, int]
+    names: list[str]  # Checksums of the ids and titles by which a wiki note may replace it.
+    title: str = ""  # What its sentences are about.
+    is_accepted: bool = False  # A person has written or accepted it.
+    is_rule: bool = False
+    session: str = ""
+    files: tuple[str, ...] = ()  # Those that it edited or names.
+    ended: str = ""  # A time by which its own edits were over, if later than `time`.
+    commits: tuple[str, ...] = ()  # Its session's.
+    only_for: str = ""  # A profile.
+    not_for: tuple[str, ...] = ()
+    path: str = ""  # The file that it was read from.
+    checksum: int = 0  # That of the file at the time.
+
+
+class Contents(NamedTuple):
+    """What the index holds of one note."""
+
+    entries: list[Entry]
+    replaces: Collection[str] = ()  # Names, as in `Entry.names`.
+    denials: Collection[tuple[str, str, Any]] = ()  # A wrong figure, a time, and the whole denial.
+
+
+class Index:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    # Looking up
+
+    def size(self) -> int:
+        return self.frequencies([_EVERY_ENTRY]).get(_EVERY_ENTRY, 0)
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """Return how many entries have each of some terms. One that none has is left out."""
+        query = "SELECT term, entries FROM terms WHERE term IN (SELECT value FROM json_each(?))"
+        return dict(self._db.execute(query, (json.dumps(list(terms)),)))
+
+    def having(self, term: str, limit: int = NEWEST_PER_TERM) -> list[tuple[int, int]]:
+        """Return the newest entries with a term, each as its number and how often it has it."""
+        query = "SELECT entry, count FROM postings WHERE term = ? ORDER BY day DESC LIMIT ?"
+        return self._db.execute(query, (term, limit)).fetchall()
+
+    def entry(self, number: int) -> Entry:
+        query = "SELECT fields FROM entries WHERE number = ?"
+        return Entry(*json.loads(self._db.execute(query, (number,)).fetchone()[0]))
+
+    def is_replaced(self, entry: Entry) -> bool:
+        """Return whether another note supersedes an entry, or was promoted from it."""
+        query = "SELECT 1 FROM replaced WHERE name = ? AND note != ?"
+        return any(self._db.execute(query, (name, entry.path)).fetchone() for name in entry.names)
+
+    def denials_after(self, entry: Entry, figure: str) -> list[Any]:
+        """Return the latest times that the user called a figure wrong, in later sessions."""
+        query = """
+            SELECT fields FROM denials WHERE figure = ? AND time > ? AND note != ?
+            ORDER BY time DESC LIMIT 20
+        """
+        rows = self._db.execute(query, (figure, entry.time, entry.path))
+        return [json.loads(fields) for (fields,) in rows]
+
+    # Keeping it up to date
+
+    def seen(self, first: str, last: str) -> dict[str, int]:
+        """Return the fingerprint of each note whose path is in a range."""
+        query = "SELECT path, fingerprint FROM notes WHERE path BETWEEN ? AND ?"
+        return dict(self._db.execute(query, (first, last)))
+
+    def is_unchanged(self, path: str, fingerprint: int, checksum: int) -> bool:
+        """Return whether a note has the contents that it had, and if so note its fingerprint."""
+        change = "UPDATE notes SET fingerprint = ? WHERE path = ? AND checksum = ?"
+        return bool(self._db.execute(change, (fingerprint, path, checksum)).rowcount)
+
+    def put(self, path: str, fingerprint: int, checksum: int, contents: Contents) -> None:
+        self.drop(path)
+        self._db.execute("INSERT INTO notes VALUES (?, ?, ?)", (path, fingerprint, checksum))
+        for entry in contents.entries:
+            self._add(path, entry)
+        for name in contents.replaces:
+            self._db.execute("INSERT INTO replaced VALUES (?, ?)", (path, name))
+        for figure, time, denial in contents.denials:
+            row = (path, figure, time, json.dumps(denial))
+            self._db.execute("INSERT INTO denials VALUES (?, ?, ?, ?)", row)
+
+    def _add(self, path: str, entry: Entry) -> None:
+        row = (path, json.dumps(entry, separators=(",", ":")))
+        number = self._db.execute("INSERT INTO entries VALUES (NULL, ?, ?)", row).lastrowid
+        day = _day(entry)
+        postings = [(term, day, number, count) for term, count in entry.terms.items()]
+        self._db.executemany("INSERT INTO postings VALUES (?, ?, ?, ?)", postings)
+        count = "INSERT INTO terms VALUES (?, 1) ON CONFLICT (term) DO UPDATE SET entries=entries+1"
+        self._db.executemany(count, [(term,) for term in (*entry.terms, _EVERY_ENTRY)])
+
+    def drop(self, path: str) -> None:
+        numbers = self._db.execute("SELECT number FROM entries WHERE note = ?", (path,)).fetchall()
+        for (number,) in numbers:
+            entry = self.entry(number)
+            postings = [(term, _day(entry), number) for term in entry.terms]
+            self._db.executemany("DELETE FROM postings WHERE (term, day, entry)=(?,?,?)", postings)
+            terms = [(term,) for term in (*entry.terms, _EVERY_ENTRY)]
+            self._db.executemany("UPDATE terms SET entries = entries - 1 WHERE term = ?", terms)
+            self._db.executemany("DELETE FROM terms WHERE term = ? AND entries = 0", terms)
+        for table in ("entries", "replaced", "denials"):
+            self._db.execute(f"DELETE FROM {table} WHERE note = ?", (path,))
+        self._db.execute("DELETE FROM notes WHERE path = ?", (path,))
+
+    def swept_to(self) -> str:
+        """Return the path at which the last look through the older notes stopped."""
+        return str(self._db.execute("SELECT swept_to FROM progress").fetchone()[0])
+
+    def see_swept_to(self, path: str) -> None:
+        self._db.execute("UPDATE progress SET swept_to = ?1 WHERE swept_to != ?1", (path,))
+
+    def save(self) -> None:
+        self._db.commit()
+
+
+def _day(entry: Entry) -> int:
+    """Return a number that sorts entries by their age. What a person has accepted never ages."""
+    return _LAST_DAY if entry.is_accepted else int(entry.time[:10].replace("-", ""))
+
+
+@contextmanager
+def reading(vault: Vault, deadline: Deadline) -> Iterator[Index]:
+    """Give the index as it stands. Raises sqlite3.Error if it is not ready, or time runs out."""
+    path = vault.private(FILE)
+    if not files.size(path):
+        raise sqlite3.OperationalError("there is no index yet")
+    with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as connection:
+        connection.set_progress_handler(lambda: deadline.has_passed, 10_000)
+        connection.execute("BEGIN")  # No writer comes between two queries.
+        if connection.execute("PRAGMA user_version").fetchone()[0] != _version(vault):
+            raise sqlite3.OperationalError("the index is of another version")
+        yield Index(connection)
+
+
+@contextmanager
+def writing(vault: Vault, wait: float) -> Iterator[Index]:
+    """Give the index to change, and save it afterwards. A damaged one is deleted."""
+    path = vault.private(FILE)
+    with files.locked(f"{path}.lock", wait):
+        try:
+            with closing(database.connect(path, _SCHEMA, _version(vault))) as connection:
+                connection.execute("PRAGMA secure_delete = ON")
+                yield Index(connection)
+                connection.commit()
+        except sqlite3.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+            database.discard(path)
+
+
+def set_aside(vault: Vault) -> AbstractContextManager[None]:
+    """Take the index off the disk during an erasure, and put it back without the changed notes."""
+
+    def drop_changed(connection: sqlite3.Connection) -> None:
+        rows = connection.execute("SELECT path, fingerprint FROM notes").fetchall()
+        for path, fingerprint in rows:
+            if fingerprint_of(vault, path) != fingerprint:
+                Index(connection).drop(path)
+
+    return database.set_aside(vault.private(FILE), _version(vault), drop_changed)
+
+
+def _version(vault: Vault) -> int:
+    return database.version_under(_VERSION, vault.settings.redact)
+
+
+# The notes on disk, by their paths from the root. That of a note in memory starts with `.memory/`.
+
+
+def place_of(vault: Vault, path: str) -> str:
+    return os.path.join(vault.home if path.startswith(f"{STORE}/") else vault.root, path)
+
+
+def fingerprint_of(vault: Vault, path: str) -> int:
+    """Return a note's fingerprint, or 0 if it is not there."""
+    try:
+        return files.fingerprint(os.lstat(place_of(vault, path)))
+    except OSError:
+        return 0
+
+
+def checksum_of(vault: Vault, path: str) -> int:
+    """Return a checksum of a note. Unlike its fingerprint, that is the same in every worktree."""
+    return binascii.crc32(files.read(place_of(vault, path)))
