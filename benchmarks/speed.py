@@ -211,7 +211,7 @@ def hooks(top):
         ("prompt that is looked up", 8, Project.prompt),
         ("prompt that is given memory", 8, Project.recalling_prompt),
         ("turn end", 8, Project.turn_end),
-        ("session start, all entries", 14, Project.start),
+        ("session start, all entries", 12, Project.start),
         ("commit", 15, lambda project: project.commit() - project.commit(hooks=False)),
     ):
         row(name, limit, *(starts(lambda p=p, action=action: action(p)) for p in (few, many)))
@@ -242,7 +242,7 @@ def inbox(top):
     print(f"{'With an inbox':<44}{'limit':>7}{'10':>9}{MANY:>9,}  stored sessions")
     for name, limit, action in (
         ("turn end, no ticks", 8, Project.turn_end),
-        ("session start, no ticks", 14, Project.start),
+        ("session start, no ticks", 12, Project.start),
         ("session end, inbox current", 14, Project.end),
         ("session end, one new item", "", Project.end_after_work),
         ("session end, 30 new items", "", lambda project: project.end_after_work(30)),

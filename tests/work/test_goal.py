@@ -43,6 +43,14 @@ def test_the_report_tells_a_step_from_a_new_task(repo):
     assert sections(repo)["goal"] == "Crawlers overlook several catalogue pages."
 
 
+def test_a_task_stays_the_goal_however_many_steps_follow(repo):
+    steps = []
+    for number in range(70):
+        request = f"Show the remaining balance of invoice {number} in the accountant's webhook."
+        steps += turn(request, f"{REPORT} That is for invoice {number}.", f"invoice{number}.py")
+    assert goal_after(repo, *steps) == TASK
+
+
 @pytest.mark.parametrize(
     "request_",
     [

@@ -171,8 +171,15 @@ class _Inquiry:
         modified = self._modified(path)
         if modified is None or self.changes.is_dirty(path) or path in self._committed:
             return False
-        is_named_earlier = any(_names(turn, path) for turn in self.part.turns[:-1])
-        return modified > (self.began if is_named_earlier else self.ended)
+        return modified > (self.began if self._is_named_earlier(path) else self.ended)
+
+    def _is_named_earlier(self, path: str) -> bool:
+        """Return whether a report before the last one names a file."""
+        return os.path.basename(path) in self._earlier_reports
+
+    @cached_property
+    def _earlier_reports(self) -> str:
+        return "\n".join(turn.report for turn in self.part.turns[:-1])
 
     def _was_committed(self, path: str, history: list[str]) -> bool:
         """Return whether a file's last edit may be in a commit, given the file's recent history."""
@@ -197,7 +204,7 @@ class _Inquiry:
         is_all = all(path in missing or self._seems_restored(path) for path in paths)
         suspects = []
         for path in missing:
-            if any(_names(turn, path) for turn in self.part.turns[:-1]):
+            if self._is_named_earlier(path):
                 since = self.began
             elif is_all or any(_names(turn, path) for turn in self.part.turns[-1:]):
                 since = self.ended

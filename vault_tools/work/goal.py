@@ -24,6 +24,8 @@ SHARE = 0.3  # in the course of the work,
 SHARE_OF_A_REPLY = 0.12  # and if it is worded as a reply, an addition, a correction or a tweak.
 NEAR_TURNS = 3  # After more, a task must show that it is still in hand:
 SHARE_STILL_NAMED = 0.3  # the latest turns name this share of its request's subjects.
+FAR_TURNS = 60  # Further back, only a plan or one of a session's first turns is looked at.
+FIRST_TURNS = 4
 
 
 class Step(NamedTuple):
@@ -48,7 +50,12 @@ class Step(NamedTuple):
 def choose(steps: list[Step]) -> Step | None:
     """Return the turn that set the goal, among a thread's turns from the newest back."""
     latest = None  # The position of the newest step that could be a task, and is none.
+    has_skipped = False
     for index, step in enumerate(steps):
+        is_far = latest is not None and index - latest > FAR_TURNS
+        if is_far and not step.turn.plan and step.turn.number > FIRST_TURNS:
+            has_skipped = True
+            continue
         if not _asks_for_work(step, is_latest=index == 0):
             continue
         before = steps[index + 1 : index + 1 + RECENT_TURNS]
@@ -56,7 +63,9 @@ def choose(steps: list[Step]) -> Step | None:
             if latest is None or index - latest <= NEAR_TURNS:
                 return step
             since = steps[: latest + 1][-RECENT_TURNS:]
-            return step if _is_still_in_hand(step, since) else steps[latest]
+            # Among the skipped turns, another task may have begun in the same files.
+            is_in_hand = _is_still_named if has_skipped else _is_still_in_hand
+            return step if is_in_hand(step, since) else steps[latest]
         if latest is None and not _is_minor(step):
             latest = index
     if latest is not None:
@@ -115,8 +124,11 @@ def _is_still_in_hand(start: Step, latest: list[Step]) -> bool:
 
     A long conversation can drift away from its task, though each turn follows from the last.
     """
-    if any(step.files & start.files for step in latest):
-        return True
+    return any(step.files & start.files for step in latest) or _is_still_named(start, latest)
+
+
+def _is_still_named(start: Step, latest: list[Step]) -> bool:
+    """Return whether the latest turns speak of what a task's request asked."""
     asked = wording.subjects(line(start.turn))
     return len(asked & _named_in(latest)) >= SHARE_STILL_NAMED * len(asked)
 

@@ -124,7 +124,8 @@ def is_sourced_answer(step: Step) -> bool:
 
 
 def is_mid_turn(part: Part) -> bool:
-    return bool(part.turns) and part.turns[-1].open
+    last_turn = next(part.latest_turns(), None)
+    return last_turn is not None and last_turn.open
 
 
 def _is_release(step: Step) -> bool:
