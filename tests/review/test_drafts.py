@@ -109,6 +109,15 @@ def test_a_promoted_rule_holds_where_its_note_is_not_yet_and_ends_where_it_was_d
     assert f"{RULE} (" not in repo.out("resume")
 
 
+def test_a_promoted_rule_outlives_the_branch_that_had_its_note(repo):
+    repo.git("switch", "-c", "feat")
+    repo.run("promote", rule(repo))
+    repo.commit("Keep a rule")
+    repo.git("switch", "main")
+    repo.git("branch", "-D", "feat")
+    assert f"{RULE} (promoted" in repo.out("resume")
+
+
 def test_two_clones_promote_one_sentence_and_it_merges_and_shows_once(repo):
     repo.git("clone", ".", repo.path.with_name("clone"))
     clone = Repo(repo.path.with_name("clone"))

@@ -39,6 +39,7 @@ class Kept(NamedTuple):
     rule: Promoted
     wiki_note: str  # Empty for a private rule.
     is_own: bool  # Whether it was made on this machine.
+    branch: str  # Where its note was written.
 
 
 def path_for(vault: Vault, source: str) -> str:
@@ -117,7 +118,8 @@ def _read(vault: Vault, path: str) -> Kept:
         private=not note.get("wiki_note"),
         profile=note.get("profile").lower(),
     )
-    return Kept(path, rule, note.get("wiki_note"), is_own=not note.get("machine"))
+    is_own = not note.get("machine")
+    return Kept(path, rule, note.get("wiki_note"), is_own, note.get("branch"))
 
 
 def key(rule: str) -> str:

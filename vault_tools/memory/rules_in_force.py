@@ -12,6 +12,7 @@ from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.kept_rules import DELETED, DISMISSED, Kept
 from vault_tools.memory.promoted import Promoted
 from vault_tools.memory.wiki_history import OTHER_BRANCHES, STASH_AND_OTHER_BRANCHES, THIS_BRANCH
+from vault_tools.system import git
 from vault_tools.system.deadline import NEVER, Deadline
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
@@ -98,6 +99,8 @@ def _deleted(vault: Vault, absent: list[Kept]) -> list[Kept]:
             was_in_this_clone = one.is_own or one.rule.source in elsewhere
             if not was_in_this_clone or _is_in_another_worktree(vault, one):
                 continue
+            if one.rule.source not in elsewhere and _went_with_its_branch(vault, one):
+                continue
         gone.append(one)
 
     # Looking at the whole wiki is slower, and finds a note that another branch has renamed.
@@ -105,6 +108,13 @@ def _deleted(vault: Vault, absent: list[Kept]) -> list[Kept]:
     everywhere = [vault.wiki, *paths]
     elsewhere = wiki_history.balances(vault, rules, STASH_AND_OTHER_BRANCHES, everywhere)
     return [one for one in gone if elsewhere.get(one.rule.source, 0) <= 0]
+
+
+def _went_with_its_branch(vault: Vault, one: Kept) -> bool:
+    """Return whether the branch of a rule's note was dropped, which does not retire the rule."""
+    if not one.branch or one.branch == git.branch(vault):
+        return False
+    return not git.text(vault, "rev-parse", "-q", "--verify", git.ref(one.branch))
 
 
 def _is_in_another_worktree(vault: Vault, one: Kept) -> bool:
