@@ -123,3 +123,12 @@ def test_a_plan_that_the_user_corrected_is_left_out_and_still_gives_the_title(re
     claude.turn("No, that's wrong: it belongs in the footer.", "Moved to the footer.")
     told = note(repo, "claude:c")
     assert "\n# Show the due date on invoices\n" in told and "page header" not in told
+
+
+def test_a_noted_figure_is_put_right_too(repo):
+    noted = ("note", "Access logs are kept for 6 months, as the contract asks.")
+    repo.record("1", ("prompt", ASKED), noted, ("answer", WRONG))
+    talk(repo, "1", "No, access logs stay 13 months, not 6.", "You're right, 13 months.")
+    (hit,) = repo.json("search", "contract")
+    for told in (hit["excerpt"], hit["title"], note(repo), note(repo, hit["id"])):
+        assert "kept for 13 months" in told and "6 months" not in told

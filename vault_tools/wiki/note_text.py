@@ -111,7 +111,7 @@ def of(item: Item) -> NoteText:
         case TurnItem():
             return _of_turn(item.session, item.turn)
         case MemoItem():
-            body = re.sub(_BEFORE_A_LABEL, "\n\n", item.memo.text)
+            body = re.sub(_BEFORE_A_LABEL, "\n\n", corrections.memo_text(item.session, item.memo))
             return NoteText(clock.day(item.updated), branch=item.part.branch, body=body)
         case CandidateItem(candidate=candidate):
             day = clock.day(item.updated)

@@ -95,8 +95,9 @@ class Summary:
     def decisions(self) -> list[str]:
         lines = []
         for share in self.shares:
-            dismissed = share.session.dismissed_memos
-            lines += [memo.text for memo in share.memos if memo.name not in dismissed]
+            for memo in share.memos:
+                if memo.name not in share.session.dismissed_memos:
+                    lines.append(corrections.memo_text(share.session, memo))
         for step in self.steps:
             lines += [one.summary for one in decisions.made_in(step.turn) if one.outlasts_its_turn]
         return list(dict.fromkeys(lines))

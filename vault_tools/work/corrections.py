@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from vault_tools.capture import feedback
 from vault_tools.language import condense, lexicon, matching
-from vault_tools.memory.session.lines import Turn
+from vault_tools.memory.session.lines import Memo, Turn
 from vault_tools.memory.session.model import Session
 from vault_tools.system import text
 from vault_tools.work import reports, requests, tasks, wording
@@ -108,6 +108,18 @@ def among(steps: list[Step]) -> dict[Step, Corrected]:
         if step.turn.report:
             answered.append(step)
     return found
+
+
+def memo_text(session: Session, memo: Memo) -> str:
+    """Return what a memo says, with the figures put right that its session denied later."""
+    content = memo.text
+    if not memo.name or not _figures(content):  # What a person wrote in the note stays theirs.
+        return content
+    for step in tasks.steps_of(session):
+        if step.turn.number > memo.tag.turn:
+            for denial in denials(step):
+                content = denial.mend(content, SHARED_IN_A_SESSION).strip() or content
+    return content
 
 
 def denials(step: Step) -> list[Denial]:

@@ -128,12 +128,14 @@ def _session_documents(path: str, session: model.Session) -> Iterator[Document]:
         base = of_part(path, part)
         yield from _turn_documents(base, part, corrected)
         for memo in part.memos:
+            content = corrections.memo_text(session, memo)
             yield base._replace(
                 id=session.id_of(memo),
-                title=title_of(memo.text),
+                title=title_of(content),
                 date=clock.day(memo.time or session.updated),
                 review=session.review_of_memo(memo) or "unreviewed",
-                text=memo.text,
+                text=content,
+                time=memo.time if memo.name else "",
             )
         yield base._replace(text="\n".join(todo.text for todo in part.todos))
         for commit in part.commits:
