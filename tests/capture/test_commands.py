@@ -1,5 +1,6 @@
 """The rules for shell commands, a row for each."""
 
+import json
 import random
 import shlex
 
@@ -250,3 +251,14 @@ def test_a_run_on_more_paths_covers_one_on_fewer():
         ("python a.py b.py", "python b.py", False),
     ]
     assert not wrong(rows, outcomes.covers)
+
+
+def test_a_command_is_stored_with_the_same_outcome_whether_or_not_it_is_parsed(repo):
+    parts = ["pytest", "-q", "gh run view", "glab ci status", "set -e", "ls", "pwsh -c"]
+    parts += [";", "&", "&&", "|", "\n", "2>&1", ">log", "'", "("]
+    generator = random.Random(1)
+    commands = [" ".join(generator.choices(parts, k=3)) for _ in range(300)]
+    repo.record("1", *({"event": "command", "command": one, "exit": 0} for one in commands))
+    (journal,) = repo.path.glob(".memory/journal/*.jsonl")
+    stored = [json.loads(line)["outcome"] for line in journal.read_text().splitlines()]
+    assert stored == [outcomes.outcome(command, 0, "") for command in commands]

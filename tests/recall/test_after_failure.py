@@ -196,3 +196,14 @@ def test_a_new_failure_opens_no_note_and_starts_no_process(repo):
     log = repo.call(*command, input=json.dumps(call)).stderr
     assert "hook.failure" in log
     assert not re.search(r"subprocess|sqlite|typing|\.(memory|recall|work)\b", log)
+
+
+def test_a_fix_from_another_machine_is_told(repo, make):
+    earlier(repo, MENDED)
+    remote = make("memory.git", "--bare").path
+    desktop = type(repo)(repo.path.with_name("desktop"))
+    repo.git("clone", "-q", ".", desktop.path)
+    desktop.run("init")
+    for machine in (repo, desktop):
+        machine.run("sync", "--remote", remote)
+    assert "It passed after editing refund.py." in fail(desktop)

@@ -5,7 +5,7 @@ import re
 import pytest
 from made_up_secrets import CHOSEN, HEX, SHORT, drawn
 
-from vault_tools.redact import prose
+from vault_tools.redact import named, prose
 
 # group: (what follows the noun, secret, kind, nouns)
 NOUNS = {
@@ -58,6 +58,7 @@ def test_a_noun_announces_a_secret_of_its_kind(group):
     for noun in nouns:
         text = noun + link + secret
         assert list(prose.find(text, text.lower())) == [(len(noun + link), len(text), kind)], noun
+        assert any(trigger in text.lower() for trigger in named._PROSE_TRIGGERS), noun
 
 
 def test_a_copula_makes_a_plain_word_a_password():

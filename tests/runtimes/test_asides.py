@@ -61,3 +61,14 @@ def test_an_aside_is_no_part_of_an_opencode_prompt():
     aside = opencode.Hooks({}, "chat.message").aside(TEXT)["aside"]
     parts = [{"type": "text", "text": "Fix it"}, {"type": "text", "text": aside, "synthetic": True}]
     assert opencode.prompt(parts).text == "Fix it" and not opencode.is_wake_up(parts)
+
+
+def test_an_aside_after_a_compression_is_not_taken_for_geminis_block(tmp_path):
+    transcript = tmp_path / "session.jsonl"
+    lines = [
+        '{"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]}',
+        '{"type":"gemini","toolCalls":[{"result":"<hook_context>It passed.</hook_context>"}]}',
+    ]
+    transcript.write_text("\n".join(lines))
+    adapter = gemini.Hooks({"transcript_path": str(transcript)}, "AfterAgent")
+    assert list(adapter.events())[-1].kind == "compact"

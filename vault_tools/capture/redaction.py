@@ -33,6 +33,7 @@ MAX_STATEMENTS = 12  # Of one prompt.
 PATH_CHARS = 400
 URL_CHARS = 300
 _URL = r"(?i)(https?://)(?:[^/?#]*@)?([\w.-]+|\[[\da-f:]+\])(:\d+)?(/[^?#;]*)?(?:[?#;]|$)"
+_NOT_PLAIN = (*";&|()<", "gh", "glab")
 _last_microsecond = 0  # That of the last id.
 
 
@@ -237,6 +238,10 @@ def is_own_page(vault: Vault, path: str) -> bool:
 
 
 def _command(vault: Vault, run: raw.Command) -> Fields:
+    if run.exit_code == 0 and _is_one_plain_step(run.command):  # It is spared the shell's parser.
+        start = excerpt(run.command, 2 * LINE_CHARS, vault.settings.redact)
+        command = text.line(start, LINE_CHARS)
+        return {"command": command, "outcome": "passed", "task": one_line(vault, run.task)}
     from vault_tools.capture import outcomes
     from vault_tools.formats import shell
 
@@ -252,6 +257,15 @@ def _command(vault: Vault, run: raw.Command) -> Fields:
         "why": one_line(vault, why),
         "task": one_line(vault, run.task),
     }
+
+
+def _is_one_plain_step(command: str) -> bool:
+    """Return whether a command surely runs one program, whose exit code says how it went.
+
+    That is not so of `gh` and `glab`, which succeed in telling of a red run.
+    """
+    plain = command.removesuffix(" 2>&1").lower()
+    return plain.isprintable() and not any(sign in plain for sign in _NOT_PLAIN)
 
 
 def _outcome(vault: Vault, end: raw.Outcome) -> Fields:

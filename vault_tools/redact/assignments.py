@@ -132,8 +132,6 @@ _CANDIDATE = candidate_pattern(labels.TRIGGERS)
 
 def find(text: str, lower: str) -> Iterator[Span]:
     """Yield the values that are assigned to the name of a secret."""
-    if not contains_any(lower, labels.TRIGGERS):
-        return
     kinds: dict[str, tuple[str, str]] = {}  # A text tends to repeat its names.
     redacted_to = 0
     for candidate in re.finditer(_CANDIDATE, lower):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from vault_tools.redact import assignments, codes, prose, records
+from vault_tools.redact import codes, labels, records
 from vault_tools.redact.spans import MARKER, Rule, Span, contains_any, lower_case
 from vault_tools.redact.values import is_long_name, is_mixed, is_random, is_reference
 
@@ -73,6 +73,11 @@ _AUTHORIZATION = Rule(
 _COOKIE = Rule(("cookie",), r"""(?i)cookie["']?[: ] ?["']?([^\n"']{1,4000})""")
 # `://user:password@host` or `://token@host`. The groups are the user and the password.
 _URL_LOGIN = r"""://([^\s:/@"']{0,200})(?::([^\s"']{1,300}))?@(?=[\w\[$])"""
+# A part of every noun in `prose.py`.
+_PROSE_TRIGGERS = (
+    "pass", "pw", "mdp", "phrase", "pin", "code ", "cred", "identifiant", "login", "log in",
+    "sign in", "connecte", "token", "jeton", "secret", "key", "clé", "cle",
+)  # fmt: skip
 # A part of every noun and name in `languages.py`, apart from the English ones that they borrow.
 _FOREIGN_TRIGGERS = (
     "passwort", "passwö", "passwoe", "passwo\u0308", "paßw", "kennw", "zugangsdaten",
@@ -87,20 +92,30 @@ _FOREIGN_VERBS = (
 
 
 def find(text: str) -> Iterator[Span]:
-    """Yield the secrets that something beside them announces."""
+    """Yield the secrets that something beside them announces.
+
+    The larger finders are imported only for a text that holds one of their trigger words.
+    """
     lower = lower_case(text)
     yield from _urls(text)
     yield from _addresses(text, lower)
-    assigned = list(assignments.find(text, lower))
+    assigned: list[Span] = []
+    if contains_any(lower, labels.TRIGGERS):
+        from vault_tools.redact import assignments
+
+        assigned = list(assignments.find(text, lower))
     yield from assigned
     yield from _authorizations(text, lower)
     yield from _cookies(text, lower)
     yield from _positions(text, lower)
     yield from records.find(text, lower)
     yield from codes.find(text, lower)
-    yield from prose.find(text, lower, {start for start, _, _ in assigned})
+    if contains_any(lower, _PROSE_TRIGGERS):
+        from vault_tools.redact import prose
+
+        yield from prose.find(text, lower, {start for start, _, _ in assigned})
     if _may_be_foreign(lower):
-        from vault_tools.redact import foreign  # Most hooks never need it.
+        from vault_tools.redact import foreign
 
         yield from foreign.find(text, lower)
 
@@ -154,6 +169,8 @@ def _positions(text: str, lower: str) -> Iterator[Span]:
         for match in rule.matches(text, lower):
             if match.end() < redacted_to or text.startswith(MARKER, match.end()):
                 continue
+            from vault_tools.redact import assignments
+
             start, value, quoted = assignments.value_at(text, match.end())
             if value and value[0] != "-" and not is_reference(value, quoted=quoted):
                 redacted_to = assignments.end_of_value(text, start, value, quoted=quoted)

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Set
 
 from vault_tools.redact import labels
 from vault_tools.redact.scripts import UNSPACED
-from vault_tools.redact.spans import Span, contains_any
+from vault_tools.redact.spans import Span
 from vault_tools.redact.values import (
     is_assignment,
     is_generated,
@@ -36,10 +36,6 @@ _NOUN = (
     + "|".join(f"(?P<{name}>{'|'.join(nouns)})" for name, nouns in _NOUNS.items())
     + f"){NOUN_END}"
 )
-_TRIGGERS = (
-    "pass", "pw", "mdp", "phrase", "pin", "code ", "cred", "identifiant", "login", "log in",
-    "sign in", "connecte", "token", "jeton", "secret", "key", "clé", "cle",
-)  # fmt: skip
 # What links a noun to the secret after it, and a secret to the noun after it.
 _COPULAS = {"is", "was", "to", "est", "c'est", "c’est", "sera", "était", "etait", "=", "it's"}
 _BACK_LINKS = ("as", "is", "comme", "est", "en tant que")
@@ -76,8 +72,6 @@ class Word:
 
 def find(text: str, lower: str, found: Set[int] = frozenset()) -> Iterator[Span]:
     """Yield the secrets that nouns announce. `found` holds the starts of those known already."""
-    if not contains_any(lower, _TRIGGERS):
-        return
     nouns = [noun for noun in re.finditer(_NOUN, lower) if not _is_harmless_key(lower, noun)]
     for noun, last_start in with_limits(nouns, len(text)):
         kind = "token" if noun["token"] else "password"
