@@ -110,3 +110,10 @@ def test_the_server_obeys_the_switches(repo, ask, command, refused):
     )
     assert [failed for failed, _ in others] == refused
     assert ("Report 9" in block[1]) == ("search" in command)
+
+
+def test_the_server_gives_an_overview_and_says_what_it_did_not_find(repo, ask):
+    repo.record("a", ("prompt", "Add a CSV export of invoices."), ("answer", "The export streams."))
+    overview, hits = ask(("search", {"since": "1d"}), ("search", {"query": "export to Kafka"}))
+    assert "x:a#1 · main: Add a CSV export of invoices → The export streams." in overview[1]
+    assert 'Nothing matches "Kafka"' in hits[1]

@@ -110,10 +110,10 @@ def say_table(rows: list[list[str]]) -> None:
 
 def wrapped(content: str, indent: str = "  ") -> str:
     """Return text broken between words to fit the terminal, with later lines indented."""
-    import textwrap
-
     if not width():
         return content
+    import textwrap
+
     return textwrap.fill(
         content, width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )

@@ -51,7 +51,11 @@ def _scan(catalog: Catalog, folder: str, deadline: Deadline) -> bool:
         for name in files.names(place):
             if name.endswith(".md"):
                 path = place + name
-                fingerprint, modified = _version(path)
+                try:
+                    status = os.lstat(path)
+                    fingerprint, modified = files.fingerprint(status), status.st_mtime_ns
+                except FileNotFoundError:  # It has just been deleted, or iCloud has taken it.
+                    fingerprint, modified = 0, 0
                 if seen.pop(f"{folder}/{name}", None) != fingerprint:
                     changed.append((modified, path))
     for path in seen:
@@ -61,15 +65,6 @@ def _scan(catalog: Catalog, folder: str, deadline: Deadline) -> bool:
             return False
         take_in(catalog, path)
     return True
-
-
-def _version(path: str) -> tuple[int, int]:
-    """Return a note's fingerprint and when it was modified; zeros if it cannot be reached."""
-    try:
-        status = files.status(path)
-    except (FileNotFoundError, Unreadable):
-        return 0, 0
-    return files.fingerprint(status), status.st_mtime_ns
 
 
 def take_in(catalog: Catalog, path: str) -> None:

@@ -67,7 +67,8 @@ def test_filters_narrow_the_hits(repo):
         ("--kind note", "y:2"), ("--branch old", "x:1#1"), ("--runtime Y", "y:2"),
         ("--since 7d", "y:2"), ("--until 2025-01-01", "x:1#1"),
     ):  # fmt: skip
-        assert [hit["id"] for hit in repo.json("search", "ledger", *options.split())] == [wanted]
+        found = repo.json("search", "ledger", *options.split())
+        assert [hit["id"].partition("#note-")[0] for hit in found] == [wanted]
     repo.run("search", "ledger", "--since", "01/02/2025", code=2)
 
 

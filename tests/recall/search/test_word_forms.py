@@ -57,7 +57,12 @@ def test_a_question_is_searched_without_the_small_words_of_its_language(repo):
 
 @pytest.mark.parametrize(
     "english",
-    ["Set the os and var fields of the de locale.", "Fix typo", "The café is on the corner.", ""],
+    [
+        "Set the os and var fields of the de locale.",
+        "Fix 3M rows in d586fe4b",
+        "The café is on the corner.",
+        "",
+    ],
 )
 def test_english_has_no_other_stems(english):
     assert stems.languages_of(english) == []

@@ -17,7 +17,7 @@ from vault_tools.system.text import comparable
 SAMPLE_CHARS = 1500  # So much of a text tells its language.
 SMALL_WORDS_SHARE = 0.08  # Fewer than this are chance, as in code or a log.
 SHORTEST_STEM = 3
-_WORD = r"[^\W\d_]+"
+_WORD = r"\b[^\W\d_]{2,}\b"  # One letter alone is as often a unit or a variable.
 
 
 def of(word: str, bare: str, code: str) -> list[str]:
@@ -68,7 +68,8 @@ def _by_small_words(text: str) -> list[str] | None:
     words = re.findall(_WORD, comparable(text))
     for word in words:
         if word in in_english:
-            english += len(word) > 2 or word not in in_others
+            if len(word) > 2 or word not in in_others:  # French has "on" and "me" too.
+                english += 1
         elif word in in_others:
             counts.update(in_others[word])
     most = max(counts.values(), default=0)

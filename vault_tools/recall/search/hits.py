@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
-from urllib.parse import quote
+from typing import Any
 
 from vault_tools.recall.search import index, terms
 from vault_tools.recall.search.ranking import Found
@@ -21,12 +20,25 @@ Hit = dict[str, Any]
 Span = tuple[int, int]
 
 
-class Match(NamedTuple):
-    """What the hits of one search have in common."""
+class Match:
+    """What the hits of one search have in common: the words that they are asked for."""
 
-    any_word: str = ""  # The full-text expression for the words to highlight.
-    languages: Sequence[str] = ()  # Those that it has stems in.
-    unmatched: Sequence[str] = ()  # The words of the question that nothing holds.
+    def __init__(
+        self, any_word: str = "", languages: Sequence[str] = (), unmatched: Sequence[str] = ()
+    ) -> None:
+        self.any_word = any_word  # The full-text expression for the words to highlight.
+        self.languages = languages  # Those that it has stems in.
+        self.unmatched = unmatched  # The words of the question that nothing holds.
+        self._tried: set[str] = set()
+        self._matching: set[str] = set()
+
+    def among(self, words: list[str]) -> set[str]:
+        """Return those of some words that match. Hits share many, and each is tried only once."""
+        new = [word for word in words if word not in self._tried]
+        if new:
+            self._tried.update(new)
+            self._matching |= index.matching(new, self.any_word, self.languages)
+        return self._matching.intersection(words)
 
 
 def make(vault: Vault, found: Found, match: Match) -> Hit:
@@ -37,6 +49,8 @@ def make(vault: Vault, found: Found, match: Match) -> Hit:
     hit["superseded"] = found.superseded_by is not None
     hit["superseded_by"] = found.superseded_by or ""
     if document.kind == "wiki":
+        from urllib.parse import quote  # A search of sessions is spared its cost.
+
         hit["link"] = f"obsidian://open?path={quote(vault.inside(document.path), safe='')}"
     else:
         hit["path"] = vault.relative(f"{vault.home}/{document.path}")
@@ -135,9 +149,9 @@ def _matches(content: str, match: Match) -> list[Span]:
     initials = set(re.findall(r'"(.)', match.any_word))
     possible = []
     for word in distinct:
-        if text.comparable(word)[:1] in initials or not re.fullmatch("[a-z]+", word):
+        if text.comparable(word)[:1] in initials or not re.fullmatch("[A-Z]?[a-z]+", word):
             possible.append(word)
-    matching = index.matching(possible, match.any_word, match.languages)
+    matching = match.among(possible)
 
     spans = [word.span() for word in words if word[0] in matching]
     for pair in pairs:

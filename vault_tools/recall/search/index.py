@@ -1,5 +1,6 @@
 """The full-text index. It follows the notes by their fingerprints, and rebuilds itself."""
 
+import binascii
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,6 +25,7 @@ _FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove
 _COLUMNS = "rowid, words, forms, labels"
 _SCHEMA = f"""
 CREATE TABLE files (path TEXT PRIMARY KEY, stamp) WITHOUT ROWID;
+CREATE TABLE files_checksum (checksum);
 CREATE TABLE documents (number INTEGER PRIMARY KEY, {", ".join(Document._fields)});
 CREATE INDEX documents_by_path ON documents (path);
 CREATE INDEX documents_by_date ON documents (date, time);
@@ -98,6 +100,7 @@ def set_aside(vault: Vault) -> AbstractContextManager[None]:
         for indexed, fingerprint in db.execute("SELECT path, stamp FROM files").fetchall():
             if _fingerprint_now(vault, indexed) != fingerprint:
                 _remove(db, indexed)
+        db.execute("DELETE FROM files_checksum")
         for table in ("whole", "passages"):
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
 
@@ -123,9 +126,10 @@ def _refresh(
     vault: Vault, db: sqlite3.Connection, fingerprints: dict[str, int], progress: Progress
 ) -> None:
     """Index the notes that are new or changed, and remove those that are gone."""
-    indexed = dict(db.execute("SELECT path, stamp FROM files"))
-    if indexed == fingerprints:
+    checksum = _checksum(fingerprints)
+    if db.execute("SELECT checksum FROM files_checksum").fetchall() == [(checksum,)]:
         return
+    indexed = dict(db.execute("SELECT path, stamp FROM files"))
     every_path = indexed.keys() | fingerprints.keys()
     changed = [path for path in every_path if indexed.get(path) != fingerprints.get(path)]
     for path in progress(sorted(changed)):
@@ -134,7 +138,14 @@ def _refresh(
             with suppress(OSError, VaultError):  # Deleted this instant, or a link that leads out.
                 _add(vault, db, path)
             db.execute("INSERT INTO files VALUES (?, ?)", (path, fingerprints[path]))
+    db.execute("REPLACE INTO files_checksum (rowid, checksum) VALUES (1, ?)", (checksum,))
     db.commit()
+
+
+def _checksum(fingerprints: dict[str, int]) -> int:
+    """Return a number for all the notes, which is quicker to compare than their rows are."""
+    paths = binascii.crc32("\n".join(fingerprints).encode(errors="replace"))
+    return hash((paths, *fingerprints.values()))
 
 
 def _remove(db: sqlite3.Connection, path: str) -> None:
