@@ -15,7 +15,7 @@ from vault_tools.vault import Vault
 from vault_tools.wiki import summary, titles
 from vault_tools.wiki.inert import safe
 from vault_tools.wiki.summary import Summary, Told
-from vault_tools.work import corrections, reports, tasks, wording
+from vault_tools.work import conclusions, corrections, reports, tasks, wording
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Thread
 from vault_tools.work.items import (
@@ -193,12 +193,13 @@ def _of_conclusion(item: ConclusionItem) -> NoteText:
     """Return a turn's conclusion, and then what was done about it if it does not tell that."""
     said = _of_turn(item.session, item.turn)
     passage = item.conclusion.passage
-    if not item.conclusion.is_in_the_report:
-        body = f"{passage}\n\n{reports.opening(said.body, GIST_CHARS)}".strip()
-    elif len(said.body) > 2 * GIST_CHARS:
-        body = passage
+    is_long = len(said.body) > 2 * GIST_CHARS
+    if item.conclusion.is_in_the_report:
+        body = passage if is_long else said.body
+    elif is_long and item.conclusion.kind != conclusions.CAUSE:
+        body = passage  # The choice was only one step of the work that it reports.
     else:
-        body = said.body
+        body = f"{passage}\n\n{reports.opening(said.body, GIST_CHARS)}".strip()
     return said._replace(body=body, plan="")
 
 
