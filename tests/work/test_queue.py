@@ -173,7 +173,7 @@ def test_a_branch_is_promoted_whole_and_only_new_work_comes_back(repo):
     assert listed(repo) == [("x:2", ["x:1", "x:2"])]
     first = repo.json("promote", "x:2")
     assert REFUNDS[1] in first["text"] and CENTS[1] in first["text"]
-    assert repo.json("promote", "x:1") == {"path": first["path"], "text": "", "already": True}
+    assert repo.json("promote", "x:1") == first | {"text": "", "already": True}
 
     work(repo, "2", COMMIT)
     assert listed(repo) == []
