@@ -5,7 +5,7 @@ from collections.abc import Collection
 from vault_tools.memory.session import model
 from vault_tools.memory.session.lines import Commit
 from vault_tools.memory.session.model import Session
-from vault_tools.work import reports, tasks, wording
+from vault_tools.work import corrections, reports, tasks, wording
 from vault_tools.work.goal import Step
 
 
@@ -16,15 +16,34 @@ def of_files(session: Session, names: Collection[str]) -> list[Step]:
 
 
 def of_commit(session: Session, commit: Commit) -> list[Step]:
-    """Return the turns whose edits a commit holds, with the one that edited most files first."""
+    """Return the turns whose edits a commit holds, with the main one first.
+
+    That one edited most of its files, or else says most of its subject. A turn that was corrected
+    before the commit gives way to its correction.
+    """
+    edits = _edits(session)
     shares = {}
-    for number, paths in _edits(session).items():
-        if number > commit.turn:
-            continue
+    for number, paths in edits.items():
         held = paths.intersection(commit.files) - _committed_since(session, number, commit)
-        if held:
+        if held and number <= commit.turn:
             shares[number] = len(held)
-    numbers = sorted(shares, key=lambda number: (-shares[number], number))
+    if not shares:
+        return []
+    subject = wording.subjects(commit.subject)
+    turns = {turn.number: turn for turn in session.turns}
+
+    def on_subject(number: int) -> int:
+        turn = turns.get(number)
+        return len(subject & wording.subjects(turn.report)) if turn else 0
+
+    numbers = sorted(shares, key=lambda number: (-shares[number], -on_subject(number), number))
+    # A command's changes are not recorded, so the turn that worked and committed may be the one.
+    is_unlisted = commit.turn in edits and commit.turn not in shares
+    if is_unlisted and on_subject(commit.turn) > on_subject(numbers[0]):
+        numbers.insert(0, commit.turn)
+    corrected = corrections.in_session(session).get(numbers[0])
+    if corrected and corrected.by.turn.number <= commit.turn:
+        numbers.insert(0, corrected.by.turn.number)
     return _with_their_reports(session, numbers)
 
 

@@ -73,6 +73,14 @@ def test_a_report_on_many_files_is_quoted_where_it_speaks_of_this_one(repo):
     assert repo.json("search", "--file", "store.py")[0]["excerpt"] == said
 
 
+def test_a_file_whose_line_has_no_tag_leads_to_the_outcome_and_not_to_the_last_words(repo):
+    turn(repo, "1", ASKED, WHY)
+    turn(repo, "1", "open a pull request for it please", "Opened pull request 12.")
+    note = repo.note_of("x:1")
+    repo.write(note, repo.read(note) + "\n## Files\n\n- `store.py`\n")
+    assert ids(repo, "--file", "store.py") == ["x:1#1"]
+
+
 def test_a_subagent_s_edit_counts_for_the_turn_that_started_it(claude, repo):
     claude.prompt(ASKED)
     written = {"file_path": str(repo.write("store.py", "x")), "content": "x"}

@@ -18,7 +18,7 @@ from vault_tools.system import git, text
 from vault_tools.system.errors import Unreadable
 from vault_tools.system.git import ID_CHARS
 from vault_tools.vault import Vault
-from vault_tools.work import authorship, corrections, reports, wording
+from vault_tools.work import authorship, corrections, reports, tasks, wording
 from vault_tools.work.goal import Step
 
 TURNS_A_SESSION = 3
@@ -87,13 +87,21 @@ class History:
                     yield documents.of_commit(path, part, commit)._replace(time=commit.time)
         lists_it = any(self._names.intersection(part.files) for part in session.parts)
         if lists_it and not steps:  # Its line has no tag, so it names no turn.
-            steps += filter(None, [authorship.likeliest(session, session.turn_count)])
+            steps = self._likely_turns(session)
         corrected = corrections.in_session(session)
         for step in self._most_telling(steps):
             document = documents.of_turn(path, step, corrected)
             if document.text:
                 title = documents.title_of(authorship.request_behind(step))
                 yield document._replace(title=title or document.title)
+
+    def _likely_turns(self, session: Session) -> list[Step]:
+        """Return the turns whose reports name the file, or else the outcome of the last task."""
+        steps = tasks.steps_of(session)
+        naming = [step for step in reversed(steps) if self._mentions.occur_in(step.turn.report)]
+        if naming or not steps:
+            return naming
+        return [tasks.split(steps)[-1].outcome or steps[-1]]
 
     def _most_telling(self, steps: list[Step]) -> list[Step]:
         """Keep the first of some turns, and the few others that say most about the file."""
