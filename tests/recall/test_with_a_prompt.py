@@ -5,8 +5,10 @@ import os
 import random
 import time
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
+from live_clients import Claude
 
 from vault_tools.recall.prompt import refresh
 from vault_tools.system.deadline import Deadline
@@ -188,6 +190,16 @@ def test_a_note_and_a_draft_come_back_until_they_are_dismissed(repo):
     assert line.endswith(memo) and f'{draft} ("Labels"): {body}' in given(labels, "a")
     repo.run("dismiss", draft, line.split()[2].rstrip(":"))
     assert given(ledger, "b") == given(labels, "b") == ""
+
+
+def test_an_answer_comes_back_with_its_question(repo):
+    client = Claude(repo, "claude", SimpleNamespace(pid=os.getpid()))
+    client.prompt("Store the receipts")
+    client.question("Which bucket should hold the archived receipts?", "The cold bucket in Dublin")
+    client.answer("Done.")
+    client.fire("SessionEnd", reason="other")
+    (given,) = repo.agent("claude", "now").prompt("Move the archived receipts to another bucket")
+    assert "Asked “Which bucket should hold the archived receipts?”: The cold bucket" in given
 
 
 def test_a_report_that_was_taken_back_is_never_given(repo):

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from vault_tools.recall.prompt import given
+from vault_tools.recall.prompt import WAS_CURRENT, given
 from vault_tools.recall.prompt import index as recall_index
 from vault_tools.recall.search import index as search_index
+from vault_tools.system import files
 from vault_tools.vault import Vault
 
 
@@ -13,5 +14,6 @@ from vault_tools.vault import Vault
 def set_aside(vault: Vault) -> Iterator[None]:
     """Take them off the disk during an erasure, and put them back without the changed notes."""
     given.clear_all(vault)
+    files.remove(vault.private(WAS_CURRENT))
     with search_index.set_aside(vault), recall_index.set_aside(vault):
         yield

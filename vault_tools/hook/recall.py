@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from vault_tools.recall.prompt import WAS_CURRENT
 from vault_tools.runtimes.raw import Kind, Prompt
 from vault_tools.system import files
 
@@ -23,7 +24,6 @@ WORDS_IN_A_SENTENCE = 6
 # The time for a step of indexing. Nobody waits for a session's end.
 STEP_SECONDS = {Kind.END: 0.3, Kind.START: 0.03, Kind.ANSWER: 0.03}
 REST_SECONDS = 300  # A turn's end leaves the index alone so long, once it has been current.
-_WAS_CURRENT = "cache/indexed"
 
 
 def at_prompt(call: Call, deadline: Deadline) -> Aside | None:
@@ -87,7 +87,7 @@ def tend_index(call: Call, deadline: Deadline) -> None:
     moment = next((kind for kind in STEP_SECONDS if kind in call.kinds), None)
     if not moment or not _is_on(call):
         return
-    mark = call.vault.private(_WAS_CURRENT)
+    mark = call.vault.private(WAS_CURRENT)
     is_turn_end = moment == Kind.ANSWER
     if is_turn_end and os.path.exists(mark) and time.time() - os.path.getmtime(mark) < REST_SECONDS:
         return

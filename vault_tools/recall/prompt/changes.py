@@ -7,7 +7,7 @@ from vault_tools.recall.prompt.index import Entry
 from vault_tools.system import clock, git
 from vault_tools.vault import Vault, is_outside
 
-MAX_COMMITS = 50
+MAX_COMMITS = 10
 _SLACK_SECONDS = 5
 
 
@@ -18,7 +18,8 @@ def since(vault: Vault, entry: Entry) -> list[str]:
     entry's own work. That alone shows no change, since a checkout writes files too.
     """
     ended = clock.seconds(entry.ended or entry.time) + _SLACK_SECONDS
-    written = [path for path in entry.files if _may_have_changed(vault, path, ended)]
+    named = [path for path in entry.named if os.path.isfile(os.path.join(vault.root, path))]
+    written = [path for path in entry.edited or named if _may_have_changed(vault, path, ended)]
     if not written:
         return []
     changed = set(git.paths(vault, "diff", "--name-only", "HEAD", "--", *written))

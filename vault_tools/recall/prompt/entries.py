@@ -20,7 +20,7 @@ from vault_tools.redact import redact
 from vault_tools.system import clock, text
 from vault_tools.system.deadline import Deadline
 from vault_tools.vault import STORE, Vault
-from vault_tools.work import corrections, items, reports, rules, tasks, wording
+from vault_tools.work import corrections, decisions, items, reports, rules, tasks, wording
 from vault_tools.work.goal import Step
 
 SENTENCE_CHARS = 280
@@ -75,7 +75,7 @@ def _entry(vault: Vault, source: str, time: str, said: str, about: str = "") -> 
     said = _redacted(vault, text.clean(said))
     found = terms.of(said) + terms.of(_redacted(vault, about))
     named = tuple(dict.fromkeys(re.findall(_FILE_NAME, said)))[:MAX_FILES]
-    return Entry(source, time, list(_sentences(said)), found, names=[], files=named)
+    return Entry(source, time, list(_sentences(said)), found, names=[], named=named)
 
 
 def _whole(entry: Entry, vault: Vault, said: str) -> Entry:
@@ -111,12 +111,15 @@ def _of_turn(vault: Vault, short_id: str, part: Part, turn: Turn) -> Iterator[En
     session = part.session
     has_account = wording.gives_account(turn.request, turn.report) and not turn.poll
     report = reports.account(turn.report) if has_account else ""
-    if not report and not turn.decided:
+    decided = [one.line for one in decisions.made_in(turn) if one.outlasts_its_turn]
+    if not report and not decided:
         return
     edited = sorted(part.files_by_turn.get(turn.number, ()))[:MAX_FILES]
-    about = [turn.request, turn.request, turn.plan, *map(os.path.basename, edited)]
+    about = [turn.request, turn.request, turn.plan, *decided, *map(os.path.basename, edited)]
     source = f"{short_id}#{turn.number}"
-    entry = _entry(vault, source, turn.time, f"{report}\n{turn.decided}", "\n".join(about))
+    entry = _entry(vault, source, turn.time, report, "\n".join(about))
+    for line in decided:  # An answer makes sense only with its question.
+        entry.sentences.append(text.line(_redacted(vault, line), 2 * SENTENCE_CHARS))
     title = ""
     if len(entry.sentences) > 2 and wording.stands_alone(turn.request):
         title = condense.headline(_redacted(vault, turn.request), TITLE_CHARS)
@@ -124,7 +127,7 @@ def _of_turn(vault: Vault, short_id: str, part: Part, turn: Turn) -> Iterator[En
         yield entry._replace(
             title=title,
             names=_names(session.id, f"{session.id}#{turn.number}"),
-            files=tuple(_redacted(vault, path) for path in edited) or entry.files,
+            edited=tuple(_redacted(vault, path) for path in edited),
         )
 
 
@@ -133,8 +136,9 @@ def _of_memos(vault: Vault, short_id: str, part: Part) -> Iterator[Entry]:
     for memo in part.memos:
         if not session.review_of_memo(memo):
             source = f"{short_id}#{memo.name}" if memo.name else short_id
-            entry = _entry(vault, source, memo.time or session.updated, memo.text, memo.text)
-            yield _whole(entry, vault, memo.text)._replace(names=_names(session.id_of(memo)))
+            said = corrections.memo_text(session, memo)
+            entry = _entry(vault, source, memo.time or session.updated, said, said)
+            yield _whole(entry, vault, said)._replace(names=_names(session.id_of(memo)))
 
 
 def _denials(vault: Vault, steps: list[Step]) -> Iterator[tuple[str, str, object]]:
@@ -196,7 +200,7 @@ def _path_of_rule(rule: Promoted) -> str:
 def _as_rule(entry: Entry, vault: Vault, said: str) -> Entry:
     found = Counter({term: 2 * count for term, count in entry.terms.items()})
     found.update(chores.named_in(said))
-    return _whole(entry, vault, said)._replace(is_rule=True, terms=found, files=())
+    return _whole(entry, vault, said)._replace(is_rule=True, terms=found, named=())
 
 
 # The wiki

@@ -19,7 +19,7 @@ from vault_tools.vault import STORE, Vault
 
 FILE = "cache/recall.sqlite"
 NEWEST_PER_TERM = 200  # A term that more entries have says too little to be worth them all.
-_VERSION = 1  # Raise it with any change to `terms.py` or `entries.py`.
+_VERSION = 2  # Raise it with any change to `terms.py` or `entries.py`.
 _BUSY_SECONDS = 0.1
 _SCHEMA = """
 CREATE TABLE notes (path TEXT PRIMARY KEY, fingerprint, checksum) WITHOUT ROWID;
@@ -52,7 +52,8 @@ class Entry(NamedTuple):
     is_accepted: bool = False  # A person has written or accepted it.
     is_rule: bool = False
     session: str = ""
-    files: tuple[str, ...] = ()  # Those that it edited or names.
+    edited: tuple[str, ...] = ()
+    named: tuple[str, ...] = ()  # The words in its text that may be paths.
     ended: str = ""  # A time by which its own edits were over, if later than `time`.
     commits: tuple[str, ...] = ()  # Its session's.
     only_for: str = ""  # A profile.
