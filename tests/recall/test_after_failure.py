@@ -52,6 +52,13 @@ def test_it_says_when_where_and_what_made_it_pass(repo):
     )
 
 
+def test_of_a_report_on_other_work_too_only_what_bears_on_the_failure_is_quoted(repo):
+    about = "Rounding once mends `test_half_cent`"
+    report = f"- Renamed the fixtures in tests/test_refund.py\n- {about}\n- Opened a pull request"
+    earlier(repo, [edit("README.md"), *MENDED], report)
+    assert fail(repo).endswith(f"Its report: “{about}.”")
+
+
 def test_each_agent_is_told_once_between_compactions(repo):
     earlier(repo, MENDED)
     assert fail(repo) and not fail(repo)

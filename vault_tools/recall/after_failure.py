@@ -4,6 +4,7 @@ The journal shows the fix, but only what the session's note still holds is told.
 """
 
 import os
+import re
 
 from vault_tools.capture import journal
 from vault_tools.capture.events import Event
@@ -24,7 +25,9 @@ from vault_tools.work.fixes import Fix
 MAX_CHARS = 400
 _COMMAND_CHARS = 110
 _SHORTEST_QUOTE = 60
+_SENTENCES = 2
 _SHARED_WORDS = 3  # A sentence with so many of the reason's words is about that failure.
+_PATH = r"[\w.@~-]*/[\w./@-]*|[\w.-]+\.[a-z]{1,4}\b"
 
 
 def told(vault: Vault, fix: Fix, deadline: Deadline) -> str:
@@ -109,14 +112,16 @@ def _explanation(fix: Fix, session: Session, turn: Turn) -> str:
     edited = {path for part in session.parts for path in part.files_by_turn.get(turn.number, ())}
     if fix.files and edited == set(fix.files) and len(report) <= MAX_CHARS:
         about = _sentences(report)
-    return " ".join(about[:3])
+    return " ".join(one if one[-1] in ".!?…。" else f"{one}." for one in about[:_SENTENCES])
 
 
 def _sentences(report: str) -> list[str]:
     sentences = []
     for line in layout.plain(report).split("\n"):
         if not condense.is_pasted(line) and not line.rstrip().endswith(":"):
-            sentences += condense.sentences(line.lstrip("-* "))
+            sentences += condense.sentences(
+                line.removeprefix(condense.list_number(line)).lstrip("-*# ")
+            )
     return list(filter(None, sentences))
 
 
@@ -124,7 +129,8 @@ def _is_about(sentence: str, fix: Fix) -> bool:
     """Return whether a sentence names what failed, or a command that mended it."""
     if any(run.command in sentence for run in fix.commands):
         return True
-    names = fixes.names_in(fix.failure.why)
-    if any(name in sentence for name in names):
+    why = re.sub(_PATH, " ", fix.failure.why)  # A report names its files for many other reasons.
+    if any(name in sentence for name in fixes.names_in(why)):
         return True
-    return len(wording.subjects(sentence) & wording.subjects(fix.failure.why)) >= _SHARED_WORDS
+    shared = wording.subjects(re.sub(_PATH, " ", sentence)) & wording.subjects(why)
+    return len(shared) >= _SHARED_WORDS

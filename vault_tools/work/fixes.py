@@ -7,7 +7,7 @@ than none, so each doubt ends in no fix.
 import re
 from collections.abc import Iterator
 
-from vault_tools.capture import checks, failure_marks, journal, outcomes, outputs
+from vault_tools.capture import checks, ci, failure_marks, journal, outcomes, outputs
 from vault_tools.capture.checks import Check
 from vault_tools.capture.events import Event
 from vault_tools.runtimes.raw import Kind
@@ -57,6 +57,8 @@ def find(failure: Event, content: bytes) -> Fix | None:
 def has_telling_reason(failure: Event) -> bool:
     """Return whether a reason says what went wrong, and not only that something did."""
     why = failure_marks.reason(failure)
+    if failure.why.partition(":")[0] == ci.LABEL:  # It names only the job that was red.
+        return False
     if outputs.names_a_test(failure.why) or outputs.is_diagnostic(failure.why):
         return True
     if outputs.is_runners(why) or outputs.counts_failures(why) or outputs.tells_of_a_pass(why):
@@ -128,12 +130,13 @@ def _follow(failure: Event, later: list[Event]) -> Fix | None:
         rerun = _rerun_in(event, failure)
         if rerun and _has_passed(event, failure):
             fix.passing = event
-            fix.instead = _other_way(rerun, event, failure)
+            if not fix.files or outputs.could_not_run(failure.why):
+                fix.instead = _other_way(rerun, event, failure)
             fix.is_retry = event is later[0] and event.command == failure.command
             return fix
         if rerun and event.outcome == "failed":
             return None
-        if event.outcome != "failed" and _may_mend(event):
+        if event.outcome != "failed" and _may_mend(event, failure):
             fix.commands.append(event)
     return None
 
@@ -171,10 +174,15 @@ def _has_passed(rerun: Event, failure: Event) -> bool:
     return is_piped and "grep" not in rerun.command
 
 
-def _may_mend(run: Event) -> bool:
-    """Return whether a command changes something, as an install or a formatter does."""
+def _may_mend(run: Event, failure: Event) -> bool:
+    """Return whether a command changes something, as an install or a formatter does.
+
+    A build may mend a test. After a failed build, it only looks at that failure again.
+    """
+    was_a_build = any("build" in step.purposes for step in _steps(failure))
+    mending = set() if was_a_build else {"build"}
     for step in _steps(run):
-        if step.tool != "git" and (_mends(step) or step.purposes <= {"build"}):
+        if step.tool != "git" and (_mends(step) or step.purposes <= mending):
             return True
     return False
 
@@ -192,7 +200,7 @@ def _other_way(rerun: Check, run: Event, failure: Event) -> str:
     alike = [failed for failed in _steps(failure) if _way(failed) == _way(rerun)]
     if not alike and rerun.tool != "git":
         return step.typed if step.folder.startswith("/") else in_its_folder  # It may be a worktree.
-    if _may_mend(run) and not outcomes.covers(failure.command, run.command):
+    if _may_mend(run, failure) and not outcomes.covers(failure.command, run.command):
         return run.command  # As in `npm ci && npm test`.
     has_moved = step.folder and all(failed.step.folder != step.folder for failed in alike)
     return in_its_folder if has_moved and outputs.could_not_run(failure.why) else ""
