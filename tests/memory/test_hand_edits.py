@@ -324,3 +324,13 @@ def test_a_deleted_commit_line_takes_the_command_that_spelled_it_out(repo):
     repo.run("list", "sessions")
 
     assert "Quillfeather" not in repo.out("show", agent.id, "--events")
+
+
+def test_a_file_knows_each_turn_that_edited_it_and_stays_until_all_are_forgotten(repo):
+    for number in range(1, 17):
+        edit = {"event": "edit", "paths": ["other.py" if number == 15 else "ledger.py"]}
+        repo.record("2", ("prompt", f"Port table {number}."), edit, ("answer", "It is ported."))
+
+    repo.run("forget", "x:2#3")
+
+    assert re.search(r"`ledger.py` <!-- \w+ turn=1-2,4-14,16 -->", repo.read(repo.note_of("x:2")))

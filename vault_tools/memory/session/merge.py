@@ -227,7 +227,9 @@ def _agreed(name: str, base: str, ours: str, theirs: str) -> str:
     earlier, later = sorted([theirs, ours], key=lambda line: tags.read(line).id)
     if name == outline.FILES and tags.without(earlier) == tags.without(later):
         turns = sorted({*tags.read(earlier).turns, *tags.read(later).turns})
-        return tags.replace(later, tags.read(later)._replace(turns=tuple(turns[-tags.MOST :])))
+        return tags.replace(
+            later, tags.read(later)._replace(turns=tuple(turns[-tags.MOST_TURNS :]))
+        )
     run = Command.read(earlier)
     if name == outline.COMMANDS and run and not run.comment:
         return later

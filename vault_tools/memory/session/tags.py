@@ -8,7 +8,9 @@ It is an HTML comment, since Obsidian and other previews hide those, and formatt
 import re
 from typing import NamedTuple
 
-MOST = 12  # Events or turns in one tag. The latest are kept.
+# Of more than so many in one tag, the latest are kept.
+MOST_EVENTS = 12
+MOST_TURNS = 200
 ID = r"[0-9a-f]{18}"
 _TAG = re.compile(rf" ?<!-- *({ID}(?:,{ID})*)((?: +[a-z]+=[\w,:-]+)*) *-->")
 
@@ -32,7 +34,7 @@ class Tag(NamedTuple):
 
     def written(self) -> str:
         details = {
-            "turn": ",".join(map(str, self.turns)),
+            "turn": _as_ranges(self.turns),
             "todo": self.todo,
             "added": ",".join(self.added),
             "order": self.order,
@@ -56,10 +58,12 @@ def read(line: str) -> Tag:
     if not match:
         return NONE
     details = dict(word.split("=") for word in match[2].split())
-    turns = re.findall(r"\d{1,9}", details.get("turn", ""))
+    turns: list[int] = []
+    for first, last in re.findall(r"(\d{1,9})(?:-(\d{1,9}))?", details.get("turn", "")):
+        turns += range(int(first), int(last or first) + 1)[-MOST_TURNS:]
     return Tag(
         ids=tuple(match[1].split(",")),
-        turns=tuple(map(int, turns)),
+        turns=tuple(turns[-MOST_TURNS:]),
         todo=details.get("todo", ""),
         added=tuple(re.findall(r"\w+", details.get("added", ""))),
         order=details.get("order", ""),
@@ -90,6 +94,17 @@ def replace(line: str, tag: Tag) -> str:
 def hidden(body: str) -> str:
     """Return the body of a note as a preview shows it, with no tags."""
     return "\n".join(map(without, body.split("\n")))
+
+
+def _as_ranges(turns: tuple[int, ...]) -> str:
+    """Return turns as `1-4,7`."""
+    runs: list[list[int]] = []
+    for turn in turns:
+        if runs and runs[-1][-1] == turn - 1:
+            runs[-1][1:] = [turn]
+        else:
+            runs.append([turn])
+    return ",".join("-".join(map(str, run)) for run in runs)
 
 
 def _last_in(line: str) -> re.Match[str] | None:

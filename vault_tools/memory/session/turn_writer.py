@@ -49,7 +49,7 @@ class WrittenTurn(NamedTuple):
         lines = self.lines()
         old = quotes.find(lines, mark)
         earlier_ids = old.tag.ids if old and adds else ()
-        tag = Tag((*earlier_ids, event.id)[-tags.MOST :])
+        tag = Tag((*earlier_ids, event.id)[-tags.MOST_EVENTS :])
         quotes.remove(lines, mark)
         quotes.add(lines, quotes.written(mark, text, tag))
         self.replace(lines)

@@ -275,7 +275,7 @@ def _list_file(lines: list[str], path: str, tag: Tag) -> None:
             line = tags.without(lines.pop(index))
             turns = tuple(dict.fromkeys((*tags.read(old).turns, *turns)))
             break
-    lines.append(tags.put(line, tag._replace(turns=turns[-tags.MOST :])))
+    lines.append(tags.put(line, tag._replace(turns=turns[-tags.MOST_TURNS :])))
 
 
 def _add_run(lines: list[str], new: Command, tag: Tag) -> None:
