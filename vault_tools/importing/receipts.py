@@ -1,7 +1,8 @@
 """Which transcripts an import has read to their end, so that the next need not read them again.
 
-A receipt holds only checksums and counts. It is valid while the transcript, the session's journal
-and note, and whatever else decides what comes in, are all as that import left them.
+A receipt holds checksums, counts and the names of unknown kinds of record. It is valid while the
+transcript, the session's journal and note, and whatever else decides what comes in, are all as that
+import left them.
 """
 
 import hashlib
@@ -22,7 +23,7 @@ class Receipt(NamedTuple):
     unreadable_lines: int
     turns_left_out: int
     turns_while_off: int
-    has_unknown: bool  # It holds kinds of record or tool that its reader does not know.
+    unknown: list[tuple[str, str, int]]  # What its reader does not know: kind, name and count.
 
 
 class Receipts:
@@ -37,7 +38,7 @@ class Receipts:
     def get(self, transcript: Transcript, circumstances: object) -> Receipt | None:
         """Return a transcript's receipt, if it was made under the same circumstances."""
         match self._rows.get(_key(transcript)):
-            case [checksum, str(status), int(unreadable), int(left_out), int(off), bool(unknown)]:
+            case [checksum, str(status), int(unreadable), int(left_out), int(off), list(unknown)]:
                 if checksum == _checksum(transcript.fingerprints, circumstances):
                     return Receipt(status, unreadable, left_out, off, unknown)
         return None

@@ -19,6 +19,7 @@ from vault_tools.memory import scan, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.session import model
 from vault_tools.memory.session.model import Session
+from vault_tools.redact import redact
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.raw import RawEvent
 from vault_tools.runtimes.runtime import Runtime
@@ -223,16 +224,13 @@ class _Importer:
         return model.load(path) if path else None
 
     def settled(self, transcripts: list[Transcript]) -> dict[Transcript, Result]:
-        """Return the results of the transcripts that need no reading, since nothing has changed.
-
-        A dry run reads those with unknown records again, in order to name them.
-        """
+        """Return the results of the transcripts that need no reading, since nothing has changed."""
         results = {}
         for transcript in transcripts:
             session = _session_id(self.vault, transcript)
             self.as_found[transcript] = self._circumstances(session, transcript)
             receipt = self.receipts.get(transcript, self.as_found[transcript])
-            if receipt and not (receipt.has_unknown and self.dry_run):
+            if receipt:
                 results[transcript] = Result(
                     transcript.path,
                     session,
@@ -241,6 +239,7 @@ class _Importer:
                     unreadable_lines=receipt.unreadable_lines,
                     turns_left_out=receipt.turns_left_out,
                     turns_while_off=receipt.turns_while_off,
+                    unknown=[UnknownKind(transcript.runtime.name, *one) for one in receipt.unknown],
                 )
         return results
 
@@ -263,6 +262,7 @@ class _Importer:
             return
         with store.opened(self.vault) as catalog:  # New sessions have notes by now.
             self._list_notes(catalog)
+        patterns = self.vault.settings.redact
         for transcript, result in self.finished.items():
             circumstances = self.as_found[transcript]
             if result.events:
@@ -274,7 +274,7 @@ class _Importer:
                 result.unreadable_lines,
                 result.turns_left_out,
                 result.turns_while_off,
-                has_unknown=bool(result.unknown),
+                [(one.kind, redact(one.name, patterns), one.count) for one in result.unknown],
             )
             self.receipts.put(transcript, circumstances, receipt)
         self.receipts.save(len(self.origins.owners))
