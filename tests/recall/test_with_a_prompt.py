@@ -85,6 +85,18 @@ def test_it_is_silent_where_the_persons_words_are_about_something_else(solved, p
     assert added(solved, prompt) == ""
 
 
+def test_addresses_and_ways_of_working_are_no_subject(repo):
+    address = "https://forge.example/acme-widgets/storefront/issues"
+    report = f"I planned and reviewed it carefully with subagents, and verified {address}/7."
+    remember(repo, *turn("old", "Tidy the footer", report, 40))
+    assert added(repo, f"Why is this red? {address}/9", "a") == ""
+    assert added(repo, "Do the planning carefully, use subagents, then review and verify") == ""
+
+
+def test_a_plan_that_opens_a_session_is_looked_up_whole(solved):
+    assert CAUSE in added(solved, f"Implement the following plan:\n\n# Second try\n\n{AGAIN}.")
+
+
 def test_a_hosts_preamble_is_not_looked_up(solved):
     preamble = (
         "You work inside Harbour, which runs several agents side by side on one machine. "

@@ -6,7 +6,7 @@ import os
 import time
 
 from vault_tools.recall.prompt import WAS_CURRENT
-from vault_tools.runtimes.raw import Kind, Prompt
+from vault_tools.runtimes.raw import Kind, Plan, Prompt
 from vault_tools.system import files
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ def at_prompt(call: Call, deadline: Deadline) -> Aside | None:
     vault = call.vault
     if not call.adapter.takes_aside or not _is_on(call) or pauses.is_paused(vault, call.session):
         return None
-    prompt = "\n".join(event.text for event in call.events if isinstance(event, Prompt))
+    prompt = "\n".join(event.text for event in call.events if isinstance(event, Prompt | Plan))
     request = own_words.of(vault, prompt, leave=journal.key(call.session)).own
     counts = _terms_to_look_up(request)
     asked_chores = chores.asked_for(vault, request)

@@ -143,6 +143,8 @@ def _of_memos(vault: Vault, short_id: str, part: Part) -> Iterator[Entry]:
 
 def _denials(vault: Vault, steps: list[Step]) -> Iterator[tuple[str, str, object]]:
     for step in steps:
+        if not any(map(str.isdigit, step.turn.request)):
+            continue  # It names no figure, and is spared the word rules.
         for denial in corrections.denials(step):
             subjects = wording.subjects(_redacted(vault, f"{step.turn.request} {step.turn.report}"))
             fields = [*denial[:-1], sorted(denial.subjects & subjects)]

@@ -19,7 +19,7 @@ from vault_tools.vault import STORE, Vault
 
 FILE = "cache/recall.sqlite"
 NEWEST_PER_TERM = 200  # A term that more entries have says too little to be worth them all.
-_VERSION = 2  # Raise it with any change to `terms.py` or `entries.py`.
+_VERSION = 3  # Raise it with any change to `terms.py` or `entries.py`.
 _BUSY_SECONDS = 0.1
 _SCHEMA = """
 CREATE TABLE notes (path TEXT PRIMARY KEY, fingerprint, checksum) WITHOUT ROWID;

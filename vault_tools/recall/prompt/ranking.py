@@ -16,12 +16,12 @@ from vault_tools.recall.prompt.index import Entry, Index
 PROMPT_TERMS = 80  # Its weightiest.
 LOOKED_UP_TERMS = 24  # The weightiest of those that memory has.
 CANDIDATES = 16
-SPEAKS_AT = 0.135  # The likeness below which an entry is not given.
-NEAR_THE_BEST = 0.8  # The share of the best likeness that a further entry needs.
+SPEAKS_AT = 0.13  # The likeness below which an entry is not given.
+NEAR_THE_BEST = 0.85  # The share of the best likeness that a further entry needs.
 ACCEPTED_BONUS = 1.25
 # Every entry counts as if it had so many more rare terms. Else a short one would match on a word.
 PADDING_TERMS = 40
-FEW_TERMS_PENALTY = {0: 0.0, 1: 0.0, 2: 0.7}  # By how many terms are shared.
+FEW_TERMS_PENALTY = {0: 0.0, 1: 0.0, 2: 0.7, 3: 0.85}  # By how many terms are shared.
 _PRIOR_ENTRIES = 5  # So that terms have weight in a memory of one entry.
 
 NEWS_WEIGHT = 0.5  # That of a sentence's terms that the prompt lacks, beside those that it has.

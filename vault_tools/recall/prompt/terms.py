@@ -16,6 +16,7 @@ STEM_CHARS = 6
 MAX_WORD_CHARS = 40  # A longer one is a hash or an encoded blob.
 NAME_MARK = "="  # It opens the term for a whole name in code, such as `parseDate` or `max_size`.
 _SAMPLE_CHARS = 200  # Enough to tell a language by.
+_SAY_NOTHING = "@empty|@stop|@ways-of-working"
 _ENDINGS = ("ing", "ies", "ied", "ed", "es", "s", "e", "y")
 _PART_OF_A_NAME = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 
@@ -32,17 +33,22 @@ def of_each(texts: list[str]) -> list[Counter[str]]:
     each = []
     for content in texts:
         found: Counter[str] = Counter()
-        for word, count in Counter(re.findall(r"\w+", content)).items():
+        for word, count in Counter(re.findall(r"\w+", _without_urls(content))).items():
             for term in _terms_of_word(word, empty):
                 found[term] += count
         each.append(found)
     return each
 
 
+def _without_urls(content: str) -> str:
+    """Take out addresses, whose host and project are the same whatever the subject."""
+    return re.sub(r"https?://\S+", " ", content) if "://" in content else content
+
+
 @cache
 def _empty_words(*languages: lexicon.Language) -> frozenset[str]:
-    words = lexicon.english().choices("@empty|@stop")
-    return words.union(*(language.choices("@empty|@stop") for language in languages))
+    words = lexicon.english().choices(_SAY_NOTHING)
+    return words.union(*(language.choices(_SAY_NOTHING) for language in languages))
 
 
 def _terms_of_word(word: str, empty: frozenset[str]) -> Iterator[str]:
