@@ -29,6 +29,11 @@ def test_a_range_gives_its_turns_and_no_others(repo):
     assert "no such turns" in repo.run("show", "x:1#70-80", code=1).stderr
 
 
+def test_one_turn_points_to_those_that_follow_it(repo):
+    assert "2 more turns with `show x:1#49-50 --outline`" in repo.out("show", "x:1#48")
+    assert "more turn" not in repo.out("show", f"x:1#{TURNS}")
+
+
 @pytest.mark.parametrize("first", [["x:1"], ["x:1", "--outline"], [f"x:1#1-{TURNS}"]])
 def test_each_page_is_affordable_and_leads_to_the_next(repo, first):
     seen = []

@@ -25,7 +25,10 @@ from vault_tools.work.items import Item
 MAX_DESCRIBED = 200  # Of the items in --json. Working out a title takes time.
 _WITHOUT_TERMINAL = "With no terminal: `vault-memory promote ID`, `dismiss ID`, or `review --note`."
 _SEE_ALL = "For routine work, see `vault-memory review --all`."
-_FOR_AGENTS = "A person decides on these. You can propose a note with `vault-memory draft`."
+_FOR_AGENTS = (
+    "A person decides on these, by running `vault-memory review` in a terminal. "
+    "You can propose a note with `vault-memory draft`."
+)
 
 
 @click.command("review")

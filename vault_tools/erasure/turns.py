@@ -26,7 +26,29 @@ _ERASED_KINDS = (
 )  # fmt: skip
 
 
-class TurnErasure(Erasure):
+class _PartOfSession(Erasure):
+    """The erasing of some events from a session that stays."""
+
+    session: Session
+
+    def erase_original(self) -> None:
+        for path in self.journals_of(self.session.id):
+            self.change_events(path, self._erase_from_event)
+        for path in self.notes_of(self.session.id, journal.key(self.session.id)):
+            with self.attempt(path):
+                notes.update(path, self._erase_from_note)
+                scan.take_in(self.catalog, path)
+
+    def _erase_from_event(self, event: Event) -> Event:
+        return event.emptied() if event.id in self.event_ids else event
+
+    def _erase_from_note(self, note: Note) -> Note:
+        session = Session(note)
+        erase.erase(session.outline, self.event_ids)
+        return session.note_with_new_body()
+
+
+class TurnErasure(_PartOfSession):
     """A turn's text is in its session's note and journal, and in the candidates around it."""
 
     def __init__(self, catalog: Catalog, report: TurnItem, only: Collection[str] = ()) -> None:
@@ -57,14 +79,6 @@ class TurnErasure(Erasure):
             self.withdraw(candidate, event_ids, context=self._is_reply(candidate))
         self.report_unreadable_candidates(self.session.id, self.event_ids)
 
-    def erase_original(self) -> None:
-        for path in self.journals_of(self.session.id):
-            self.change_events(path, self._erase_from_event)
-        for path in self.notes_of(self.session.id, journal.key(self.session.id)):
-            with self.attempt(path):
-                notes.update(path, self._erase_from_note)
-                scan.take_in(self.catalog, path)
-
     def sayings_in(self, candidate: Candidate) -> set[str]:
         """Return the events by which a candidate knows that it was said in this turn."""
         began_here = candidate.session == self.session.id and candidate.started == self.turn.time
@@ -94,7 +108,7 @@ class TurnErasure(Erasure):
         return session.note_with_new_body()
 
 
-class MemoErasure(Erasure):
+class MemoErasure(_PartOfSession):
     """A memo's text is in its line, in its event, and in the command of ours that added it."""
 
     def __init__(self, catalog: Catalog, item: MemoItem, only: Collection[str] = ()) -> None:
@@ -112,22 +126,6 @@ class MemoErasure(Erasure):
         super().leave_marks()
         if self.session.holds_lessons:
             lessons.keep_out(self.vault, self.session, self.memo)
-
-    def erase_original(self) -> None:
-        for path in self.journals_of(self.session.id):
-            self.change_events(path, self._erase_from_event)
-        for path in self.notes_of(self.session.id, journal.key(self.session.id)):
-            with self.attempt(path):
-                notes.update(path, self._erase_from_note)
-                scan.take_in(self.catalog, path)
-
-    def _erase_from_event(self, event: Event) -> Event:
-        return event.emptied() if event.id in self.event_ids else event
-
-    def _erase_from_note(self, note: Note) -> Note:
-        session = Session(note)
-        erase.erase(session.outline, self.event_ids)
-        return session.note_with_new_body()
 
 
 def _commands_that_said(item: MemoItem, timeline: list[Event]) -> list[str]:

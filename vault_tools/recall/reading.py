@@ -67,6 +67,7 @@ def _whole(catalog: Catalog, item: Item) -> str:
             lines = ["\n\n".join([item.id, *texts, *_memo_lines(item)])]
         case TurnItem():
             lines = [item.id, "", _turn_writer(item.session)(item.turn)]
+            lines += _later_turns(catalog, item)
         case MemoItem():
             lines = [f"{item.id} ({clock.day(item.updated)})", "", item.memo.text]
         case CommitItem():
@@ -118,6 +119,16 @@ def _turns_of(item: Item) -> list[Turn]:
     if not named and 0 not in item.turns:  # A range from 0 stands for the session's notes.
         raise VaultError(f"{item.id} has no such turns; see `show {item.id} --outline`")
     return named
+
+
+def _later_turns(catalog: Catalog, item: TurnItem) -> list[str]:
+    """Return a line that points to the turns after one, which may have overturned it."""
+    later = [turn.number for turn in item.session.turns if turn.number > item.turn.number]
+    if not later:
+        return []
+    name = f"{items.short_id(catalog, item.session_id)}#{min(later)}-{max(later)}"
+    count = text.count(len(later), "more turn")
+    return ["", f"This may not be the last word. See {count} with `show {name} --outline`."]
 
 
 def _as_many_as_fit(turns: list[Turn], write: Callable[[Turn], str]) -> tuple[list[str], str]:
