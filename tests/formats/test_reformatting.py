@@ -6,6 +6,7 @@ from vault_tools.formats import reformatting
 
 FORMATTED = [
     ("Edit __init__.py", "Edit **init**.py"),
+    ("Déjà fait", "De\u0301ja\u0300\xa0fait"),
     ("Scope &amp; design", "Scope & design"),
     ("1) One\n2) Two", "1. One\n1. Two"),
     ("**Tests**\n3. Added one.\n4. Ran it.", "**Tests** 3. Added\none. 4. Ran it."),

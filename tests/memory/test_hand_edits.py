@@ -334,3 +334,12 @@ def test_a_file_knows_each_turn_that_edited_it_and_stays_until_all_are_forgotten
     repo.run("forget", "x:2#3")
 
     assert re.search(r"`ledger.py` <!-- \w+ turn=1-2,4-14,16 -->", repo.read(repo.note_of("x:2")))
+
+
+def test_words_typed_after_a_memos_tag_join_it_and_leave_its_time(repo, note):
+    (before,) = repo.json("show", "x:1")["notes"]
+    repo.write(note, re.sub(r"platypus.*", r"\g<0> Ana agrees.", repo.read(note)))
+
+    (after,) = repo.json("show", "x:1")["notes"]
+
+    assert after == before | {"text": "We round as the platypus does. Ana agrees."}

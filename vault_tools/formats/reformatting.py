@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ def has_lost_words(old: str, new: str) -> bool:
 
 
 def _bare(text: str, was_formatted: bool) -> str:
-    text = html.unescape(text)
+    text = unicodedata.normalize("NFC", html.unescape(text))
     if was_formatted:
         text = re.sub(_NUMBER, lambda number: number[0].lower(), text)
         text = re.sub(_SPARE_ZEROS, "", text)

@@ -74,11 +74,11 @@ class Memo(NamedTuple):
         text = list_item(line) or tags.without(line).strip()
         if not text:
             return None
-        words, _, ending = text.rpartition(DASH)
-        if words:
-            time = _read_time(ending)
-            if time:
-                return cls(words, time, tags.read(line))
+        words, _, ending = text.replace("\xa0—\xa0", DASH).rpartition(DASH)
+        written_time, _, typed_after = ending.replace("\xa0", " ").partition(" UTC")
+        time = dates.parse(written_time) if words else ""
+        if time:
+            return cls(words + typed_after, time, tags.read(line))
         return cls(text, "", tags.read(line))
 
 

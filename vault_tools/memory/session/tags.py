@@ -12,7 +12,7 @@ from typing import NamedTuple
 MOST_EVENTS = 12
 MOST_TURNS = 200
 ID = r"[0-9a-f]{18}"
-_TAG = re.compile(rf" ?<!-- *({ID}(?:,{ID})*)((?: +[a-z]+=[\w,:-]+)*) *-->")
+_TAG = re.compile(rf"\s?<!--\s*({ID}(?:,{ID})*)((?:\s+[a-z]+=[\w,:-]+)*)\s*-->")
 
 
 class Tag(NamedTuple):
