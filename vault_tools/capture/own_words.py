@@ -10,7 +10,6 @@ Those go wherever its event goes. The cache only names the journals to look in, 
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from vault_tools.capture import events, prose
 from vault_tools.capture.events import Event
@@ -30,13 +29,15 @@ _CACHE = "cache/openings.json"
 _DATE_OR_TIME = r"\d{4}-\d\d-\d\d\S*|\d\d?:\d\d(?::\d\d)?"  # A host fills these in.
 
 
-class Words(NamedTuple):
-    """A redacted prompt, in two parts."""
+class Words:
+    """A redacted prompt, in two parts. It is no NamedTuple, which spares each prompt `typing`."""
 
-    own: str
-    template: str = ""
     earlier_uses: tuple[Event, ...] = ()  # Prompts that were stored before the template was known.
-    novel: str = ""  # Where `own` differs from an earlier prompt that is much like it.
+    novel = ""  # Where `own` differs from an earlier prompt that is much like it.
+
+    def __init__(self, own: str, template: str = "") -> None:
+        self.own = own
+        self.template = template
 
     @property
     def request(self) -> str:
@@ -91,7 +92,9 @@ def of(vault: Vault, prompt: str, leave: str = "") -> Words:
     novel = parted(words.own, _every_sum(alike[-1])).own if alike else ""
     if len(novel) > prose.REQUEST_CHARS // 2:
         novel = condense.request(novel, prose.REQUEST_CHARS // 2)
-    return words._replace(earlier_uses=tuple(dict.fromkeys(earlier_uses)), novel=novel)
+    words.earlier_uses = tuple(dict.fromkeys(earlier_uses))
+    words.novel = novel
+    return words
 
 
 def _every_sum(opening: Event) -> set[str]:
