@@ -25,7 +25,8 @@ COMMANDS = {
 _WITHOUT_THE_STORE = ("uninstall", "completion", "lint", "redact", "hook", "off")
 # After these, the index of recall is brought up to date, for at most so many seconds.
 _INDEXING_SECONDS = {
-    **dict.fromkeys(("init", "import", "record", "sync"), float("inf")),
+    **dict.fromkeys(("init", "import"), float("inf")),
+    "record": 10,
     **dict.fromkeys(("note", "rule", "draft", "review", "dismiss", "promote"), 1),
     **dict.fromkeys(("forget", "prune"), 1),
 }

@@ -11,7 +11,11 @@ from vault_tools.memory import access
 from vault_tools.sync import choose, run
 from vault_tools.sync.state import Choices
 from vault_tools.system import text
+from vault_tools.system.deadline import Deadline
 
+# For the index of recall, after each thing received. Hooks go on with what is left.
+_INDEXING_SECONDS_EACH = 0.05
+_MOST_INDEXING_SECONDS = 10
 _PRIVATE = "The remote must be private: it will hold your requests and your agents' reports."
 
 
@@ -73,6 +77,11 @@ def command(
         when = "Once the hooks below are in place" if left_to_do else "From now on"
         message += f" {when}, git push and git pull sync too."
     _report(summary, message, as_json)
+    if summary.received:
+        from vault_tools.recall.prompt import refresh
+
+        seconds = _INDEXING_SECONDS_EACH * sum(summary.received.values())
+        refresh.after_a_command(vault, Deadline(min(seconds, _MOST_INDEXING_SECONDS)))
 
 
 def _say_nothing(message: str) -> None:
