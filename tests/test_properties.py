@@ -1,6 +1,7 @@
 """Properties that hold for any input, tried on seeded random text and sessions."""
 
 import random
+import shutil
 
 import pytest
 import yaml
@@ -159,8 +160,9 @@ def test_folding_in_any_batches_gives_the_same_notes(repo, memory, seed):
             repo.write(journal.marker(memory, name), "")
             fold(memory)
         written = {path: path.read_text("utf-8") for path in repo.path.glob(".memory/**/*.md")}
-        for path in [*written, *repo.path.glob(".memory/cache/*")]:
+        for path in written:
             path.unlink()
+        shutil.rmtree(repo.path / ".memory/cache")
         return written
 
     at_once = folded([])
@@ -177,6 +179,7 @@ def test_the_block_never_exceeds_its_budget_and_stored_text_starts_no_heading(me
         journal.record(memory, f"x:{number}", [random_event(rng) for _ in range(40)])
     profile = profiles.Profile(memory, "")
     ours = ("# Memory: ", "## Where work stopped", "## Reports, newest", "## What the user has")
+    ours += ("## Other work that is",)
 
     for budget in [300, 301, 4000, *rng.sample(range(302, 6000), 9)]:
         given = build.build(memory, build.Asker(profile, budget=budget)).text

@@ -114,13 +114,13 @@ def test_a_rename_that_runs_out_of_time_goes_on_at_the_next_hooks(repo, home):
 
 
 def test_a_wiki_scan_that_runs_out_of_time_gives_a_block_and_goes_on(repo, home):
+    repo.record("1", ("prompt", "Add refunds."), ("answer", "Refunds are rounded to even."))
+    agent = repo.agent("claude", "a")
     rule = "---\nkind: preference\n---\nAlways feed the {} first.\n"
     repo.write("wiki/Preferences/Walrus.md", rule.format("walrus"))
     animals = ["heron", "otter", "ibis", "lynx"]
     for animal in animals:
         repo.write(f"wiki/Archive/{animal}.md", rule.format(animal))
-    repo.record("1", ("prompt", "Add refunds."), ("answer", "Refunds are rounded to even."))
-    agent = repo.agent("claude", "a")
     agent.env |= customized(home, SLOW_CLOCK, SLOWED="vault_tools.memory.promoted", TICK="0.4")
     blocks = [agent.start() for _ in range(3)]
     assert all("rounded to even" in block and "walrus" in block for block in blocks)

@@ -446,13 +446,17 @@ def test_a_long_request_gives_the_sentence_that_asks_and_a_short_one_stays_whole
     assert "Goal: Please archive closed invoices." in repo.out("resume")
 
 
-def test_a_rule_is_repeated_or_for_good_and_never_for_now():
-    def lasts(kind, text, count=1):
-        return is_rule(SimpleNamespace(kind=kind, text=text, count=count))
-
-    assert lasts("correction", "No, use the real database.", count=2)
-    assert not lasts("correction", "No, use the real database.")
-    assert not lasts("preference", "Use the real database for now.")
+@pytest.mark.parametrize(
+    ("text", "sessions", "lasts"),
+    [
+        ("No, use the real database.", 2, True),
+        ("No, use the real database.", 1, False),
+        ("Use the real database for now.", 2, False),
+    ],
+)
+def test_a_rule_is_repeated_or_for_good_and_never_for_now(text, sessions, lasts):
+    said = SimpleNamespace(kind="correction", text=text, session_count=sessions, review="pending")
+    assert is_rule(said) == lasts
 
 
 def test_a_plan_whose_title_says_nothing_leaves_the_goal_to_the_request():
