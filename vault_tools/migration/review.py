@@ -17,7 +17,7 @@ from vault_tools.review.cards import Section
 from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
-from vault_tools.work import items
+from vault_tools.work import review_marks
 
 _FIRST_INSTRUCTIONS = (
     "Tick **Promote** or **Dismiss**. "
@@ -81,7 +81,7 @@ def number_replies(catalog: Catalog) -> None:
         if candidate.context and not candidate.reply_to:
             number = _turn_quoted(catalog, candidate)
             if number:
-                items.change_note(catalog, candidate.path, partial(_set_reply_to, number))
+                review_marks.change_note(catalog, candidate.path, partial(_set_reply_to, number))
 
 
 def _turn_quoted(catalog: Catalog, candidate: Candidate) -> int:

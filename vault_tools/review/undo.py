@@ -12,7 +12,7 @@ from vault_tools.system import files
 from vault_tools.system.errors import VaultError
 from vault_tools.vault import Vault
 from vault_tools.wiki.promote import Result
-from vault_tools.work import items, lookup, queue
+from vault_tools.work import lookup, queue, review_marks
 from vault_tools.work.items import (
     DraftItem,
     Item,
@@ -64,7 +64,7 @@ class Snapshot:
                 else:
                     removals.remove(self.vault, path)
             for path, marks in self._marks.items():
-                items.change_note(catalog, path, partial(_put_back, marks))
+                review_marks.change_note(catalog, path, partial(_put_back, marks))
 
     def _restore_rule(self, source: str, before: dict[str, bytes]) -> None:
         """End a rule that the step made, and keep anew one that it ended or changed."""

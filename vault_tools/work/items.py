@@ -6,28 +6,27 @@ in one place: `recall/show.py` and `recall/reading.py` to show it, `wiki/note_te
 note, and `erasure/kinds.py` to erase it.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cached_property, partial
 
 from vault_tools.capture import journal
 from vault_tools.capture.caller import BY_HAND
 from vault_tools.capture.feedback import HABIT, scope
-from vault_tools.formats import notes
-from vault_tools.formats.notes import Note
 from vault_tools.language.phrases import Phrases
-from vault_tools.memory import drafts, scan
+from vault_tools.memory import drafts
 from vault_tools.memory.candidates import Candidate
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.drafts import Draft
 from vault_tools.memory.promoted import Source
 from vault_tools.memory.session.lines import Commit, Memo, Turn
-from vault_tools.memory.session.model import Part, Session, review_mark, turn_range
+from vault_tools.memory.session.model import Part, Session, turn_range
 from vault_tools.runtimes import raw
 from vault_tools.system.errors import VaultError
 from vault_tools.work import authorship, conclusions, tasks, trunks
 from vault_tools.work.conclusions import Conclusion
 from vault_tools.work.goal import Step
 from vault_tools.work.grouping import Grouping, Thread, source_id
+from vault_tools.work.review_marks import change_note, mark_memos, mark_promoted, mark_share
 from vault_tools.work.threads import SessionThread
 
 _NOTE_KINDS = {raw.RULE: "preference", raw.FACT: "note"}  # By the kind of a lesson.
@@ -159,7 +158,7 @@ class TurnItem(_InSession):
 
     def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
         """Record that it was promoted. A turn that concluded nothing cannot be dismissed."""
-        change_note(catalog, self.path, partial(_mark_promoted, [self.turn.number]))
+        change_note(catalog, self.path, partial(mark_promoted, [self.turn.number]))
 
     def for_review(self, catalog: Catalog) -> Item:
         """Return what the turn concluded, if it concluded anything."""
@@ -194,7 +193,7 @@ class ConclusionItem(TurnItem):
     def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
         promoted = [self.turn.number] if review == "promoted" and not self.turn.open else []
         alone = SessionThread(self.session, [self.conclusion.step], [], trunks.of(catalog.vault))
-        change_note(catalog, self.path, partial(_mark_share, alone, review, promoted))
+        change_note(catalog, self.path, partial(mark_share, alone, review, promoted))
 
 
 class MemoItem(_InSession):
@@ -235,7 +234,7 @@ class MemoItem(_InSession):
         return is_its_range or source.id == self.session_id
 
     def mark(self, catalog: Catalog, review: str, quoted: Collection[Step]) -> None:
-        change_note(catalog, self.path, partial(_mark_memos, [self.memo], review))
+        change_note(catalog, self.path, partial(mark_memos, [self.memo], review))
 
 
 class CommitItem(_InSession):
@@ -409,7 +408,7 @@ class ThreadItem(_InSession):
             for part, turn in quoted:
                 if part.session.id == share.session.id and not turn.open:
                     promoted.append(turn.number)
-            change_note(catalog, share.session.path, partial(_mark_share, share, review, promoted))
+            change_note(catalog, share.session.path, partial(mark_share, share, review, promoted))
 
 
 def of(stored: Session | Candidate) -> Item:
@@ -422,52 +421,6 @@ def _journal_state(session: Session | None) -> str:
     if not session or not session.digest:
         return ""
     return f"{journal.key(session.id)}:{session.event_count}:{session.digest}"
-
-
-# Marking reviews
-
-
-def change_note(catalog: Catalog, path: str, change: Callable[[Note], None]) -> None:
-    """Change a memory note, and bring its row in the catalog up to date."""
-
-    def changed(note: Note) -> Note | None:
-        if not note.text():  # It was forgotten meanwhile.
-            return None
-        change(note)
-        return note
-
-    notes.update(path, changed)
-    scan.take_in(catalog, path)
-
-
-def _mark_share(share: SessionThread, review: str, promoted: list[int], note: Note) -> None:
-    session = Session(note)
-    earlier_turns = [turn for turn in session.turns if session.has_reviewed(turn)]
-    earlier_memos = [memo for memo in session.memos if session.is_in_review(memo)]
-    nameless_memos = [memo for memo in share.memos if not memo.name]
-    marks = [review_mark(turn) for turn in earlier_turns + share.turns]
-    marks += [review_mark(memo) for memo in earlier_memos + nameless_memos]
-    note.set(review=review, reviewed=" ".join(dict.fromkeys(marks)) or "none")
-    if promoted:
-        _mark_promoted(promoted, note)
-    # The thread's note tells of its memos. But a decision outlasts the dismissal of the work.
-    if review == "promoted" or not share.steps:
-        undecided = [memo for memo in share.memos if memo.name and not session.has_reviewed(memo)]
-        _mark_memos(undecided, review, note)
-
-
-def _mark_memos(memos: list[Memo], review: str, note: Note) -> None:
-    key = f"{review}_notes"
-    names = dict.fromkeys([*note.get(key).split(), *(memo.name for memo in memos)])
-    note.set_or_drop(key, " ".join(names))
-
-
-def _mark_promoted(turns: list[int], note: Note) -> None:
-    numbers = dict.fromkeys([*Session(note).promoted_turns, *turns])
-    note.set(promoted_turns=" ".join(map(str, numbers)))
-
-
-# Ids
 
 
 def short_id(catalog: Catalog, full: str) -> str:
