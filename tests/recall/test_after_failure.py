@@ -59,6 +59,31 @@ def test_of_a_report_on_other_work_too_only_what_bears_on_the_failure_is_quoted(
     assert fail(repo).endswith(f"Its report: “{about}.”")
 
 
+RESET = [failed("pytest -q", TEST), passed("npm run db:reset"), passed("pytest -q")]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_told"),
+    [
+        (["No, that's wrong. It wiped my data."], False),
+        (["Add a footer.", "Don't run db:reset today, it wipes my data."], False),
+        (["Add a footer.", "Do not add a header. Run db:reset first."], True),
+    ],
+)
+def test_a_fix_that_the_user_objected_to_is_not_told(repo, said, is_told):
+    later = [event for words in said for event in (("answer", "Done."), ("prompt", words))]
+    earlier(repo, [*RESET, *later])
+    assert bool(fail(repo)) == is_told
+
+
+def test_a_fix_that_a_rule_forbids_is_not_told(repo):
+    earlier(repo, RESET)
+    repo.run("rule", "Never use yarn, use `npm run db:reset`.")
+    assert "db:reset" in fail(repo)
+    repo.run("rule", "Never run `npm run db:reset`.")
+    assert fail(repo, session="0b") == ""
+
+
 def test_each_agent_is_told_once_between_compactions(repo):
     earlier(repo, MENDED)
     assert fail(repo) and not fail(repo)

@@ -163,6 +163,29 @@ def test_a_line_says_when_its_file_has_changed_since(solved):
     assert added(solved, session="c").endswith(" (thumbs.py has changed since)")
 
 
+@pytest.mark.parametrize("fate", ["merged", "dropped", "pruned"])
+def test_a_line_says_when_its_work_went_with_its_branch(repo, fate):
+    repo.commit("Begin")
+    repo.git("checkout", "-qb", "try")
+    agent = repo.agent("claude", "old")
+    agent.prompt(ASKED)
+    agent.edit("thumbs.py")
+    agent.commit("Cap uploads", "thumbs.py")
+    agent.answer(REPORT)
+    agent.end()
+    remember(repo)
+    repo.git("checkout", "-q", "-")
+    if fate == "merged":
+        repo.git("merge", "-q", "try")
+        os.utime(repo.path / "thumbs.py", (time.time() + 60,) * 2)
+    repo.git("branch", "-qD", "try")
+    if fate == "pruned":
+        repo.git("reflog", "expire", "--expire=now", "--all")
+        repo.git("gc", "-q", "--prune=now")
+    ending = "thumbs.py." if fate == "merged" else " (thumbs.py has changed since)"
+    assert "".join(repo.agent("claude", "now").prompt(AGAIN)).endswith(ending)
+
+
 # What it draws on
 
 
@@ -177,6 +200,27 @@ def test_the_wiki_comes_first_and_a_superseded_note_never(solved):
     assert new in given and old not in given
     solved.write("wiki/Limits.md", f"---\nstatus: retired\n---\n{new}\n")
     assert new not in added(solved, session="c")
+
+
+def test_each_worktree_is_told_of_its_own_wiki(solved):
+    said = "Thumbnails time out on the CDN, so the upload cap is {} sized.\n"
+    solved.write("wiki/Old.md", said.format("heron"))
+    solved.commit("Cap uploads")
+    solved.git("worktree", "add", "-q", "../linked", "-b", "feature")
+    linked = type(solved)(solved.path.parent / "linked")
+    linked.run("init")
+    linked.write("wiki/New.md", "---\nsupersedes: '[[Old]]'\n---\n" + said.format("narwhal"))
+    there, here = linked.agent("claude", "there"), solved.agent("claude", "here")
+    there.start()
+    here.start()
+    given = "".join(there.prompt(AGAIN))
+    assert "narwhal" in given and "heron" not in given
+    linked.agent("claude", "later").start()
+    given = "".join(here.prompt(AGAIN))
+    assert given.count("heron") == 1 and "narwhal" not in given
+    solved.git("worktree", "remove", "--force", "../linked")
+    solved.agent("claude", "last").start()
+    assert b"narwhal" not in (solved.path / INDEX).read_bytes()
 
 
 def test_a_promoted_turn_is_told_by_its_note_as_the_person_left_it(solved):
@@ -220,6 +264,29 @@ def test_a_report_that_was_taken_back_is_never_given(repo):
     remember(repo, *turn("old", ASKED, REPORT, 40), *turn("old", objection, mended, 39))
     given = added(repo)
     assert "resizer swaps" in given and "8 MB" not in given
+
+
+def test_a_note_falls_with_the_answer_that_was_taken_back(repo):
+    memo = {"event": "note", "text": "Thumbnails time out as the walrus proxy drops uploads."}
+    objection = "No, that's wrong. The CDN is not the cause."
+    mended = "You're right, I was wrong. Thumbnails time out because the resizer swaps on uploads."
+    repo.record("", *turn("old", ASKED, REPORT, 40, memo), *turn("old", objection, mended, 39))
+    assert "walrus" not in repo.out("resume")
+    remember(repo)
+    given = added(repo)
+    assert "resizer swaps" in given and "walrus" not in given
+    repo.record("", *turn("new", AGAIN, "I am looking at the thumbnails.", 0))
+    assert "walrus" not in repo.out("resume")
+
+
+def test_a_note_outlasts_a_correction_on_another_subject(repo):
+    work = [
+        {"event": "edit", "path": "thumbs.py"},
+        {"event": "note", "text": "Bills are signed."},
+    ]
+    objection = turn("old", "No, that's wrong. Use tabs.", "It is indented with tabs now.", 1)
+    repo.record("", *turn("old", ASKED, REPORT, 2, *work), *objection)
+    assert "Bills are signed." in repo.out("resume")
 
 
 def test_a_figure_that_a_later_session_denied_is_put_right(repo):
@@ -285,6 +352,26 @@ def test_words_deleted_by_hand_are_not_given_and_leave_the_index(solved):
     assert agent.prompt(AGAIN) == []
     solved.run("list", "sessions")
     assert not solved.holds("drops requests")
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_secrets_typed_into_a_note_are_not_handed_on(solved, goes_on):
+    typed = "the <private>walrus</private> CDN (password=Zk81vvQp77x) drops"
+    solved.edit(solved.note_of("x:old"), "the CDN drops", typed)
+    if goes_on:
+        solved.record("", *turn("old", "Thanks", "You are welcome.", 39))
+    solved.run("list", "sessions")
+    for given in (added(solved), solved.out("search", "drops requests")):
+        assert "drops requests" in given and "walrus" not in given and "Zk81" not in given
+    for file in (solved.path / ".memory/cache").glob("*.sqlite*"):
+        assert b"Zk81vv" not in file.read_bytes()
+
+
+def test_secrets_typed_into_a_note_are_not_in_the_block(repo):
+    repo.record("", *turn("old", ASKED, REPORT, 1))
+    repo.edit(repo.note_of("x:old"), "the CDN drops", "the <private>walrus</private> CDN drops")
+    block = repo.agent("claude", "now").start()
+    assert "drops requests" in block and "walrus" not in block
 
 
 def test_a_pattern_that_is_added_later_holds(solved):

@@ -75,6 +75,7 @@ class Catalog:
         self._failures = failure_table.FailureTable(self._db, vault, writable=self.writable)
         self._in_use: dict[str, str] = {}
         self.shortening: Shortening | None = None  # If set, it is applied to each session read.
+        self.redacts = False  # If set, sessions are read without the secrets typed into them.
 
     @classmethod
     def scratch(cls, vault: Vault) -> Self:
@@ -119,7 +120,11 @@ class Catalog:
         """Read sessions from their notes, less those that have just become unreadable."""
         for path in paths:
             with suppress(Unreadable):
-                session = model.load(self.vault.private(path))
+                place = self.vault.private(path)
+                if self.redacts:
+                    session = model.load_redacted(place, self.vault.settings.redact)
+                else:
+                    session = model.load(place)
                 if self.shortening:
                     self.shortening.apply(session)
                 yield session

@@ -13,6 +13,7 @@ from vault_tools.capture import feedback
 from vault_tools.language import condense, lexicon, matching
 from vault_tools.memory.session.lines import Memo, Turn
 from vault_tools.memory.session.model import Session
+from vault_tools.runtimes.raw import RULE
 from vault_tools.system import text
 from vault_tools.work import reports, requests, tasks, wording
 from vault_tools.work.goal import Step
@@ -120,6 +121,23 @@ def memo_text(session: Session, memo: Memo) -> str:
             for denial in denials(step):
                 content = denial.mend(content, SHARED_IN_A_SESSION).strip() or content
     return content
+
+
+def is_retracted(session: Session, memo: Memo) -> bool:
+    """Return whether a memo fell with the turn that made it.
+
+    It did if the agent took that turn's answer back, or if the correction is on its subject.
+    """
+    if not memo.name or memo.tag.kind == RULE:  # These are a person's words.
+        return False
+    steps = [step for step in tasks.steps_of(session) if step.turn.number >= memo.tag.turn]
+    if not steps or steps[0].turn.number != memo.tag.turn:
+        return False
+    corrected = among(steps[:2]).get(steps[0])
+    if not corrected or corrected.is_mended:
+        return False
+    correction = wording.subjects(f"{_asked(corrected.by.turn)} {corrected.words}")
+    return not corrected.turn.report or bool(correction & wording.subjects(memo.text))
 
 
 def denials(step: Step) -> list[Denial]:

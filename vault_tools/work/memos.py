@@ -8,7 +8,7 @@ from vault_tools.memory.memo_table import READ_CHARS, Row
 from vault_tools.memory.session.lines import Memo
 from vault_tools.memory.session.model import Session
 from vault_tools.runtimes.raw import RULE
-from vault_tools.work import wording
+from vault_tools.work import corrections, wording
 from vault_tools.work.items import MemoItem
 
 MAX_FILES = 10  # Of some work's files, those whose names say what it is about.
@@ -60,7 +60,8 @@ def about(catalog: Catalog, work: str, edited: Sequence[str]) -> list[MemoItem]:
     likeliest = sorted(likelihood, key=lambda row: (likelihood[row], row.time), reverse=True)
     scores = {}
     for item in _read(catalog, likeliest[:MAX_READ]):
-        scores[item] = _closeness(item, subjects, edited)
+        if not corrections.is_retracted(item.part.session, item.memo):
+            scores[item] = _closeness(item, subjects, edited)
     close = [item for item in scores if scores[item] >= CLOSE]
     return sorted(close, key=lambda item: (scores[item], item.updated), reverse=True)
 

@@ -1,7 +1,7 @@
 """A session as its note tells it, a person's edits included. The journal plays no part here."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TypeVar
@@ -412,3 +412,18 @@ def useful(text: str) -> bool:
 
 def load(path: str) -> Session:
     return Session(notes.load(path), path)
+
+
+def load_redacted(path: str, patterns: Sequence[str]) -> Session:
+    """Read a session to hand it on, and never to save it.
+
+    What was captured is redacted already, so only a note that a person has edited is gone through.
+    """
+    note = notes.load(path)
+    session = Session(note, path)
+    if not (session.is_edited or session.edit_count):
+        return session
+    from vault_tools.redact import redact
+
+    note.body = redact(note.body, patterns)
+    return Session(note, path)

@@ -10,7 +10,7 @@ from vault_tools.memory.session.lines import Memo, Turn
 from vault_tools.memory.session.model import Part
 from vault_tools.recall.block.sources import Line, Lines, Sources, shown
 from vault_tools.system import clock, git
-from vault_tools.work import goal, reports
+from vault_tools.work import corrections, goal, reports
 from vault_tools.work.current import Work
 from vault_tools.work.memos import about
 
@@ -56,8 +56,10 @@ def memos(sources: Sources) -> Lines:
     said = set()
     for part in dict.fromkeys([*work.recent, *work.thread]):
         for memo in reversed(part.memos):
+            if memo.text in said or part.session.has_reviewed(memo):
+                continue
             is_in_hand = _is_of_work_in_hand(work, part, memo)
-            if is_in_hand and memo.text not in said and not part.session.has_reviewed(memo):
+            if is_in_hand and not corrections.is_retracted(part.session, memo):
                 said.add(memo.text)
                 yield Line(memo.text, after=sources.whose(part))
     branch = "" if work.branch.is_trunk else work.branch.name.rpartition("/")[2]

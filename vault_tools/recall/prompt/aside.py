@@ -115,6 +115,8 @@ class _Writer:
         asker = self._asker
         if entry.session == asker.session or self._entries.is_replaced(entry):
             return False
+        if not self._entries.is_here(entry):
+            return False
         if entry.only_for not in ("", asker.profile) or asker.profile in entry.not_for:
             return False
         with suppress(OSError, VaultError):

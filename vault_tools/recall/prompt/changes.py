@@ -23,6 +23,7 @@ def since(vault: Vault, entry: Entry) -> list[str]:
     if not written:
         return []
     changed = set(git.paths(vault, "diff", "--name-only", "HEAD", "--", *written))
+    changed.update(_not_merged(vault, entry, written))
     options = (f"--since={clock.stamp(ended)}Z", f"-{MAX_COMMITS}", "--format=%x01%H")
     is_own = False
     for field in git.paths(vault, "log", *options, "--name-only", "--", *written):
@@ -31,6 +32,20 @@ def since(vault: Vault, entry: Entry) -> list[str]:
         elif not is_own:
             changed.add(field.lstrip("\n"))
     return [path for path in written if path in changed]
+
+
+def _not_merged(vault: Vault, entry: Entry, paths: list[str]) -> list[str]:
+    """Return the files that differ from what the entry's session committed on another branch."""
+    if not entry.commits:
+        return []
+    only_there = ("--ignore-missing", *entry.commits, "--not", "HEAD")
+    last = git.text(vault, "rev-list", "-1", *only_there, "--", *paths)
+    if last:
+        return git.paths(vault, "diff", "--name-only", last, "--", *paths)
+    if git.text(vault, "rev-list", "--no-walk", "--ignore-missing", *entry.commits, "--"):
+        return []
+    # Git has pruned the commits, or never had them.
+    return [path for path in paths if not os.path.lexists(os.path.join(vault.root, path))]
 
 
 def _may_have_changed(vault: Vault, path: str, ended: float) -> bool:

@@ -46,7 +46,7 @@ def read(catalog: Catalog, path: str) -> Contents:
         return Contents(list(_of_candidate(vault, candidates.load(place))))
     if path.startswith(f"{STORE}/drafts/"):
         return _of_draft(vault, drafts.load(place))
-    return _of_session(catalog, model.load(place))
+    return _of_session(catalog, model.load_redacted(place, vault.settings.redact))
 
 
 def _name(name: str) -> str:
@@ -134,7 +134,7 @@ def _of_turn(vault: Vault, short_id: str, part: Part, turn: Turn) -> Iterator[En
 def _of_memos(vault: Vault, short_id: str, part: Part) -> Iterator[Entry]:
     session = part.session
     for memo in part.memos:
-        if not session.review_of_memo(memo):
+        if not session.review_of_memo(memo) and not corrections.is_retracted(session, memo):
             source = f"{short_id}#{memo.name}" if memo.name else short_id
             said = corrections.memo_text(session, memo)
             entry = _entry(vault, source, memo.time or session.updated, said, said)
@@ -175,7 +175,7 @@ def of_rules(catalog: Catalog, deadline: Deadline) -> Contents:
     """Return the rules in force. They are read together, since one may end another."""
     vault = catalog.vault
     everything = rules_in_force.with_kept(catalog, deadline)
-    profiles = {entry.profile for entry in everything}
+    profiles = sorted({entry.profile for entry in everything})
     in_force = {profile: rules_in_force.among(everything, profile) for profile in profiles}
     found = []
     for rule in rules_in_force.for_any_profile(everything):

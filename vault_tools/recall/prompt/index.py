@@ -2,13 +2,16 @@
 
 It is apart from search's, because a hook must read it in a few milliseconds at any size, and keep
 it current in small steps. `refresh.py` fills it.
+
+Worktrees share it, though each has its own wiki. So it holds each version of a note once, and
+lists which version each worktree has.
 """
 
 import binascii
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from typing import Any, NamedTuple
 
@@ -19,10 +22,12 @@ from vault_tools.vault import STORE, Vault
 
 FILE = "cache/recall.sqlite"
 NEWEST_PER_TERM = 200  # A term that more entries have says too little to be worth them all.
-_VERSION = 3  # Raise it with any change to `terms.py` or `entries.py`.
+_VERSION = 5  # Raise it with any change to `terms.py` or `entries.py`.
 _BUSY_SECONDS = 0.1
 _SCHEMA = """
-CREATE TABLE notes (path TEXT PRIMARY KEY, fingerprint, checksum) WITHOUT ROWID;
+CREATE TABLE notes (path TEXT, worktree, fingerprint, version, PRIMARY KEY (path, worktree));
+CREATE INDEX notes_by_version ON notes (version);
+CREATE INDEX notes_by_worktree ON notes (worktree, path);
 CREATE TABLE entries (number INTEGER PRIMARY KEY, note, fields);
 CREATE INDEX entries_by_note ON entries (note);
 CREATE TABLE terms (term TEXT PRIMARY KEY, entries) WITHOUT ROWID;
@@ -37,6 +42,7 @@ CREATE TABLE progress (swept_to);
 INSERT INTO progress VALUES ('')
 """
 _EVERY_ENTRY = ""  # A term that each entry has, so that its row counts them.
+_IS_HERE = "worktree IN ('', ?)"  # A note in memory belongs to them all.
 _LAST_DAY = 99_999_999
 
 
@@ -60,6 +66,7 @@ class Entry(NamedTuple):
     not_for: tuple[str, ...] = ()
     path: str = ""  # The file that it was read from.
     checksum: int = 0  # That of the file at the time.
+    version: str = ""  # The version of a note that the index holds it under.
 
 
 class Contents(NamedTuple):
@@ -71,8 +78,9 @@ class Contents(NamedTuple):
 
 
 class Index:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: sqlite3.Connection, worktree: str) -> None:
         self._db = connection
+        self._worktree = worktree  # Its root.
 
     # Looking up
 
@@ -93,10 +101,19 @@ class Index:
         query = "SELECT fields FROM entries WHERE number = ?"
         return Entry(*json.loads(self._db.execute(query, (number,)).fetchone()[0]))
 
+    def is_here(self, entry: Entry) -> bool:
+        """Return whether an entry is from a version of its note that this worktree has."""
+        query = f"SELECT 1 FROM notes INDEXED BY notes_by_version WHERE version = ? AND {_IS_HERE}"
+        return bool(self._db.execute(query, (entry.version, self._worktree)).fetchone())
+
     def is_replaced(self, entry: Entry) -> bool:
         """Return whether another note supersedes an entry, or was promoted from it."""
-        query = "SELECT 1 FROM replaced WHERE name = ? AND note != ?"
-        return any(self._db.execute(query, (name, entry.path)).fetchone() for name in entry.names)
+        query = f"""
+            SELECT 1 FROM replaced CROSS JOIN notes INDEXED BY notes_by_version ON version = note
+            WHERE name = ? AND path != ? AND {_IS_HERE}
+        """
+        values = [(name, entry.path, self._worktree) for name in entry.names]
+        return any(self._db.execute(query, row).fetchone() for row in values)
 
     def denials_after(self, entry: Entry, figure: str) -> list[Any]:
         """Return the latest times that the user called a figure wrong, in later sessions."""
@@ -104,34 +121,45 @@ class Index:
             SELECT fields FROM denials WHERE figure = ? AND time > ? AND note != ?
             ORDER BY time DESC LIMIT 20
         """
-        rows = self._db.execute(query, (figure, entry.time, entry.path))
+        rows = self._db.execute(query, (figure, entry.time, entry.version))
         return [json.loads(fields) for (fields,) in rows]
 
     # Keeping it up to date
 
     def seen(self, first: str, last: str) -> dict[str, int]:
         """Return the fingerprint of each note whose path is in a range."""
-        query = "SELECT path, fingerprint FROM notes WHERE path BETWEEN ? AND ?"
-        return dict(self._db.execute(query, (first, last)))
+        query = f"SELECT path, fingerprint FROM notes WHERE path BETWEEN ? AND ? AND {_IS_HERE}"
+        return dict(self._db.execute(query, (first, last, self._worktree)))
 
-    def is_unchanged(self, path: str, fingerprint: int, checksum: int) -> bool:
-        """Return whether a note has the contents that it had, and if so note its fingerprint."""
-        change = "UPDATE notes SET fingerprint = ? WHERE path = ? AND checksum = ?"
-        return bool(self._db.execute(change, (fingerprint, path, checksum)).rowcount)
+    def reuse(self, path: str, fingerprint: int, checksum: int) -> bool:
+        """List a note if the index holds its contents already, and return whether it does."""
+        version = f"{checksum} {path}"
+        if not self._has(version):
+            return False
+        row = (path, self._owner(path), fingerprint, version)
+        change = "UPDATE notes SET fingerprint = ?3 WHERE (path, worktree, version) = (?1, ?2, ?4)"
+        if not self._db.execute(change, row).rowcount:
+            self.drop(path)
+            self._db.execute("INSERT INTO notes VALUES (?, ?, ?, ?)", row)
+        return True
 
     def put(self, path: str, fingerprint: int, checksum: int, contents: Contents) -> None:
+        if self.reuse(path, fingerprint, checksum):
+            return
         self.drop(path)
-        self._db.execute("INSERT INTO notes VALUES (?, ?, ?)", (path, fingerprint, checksum))
+        version = f"{checksum} {path}"
+        listing = (path, self._owner(path), fingerprint, version)
+        self._db.execute("INSERT INTO notes VALUES (?, ?, ?, ?)", listing)
         for entry in contents.entries:
-            self._add(path, entry)
+            self._add(entry._replace(version=version))
         for name in contents.replaces:
-            self._db.execute("INSERT INTO replaced VALUES (?, ?)", (path, name))
+            self._db.execute("INSERT INTO replaced VALUES (?, ?)", (version, name))
         for figure, time, denial in contents.denials:
-            row = (path, figure, time, json.dumps(denial))
+            row = (version, figure, time, json.dumps(denial))
             self._db.execute("INSERT INTO denials VALUES (?, ?, ?, ?)", row)
 
-    def _add(self, path: str, entry: Entry) -> None:
-        row = (path, json.dumps(entry, separators=(",", ":")))
+    def _add(self, entry: Entry) -> None:
+        row = (entry.version, json.dumps(entry, separators=(",", ":")))
         number = self._db.execute("INSERT INTO entries VALUES (NULL, ?, ?)", row).lastrowid
         day = _day(entry)
         postings = [(term, day, number, count) for term, count in entry.terms.items()]
@@ -140,7 +168,32 @@ class Index:
         self._db.executemany(count, [(term,) for term in (*entry.terms, _EVERY_ENTRY)])
 
     def drop(self, path: str) -> None:
-        numbers = self._db.execute("SELECT number FROM entries WHERE note = ?", (path,)).fetchall()
+        self._drop(path, self._owner(path))
+
+    def drop_worktrees(self, is_gone: Callable[[str], bool]) -> None:
+        """Drop the notes of the other worktrees whose roots pass a test."""
+        query = "SELECT DISTINCT worktree FROM notes WHERE worktree > '' AND worktree != ?"
+        for (root,) in self._db.execute(query, (self._worktree,)).fetchall():
+            if is_gone(root):
+                paths = self._db.execute("SELECT path FROM notes WHERE worktree = ?", (root,))
+                for (path,) in paths.fetchall():
+                    self._drop(path, root)
+
+    def _owner(self, path: str) -> str:
+        return "" if path.startswith(f"{STORE}/") else self._worktree
+
+    def _has(self, version: str) -> bool:
+        query = "SELECT 1 FROM notes WHERE version = ?"
+        return bool(self._db.execute(query, (version,)).fetchone())
+
+    def _drop(self, path: str, worktree: str) -> None:
+        """Take a note off a worktree's list, and drop its version unless another has that."""
+        where = "FROM notes WHERE path = ? AND worktree = ?"
+        row = self._db.execute(f"SELECT version {where}", (path, worktree)).fetchone()
+        self._db.execute(f"DELETE {where}", (path, worktree))
+        if not row or self._has(row[0]):
+            return
+        numbers = self._db.execute("SELECT number FROM entries WHERE note = ?", row).fetchall()
         for (number,) in numbers:
             entry = self.entry(number)
             postings = [(term, _day(entry), number) for term in entry.terms]
@@ -149,8 +202,7 @@ class Index:
             self._db.executemany("UPDATE terms SET entries = entries - 1 WHERE term = ?", terms)
             self._db.executemany("DELETE FROM terms WHERE term = ? AND entries = 0", terms)
         for table in ("entries", "replaced", "denials"):
-            self._db.execute(f"DELETE FROM {table} WHERE note = ?", (path,))
-        self._db.execute("DELETE FROM notes WHERE path = ?", (path,))
+            self._db.execute(f"DELETE FROM {table} WHERE note = ?", row)
 
     def swept_to(self) -> str:
         """Return the path at which the last look through the older notes stopped."""
@@ -179,7 +231,7 @@ def reading(vault: Vault, deadline: Deadline) -> Iterator[Index]:
         connection.execute("BEGIN")  # No writer comes between two queries.
         if connection.execute("PRAGMA user_version").fetchone()[0] != _version(vault):
             raise sqlite3.OperationalError("the index is of another version")
-        yield Index(connection)
+        yield Index(connection, vault.root)
 
 
 @contextmanager
@@ -190,7 +242,7 @@ def writing(vault: Vault, wait: float) -> Iterator[Index]:
         try:
             with closing(database.connect(path, _SCHEMA, _version(vault))) as connection:
                 connection.execute("PRAGMA secure_delete = ON")
-                yield Index(connection)
+                yield Index(connection, vault.root)
                 connection.commit()
         except sqlite3.DatabaseError as error:
             if not database.is_damage(error):
@@ -202,10 +254,12 @@ def set_aside(vault: Vault) -> AbstractContextManager[None]:
     """Take the index off the disk during an erasure, and put it back without the changed notes."""
 
     def drop_changed(connection: sqlite3.Connection) -> None:
+        entries = Index(connection, vault.root)
+        entries.drop_worktrees(lambda _: True)  # Each indexes its own again.
         rows = connection.execute("SELECT path, fingerprint FROM notes").fetchall()
         for path, fingerprint in rows:
             if fingerprint_of(vault, path) != fingerprint:
-                Index(connection).drop(path)
+                entries.drop(path)
 
     return database.set_aside(vault.private(FILE), _version(vault), drop_changed)
 

@@ -3,6 +3,7 @@
 An entry whose note has changed is never given, so an index that is behind only says less.
 """
 
+import binascii
 import os
 import sqlite3
 import time
@@ -40,6 +41,7 @@ def step(vault: Vault, deadline: Deadline, *, leave: str = "", quiet_seconds: in
     ):
         left = {_IN_MEMORY + path for path in catalog.paths_of(leave)}
         is_whole = True
+        entries.drop_worktrees(lambda root: not os.path.isdir(root))
         _refresh_rules(catalog, entries, deadline)
         for count, path in enumerate(_changed(catalog, entries, deadline), 1):
             if path in left or (quiet_seconds and _age(vault, path) < quiet_seconds):
@@ -83,7 +85,7 @@ def _take_in(catalog: Catalog, entries: Index, path: str) -> None:
     contents = Contents([])
     with suppress(OSError, VaultError):  # `status` tells of a note that cannot be read.
         checksum = index.checksum_of(vault, path)
-        if entries.is_unchanged(path, fingerprint, checksum):
+        if entries.reuse(path, fingerprint, checksum):
             return
         contents = read(catalog, path)
     placed = [entry._replace(path=path, checksum=checksum) for entry in contents.entries]
@@ -161,4 +163,7 @@ def _refresh_rules(catalog: Catalog, entries: Index, deadline: Deadline) -> None
 
         with suppress(OSError, VaultError):  # The block says what is wrong with the wiki.
             contents = of_rules(catalog, deadline)
-    entries.put(_RULES, fingerprint, 0, contents)
+    # Worktrees with the same rules share them. Only the times of their files differ.
+    timeless = [one._replace(time="") for one in contents.entries]
+    checksum = binascii.crc32(ascii((timeless, sorted(contents.replaces))).encode())
+    entries.put(_RULES, fingerprint, checksum, contents)

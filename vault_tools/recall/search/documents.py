@@ -97,12 +97,12 @@ def redact_again(vault: Vault, document: Document) -> Document:
 
 
 def _memory_documents(vault: Vault, path: str) -> list[Document]:
-    full_path = vault.private(path.removeprefix(f"{STORE}/"))
     found: list[Document] = []
     if path.startswith(f"{STORE}/feedback/"):
+        full_path = vault.private(path.removeprefix(f"{STORE}/"))
         found += _candidate_documents(path, candidates.load(full_path))
     else:
-        found += _session_documents(path, model.load(full_path))
+        found += _session_documents(path, session_at(vault, path))
     return [document for document in found if document.text]
 
 
@@ -168,7 +168,7 @@ def title_of(words: str) -> str:
 
 def session_at(vault: Vault, path: str) -> model.Session:
     """Read the session whose note the index knows by a path. Raises Unreadable."""
-    return model.load(vault.private(path.removeprefix(f"{STORE}/")))
+    return model.load_redacted(vault.private(path.removeprefix(f"{STORE}/")), vault.settings.redact)
 
 
 def of_part(path: str, part: Part) -> Document:

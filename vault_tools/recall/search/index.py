@@ -20,7 +20,7 @@ from vault_tools.vault import STORE, Vault
 # Raise it with any change to `terms` or `documents.passages`, since rows are deleted by their
 # words; and with any to `lineage.links` or `work/corrections.py`, since a note is read again only
 # when it changes.
-_VERSION = 8
+_VERSION = 9
 _FTS = "fts5(words, forms, labels, content='', tokenize='porter unicode61 remove_diacritics 2')"
 _COLUMNS = "rowid, words, forms, labels"
 _SCHEMA = f"""
