@@ -158,3 +158,33 @@ def test_the_card_of_a_change_of_mind_replaces_a_private_rule_privately(repo, cl
     repo.run("review", "--apply")
     (rule,) = repo.json("list", "rules")
     assert (rule["text"], rule["private"]) == ("Älä tarkista mitään.", True)
+
+
+def private_rule(repo, agent, is_proposed):
+    """Return the id and the path of a private rule about a walrus."""
+    made = repo.json("rule", "Always deploy the walrus.", env=agent.env if is_proposed else {})
+    if is_proposed:
+        return made["id"], repo.json("promote", made["id"], "--private")["path"]
+    return made["id"], made["path"]
+
+
+@pytest.mark.parametrize("is_proposed", [False, True])
+def test_a_reworded_private_rule_is_shown_and_shared_in_its_new_words(repo, claude, is_proposed):
+    name, path = private_rule(repo, claude, is_proposed)
+    start, _, end = repo.read(path).rpartition("Always deploy the walrus.")
+    repo.write(path, f"{start}Never deploy on Fridays.{end}")
+    shown = repo.out("show", name)
+    assert "Never deploy on Fridays." in shown and "walrus" not in shown
+    shared = repo.json("promote", name)["path"]
+    assert "Never deploy" in shared and "walrus" not in repo.read(shared)
+    assert in_force(repo) == ["Never deploy on Fridays."]
+    assert "Never deploy on Fridays." in repo.out("show", name)
+
+
+@pytest.mark.parametrize("is_proposed", [False, True])
+def test_a_deleted_private_rule_leaves_no_words_behind(repo, claude, is_proposed):
+    name, path = private_rule(repo, claude, is_proposed)
+    (repo.path / path).unlink()
+    claude.start()
+    assert in_force(repo) == [] and not repo.holds("walrus")
+    assert "was deleted" in repo.run("promote", name, code=1).stderr

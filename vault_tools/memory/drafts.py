@@ -7,9 +7,9 @@ from contextlib import suppress
 from vault_tools.formats import notes
 from vault_tools.formats.notes import Note
 from vault_tools.language import dates
-from vault_tools.memory import removals, tombstones
+from vault_tools.memory import kept_rules, removals, tombstones
 from vault_tools.memory.promoted import KINDS, Source
-from vault_tools.system import clock, files
+from vault_tools.system import clock, files, text
 from vault_tools.system.errors import Unreadable, VaultError
 from vault_tools.vault import Vault
 
@@ -79,6 +79,37 @@ def put_away(vault: Vault, draft: Draft) -> None:
         _, reviewed = places(vault, draft.path)
         files.write(reviewed, files.read(draft.path))
         removals.remove(vault, draft.path)
+    elif draft.is_rule and any(one.body != draft.body for one in readable([draft.path])):
+        files.write(draft.path, draft.note.text().encode())  # Its private rule is about to end.
+
+
+def drop_text(vault: Vault, draft: Draft) -> None:
+    """Take the words out of a reviewed draft, now that a private rule's note holds them."""
+
+    def without_text(note: Note) -> Note:
+        note.body = ""
+        note.set_or_drop("title", "")
+        return note
+
+    _, reviewed = places(vault, draft.path)
+    if files.is_file(reviewed):
+        notes.update(reviewed, without_text)
+
+
+def with_current_text(vault: Vault, draft: Draft) -> Draft:
+    """Return a draft with the words that its private rule has now, if it has become one."""
+    if draft.is_pending or not draft.is_rule:
+        return draft
+    for kept in kept_rules.made_of(vault, draft.id):
+        rule = kept.rule
+        if rule.private:
+            note = draft.note
+            note.body = rule.text + "\n"
+            is_title_true = text.comparable(rule.title) in text.comparable(rule.text)
+            note.set_or_drop("title", rule.title if is_title_true else "")
+            note.set_or_drop("profile", rule.profile)
+            return Draft(note, draft.path)
+    return draft
 
 
 def erase(vault: Vault, draft: Draft) -> None:

@@ -77,7 +77,9 @@ def _whole(catalog: Catalog, item: Item) -> str:
         case DraftItem(draft=draft):
             sources = ", ".join(source.id for source in draft.sources)
             lines = [f"{item.id} ({draft.kind}, from {sources})", ""]
-            lines += [f"# {draft.title}", "", draft.body]
+            if draft.title:
+                lines += [f"# {draft.title}", ""]
+            lines.append(draft.body)
     return text.clean("\n".join(lines))
 
 

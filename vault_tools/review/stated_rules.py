@@ -1,7 +1,7 @@
 """Rules that are said outright: a person's is in force at once, and an agent's is a proposal.
 
 Both are written as drafts, and a person's is accepted as it is made. So one id serves to show,
-share, dismiss or forget either.
+share, dismiss or forget either. The words of a private rule are in its own note alone.
 """
 
 import os
@@ -81,6 +81,8 @@ def put_in_force(vault: Vault, statement: Statement) -> Outcome:
         promotion = Promotion(catalog, item, Options(private=not statement.share))
         result = promotion.run(catalog, Wiki(catalog))
         files.write(reviewed, note.text().encode())
+        if not statement.share:
+            drafts.drop_text(vault, item.draft)
         removals.remove(vault, waiting)  # An agent may have proposed the same.
     private = not statement.share
     return Outcome(item.id, True, result.path, private, False, new.replaced, new.overlaps)

@@ -132,7 +132,8 @@ def title(vault: Vault, item: Item) -> str:
         case CommitItem():
             return item.commit.subject
         case DraftItem():
-            return text.line(safe(vault, item.draft.title)) or UNTITLED
+            given = item.draft.title or titles.of_text(item.draft.body)
+            return text.line(safe(vault, given)) or UNTITLED
         case SessionItem():
             return title(vault, ThreadItem(Thread.alone(vault, item.session)))
         case ThreadItem() if item.session.moved:

@@ -127,7 +127,16 @@ class Promotion:
             with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
                 backlog.mark_promoted(catalog, self.item, note_text.quoted(self.item))
                 backlog.mark_replaced(catalog, self.replaced.id)
+                if self.options.private and self._rule_draft:
+                    drafts.drop_text(self.vault, self._rule_draft)
         return result
+
+    @property
+    def _rule_draft(self) -> drafts.Draft | None:
+        """The item's draft, if the `rule` command made it."""
+        if isinstance(self.item, DraftItem) and self.item.draft.is_rule:
+            return self.item.draft
+        return None
 
     def earlier(self, wiki: Wiki) -> Result | None:
         """Return the note that was made of the item already, if any."""
@@ -145,6 +154,8 @@ class Promotion:
         if wiki.evicted:
             item_id = self.item.id
             raise VaultError(f"cannot tell whether {item_id} is promoted already: {wiki.evicted}")
+        if self._rule_draft and not (self._rule_draft.body or options.body):
+            raise VaultError(f"{self.item.id} was deleted; state it again with `vault-memory rule`")
         if options.supersedes:
             self.replaced = targets.replaced(catalog, wiki, options.supersedes)
         elif self.item.replaces:

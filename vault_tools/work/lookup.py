@@ -45,7 +45,7 @@ def _find_draft(catalog: Catalog, name: str) -> DraftItem:
         raise VaultError(f"several drafts start with {name}; type more of the id")
     if not named:
         raise VaultError(f"no draft has the id {name}; see `vault-memory review`")
-    return DraftItem(named[0])
+    return DraftItem(drafts.with_current_text(catalog.vault, named[0]))
 
 
 def _find_in_catalog(catalog: Catalog, name: str) -> Item:
