@@ -1,6 +1,6 @@
-"""Where the text of a session, a candidate and a draft is, and how each is erased.
+"""Where the text of a session and of a candidate is, and how each is erased.
 
-A single turn or memo is erased from within its session, in `turns.py`.
+A single turn, memo or draft is erased from within its session, in `turns.py`.
 """
 
 import os
@@ -18,7 +18,6 @@ from vault_tools.language import condense
 from vault_tools.memory import candidates, scan, tombstones
 from vault_tools.memory.candidates import Candidate, Saying
 from vault_tools.memory.catalog import Catalog
-from vault_tools.memory.drafts import Draft
 from vault_tools.memory.session import erase
 from vault_tools.memory.session.model import Session
 from vault_tools.memory.tombstones import FORGOT, UNSAID, Mark
@@ -33,7 +32,7 @@ _MIN_FRAGMENT_CHARS = 16  # A shorter text may occur in a sentence by chance.
 def erasure_of(catalog: Catalog, item: Item) -> Erasure:
     match item:
         case DraftItem():
-            return DraftErasure(catalog, item.draft)
+            return turns.DraftErasure(catalog, item)
         case SessionItem():
             return SessionErasure(catalog, item.session)
         case TurnItem():
@@ -43,14 +42,6 @@ def erasure_of(catalog: Catalog, item: Item) -> Erasure:
         case CandidateItem():
             return CandidateErasure(catalog, item.candidate)
     raise VaultError(f"a commit cannot be forgotten alone; forget {item.session_id}")
-
-
-class DraftErasure(Erasure):
-    """A draft's only copies are kept rules, so `dependents.py` does all the work."""
-
-    def __init__(self, catalog: Catalog, draft: Draft) -> None:
-        super().__init__(catalog, DraftItem(draft))
-        self.affected = {draft.id}
 
 
 class SessionErasure(Erasure):

@@ -1,5 +1,6 @@
-"""Erasing one turn or memo from its session's note and journal, by the ids of its events."""
+"""Erasing one turn, memo or proposal from its session's note and journal, by its events' ids."""
 
+import re
 from collections.abc import Collection
 
 from vault_tools.capture import bookmarks, journal
@@ -17,7 +18,7 @@ from vault_tools.memory.session.model import Session
 from vault_tools.memory.session.replay import Replay
 from vault_tools.memory.tombstones import TURN, Mark
 from vault_tools.runtimes.raw import Kind
-from vault_tools.work.items import MemoItem, TurnItem
+from vault_tools.work.items import DraftItem, MemoItem, TurnItem
 
 # Commits and the moves of branches are in git anyway, and stay.
 _ERASED_KINDS = (
@@ -29,12 +30,11 @@ _ERASED_KINDS = (
 class _PartOfSession(Erasure):
     """The erasing of some events from a session that stays."""
 
-    session: Session
-
     def erase_original(self) -> None:
-        for path in self.journals_of(self.session.id):
+        session_id = self.item.session_id
+        for path in self.journals_of(session_id):
             self.change_events(path, self._erase_from_event)
-        for path in self.notes_of(self.session.id, journal.key(self.session.id)):
+        for path in self.notes_of(session_id, journal.key(session_id)):
             with self.attempt(path):
                 notes.update(path, self._erase_from_note)
                 scan.take_in(self.catalog, path)
@@ -117,7 +117,9 @@ class MemoErasure(_PartOfSession):
         self.session = item.session
         self.memo = item.memo
         timeline = journal.read(self.vault, self.session.id)
-        self.event_ids = set(only) or {item.memo.tag.id, *_commands_that_said(item, timeline)}
+        memo_id = item.memo.tag.id
+        texts = [item.memo.text, *(event.text for event in timeline if event.id == memo_id)]
+        self.event_ids = set(only) or {memo_id, *_commands_that_said("note", texts, timeline)}
         # To other machines, it is a part of a turn that has no number.
         self.marks = {self.session.id: Mark(TURN, item.updated, ("0", *sorted(self.event_ids)))}
         self.affected = {self.session.id}
@@ -128,14 +130,34 @@ class MemoErasure(_PartOfSession):
             lessons.keep_out(self.vault, self.session, self.memo)
 
 
-def _commands_that_said(item: MemoItem, timeline: list[Event]) -> list[str]:
-    """Return the ids of the commands that spell out some of a memo's words."""
-    texts = [item.memo.text]
-    texts += [event.text for event in timeline if event.id == item.memo.tag.id and event.text]
+class DraftErasure(_PartOfSession):
+    """A draft's text is in the command of ours that proposed it, if an agent did.
+
+    Its own file, and the rules that were made of it, are left to `dependents.py`.
+    """
+
+    def __init__(self, catalog: Catalog, item: DraftItem) -> None:
+        super().__init__(catalog, item)
+        self.affected = {item.id}
+        timeline = journal.read(self.vault, item.session_id) if item.session_id else []
+        texts = [item.draft.title, item.draft.body]
+        self.event_ids = set(_commands_that_said("rule|draft|promote", texts, timeline))
+        if self.event_ids:
+            self.marks = {item.session_id: Mark(TURN, item.updated, ("0", *sorted(self.event_ids)))}
+
+    def erase_original(self) -> None:
+        if self.event_ids:
+            super().erase_original()
+
+
+def _commands_that_said(verbs: str, texts: list[str], timeline: list[Event]) -> list[str]:
+    """Return the ids of our commands that spell out some of a text. `verbs` is a pattern."""
+    texts = [text for text in texts if text]
     said = ErasedText(texts)
     ids = []
     for event in timeline:
-        words = event.command.partition("vault-memory")[2].partition(" note ")[2]
+        found = re.search(rf"(?s) (?:{verbs}) (.*)", event.command.partition("vault-memory")[2])
+        words = found[1] if found else ""
         if said.cut(words) != words or any(text in words for text in texts):
             ids.append(event.id)
     return ids
