@@ -212,3 +212,51 @@ def test_a_folder_that_the_projects_own_settings_name_is_read(repo):
     repo.write(repo.home / "kept/changesets.md", lesson())
     repo.write(".claude/settings.local.json", json.dumps({"autoMemoryDirectory": "~/kept"}))
     assert repo.json("import")["lessons"] == 1
+
+
+def test_pruned_lessons_stay_out_and_their_file_may_gain_new_ones(repo):
+    old = "# Memory\n- The walrus server listens on port 8123.\n"
+    os.utime(write(repo, old, "MEMORY.md"), (1e9, 1e9))
+    repo.run("import")
+    repo.run("prune", "--older-than", "90d", "--yes")
+    assert repo.json("import")["lessons"] == 0
+    write(repo, f"{old}- The heron queue needs Redis.\n", "MEMORY.md")
+    assert repo.json("import")["lessons"] == 1 and not repo.holds("walrus")
+
+    (hit,) = repo.json("search", "heron")
+    repo.run("forget", hit["id"].partition("#")[0])
+    write(repo, f"{old}- The osprey worker retries jobs.\n", "MEMORY.md")
+    assert repo.json("import")["lessons"] == 0
+
+
+@pytest.mark.parametrize("form", ["* {}\n", lesson("{}", "project", "The takeover")])
+def test_a_line_written_while_capture_was_off_stays_out_of_any_file(repo, form):
+    secret = "The takeover is called Kestrel."
+    repo.run("off")
+    written_by(repo.agent("claude", "a1"), lesson(f"- {secret}", "feedback", "A deal"), "deal.md")
+    repo.run("on")
+    later = repo.agent("claude", "b2")
+    later.prompt("Tidy your memory.")
+    written_by(later, form.format(secret), "moved.md")
+    written_by(later, lesson(), "new.md")
+    later.answer("It is tidy.")
+    assert not repo.holds("Kestrel")
+    assert [item["as"] for item in queued(repo) if RULE in item["text"]] == ["preference"]
+
+
+@pytest.mark.parametrize(
+    ("command", "stays"),
+    [("rm {0}/{1}", False), ("cd {0} && rm -f '{1}'", False), ("cat {0}/{1}", True)],
+)
+def test_a_lesson_goes_with_its_file_only_if_the_agent_deleted_that(repo, command, stays):
+    file = write(repo, lesson())
+    repo.run("import")
+    agent = repo.agent("claude", "a1")
+    agent.prompt("That lesson is wrong.")
+    file.unlink()
+    agent.shell(command.format(file.parent, file.name))
+    agent.answer("It is gone.")
+    assert bool(repo.json("search", "walrus")) == stays
+    write(repo, lesson())
+    repo.run("import")
+    assert len(queued(repo)) == 1

@@ -150,7 +150,7 @@ class Call:
             pauses.begin(vault, session)
 
     def mark_lessons(self, *, recorded: bool) -> None:
-        """Note who has edited a page that may be in the client's own memory."""
+        """Note who has edited or deleted a page that may be in the client's own memory."""
         if not self.runtime.has_memory:
             return
         for event in self.events:
@@ -158,6 +158,11 @@ class Call:
                 from vault_tools.capture import lesson_marks
 
                 lesson_marks.leave(self.vault, self.session, event.paths, recorded=recorded)
+            elif isinstance(event, Command) and ".md" in event.command:
+                from vault_tools.capture import lesson_marks
+
+                folder = self.adapter.folder or self.vault.root
+                lesson_marks.note_deletions(self.vault, event.command, folder)
 
     def _note_place(self) -> None:
         is_tool_event = self.kinds <= _TOOL_KINDS  # If so, it may not start git.

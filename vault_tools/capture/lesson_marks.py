@@ -14,6 +14,8 @@ from vault_tools.vault import Vault
 WRITER = ".by"  # Holds a checksum of the session that has written the file since it was read.
 UNRECORDED = ".off"  # What the file has gained since it was read must stay out.
 RECORD = ".json"  # What has been read of it.
+DELETED = ".gone"  # A hook has seen an agent delete it.
+_DELETERS = ("rm", "unlink", "trash", "del", "remove-item")
 
 
 def folder(vault: Vault) -> str:
@@ -35,3 +37,25 @@ def leave(vault: Vault, session: str, edited: Iterable[str], *, recorded: bool) 
             files.write(stem(vault, path) + WRITER, events.checksum(session).encode())
         else:
             files.touch(stem(vault, path) + UNRECORDED)
+
+
+def note_deletions(vault: Vault, command: str, cwd: str) -> None:
+    """Mark each file that has been read, and that a command has deleted by its name."""
+    if not any(f"{program} " in command.lower() for program in _DELETERS):
+        return
+    from vault_tools.formats import shell
+
+    for step in shell.steps(command):
+        if step.program.lower() not in _DELETERS:
+            continue
+        for word in step.words[1:]:
+            parts = [os.path.expanduser(part.replace("\0", "")) for part in (step.folder, word)]
+            path = os.path.join(cwd, *parts)
+            if not os.path.lexists(path) and os.path.exists(stem(vault, path) + RECORD):
+                files.touch(stem(vault, path) + DELETED)
+
+
+def deleted(vault: Vault) -> list[str]:
+    """Return the stems of the files that are marked as deleted."""
+    names = [name for name in files.names(folder(vault)) if name.endswith(DELETED)]
+    return [os.path.join(folder(vault), name.removesuffix(DELETED)) for name in names]

@@ -8,12 +8,13 @@ from itertools import islice
 
 from vault_tools.capture import events, feedback, journal, lesson_marks, pauses
 from vault_tools.capture.feedback import scope
-from vault_tools.capture.lesson_marks import UNRECORDED, WRITER
+from vault_tools.capture.lesson_marks import DELETED, UNRECORDED, WRITER
 from vault_tools.language import condense, matching
 from vault_tools.memory import fold, lessons, store, tombstones
 from vault_tools.memory.catalog import Catalog
 from vault_tools.memory.lessons import Record, sum_of
 from vault_tools.memory.session.model import Session
+from vault_tools.memory.tombstones import FORGOT, PRUNED
 from vault_tools.redact import redact, without_private
 from vault_tools.runtimes import raw
 from vault_tools.runtimes.runtime import Page, Runtime
@@ -24,6 +25,7 @@ from vault_tools.vault import Vault
 MAX_BYTES = 200_000  # Of a file.
 MAX_LESSONS = 200  # Of a file.
 HOOK_SECONDS = 2.0
+_MIN_OWN_LINE_CHARS = 20
 _LIST_MARK = r"(?:[-*+]|\d+[.)])\s+"
 
 
@@ -42,19 +44,22 @@ class File:
 
     def has_changed(self, since: str) -> bool:
         """Return whether it is unread, and a hook has seen it written or its date is that late."""
-        is_recent = self.time >= since or os.path.exists(self.marks + WRITER)
+        was_seen = os.path.exists(self.marks + WRITER) or os.path.exists(self.marks + UNRECORDED)
+        is_recent = was_seen or self.time >= since
         return is_recent and Record(self.marks).fingerprint != self.fingerprint
 
     def take_in(self, catalog: Catalog, *, dry_run: bool = False) -> int:
         """Make its note agree with it, and return how many lessons that adds."""
         session = catalog.session(self.session)
         has_journal = journal.exists(self.vault, self.session)
-        if tombstones.has(self.vault, self.session) or (has_journal and not session):
+        pruned_at = self._pruned_at()
+        is_forgotten = tombstones.has(self.vault, self.session) and not pruned_at
+        if is_forgotten or (has_journal and not session):
             return 0
         record = Record(self.marks)
-        if not session:  # The store may have been deleted.
+        if not session and not pruned_at:  # The store may have been deleted.
             record.lessons = {}
-        page = self._read(record)
+        page = self._read(record, dry_run=dry_run)
         if page.is_one_lesson and record.lessons and session and not session.memos:
             return 0  # It was forgotten or deleted, and so stays out in any wording.
         current = {sum_of(lesson.text): lesson for lesson in _lessons_in(page)}
@@ -72,13 +77,30 @@ class File:
         self._remember(record, current)
         return len(new)
 
-    def _read(self, record: Record) -> Page:
-        """Return what it says, redacted, and without the lines that were written unrecorded."""
+    def _pruned_at(self) -> str:
+        """Return the time of the last lesson that was pruned; nothing if its note was forgotten."""
+        if tombstones.marks(self.vault, self.session, FORGOT):
+            return ""
+        marks = tombstones.marks(self.vault, self.session, PRUNED)
+        return max((mark.time for mark in marks), default="")
+
+    def _read(self, record: Record, *, dry_run: bool) -> Page:
+        """Return what it says, redacted, less the lines written unrecorded in this or any file."""
+        unrecorded = lessons.unrecorded_lines(self.vault)
         content = text.clean(files.decode(files.read(self.path, MAX_BYTES)))
         lines = redact(without_private(content)).split("\n")
         sums = {sum_of(line) for line in lines if line.strip()}
-        if record.fingerprint != self.fingerprint and self._was_written_unrecorded():
-            record.withheld |= sums - record.lines
+        is_unrecorded = record.fingerprint != self.fingerprint and self._was_written_unrecorded()
+        for line in lines:
+            if not line.strip() or sum_of(line) in record.lines:
+                continue
+            wording = _wording_sum(line)
+            if is_unrecorded or wording in unrecorded:
+                record.withheld.add(sum_of(line))
+                if wording:
+                    unrecorded.add(wording)
+        if is_unrecorded and not dry_run:
+            lessons.save_unrecorded_lines(self.vault, unrecorded)
         record.lines = sums
         kept = [line for line in lines if sum_of(line) not in record.withheld]
         return self.runtime.memory.read(self.name, "\n".join(kept))
@@ -94,6 +116,8 @@ class File:
         self, current: dict[str, raw.Memo], record: Record, session: Session | None
     ) -> list[raw.Memo]:
         """Return the lessons that neither this clone nor another has taken in."""
+        if not record.lessons and self.time <= self._pruned_at():
+            return []
         held = {sum_of(memo.text) for memo in session.memos} if session else set()
         new = []
         for checksum, lesson in current.items():
@@ -138,16 +162,30 @@ def at_turn_end(vault: Vault, runtime: Runtime, session: str, deadline: Deadline
     folders = runtime.memory.of_project(list(dict.fromkeys([vault.home, vault.root])))
     since = journal.first_time(vault, session) if folders else ""
     changed = [file for file in files_in(vault, runtime, folders) if file.has_changed(since)]
-    if not changed:
+    if not changed and not lesson_marks.deleted(vault):
         return
     deadline = deadline.step(HOOK_SECONDS)
     with suppress(files.Busy), store.opened(vault, deadline) as catalog:
         had_leftovers = os.path.exists(vault.leftovers_mark)
+        _remove_deleted(catalog)
         for file in changed:
             if not deadline.has_passed:
                 file.take_in(catalog)
         if not had_leftovers:  # An outdated wording is not worth a new search index, in a hook.
             files.remove(vault.leftovers_mark)
+
+
+def _remove_deleted(catalog: Catalog) -> None:
+    """Remove the lessons of the files that a hook has seen an agent delete."""
+    for stem in lesson_marks.deleted(catalog.vault):
+        record = Record(stem)
+        session = catalog.session(record.session)
+        if session and session.memos:
+            _remove_outdated(catalog, session, record, current=())
+            record.lessons = {}  # They may come in again, if the file is put back.
+            record.fingerprint = 0
+            record.save()
+        files.remove(stem + DELETED)
 
 
 def _remove_outdated(
@@ -158,6 +196,15 @@ def _remove_outdated(
     outdated = [memo for memo in session.memos if sum_of(memo.text) in gone]
     if outdated:
         lessons.remove(catalog, session, outdated)
+
+
+def _wording_sum(line: str) -> str:
+    """Return a sum by which a line is known in another file, as a list item or a paragraph too.
+
+    A short line has none, since any file may hold a `---` or a `type: project`.
+    """
+    words = re.sub(rf"^\s*(?:{_LIST_MARK}|description:)", "", line).strip(" \"'.")
+    return sum_of(text.comparable(words)) if len(words) >= _MIN_OWN_LINE_CHARS else ""
 
 
 def _lessons_in(page: Page) -> list[raw.Memo]:

@@ -20,6 +20,7 @@ from vault_tools.memory.session.model import LESSONS_MARK, Session
 from vault_tools.system import files, state
 from vault_tools.vault import Vault
 
+_UNRECORDED_LINES = "unrecorded"
 _EMPTY_RECORD = {
     "session": "", "fingerprint": 0, "lines": [], "withheld": [], "lessons": {}, "writers": {}
 }  # fmt: skip
@@ -58,6 +59,15 @@ def session_id(runtime: str, file_name: str) -> str:
 
 def sum_of(lesson: str) -> str:
     return hashlib.sha256(" ".join(lesson.split()).encode()).hexdigest()[:16]
+
+
+def unrecorded_lines(vault: Vault) -> set[str]:
+    """Return the sums of the lines that were written unrecorded, in whichever file."""
+    return set(state.load(os.path.join(lesson_marks.folder(vault), _UNRECORDED_LINES), []))
+
+
+def save_unrecorded_lines(vault: Vault, sums: set[str]) -> None:
+    state.save(os.path.join(lesson_marks.folder(vault), _UNRECORDED_LINES), sorted(sums))
 
 
 def keep_out(vault: Vault, session: Session, memo: Memo) -> None:
