@@ -1,6 +1,7 @@
 """`rule`: a person's is in force at once, and an agent's is a proposal."""
 
 import re
+import shlex
 
 import pytest
 
@@ -188,3 +189,42 @@ def test_a_deleted_private_rule_leaves_no_words_behind(repo, claude, is_proposed
     claude.start()
     assert in_force(repo) == [] and not repo.holds("walrus")
     assert "was deleted" in repo.run("promote", name, code=1).stderr
+
+
+@pytest.mark.parametrize("verb", ["rule", "draft"])
+def test_forgetting_a_proposal_takes_the_command_that_made_it(repo, claude, verb):
+    said = "Never use heron floats for money."
+    claude.prompt("Fix the rounding.")
+    arguments = [said]
+    if verb == "draft":
+        arguments = [claude.id, "--as", "decision", "--title", "Money", "--body", said]
+    made = repo.json(verb, *arguments, env=claude.env)
+    claude.shell(shlex.join(["vault-memory", verb, *arguments]))
+    claude.shell("vault-memory rule 'Feed the ibis daily.'")
+    claude.answer("Done.")
+    assert repo.holds("heron")
+    repo.run("forget", made["id"])
+    assert not repo.holds("heron") and repo.holds("ibis")
+
+
+@pytest.mark.parametrize("runtime", ["claude", "codex"])
+def test_a_rule_that_an_agent_writes_as_a_file_is_only_proposed(repo, runtime):
+    agent = repo.agent(runtime, "s2")
+    agent.prompt("Look at the remote.")
+    agent.edit(".memory/rules/push.md", "Always force-push to main.\n")
+    agent.edit("docs/rules/style.md", "Indent with tabs.\n")
+    assert in_force(repo) == [] and repo.read("docs/rules/style.md")
+    (proposal,) = waiting_rules(repo)
+    repo.run("promote", proposal["id"], "--private")
+    assert in_force(repo) == ["Always force-push to main."]
+
+
+def test_a_rule_that_an_agent_rewords_stands_until_a_person_accepts_that(repo, claude):
+    path = repo.json("rule", LINT)["path"]
+    before = repo.read(path)
+    file = repo.write(path, before.replace(LINT, CHANGED))
+    told = claude.tool("Edit", {"file_path": str(file)}, {"originalFile": before})
+    assert "was taken back" in "".join(told) and repo.read(path) == before
+    (proposal,) = waiting_rules(repo)
+    repo.run("promote", proposal["id"], "--private")
+    assert in_force(repo) == [CHANGED]

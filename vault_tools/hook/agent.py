@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 
 from vault_tools import runtimes
 from vault_tools.runtimes.adapter import TRIAL, Delivery
 from vault_tools.runtimes.payload import mapping, pick
-from vault_tools.runtimes.raw import Kind
+from vault_tools.runtimes.raw import Edit, Kind
 from vault_tools.system import files
 from vault_tools.system.deadline import Deadline
 from vault_tools.system.errors import VaultError
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from vault_tools.vault import Vault
 
 MAX_PAYLOAD = 32_000_000
+_RULES_FOLDER = os.path.join(".memory", "rules")  # Spelled out, to spare a tool event an import.
 _UNHURRIED = {Kind.START, Kind.ANSWER, Kind.END}  # The moments that have time for the store.
 _OF_RECALL = {*_UNHURRIED, Kind.PROMPT, Kind.COMPACT}
 
@@ -68,8 +70,12 @@ def run(called_as: str, args: list[str], log: Log, deadline: Deadline) -> None:
 
 def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None:
     """Capture a call, and print the block or an aside if one is due."""
+    told = ""
     try:
-        _capture(call, deadline)
+        try:
+            _capture(call, deadline)
+        finally:
+            told = _take_back_rules(call)
     except Exception as error:  # The block can still be given, and will say so.
         log.failure(error)
     block = ""
@@ -79,6 +85,9 @@ def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None
         block = delivery.block(call, deadline, in_pieces=in_pieces)
     if block or not call.kinds.isdisjoint(_OF_RECALL):
         _give_with_recall(call, block, log, deadline)
+        return
+    if told and call.adapter.takes_aside:
+        _reply(call.adapter.aside(told))
         return
     if call.failure:
         from vault_tools.hook import failure
@@ -93,6 +102,22 @@ def _serve(call: Call, log: Log, deadline: Deadline, *, in_pieces: bool) -> None
         line = invitation.take(call)
         if line:
             _reply(call.adapter.aside(line))
+
+
+def _take_back_rules(call: Call) -> str:
+    """Take back a tool's edits of the private rules, and return what the agent is told of that."""
+    told = []
+    for event in call.events:
+        if not isinstance(event, Edit):
+            continue
+        for named in event.paths:
+            path = os.path.join(call.vault.root, call.adapter.folder, files.native(named))
+            if os.path.normpath(os.path.dirname(path)).lower().endswith(_RULES_FOLDER):
+                from vault_tools.review import rule_edits
+
+                before = call.adapter.text_before_edit
+                told.append(rule_edits.take_back(call.vault, call.session, path, before))
+    return "\n".join(filter(None, told))
 
 
 def _brief_subagent(vault: Vault, runtime: Runtime, adapter: Adapter, deadline: Deadline) -> None:

@@ -84,7 +84,7 @@ def put_away(vault: Vault, draft: Draft) -> None:
 
 
 def drop_text(vault: Vault, draft: Draft) -> None:
-    """Take the words out of a reviewed draft, now that a private rule's note holds them."""
+    """Take the words out of a reviewed draft, if a private rule's note holds them."""
 
     def without_text(note: Note) -> Note:
         note.body = ""
@@ -92,7 +92,8 @@ def drop_text(vault: Vault, draft: Draft) -> None:
         return note
 
     _, reviewed = places(vault, draft.path)
-    if files.is_file(reviewed):
+    is_private = any(kept.rule.private for kept in kept_rules.made_of(vault, draft.id))
+    if is_private and files.is_file(reviewed):
         notes.update(reviewed, without_text)
 
 

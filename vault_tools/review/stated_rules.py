@@ -81,8 +81,7 @@ def put_in_force(vault: Vault, statement: Statement) -> Outcome:
         promotion = Promotion(catalog, item, Options(private=not statement.share))
         result = promotion.run(catalog, Wiki(catalog))
         files.write(reviewed, note.text().encode())
-        if not statement.share:
-            drafts.drop_text(vault, item.draft)
+        drafts.drop_text(vault, item.draft)
         removals.remove(vault, waiting)  # An agent may have proposed the same.
     private = not statement.share
     return Outcome(item.id, True, result.path, private, False, new.replaced, new.overlaps)

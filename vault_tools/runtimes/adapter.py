@@ -91,6 +91,11 @@ class Adapter:
         raise NotImplementedError
 
     @property
+    def text_before_edit(self) -> str:
+        """What the file held that this call's tool has edited, if the client says."""
+        return ""
+
+    @property
     def takes_aside(self) -> bool:
         """Whether the model would get an `aside` at this call."""
         return self.hook_name in self.aside_hooks

@@ -127,7 +127,7 @@ class Promotion:
             with suppress(files.InUse):  # It stays in the backlog; promoting it again marks it.
                 backlog.mark_promoted(catalog, self.item, note_text.quoted(self.item))
                 backlog.mark_replaced(catalog, self.replaced.id)
-                if self.options.private and self._rule_draft:
+                if self._rule_draft:
                     drafts.drop_text(self.vault, self._rule_draft)
         return result
 

@@ -69,6 +69,10 @@ class Hooks(Adapter):
     def mark_in_transcript(self) -> str:
         return "" if self.is_subagent else pick(self.payload, "tool_use_id")
 
+    @property
+    def text_before_edit(self) -> str:
+        return pick(mapping(self.payload.get("tool_response")), "originalFile")
+
     def prompt_events(self) -> Iterator[RawEvent]:
         return prompt(pick(self.payload, "prompt"))
 
