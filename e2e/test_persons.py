@@ -64,7 +64,7 @@ def test_a_script_on_the_sdk_stays_a_script(host, repo):
 
 
 def test_a_prompt_that_claude_code_scheduled_is_not_the_users(client, repo):
-    waiting = "CI is still running its browser job."
+    waiting = "CI has passed its browser job."
     schedule = call("CronCreate", cron="* * * * *", prompt=POLL, recurring=False)
     keys = [("Claude Code", GOAL), (waiting, "/exit")]
     allowed = ("--allowedTools", "CronCreate")

@@ -46,7 +46,7 @@ def test_an_old_cause_reaches_the_model_once_and_is_not_stored_again(name, clien
 def test_the_person_sees_what_was_recalled_and_the_model_does_not(name, client):
     ready, leave = TERMINALS[name]
     line = "vault-memory recalled x:old#1"
-    keys = [(ready, AGAIN), (line, ["End"]), (REPORT, leave)]  # A toast goes before the answer.
+    keys = [(ready, AGAIN), (line, []), (REPORT, leave)]  # A toast goes before the answer.
     if name == "codex":
         keys.insert(0, CODEX_KEEP_MODEL)
     (request,) = client(name).run("", say(REPORT), keys=keys)

@@ -272,6 +272,15 @@ def test_a_small_follow_up_does_not_name_the_work(repo):
     assert "\n# Stream the ledger export\n" in note and "It says Download." in note
 
 
+def test_work_that_is_under_way_names_its_own_note(repo):
+    repo.git("branch", "hotfix")
+    done = ("prompt", "Stream the ledger export."), ("answer", "The export streams its rows.")
+    repo.record("2", done[0], {"event": "edit", "paths": ["a.py"]}, done[1], branch="hotfix")
+    repo.record("3", ("prompt", "Add a currency column to invoices."), branch="hotfix")
+
+    assert "urrency column" in repo.json("promote", "x:3", "--dry-run")["path"]
+
+
 @pytest.mark.parametrize(
     ("request_", "report", "title"),
     [

@@ -38,6 +38,8 @@ def write(content: str) -> None:
 
 def is_closed_pipe(error: BaseException) -> bool:
     """Return whether an error says that our reader has gone."""
+    if isinstance(error, BaseExceptionGroup):  # As from the MCP server's tasks.
+        return all(map(is_closed_pipe, error.exceptions))
     # Windows calls that an invalid argument, and names no file.
     if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
         return error.errno in (errno.EINVAL, errno.EPIPE)

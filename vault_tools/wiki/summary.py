@@ -146,7 +146,10 @@ def _main(major: list[Task]) -> Task:
     own = [task for task in major if task.session is major[-1].session]
     if all(task.is_answer for task in own):
         return own[0]
-    done = [task for task in major if task.outcome] or major
+    if not own[-1].outcome:  # Its size is not known yet, and its session is the one in hand.
+        planned = [task for task in own if task.turn.plan]
+        return (planned or own)[-1]
+    done = [task for task in major if task.outcome]
     most = max(map(_files_edited, done))
     large = [task for task in done if task.turn.plan or _files_edited(task) >= LARGE_SHARE * most]
     latest = [task for task in large if task.session is large[-1].session]
