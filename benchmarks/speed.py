@@ -144,14 +144,15 @@ class Project:
         return self.end()
 
     def add_items(self, number):
-        """Threads, each on a branch of its own."""
+        """Root causes, each on a branch of its own."""
         events = []
         for _ in range(number):
             self.count += 1
             base = {"runtime": "y", "session": str(self.count), "branch": f"feat/{self.count}"}
-            events.append(base | {"event": "prompt", "text": f"Please add {prose(20)}"})
+            cause = f"The root cause is that `load_{self.count}()` reads the stale cache."
+            events.append(base | {"event": "prompt", "text": f"Please fix {prose(20)}"})
             events.append(base | {"event": "edit", "paths": [f"src/{self.count}.py"]})
-            events.append(base | {"event": "answer", "text": prose(100)})
+            events.append(base | {"event": "answer", "text": f"{cause} {prose(100)}"})
         if events:
             cost(self.folder, PROGRAM, "record", stdin="\n".join(map(json.dumps, events)))
 
@@ -205,6 +206,7 @@ def hooks(top):
     few.record(10)
     print(f"{'':<44}{'limit':>7}{'10':>9}{MANY:>9,}  stored sessions")
     recording = starts(lambda: many.record(MANY), 1)
+    many.run("init")  # It finishes the index of recall.
     for name, limit, action in (
         ("tool event", 2.5, Project.tool),
         ("short prompt", 3, Project.short_prompt),
@@ -238,6 +240,7 @@ def inbox(top):
     few, many = Project(top / "few-items"), Project(top / "many-items")
     for project, sessions in ((few, 10), (many, MANY)):
         project.record(sessions)
+        project.run("init")
         project.run("review", "--note")
     print(f"{'With an inbox':<44}{'limit':>7}{'10':>9}{MANY:>9,}  stored sessions")
     for name, limit, action in (

@@ -443,6 +443,20 @@ def test_hooks_alone_keep_the_index(repo):
     assert CAUSE in second.prompt(AGAIN)[0]
 
 
+def test_a_long_session_is_indexed_at_the_end_of_a_later_turn(repo):
+    first = repo.agent("claude", "first")
+    first.turn(ASKED, REPORT)
+    note = repo.path / repo.note_of(first.id)
+    note.write_text(note.read_text() + "\n" * 40_000)
+    first.fire("SessionEnd", reason="other")
+    assert b"drops requests" not in (repo.path / INDEX).read_bytes()
+    os.utime(note, (0, 0))
+
+    repo.agent("claude", "second").turn("Add a logo.", "The logo is in.")
+
+    assert CAUSE in added(repo, session="later")
+
+
 @pytest.mark.parametrize("content", [None, b"", b"not a database" * 100])
 def test_a_prompt_never_builds_the_index_and_later_hooks_do(solved, content):
     agent = solved.agent("claude", "now")

@@ -98,6 +98,7 @@ def tend_index(call: Call, deadline: Deadline) -> None:
         deadline.step(STEP_SECONDS[moment]),
         leave="" if moment == Kind.END else call.session,
         quiet_seconds=REST_SECONDS if is_turn_end else 0,
+        only_short=not is_turn_end,  # A session's start and end must not grow with a session.
     )
     if is_current:
         files.touch(mark)

@@ -21,17 +21,26 @@ from vault_tools.vault import STORE, Vault
 
 NEWEST_NOTES = 20  # A step looks at these, and at a page of the older ones.
 PAGE_NOTES = 100
+LONG_SESSION_BYTES = 40_000  # About 30 turns.
 NOTES_PER_SAVE = 50
 _RULES = ":rules"  # In place of a path, for all the rules in force.
 _IN_MEMORY = f"{STORE}/"
 _LAST = "\U0010ffff"  # It sorts after any path.
 
 
-def step(vault: Vault, deadline: Deadline, *, leave: str = "", quiet_seconds: int = 0) -> bool:
+def step(
+    vault: Vault,
+    deadline: Deadline,
+    *,
+    leave: str = "",
+    quiet_seconds: int = 0,
+    only_short: bool = False,
+) -> bool:
     """Index what has changed, as far as time allows, and return whether that was all.
 
     The note of the session `leave` is passed over, and so is any that has changed within
-    `quiet_seconds`: a session that is still going would be read again at each of its turns.
+    `quiet_seconds`: a session that is still going would be read again at each of its turns. With
+    `only_short`, long sessions are left for another step.
     """
     wait = 0 if deadline.is_set else database.INDEX_WAIT
     with (
@@ -45,6 +54,9 @@ def step(vault: Vault, deadline: Deadline, *, leave: str = "", quiet_seconds: in
         _refresh_rules(catalog, entries, deadline)
         for count, path in enumerate(_changed(catalog, entries, deadline), 1):
             if path in left or (quiet_seconds and _age(vault, path) < quiet_seconds):
+                continue
+            if only_short and _is_long_session(vault, path):
+                is_whole = False
                 continue
             _take_in(catalog, entries, path)
             if deadline.has_passed:
@@ -64,6 +76,11 @@ def after_a_command(vault: Vault | None, deadline: Deadline) -> None:
             with store.opened(vault, deadline) as catalog:
                 promoted.everything(catalog, deadline)
             step(vault, deadline)
+
+
+def _is_long_session(vault: Vault, path: str) -> bool:
+    is_session = path.startswith(f"{_IN_MEMORY}sessions/")
+    return is_session and files.size(index.place_of(vault, path)) > LONG_SESSION_BYTES
 
 
 def _age(vault: Vault, path: str) -> float:
