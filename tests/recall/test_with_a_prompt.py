@@ -447,7 +447,7 @@ def test_a_long_session_is_indexed_at_the_end_of_a_later_turn(repo):
     first = repo.agent("claude", "first")
     first.turn(ASKED, REPORT)
     note = repo.path / repo.note_of(first.id)
-    note.write_text(note.read_text() + "\n" * 40_000)
+    note.write_text(note.read_text() + "\n## Mine\n\n" + "Lorem ipsum.\n" * 4000)
     first.fire("SessionEnd", reason="other")
     assert b"drops requests" not in (repo.path / INDEX).read_bytes()
     os.utime(note, (0, 0))
