@@ -452,9 +452,10 @@ def test_a_long_session_is_indexed_at_the_end_of_a_later_turn(repo):
     assert b"drops requests" not in (repo.path / INDEX).read_bytes()
     os.utime(note, (0, 0))
 
-    repo.agent("claude", "second").turn("Add a logo.", "The logo is in.")
+    second = repo.agent("claude", "second")
+    second.turn("Add a logo.", "The logo is in.")
 
-    assert CAUSE in added(repo, session="later")
+    assert CAUSE in second.prompt(AGAIN)[0]
 
 
 @pytest.mark.parametrize("content", [None, b"", b"not a database" * 100])

@@ -149,7 +149,11 @@ def _main(major: list[Task]) -> Task:
     if not own[-1].outcome:  # Its size is not known yet, and its session is the one in hand.
         planned = [task for task in own if task.turn.plan]
         return (planned or own)[-1]
-    done = [task for task in major if task.outcome]
+    return _latest_large([task for task in major if task.outcome])
+
+
+def _latest_large(done: list[Task]) -> Task:
+    """Return the latest task that had a plan or edited many files."""
     most = max(map(_files_edited, done))
     large = [task for task in done if task.turn.plan or _files_edited(task) >= LARGE_SHARE * most]
     latest = [task for task in large if task.session is large[-1].session]
