@@ -183,6 +183,11 @@ def mark(kind: Kind) -> bytes:
     return f'"event":"{kind}"'.encode()
 
 
+def start_of(event_id: str) -> bytes:
+    """Return the bytes that an event's line starts with."""
+    return f'{{"id":"{event_id}"'.encode()
+
+
 def decoded(content: bytes) -> list[Event]:
     """Return the events in a journal's content, less the lines that were torn."""
     found = []

@@ -176,7 +176,7 @@ class _Fold:
         step = Update(session, self.lines)
         is_mended = step.take_in_edits(self.vault.settings.redact, is_old_copy=is_old_copy)
         rewound = set(session.rewound)
-        has_grown = step.write_new_events(self.catalog.latest_seen(), self._count_feedback)
+        has_grown = step.write_new_events(self.catalog.latest_seen(), self._before_writing)
         if session.rewound != rewound:
             for turn in session.every_turn:
                 if turn.rewound and turn.number not in rewound:
@@ -236,14 +236,17 @@ class _Fold:
         journal.replace_lines(self.vault, self.name, changes)
         self.lines = revised
 
+    def _before_writing(self, event: Event, writer: Writer) -> None:
+        """See to what an event changes outside its own note."""
+        if event.kind == Kind.WAKE and event.old:
+            self._withdraw_feedback(event.old)
+        if event.first_uses:
+            self.template_use = event
+        if event.statements:
+            self._count_feedback(event, writer)
+
     def _count_feedback(self, prompt: Event, writer: Writer) -> None:
         """Make or count up a candidate for each statement in a prompt that is not yet written."""
-        if prompt.kind == Kind.WAKE and prompt.old:
-            self._withdraw_feedback(prompt.old)
-        if prompt.first_uses:
-            self.template_use = prompt
-        if not prompt.statements:
-            return
         report, reply_to = writer.turns.last_report()
         for kind, said in prompt.statements:
             saying = candidates.Saying(prompt, kind, said, report, reply_to)
@@ -258,7 +261,7 @@ class _Fold:
         """Take a prompt out of its candidates, because it was rewound or nobody typed it."""
         from vault_tools.memory import taken_out
 
-        start = f'{{"id":"{prompt_id}"'.encode()
+        start = journal.start_of(prompt_id)
         prompt = update.first_event([line for line in self.lines if line.startswith(start)])
         if prompt:
             taken_out.of_candidates(self.catalog, prompt, prompt.blank())

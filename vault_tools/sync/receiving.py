@@ -217,7 +217,7 @@ class Receiver:
         now = Version(files.read(note_path), files.read(journal.path(self.vault, key)))
         if not all(sessions.has_only_grown(now, earlier) for earlier in (base, theirs)):
             self.has_erased = True
-        if sessions.has_lost_words(ours, now):
+        if sessions.has_had_words_taken_out(ours, now):
             files.touch(self.vault.leftovers_mark)
 
     def _take_session(

@@ -147,7 +147,7 @@ def has_only_grown(later: Version, earlier: Version) -> bool:
     return later.journal.startswith(earlier.journal)
 
 
-def has_lost_words(earlier: Version, later: Version) -> bool:
+def has_had_words_taken_out(earlier: Version, later: Version) -> bool:
     """Return whether an edit has taken any word out of a session's note altogether."""
     if not earlier.note or has_only_grown(later, earlier):
         return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from vault_tools.capture import events
+from vault_tools.capture import events, journal
 from vault_tools.capture.events import Event
 from vault_tools.formats import notes
 from vault_tools.memory import digests
@@ -101,7 +101,7 @@ def first_event(lines: list[bytes]) -> Event | None:
 def count_held(session: Session, lines: list[bytes]) -> int:
     """Count a journal's lines up to the last event that a note holds."""
     for cursor in filter(None, (session.cursor, session.former_cursor)):
-        last_folded = f'{{"id":"{cursor}"'.encode()
+        last_folded = journal.start_of(cursor)
         for index in reversed(range(len(lines))):
             if lines[index].startswith(last_folded):
                 return index + 1
